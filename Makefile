@@ -14,7 +14,7 @@ GENERATED = $(BUILD)/generated
 POSTERN = $(BUILD)/postern$(SUFFIX_$(PLATFORM))
 
 # A folder with one of these names is built only for the platforms that list it.
-FOLDERS_linux = posix linux trace
+FOLDERS_linux = posix linux tracer learn why
 FOLDERS_macos = posix macos
 FOLDERS_windows = windows
 FEATURES_linux = -D_GNU_SOURCE
@@ -29,19 +29,19 @@ SUFFIX_windows = .exe
 # -static, where the system has a static libc: it halves the start-up time of `postern run`.
 STATIC = $(if $(filter /%,$(shell $(CC) -print-file-name=libc.a)),-static)
 SANITIZERS = $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
-PREPROCESS = -std=c11 -I. -Iruntime/$(PLATFORM) -I$(GENERATED) $(FEATURES_$(PLATFORM)) $(CPPFLAGS)
+PREPROCESS = -std=c11 -I. -Iruntime/$(PLATFORM)/sys -I$(GENERATED) $(FEATURES_$(PLATFORM)) $(CPPFLAGS)
 COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) -ffunction-sections -fdata-sections \
 	-fstack-protector-strong -ffile-prefix-map=$(CURDIR)=. $(SANITIZERS) $(CFLAGS)
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 
 beneath = $(sort $(foreach depth,/ /*/ /*/*/ /*/*/*/,$(wildcard $(1)$(depth)$(2))))
-FOREIGN = $(filter-out $(FOLDERS_$(PLATFORM)),posix linux trace macos windows)
+FOREIGN = $(filter-out $(FOLDERS_$(PLATFORM)),posix linux tracer learn why macos windows)
 native = $(foreach file,$(1),$(if $(filter $(FOREIGN),$(subst /, ,$(dir $(file)))),,$(file)))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
-LAUNCHER_ONLY = runtime/freestanding.c runtime/%/start.c
+LAUNCHER_ONLY = runtime/base/freestanding.c runtime/%/start.c
 RUNTIME_SOURCES := $(filter-out $(LAUNCHER_ONLY),$(call native,$(call beneath,runtime,*.c)))
-MANUAL_SOURCES := $(wildcard compiler/manual/*.c)
+MANUAL_SOURCES := $(wildcard compiler/cli/manual/*.c)
 COMPILER_SOURCES := $(filter-out $(MANUAL_SOURCES),$(call native,$(call beneath,compiler,*.c)))
 SCANNERS := $(patsubst %.re,$(GENERATED)/%.c,$(call beneath,compiler,*.re))
 EMBEDDED := $(call beneath,runtime,*.[ch]) $(call beneath,templates,*.in) \

@@ -1,5 +1,5 @@
 /* One launch, from the caller's arguments to the exit code. */
-#include "runtime/path.h"
+#include "runtime/launch.h"
 
 enum { EXIT_TIMED_OUT = 124 };
 

@@ -2,10 +2,10 @@
 #ifndef POSTERN_LAUNCH_H
 #define POSTERN_LAUNCH_H
 
-#include "runtime/call.h"
-#include "runtime/failure.h"
-#include "runtime/match.h"
-#include "runtime/os.h"
+#include "runtime/base/failure.h"
+#include "runtime/base/path.h"
+#include "runtime/order/call.h"
+#include "runtime/order/match.h"
 
 enum outcome { OUTCOME_REFUSED, OUTCOME_FAILED, OUTCOME_EXITED, OUTCOME_TIMED_OUT };
 
@@ -91,6 +91,21 @@ struct launch {
     const char *reason;
     struct result result;
 };
+
+/* Returns what `~` stands for, or null if that is unset, empty or relative. */
+const char *caller_home(const struct launch *launch);
+
+/* Makes a policy's path absolute: expands `~` and {scratch}, and starts a relative path at the
+ * caller's directory. Fails if $HOME or that directory is needed and unusable. */
+const char *caller_path(const struct launch *launch, const char *path);
+
+/* The same, but a relative path starts at the program's working directory. */
+const char *program_path(const struct launch *launch, const char *path);
+
+/* Returns the directory that the program starts in, or null if it has no name. */
+const char *program_directory(const struct launch *launch);
+
+const char *expand_scratch(const struct launch *launch, const char *text);
 
 /* Runs a stage, unless it is null. */
 void run_stage(launch_stage *stage, struct launch *launch);

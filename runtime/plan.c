@@ -1,5 +1,5 @@
 /* What `check` prints. */
-#include "runtime/path.h"
+#include "runtime/launch.h"
 
 void print_plan(const struct launch *launch)
 {

@@ -4,7 +4,7 @@
 
 #include "compiler/automata/nfa.h"
 #include "compiler/base/set.h"
-#include "runtime/order.h"
+#include "runtime/order/order.h"
 
 #define NO_STATE UINT32_MAX
 

@@ -3,7 +3,7 @@
 #define POSTERN_AUTOMATA_WITNESS_H
 
 #include "compiler/base/str.h"
-#include "runtime/order.h"
+#include "runtime/order/order.h"
 
 struct demand {
     const struct automaton *automaton;

@@ -3,7 +3,7 @@
 #define POSTERN_CLI_HOST_REPORT_H
 
 #include "compiler/base/buffer.h"
-#include "runtime/order.h"
+#include "runtime/order/order.h"
 
 /* Prints which guarantees this host can give, and how; returns the exit status. */
 int report_host(void);

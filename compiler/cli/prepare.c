@@ -3,7 +3,7 @@
 #include "compiler/base/platform.h"
 #include "compiler/cli/complain.h"
 #include "compiler/lower/lower.h"
-#include "compiler/records/lock.h"
+#include "compiler/tools/records/lock.h"
 
 #include <stdlib.h>
 #include <unistd.h>

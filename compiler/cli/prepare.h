@@ -5,7 +5,7 @@
 #include "compiler/cli/command.h"
 #include "compiler/lint/load.h"
 #include "compiler/lower/target.h"
-#include "runtime/call.h"
+#include "runtime/order/call.h"
 
 struct prepared {
     struct loaded_policy *loaded;

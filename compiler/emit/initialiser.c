@@ -1,7 +1,7 @@
 #include "compiler/emit/initialiser.h"
 
 #include "compiler/emit/literal.h"
-#include "runtime/match.h"
+#include "runtime/order/match.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #define POSTERN_EMIT_INITIALISER_H
 
 #include "compiler/base/buffer.h"
-#include "runtime/order.h"
+#include "runtime/order/order.h"
 
 struct writer {
     struct buffer out;

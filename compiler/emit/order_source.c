@@ -155,7 +155,7 @@ struct str order_source(struct arena *arena, struct str members)
 {
     const struct blank blanks[] = {
         {"VERSION", POSTERN_VERSION},
-        {"ORDER_H", find_embedded_file("runtime/order.h")->text},
+        {"ORDER_H", find_embedded_file("runtime/order/order.h")->text},
         {"MEMBERS", members.ptr},
         {0},
     };

@@ -1,15 +1,14 @@
 #include "compiler/emit/sources.h"
 
 #include "compiler/base/embedded.h"
-#include "compiler/base/file_name.h"
 #include "compiler/base/set.h"
 #include "compiler/base/version.h"
 #include "compiler/emit/template.h"
 
 struct joiner {
     struct buffer out;
-    struct strs folders; /* whose files are joined, and where a bare header's name is sought */
-    struct set joined;   /* paths */
+    const char *platform;
+    struct set joined; /* paths */
 };
 
 static const struct embedded_file *find_header(const struct joiner *joiner, struct str name)
@@ -17,9 +16,9 @@ static const struct embedded_file *find_header(const struct joiner *joiner, stru
     struct arena *arena = joiner->out.arena;
     const char *path = str_copy(arena, name);
     const struct embedded_file *file = find_embedded_file(path);
-    for (size_t index = 0; !file && index < joiner->folders.count; index++)
-        file = find_embedded_file(file_join(arena, joiner->folders.items[index].ptr, path));
-    return file;
+    return file ? file
+                : find_embedded_file(
+                      arena_printf(arena, "runtime/%s/sys/%s", joiner->platform, path));
 }
 
 static const struct embedded_file *included_by(const struct joiner *joiner, struct str line)
@@ -60,24 +59,29 @@ static void join_file(struct joiner *joiner, const struct embedded_file *file, b
     }
 }
 
-static void join_folder(struct joiner *joiner, struct str folder)
+/* A folder that is named for a platform is only for the targets that list it. */
+static bool serves_target(const struct target *target, const char *path)
 {
-    for (const struct embedded_file *file = embedded_files; file->path; file++)
-        if (str_ends_with(str_from(file->path), ".c") &&
-            str_is(folder, file_directory(joiner->out.arena, file->path)))
-            join_file(joiner, file, true);
+    struct str rest = str_from(path), folder;
+    if (!str_take_prefix(&rest, "runtime/") || !str_ends_with(rest, ".c"))
+        return false;
+    str_cut(rest, '/', &folder, &rest);
+    bool is_platform = str_is(folder, "posix");
+    for (const struct target *const *other = targets; *other; other++)
+        is_platform |= str_is(folder, (*other)->platform);
+    struct str listed = str_from(target->runtime_folders), name;
+    while (str_next_word(&listed, &name))
+        if (str_equal(name, folder))
+            return true;
+    return !is_platform;
 }
 
 struct str runtime_source(struct arena *arena, const struct target *target)
 {
-    struct joiner joiner = {.out = {.arena = arena}};
-    ARRAY_PUSH(arena, &joiner.folders, STR("runtime"));
-    for (struct str rest = str_from(target->runtime_folders), name; str_next_word(&rest, &name);)
-        ARRAY_PUSH(arena, &joiner.folders,
-                   str_from(arena_printf(arena, "runtime/%.*s", STR_ARG(name))));
-
-    for (size_t index = 0; index < joiner.folders.count; index++)
-        join_folder(&joiner, joiner.folders.items[index]);
+    struct joiner joiner = {.out = {.arena = arena}, .platform = target->platform};
+    for (const struct embedded_file *file = embedded_files; file->path; file++)
+        if (serves_target(target, file->path))
+            join_file(&joiner, file, true);
     const struct blank blanks[] = {{"VERSION", POSTERN_VERSION},
                                    {"TARGET", target->name},
                                    {"FILES", buffer_text(&joiner.out).ptr},

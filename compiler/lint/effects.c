@@ -1,7 +1,7 @@
 #include "compiler/lint/rules.h"
 #include "compiler/policy/values.h"
 #include "compiler/syntax/pattern.h"
-#include "runtime/match.h"
+#include "runtime/order/match.h"
 
 bool has_free_arguments(const struct policy *policy)
 {

@@ -2,7 +2,7 @@
 #include "compiler/lint/rules.h"
 #include "compiler/lint/secret.h"
 #include "compiler/policy/values.h"
-#include "runtime/match.h"
+#include "runtime/order/match.h"
 
 #include <string.h>
 

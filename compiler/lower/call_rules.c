@@ -1,6 +1,6 @@
 #include "compiler/lower/call_rules.h"
 
-#include "runtime/linux/calls.h"
+#include "runtime/linux/sys/calls.h"
 
 #define BOTH_NUMBERS(name, x86_64, aarch64) X86_64_##name = (x86_64), AARCH64_##name = (aarch64),
 enum { SYSTEM_CALLS(BOTH_NUMBERS) };

@@ -2,7 +2,7 @@
 #ifndef POSTERN_CALL_RULES_H
 #define POSTERN_CALL_RULES_H
 
-#include "runtime/order.h"
+#include "runtime/order/order.h"
 
 #include <stddef.h>
 

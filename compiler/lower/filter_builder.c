@@ -1,6 +1,6 @@
 #include "compiler/lower/filter_builder.h"
 
-#include "runtime/linux/kernel.h"
+#include "runtime/linux/sys/kernel.h"
 
 /* The programs come from fixed tables, so no policy can get here. */
 static void require_of_filter(bool condition)

@@ -1,7 +1,7 @@
 #include "compiler/lower/linux_rules.h"
 
 #include "compiler/lower/call_rules.h"
-#include "runtime/match.h"
+#include "runtime/order/match.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #include "compiler/lower/admitted.h"
 #include "compiler/lower/tables.h"
 #include "compiler/policy/canonical.h"
-#include "runtime/match.h"
+#include "runtime/order/match.h"
 
 enum { DNS_PORT = 53 };
 

@@ -1,7 +1,7 @@
 #include "compiler/lower/macos_target.h"
 
 #include "compiler/lower/tables.h"
-#include "runtime/match.h"
+#include "runtime/order/match.h"
 
 #include <string.h>
 

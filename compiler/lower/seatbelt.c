@@ -2,7 +2,7 @@
 
 #include "compiler/base/embedded.h"
 #include "compiler/emit/template.h"
-#include "runtime/match.h"
+#include "runtime/order/match.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 #define POSTERN_LOWER_SEATBELT_H
 
 #include "compiler/base/buffer.h"
-#include "runtime/order.h"
+#include "runtime/order/order.h"
 
 /* Returns the profile, or null if the order needs none. */
 const char *lower_profile(struct arena *arena, const struct order *order);

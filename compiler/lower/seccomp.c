@@ -1,8 +1,8 @@
 /* Turns the rules of call_rules.c into a program. */
 #include "compiler/lower/call_rules.h"
 #include "compiler/lower/filter_builder.h"
-#include "runtime/linux/kernel.h"
-#include "runtime/linux/verdict.h"
+#include "runtime/linux/sys/kernel.h"
+#include "runtime/linux/sys/verdict.h"
 
 #define NEW_NAMESPACES                                                                            \
     (CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | CLONE_NEWPID | \

@@ -2,7 +2,7 @@
 #ifndef POSTERN_SECCOMP_H
 #define POSTERN_SECCOMP_H
 
-#include "runtime/order.h"
+#include "runtime/order/order.h"
 
 enum architecture { ARCHITECTURE_X86_64, ARCHITECTURE_AARCH64 };
 

@@ -2,7 +2,7 @@
 
 #include "compiler/automata/compile.h"
 #include "compiler/base/buffer.h"
-#include "runtime/match.h"
+#include "runtime/order/match.h"
 
 #include <ctype.h>
 #include <string.h>

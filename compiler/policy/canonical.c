@@ -2,7 +2,7 @@
 
 #include "compiler/policy/values.h"
 #include "compiler/syntax/policy_lexer.h"
-#include "runtime/escape.h"
+#include "runtime/base/escape.h"
 
 #include <string.h>
 

@@ -6,7 +6,7 @@
 
 #include "compiler/base/buffer.h"
 #include "compiler/policy/keys.h"
-#include "runtime/sha256.h"
+#include "runtime/base/sha256.h"
 
 /* Returns the canonical form, followed by a NUL. */
 struct str policy_canonical(struct arena *arena, const struct policy *policy);

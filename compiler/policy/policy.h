@@ -3,7 +3,7 @@
 #define POSTERN_POLICY_POLICY_H
 
 #include "compiler/syntax/source.h"
-#include "runtime/order.h"
+#include "runtime/order/order.h"
 
 /* A scalar, or one entry of a list. A scalar that is not set holds its default. */
 struct value {

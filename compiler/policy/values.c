@@ -1,7 +1,7 @@
 #include "compiler/policy/values.h"
 
 #include "compiler/base/buffer.h"
-#include "runtime/sha256.h"
+#include "runtime/base/sha256.h"
 
 #include <string.h>
 

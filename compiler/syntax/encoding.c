@@ -1,6 +1,6 @@
 #include "compiler/syntax/encoding.h"
 
-#include "runtime/escape.h"
+#include "runtime/base/escape.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define POSTERN_SYNTAX_PATTERN_WORDS_H
 
 #include "compiler/syntax/pattern.h"
-#include "runtime/order.h"
+#include "runtime/order/order.h"
 
 /* An option differs from a form in that it has at least one word, and no `...`. */
 enum words_use { WORDS_OF_FORM, WORDS_OF_OPTION };

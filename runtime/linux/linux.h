@@ -2,7 +2,7 @@
 #ifndef POSTERN_LINUX_H
 #define POSTERN_LINUX_H
 
-#include "runtime/linux/sys.h"
+#include "runtime/linux/sys/sys.h"
 #include "runtime/posix/posix.h"
 
 #define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))

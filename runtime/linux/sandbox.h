@@ -2,8 +2,8 @@
 #ifndef POSTERN_SANDBOX_H
 #define POSTERN_SANDBOX_H
 
-#include "runtime/grants.h"
 #include "runtime/linux/linux.h"
+#include "runtime/plan/grants.h"
 
 /* The first Landlock version that has each. */
 enum {

@@ -2,7 +2,7 @@
 #ifndef POSTERN_MACOS_H
 #define POSTERN_MACOS_H
 
-#include "runtime/macos/sys.h"
+#include "runtime/macos/sys/sys.h"
 #include "runtime/posix/posix.h"
 
 /* Makes a pipe whose ends close on exec, or fails the launch. */

@@ -1,7 +1,7 @@
 /* A launch's paths as parameters of its profile, where each is a string and never code. The names
  * are those that templates/macos/confined.sb.in reads: KIND_0, KIND_1 and so on, with no gap. */
-#include "runtime/grants.h"
 #include "runtime/macos/macos.h"
+#include "runtime/plan/grants.h"
 
 static void add_parameter(struct strings *words, const char *kind, size_t index, const char *value)
 {

@@ -1,6 +1,6 @@
 /* Running the program under a supervisor, and keeping account of what macOS cannot give. */
-#include "runtime/grants.h"
 #include "runtime/macos/macos.h"
+#include "runtime/plan/grants.h"
 
 static void close_stray_on_exec(void *kept, const char *name)
 {

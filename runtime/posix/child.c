@@ -1,5 +1,5 @@
 /* Starting the program: the steps that every POSIX platform shares. */
-#include "runtime/path.h"
+#include "runtime/launch.h"
 #include "runtime/posix/posix.h"
 #include "sys.h"
 

@@ -1,6 +1,6 @@
 /* Batch files. cmd.exe reads their command line as a line of its own language, in which quotes tame
  * & | < > ^ ( ) and the separators. What quotes cannot tame is refused. */
-#include "runtime/path.h"
+#include "runtime/launch.h"
 #include "runtime/windows/win32.h"
 
 #define BARE_IN_BATCH "+-./:\\_"

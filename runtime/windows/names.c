@@ -1,5 +1,5 @@
 /* The many ways in which Win32 spells a path. */
-#include "runtime/path.h"
+#include "runtime/launch.h"
 #include "runtime/windows/win32.h"
 
 static wchar_t name_buffer[LONGEST_WIDE];

@@ -1,5 +1,5 @@
 /* Opening files, and asking what they are. Only ntdll can open a name beneath a handle. */
-#include "runtime/path.h"
+#include "runtime/launch.h"
 #include "runtime/windows/win32.h"
 
 os_handle open_native(os_handle directory, const char *name, ACCESS_MASK access, ULONG disposition,

@@ -1,5 +1,5 @@
 /* Running the program in a job. */
-#include "runtime/path.h"
+#include "runtime/launch.h"
 #include "runtime/windows/win32.h"
 
 static struct command_line planned_command;

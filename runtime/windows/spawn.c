@@ -1,5 +1,5 @@
 /* Starting the program. */
-#include "runtime/path.h"
+#include "runtime/launch.h"
 #include "runtime/windows/win32.h"
 
 struct heritage {

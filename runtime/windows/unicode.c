@@ -1,5 +1,5 @@
 /* UTF-16 and UTF-8. The system's own conversions would replace lone surrogates. */
-#include "runtime/escape.h"
+#include "runtime/base/escape.h"
 #include "runtime/windows/win32.h"
 
 size_t wide_length(const wchar_t *string)

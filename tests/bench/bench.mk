@@ -9,5 +9,5 @@ CHART ?= $(BUILD)/launch-time.svg
 bench: $(BENCH) $(POSTERN)
 	@$(BENCH) $(if $(MARKDOWN),--markdown) --chart $(CHART) $(ONLY)
 
-$(BENCH): $(call objects,$(wildcard tests/bench/*.c tests/bench/groups/*.c) runtime/sha256.c)
+$(BENCH): $(call objects,$(wildcard tests/bench/*.c tests/bench/groups/*.c) runtime/base/sha256.c)
 	$(call step,link) $(LINK) -o $@ $^ -lm

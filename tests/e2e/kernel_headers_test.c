@@ -1,6 +1,6 @@
 /* The runtime is built without system headers. These tests turn its own copies of the kernel's
  * numbers and layouts into static assertions, and compile those against the system's headers. */
-#include "runtime/linux/calls.h"
+#include "runtime/linux/sys/calls.h"
 #include "tests/support/support.h"
 
 #include <ctype.h>
@@ -109,7 +109,7 @@ static void check_architecture(const char *name, int column)
         (void)fprintf(out, "#include <%s>\n", file);
     (void)fprintf(out, "%s#define SAME(a, b) _Static_assert((a) == (b), #a);\n", aliases);
     for (const char *const *file = WORDS("kernel", name); *file; file++) {
-        const char *header = get_file(in_source(textf("runtime/linux/%s.h", *file)));
+        const char *header = get_file(in_source(textf("runtime/linux/sys/%s.h", *file)));
         check_constants(out, header);
         check_structures(out, header);
     }

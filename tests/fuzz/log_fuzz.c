@@ -1,6 +1,6 @@
 /* The input is a log and, after a form feed, the file that rotation started next. */
-#include "compiler/records/log_show.h"
-#include "compiler/records/log_verify.h"
+#include "compiler/tools/records/log_show.h"
+#include "compiler/tools/records/log_verify.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/mman.h>

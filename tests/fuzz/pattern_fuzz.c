@@ -1,7 +1,7 @@
 /* The input is a pattern or a form, and after a newline a second pattern. */
 #include "compiler/automata/compile.h"
 #include "compiler/automata/witness.h"
-#include "runtime/match.h"
+#include "runtime/order/match.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Larger patterns would spend the whole run in the work limit, which the unit tests cover. */

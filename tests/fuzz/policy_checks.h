@@ -2,9 +2,9 @@
 #ifndef POSTERN_TESTS_FUZZ_POLICY_CHECKS_H
 #define POSTERN_TESTS_FUZZ_POLICY_CHECKS_H
 
-#include "compiler/diff/diff.h"
 #include "compiler/lint/load.h"
 #include "compiler/policy/canonical.h"
+#include "compiler/tools/diff/diff.h"
 #include "tests/fuzz/fuzz.h"
 
 static inline void check_diagnostics(struct arena *arena, const struct loaded_policy *loaded)

@@ -1,4 +1,4 @@
-#include "runtime/ssh.h"
+#include "runtime/admit/ssh.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Words must come back the same after each of their bytes is put in single quotes. */

@@ -1,6 +1,6 @@
 #include "compiler/automata/compile.h"
 #include "compiler/base/buffer.h"
-#include "runtime/match.h"
+#include "runtime/order/match.h"
 #include "tests/support/support.h"
 
 #include <regex.h>

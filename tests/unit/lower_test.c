@@ -3,7 +3,7 @@
 #include "compiler/emit/stamp.h"
 #include "compiler/lint/load.h"
 #include "compiler/lower/lower.h"
-#include "runtime/match.h"
+#include "runtime/order/match.h"
 #include "tests/support/support.h"
 
 #include <string.h>
@@ -106,7 +106,7 @@ static void each_member_of_the_order_is_emitted(void)
 {
     char *members = textf("%s", sh_ok("sed -n '/^struct order {/,/^};/{s|/\\*.*||;p;}' %s | "
                                       "grep -oE '[a-z0-9_]+[,;]' | tr -d ',;'",
-                                      shell_word(in_source("runtime/order.h"))));
+                                      shell_word(in_source("runtime/order/order.h"))));
     assert_true(count_in(members, "\n") > 50);
     const char *emitter = get_file(in_source("compiler/emit/order_source.c"));
     for (const char *name; (name = strsep(&members, "\n")) && *name;)

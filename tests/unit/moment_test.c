@@ -1,4 +1,4 @@
-#include "compiler/records/moment.h"
+#include "compiler/tools/records/moment.h"
 #include "tests/support/support.h"
 
 #include <time.h>

@@ -1,4 +1,4 @@
-#include "runtime/sha256.h"
+#include "runtime/base/sha256.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -24,7 +24,7 @@ windows-kit: windows-programs
 $(WINDOWS)/actor.exe: tests/windows/programs/actor.c
 	$(call step,cc) $(MINGW) $(WINDOWS_FLAGS) $(WARNINGS) -O1 -s -municode -o $@ $<
 
-$(WINDOWS)/limit_spy.o: tests/windows/programs/limit_spy.c $(wildcard runtime/*.h)
+$(WINDOWS)/limit_spy.o: tests/windows/programs/limit_spy.c $(wildcard runtime/*/*.h)
 	$(call step,cc) $(MINGW) $(WINDOWS_FLAGS) $(WARNINGS) -ffreestanding -c -o $@ $<
 
 $(BUILD)/tests/windows/%_test: $(BUILD)/tests/windows/%_test.o $(BUILD)/tests/windows/wine.o \
@@ -32,7 +32,8 @@ $(BUILD)/tests/windows/%_test: $(BUILD)/tests/windows/%_test.o $(BUILD)/tests/wi
 	$(call step,link) $(LINK) -o $@ $^ $(TEST_LIBRARIES)
 
 # `make lint` passes over every folder named windows.
-WINDOWS_C = $(wildcard runtime/windows/*.c compiler/*/windows/*.c tests/windows/programs/*.c)
+WINDOWS_C = $(wildcard runtime/windows/*.c compiler/*/windows/*.c compiler/*/*/windows/*.c \
+	tests/windows/programs/*.c)
 WINE_C = $(wildcard tests/windows/*.c)
 
 lint-windows: $(WINDOWS_C:%=$(WINDOWS)/tidy/%.ok) $(WINE_C:%=$(BUILD)/tidy/%.ok) \

@@ -4,7 +4,7 @@
 #define POSTERN_BASE_WINDOWS_NATIVE_H
 
 #include "compiler/base/platform.h"
-#include "runtime/path.h"
+#include "runtime/base/path.h"
 #include "runtime/windows/win32.h"
 
 /* Returns 0 for a result that is no error, else the nearest errno value. */

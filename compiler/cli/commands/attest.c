@@ -1,8 +1,8 @@
 #include "compiler/base/platform.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/complain.h"
-#include "compiler/records/line_reader.h"
-#include "compiler/records/statement.h"
+#include "compiler/tools/records/line_reader.h"
+#include "compiler/tools/records/statement.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
-#include "compiler/diff/diff.h"
+#include "compiler/tools/diff/diff.h"
 
 #include "compiler/base/color.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/complain.h"
 #include "compiler/cli/open_policy.h"
-#include "compiler/records/lock_file.h"
+#include "compiler/tools/records/lock_file.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "compiler/lint/summary.h"
 #include "compiler/lower/lower.h"
 #include "compiler/policy/canonical.h"
-#include "compiler/records/lock.h"
+#include "compiler/tools/records/lock.h"
 
 static void append_stamp_member(struct buffer *out, const char *before, struct str value)
 {

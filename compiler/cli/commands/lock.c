@@ -2,8 +2,8 @@
 #include "compiler/cli/complain.h"
 #include "compiler/cli/prepare.h"
 #include "compiler/lower/lower.h"
-#include "compiler/records/lock_file.h"
-#include "compiler/records/pinning.h"
+#include "compiler/tools/records/lock_file.h"
+#include "compiler/tools/records/pinning.h"
 
 #include <stdlib.h>
 #include <string.h>

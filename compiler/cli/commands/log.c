@@ -2,11 +2,11 @@
 #include "compiler/cli/command.h"
 #include "compiler/cli/complain.h"
 #include "compiler/lint/load.h"
-#include "compiler/records/hash_text.h"
-#include "compiler/records/log_rotate.h"
-#include "compiler/records/log_show.h"
-#include "compiler/records/log_verify.h"
-#include "compiler/records/moment.h"
+#include "compiler/tools/records/hash_text.h"
+#include "compiler/tools/records/log_rotate.h"
+#include "compiler/tools/records/log_show.h"
+#include "compiler/tools/records/log_verify.h"
+#include "compiler/tools/records/moment.h"
 
 #include <errno.h>
 #include <string.h>

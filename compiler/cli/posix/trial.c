@@ -1,6 +1,6 @@
 /* A check ends the process that makes it, so it is made in a child. */
 #include "compiler/cli/host_report.h"
-#include "runtime/call.h"
+#include "runtime/order/call.h"
 
 #include <errno.h>
 #include <string.h>

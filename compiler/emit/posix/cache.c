@@ -4,7 +4,7 @@
 #include "compiler/base/buffer.h"
 #include "compiler/base/file_name.h"
 #include "compiler/base/platform.h"
-#include "runtime/sha256.h"
+#include "runtime/base/sha256.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,10 +1,10 @@
 /* A floor: the kernel calls that a launch of its kind cannot do without, and nothing else. It
  * checks and reports nothing. It is linked with a policy's order, for its filter and grants. */
-#include "runtime/bytes.h"
-#include "runtime/linux/sys.h"
-#include "runtime/linux/verdict.h"
-#include "runtime/match.h"
-#include "runtime/sha256.h"
+#include "runtime/base/bytes.h"
+#include "runtime/base/sha256.h"
+#include "runtime/linux/sys/sys.h"
+#include "runtime/linux/sys/verdict.h"
+#include "runtime/order/match.h"
 
 #ifndef FLOOR_KIND
 #define FLOOR_KIND GATE_FLOOR

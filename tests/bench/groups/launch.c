@@ -33,7 +33,8 @@ static void build_floor(const char *name, const char *kind)
           "-ffreestanding -fno-stack-protector -fno-asynchronous-unwind-tables -fno-pie -no-pie "
           "-ffunction-sections -fdata-sections -I. -DFLOOR_KIND=%s "
           "-Wl,--gc-sections,--unresolved-symbols=ignore-all,-z,noseparate-code floor/floor.c "
-          "runtime/sha256.c runtime/match.c runtime/freestanding.c launch/%s-source/order.c "
+          "runtime/base/sha256.c runtime/order/match.c runtime/base/freestanding.c "
+          "launch/%s-source/order.c "
           "-o launch/%s-floor",
           name, name, in_workspace(""), kind, name, name);
 }

@@ -1,4 +1,4 @@
-#include "runtime/sha256.h"
+#include "runtime/base/sha256.h"
 #include "tests/bench/groups.h"
 
 #include <string.h>

@@ -2,9 +2,9 @@
 #include "compiler/base/platform.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/complain.h"
-#include "compiler/trace/learn/draft.h"
-#include "compiler/trace/output.h"
-#include "compiler/trace/tracer.h"
+#include "compiler/tools/learn/draft.h"
+#include "compiler/tools/tracer/output.h"
+#include "compiler/tools/tracer/tracer.h"
 
 #include <errno.h>
 #include <stdlib.h>

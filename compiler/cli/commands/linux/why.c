@@ -1,9 +1,9 @@
 #include "compiler/cli/complain.h"
 #include "compiler/cli/prepare.h"
-#include "compiler/trace/output.h"
-#include "compiler/trace/tracer.h"
-#include "compiler/trace/why/report.h"
-#include "runtime/match.h"
+#include "compiler/tools/tracer/output.h"
+#include "compiler/tools/tracer/tracer.h"
+#include "compiler/tools/why/report.h"
+#include "runtime/order/match.h"
 
 #include <string.h>
 

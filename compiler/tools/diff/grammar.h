@@ -1,0 +1,48 @@
+/* The calls that a policy admits, as a nondeterministic automaton that reads whole arguments. */
+#ifndef POSTERN_DIFF_GRAMMAR_H
+#define POSTERN_DIFF_GRAMMAR_H
+
+#include "compiler/tools/diff/paths.h"
+
+/* A call may end at either of these. At PLACE_FREE, allow, match, under and option apply. */
+enum { PLACE_DONE, PLACE_FREE, PLACE_FIRST_SLOT };
+
+/* A place where one argument is expected. */
+struct slot {
+    enum word_kind kind;
+    const struct automaton *pattern; /* of a path, the texts that it can have; null for a literal */
+    const struct set *literals; /* if not null, exactly what it admits; `pattern` may lack some */
+    struct str prefix;
+    const struct set *directories; /* plain paths */
+    uint32_t next;
+    const char *key;
+    const struct value *entry; /* of that key */
+};
+
+struct places {
+    ARRAY_OF(uint32_t);
+};
+
+struct grammar {
+    const struct policy *policy;
+    struct {
+        ARRAY_OF(struct slot);
+    } slots; /* by place */
+    struct places starts;
+    struct places entries; /* what can be read at PLACE_FREE: a slot for each entry... */
+    struct places unions;  /* ...and the same in as few slots as can be */
+    uint64_t longest;      /* of the calls that it admits, or more */
+};
+
+struct grammar grammar_of(struct arena *arena, const struct policy *policy);
+
+void sort_distinct(struct places *places);
+
+/* Whether a call may end at one of these places. */
+bool can_end(const struct places *places);
+
+/* Returns the slots at these places, with `at_free` standing for PLACE_FREE. */
+struct places slots_at(struct arena *arena, const struct places *places,
+                       const struct places *at_free);
+
+#endif

@@ -1,0 +1,142 @@
+/* [fs]. */
+#include "compiler/tools/learn/draft.h"
+#include "compiler/tools/tracer/collapse.h"
+#include "compiler/tools/tracer/lookup.h"
+#include "compiler/tools/tracer/reach.h"
+
+#include <string.h>
+
+enum { MOST_SETTINGS = 24, FEWEST_GRANTS = 4, MOST_GRANTS = 12 };
+
+static size_t lines_left(const struct draft *draft)
+{
+    size_t left = draft->settings < MOST_SETTINGS ? MOST_SETTINGS - draft->settings : 0;
+    return left < FEWEST_GRANTS ? FEWEST_GRANTS : left < MOST_GRANTS ? left : MOST_GRANTS;
+}
+
+/* What belongs to the host, and not to the job, may be missing on the next one. */
+static bool is_optional(const struct draft *draft, const char *path)
+{
+    static const char *const system[] = {"/etc", "/sys", "/usr"};
+    for (size_t i = 0; i < COUNT_OF(system); i++)
+        if (lies_within(path, system[i]) && !lies_within(draft->places.start, system[i]) &&
+            !is_in_arguments(&draft->places, path))
+            return true;
+    return !path_exists(path);
+}
+
+static void put_grant(struct draft *draft, const char *key, const char *path)
+{
+    const char *caution = caution_for(&draft->places, path, strcmp(key, "read_write") == 0);
+    const char *spelled = spell_path(&draft->places, path);
+    if (caution)
+        draft_caution(draft, "%s", caution);
+    if (uses_of(draft->notes, path) & USE_MADE)
+        draft_caution(draft,
+                      "the command made %s, which must now exist at launch: making it again "
+                      "would take a grant on all that lies beside it",
+                      spelled);
+    draft_setting(draft, key,
+                  arena_printf(draft->arena, "%s%s", is_optional(draft, path) ? "-" : "", spelled));
+}
+
+static void put_grants(struct draft *draft, const char *key, struct strs paths, const char *about)
+{
+    for (size_t i = 0; i < paths.count; i++) {
+        if (about && is_directory_path(paths.items[i].ptr)) {
+            draft_comment(draft, "%s", about);
+            about = NULL;
+        }
+        put_grant(draft, key, paths.items[i].ptr);
+    }
+}
+
+static bool was_touched(const struct notes *notes, const char *path)
+{
+    for (size_t i = 0; i < notes->files.members.count; i++)
+        if (lies_within(notes->files.members.items[i].ptr, path))
+            return true;
+    return false;
+}
+
+static void find_exposed(const struct draft *draft, struct strs grants, struct set *exposed)
+{
+    for (size_t i = 0; i < grants.count; i++) {
+        struct strs found = credentials_beneath(&draft->places, grants.items[i].ptr);
+        for (size_t j = 0; j < found.count; j++)
+            if (!was_touched(draft->notes, found.items[j].ptr))
+                set_add(draft->arena, exposed, found.items[j]);
+    }
+}
+
+static void hide_credentials(struct draft *draft, struct strs read, struct strs written)
+{
+    struct set exposed = {0};
+    find_exposed(draft, read, &exposed);
+    find_exposed(draft, written, &exposed);
+    if (!exposed.members.count)
+        return;
+    if (host_has_namespaces(draft->arena))
+        draft_comment(draft,
+                      "credentials that lie beneath these grants, and that the run never opened");
+    else
+        draft_caution(draft,
+                      "the grants cover credentials such as %s, which `hide` cannot protect on "
+                      "this host: it has no namespaces",
+                      spell_path(&draft->places, exposed.members.items[0].ptr));
+    for (size_t i = 0; i < exposed.members.count; i++)
+        draft_setting(draft, "hide",
+                      arena_printf(draft->arena, "-%s",
+                                   spell_path(&draft->places, exposed.members.items[i].ptr)));
+    ARRAY_PUSH(draft->arena, &draft->excused, STR("carve_outs"));
+}
+
+static void put_sockets(struct draft *draft)
+{
+    const struct notes *notes = draft->notes;
+    bool needs_any = notes->own_sockets.members.count > 0;
+    for (size_t i = 0; i < notes->other_sockets.members.count; i++) {
+        struct str path = notes->other_sockets.members.items[i];
+        if (set_find(&notes->own_sockets, path) != SET_ABSENT)
+            continue;
+        needs_any = true;
+        if (path.ptr[0] == '@') {
+            draft_caution(draft, "no confined policy reaches the abstract socket %s", path.ptr);
+        } else {
+            draft_caution(draft, "through %s the program can ask for whatever that service does",
+                          spell_path(&draft->places, path.ptr));
+            draft_setting(draft, "socket", spell_path(&draft->places, path.ptr));
+        }
+    }
+    if (needs_any && !host_enforces(draft->arena, "[fs]\nsocket = /dev/null")) {
+        draft_caution(draft,
+                      "this host cannot tell one Unix socket from another, so all are reachable");
+        ARRAY_PUSH(draft->arena, &draft->excused, STR("sockets"));
+    }
+}
+
+/* A read grant beneath a write grant would make that part read-only. */
+void draft_files(struct draft *draft)
+{
+    struct arena *arena = draft->arena;
+    size_t most = lines_left(draft);
+    struct set written = collapse_paths(&draft->places, draft->written, most - most / 4);
+    most = most > written.members.count ? most - written.members.count : 1;
+    struct set wanted =
+        collapse_paths(&draft->places, uncovered_paths(arena, draft->read, &written), most);
+    struct strs read = uncovered_paths(arena, wanted.members, &written);
+    struct strs tmpfs = uncovered_paths(arena, draft->tmpfs, &written);
+
+    begin_section(draft, "[fs]");
+    draft_comment(draft, "besides these: the system's programs and libraries, and a fresh TMPDIR");
+    put_grants(draft, "read_only", read,
+               "a directory can be read throughout; even listing one takes that much");
+    put_grants(draft, "read_write", written.members,
+               "making or removing a file takes a grant on its directory");
+    if (tmpfs.count)
+        draft_comment(draft, "the command keeps temporary files here whatever TMPDIR says");
+    for (size_t i = 0; i < tmpfs.count; i++)
+        draft_plain_setting(draft, "tmpfs", tmpfs.items[i].ptr);
+    put_sockets(draft);
+    hide_credentials(draft, read, written.members);
+}

@@ -1,0 +1,97 @@
+#include "compiler/tools/learn/notes.h"
+
+#include "compiler/tools/tracer/lookup.h"
+#include "compiler/tools/tracer/places.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <unistd.h>
+
+unsigned uses_of(const struct notes *notes, const char *path)
+{
+    size_t index = set_find(&notes->files, str_from(path));
+    return index == SET_ABSENT ? 0 : notes->uses.items[index];
+}
+
+bool used_any(const struct notes *notes, const char *pattern, unsigned uses)
+{
+    for (size_t i = 0; i < notes->uses.count; i++)
+        if (notes->uses.items[i] & uses &&
+            fnmatch(pattern, notes->files.members.items[i].ptr, 0) == 0)
+            return true;
+    return false;
+}
+
+static size_t remember(struct arena *arena, struct set *set, const char *text)
+{
+    size_t index = set_find(set, str_from(text));
+    return index != SET_ABSENT ? index
+                               : set_intern(arena, set, str_from(str_copy(arena, str_from(text))));
+}
+
+static unsigned use_of(const struct notes *notes, const struct action *action, unsigned earlier)
+{
+    unsigned use = USE(action->kind);
+    if (action->error)
+        return action->kind == ACTION_REMOVE && action->error == ENOENT ? USE_REMOVE_IF_THERE : 0;
+    if (action->is_assumed && !(earlier & use) && access(action->path, R_OK) != 0)
+        return 0;
+    if (action->kind == ACTION_CREATE && !(earlier & ~(unsigned)USE_REMOVE_IF_THERE))
+        use |= USE_MADE | (action->is_exclusive ? USE_MADE_EXCLUSIVELY : 0);
+    return use | (action->kind == ACTION_RUN && notes->programs_run == 1 ? USE_TO_START : 0);
+}
+
+static void note_file(struct notes *notes, const struct action *action)
+{
+    notes->programs_run += action->kind == ACTION_RUN && !action->is_interpreter;
+    if (action->is_reopened || lies_within(action->path, notes->scratch))
+        return;
+    unsigned earlier = uses_of(notes, action->path), use = use_of(notes, action, earlier);
+    if (!(use & ~earlier))
+        return;
+    /* Only a grant on all of /proc would do, and for root that holds the kernel's settings. */
+    if (takes_writing(action->kind) && lies_within(action->path, "/proc/self")) {
+        if (!is_optional_write(action->path))
+            remember(notes->arena, &notes->forbidden_calls, "writing to /proc/self");
+        return;
+    }
+    size_t index = remember(notes->arena, &notes->files, action->path);
+    if (index == notes->uses.count)
+        ARRAY_PUSH(notes->arena, &notes->uses, 0);
+    notes->uses.items[index] |= use;
+}
+
+static unsigned port_use(const struct action *action)
+{
+    if (action->protocol == PROTOCOL_UDP)
+        return action->kind == ACTION_CONNECT ? PORT_UDP_CONNECTED : PORT_UDP_USED;
+    if (action->kind == ACTION_BIND || action->kind == ACTION_LISTEN)
+        return action->kind == ACTION_BIND ? PORT_BOUND : PORT_LISTENING;
+    return PORT_CONNECTED | (action->is_loopback ? 0 : PORT_CONNECTED_OUTSIDE);
+}
+
+/* A port that refused this time may answer the next, so attempts count. */
+static void note_network(struct notes *notes, const struct action *action)
+{
+    if (action->kind == ACTION_SOCKET) {
+        notes->used_other_protocol |= action->protocol == PROTOCOL_OTHER && !action->error;
+    } else if (action->protocol == PROTOCOL_TCP || action->protocol == PROTOCOL_UDP) {
+        notes->ports[action->port] |= (uint8_t)port_use(action);
+    } else if (action->protocol == PROTOCOL_UNIX && !action->error &&
+               !is_optional_read(action->path)) {
+        remember(notes->arena,
+                 action->kind == ACTION_BIND ? &notes->own_sockets : &notes->other_sockets,
+                 action->path);
+    }
+}
+
+void take_note(void *notes, const struct action *action)
+{
+    struct notes *taken = notes;
+    if (is_network_action(action->kind))
+        note_network(taken, action);
+    else if (action->kind != ACTION_CALL)
+        note_file(taken, action);
+    else if (!action->error)
+        remember(taken->arena, &taken->forbidden_calls, action->call);
+}

@@ -1,0 +1,52 @@
+/* Choosing presets. */
+#include "compiler/tools/learn/draft.h"
+#include "compiler/tools/tracer/collapse.h"
+#include "compiler/tools/tracer/reach.h"
+
+/* A preset fits if the run executed its tool or, where it has none, if it saves lines. */
+static const struct {
+    const char *name, *tools[3];
+} presets[] = {
+    {"cc", {"*/cc1*", "*/clang*", "*gcc*"}},
+    {"git", {"*/git"}},
+    {"node", {"*/node", "*/nodejs"}},
+    {"python", {"*/python", "*/python[0-9]*"}},
+    {"ruby", {"*/ruby", "*/ruby[0-9]*"}},
+    {"system", {NULL}},
+    {"brew", {NULL}},
+};
+
+static bool ran_tool(const struct notes *notes, const char *const tools[3])
+{
+    for (size_t i = 0; i < 3 && tools[i]; i++)
+        if (used_any(notes, tools[i], USE(ACTION_RUN)))
+            return true;
+    return false;
+}
+
+static void apply_base(struct draft *draft, const char *name)
+{
+    struct reach reach = preset_reach(draft->arena, name, NULL, NULL);
+    draft->read = uncovered_paths(draft->arena, draft->read, &reach.readable.paths);
+    draft->written = uncovered_paths(draft->arena, draft->written, &reach.writable.paths);
+}
+
+void choose_presets(struct draft *draft)
+{
+    apply_base(draft, "base");
+    if (draft->has_network)
+        apply_base(draft, "base-network");
+    for (size_t i = 0; i < COUNT_OF(presets); i++) {
+        const struct policy *preset = NULL;
+        if (presets[i].tools[0] && !ran_tool(draft->notes, presets[i].tools))
+            continue;
+        struct reach reach = preset_reach(draft->arena, presets[i].name, draft->program, &preset);
+        struct strs left = uncovered_paths(draft->arena, draft->read, &reach.readable.paths);
+        if (!presets[i].tools[0] && left.count + 2 > draft->read.count)
+            continue;
+        draft->read = left;
+        ARRAY_PUSH(draft->arena, &draft->presets, str_from(presets[i].name));
+        for (size_t j = 0; j < preset->env.pass.count; j++)
+            set_add(draft->arena, &draft->preset_variables, preset->env.pass.items[j].text);
+    }
+}

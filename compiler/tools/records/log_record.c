@@ -1,0 +1,70 @@
+#include "compiler/tools/records/log_record.h"
+
+#include "runtime/record/chain.h"
+
+#include <string.h>
+
+/* Inlined, since its comparisons are then a few instructions: this runs for every line. */
+static inline bool take_suffix(struct str *text, struct str suffix)
+{
+    if (text->len < suffix.len ||
+        memcmp(text->ptr + text->len - suffix.len, suffix.ptr, suffix.len) != 0)
+        return false;
+    text->len -= suffix.len;
+    return true;
+}
+
+/* Takes `opening`, a value of this length and a closing quote off the end. */
+static inline bool take_string(struct str *text, struct str opening, size_t length,
+                               struct str *value)
+{
+    struct str rest = *text;
+    if (!take_suffix(&rest, STR("\"")) || rest.len < length)
+        return false;
+    rest.len -= length;
+    const char *start = rest.ptr + rest.len;
+    if (!take_suffix(&rest, opening))
+        return false;
+    *value = (struct str){start, length};
+    *text = rest;
+    return true;
+}
+
+/* Returns 0 if there is none. */
+static uint64_t take_version(struct str *text)
+{
+    const char *end = text->ptr + text->len;
+    while (text->len > 0 && text->ptr[text->len - 1] >= '0' && text->ptr[text->len - 1] <= '9')
+        text->len--;
+    uint64_t version;
+    bool valid = str_to_number(str_between(text->ptr + text->len, end), 10, &version) &&
+                 take_suffix(text, STR(",\"log_version\":"));
+    return valid ? version : 0;
+}
+
+static enum line_kind read_members(struct str rest, struct log_record *record)
+{
+    uint64_t version = take_version(&rest);
+    if (version == 0 || rest.len == 0 || rest.ptr[0] != '{')
+        return LINE_MALFORMED;
+    if (version > LOG_VERSION)
+        return LINE_NEWER;
+    take_string(&rest, STR(",\"torn_sha256\":\""), SHA256_DIGITS, &record->torn_sha256);
+    if (!take_string(&rest, STR(",\"run\":\""), RUN_DIGITS, &record->run))
+        return take_suffix(&rest, STR(",\"event\":\"rotate\"")) ? LINE_ROTATE : LINE_MALFORMED;
+    if (take_suffix(&rest, STR(",\"event\":\"end\"")))
+        return LINE_END;
+    return take_suffix(&rest, STR(",\"event\":\"start\"")) ? LINE_START : LINE_MALFORMED;
+}
+
+struct log_record read_log_record(struct str line)
+{
+    struct log_record record = {.kind = LINE_TORN, .line = line, .torn_sha256 = STR("")};
+    size_t seal;
+    record.seq = chain_read_seal(line.ptr, line.len, &seal);
+    if (record.seq == 0)
+        return record;
+    record.prev = (struct str){line.ptr + line.len - SHA256_DIGITS - 2, SHA256_DIGITS};
+    record.kind = read_members((struct str){line.ptr, seal}, &record);
+    return record;
+}

@@ -1,0 +1,19 @@
+#include "compiler/tools/records/succession.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int copy_file_access(os_handle from, os_handle to)
+{
+    struct stat status;
+    bool copied = fstat((int)from, &status) == 0 &&
+                  fchown((int)to, status.st_uid, status.st_gid) == 0 &&
+                  fchmod((int)to, status.st_mode & 0666) == 0;
+    return copied ? 0 : errno;
+}
+
+int add_file_name(const char *path, const char *new_path)
+{
+    return link(path, new_path) == 0 ? 0 : errno;
+}

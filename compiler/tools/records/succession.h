@@ -1,0 +1,14 @@
+/* What rotating a log asks of the platform beyond runtime/os.h. Each returns 0 or an errno value.
+ */
+#ifndef POSTERN_RECORDS_SUCCESSION_H
+#define POSTERN_RECORDS_SUCCESSION_H
+
+#include "runtime/base/os.h"
+
+/* Lets those who can use one open file use the other: gives it the same owner and permissions. */
+int copy_file_access(os_handle from, os_handle to);
+
+/* Gives a file a second name, which must not exist: a hard link. */
+int add_file_name(const char *path, const char *new_path);
+
+#endif

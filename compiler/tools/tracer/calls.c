@@ -1,0 +1,83 @@
+/* Sorting calls by kind, and those that name neither a file nor a socket. */
+#include "compiler/tools/tracer/calls.h"
+
+#include "compiler/lower/call_rules.h"
+#include "compiler/lower/seccomp.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/syscall.h>
+
+static const struct call_rule *rule_of(uint64_t number)
+{
+    static const struct call_rule *by_number[CALL_NUMBERS];
+    if (!by_number[SYS_socket])
+        for (const struct call_rule *row = call_rules; row < call_rules + call_rule_count; row++)
+            if (row->numbers[NATIVE_NUMBERS] >= 0)
+                by_number[row->numbers[NATIVE_NUMBERS]] = row;
+    return number < CALL_NUMBERS ? by_number[number] : NULL;
+}
+
+/* Programs expect these to be missing, and use older calls. */
+static bool has_fallback(uint64_t number)
+{
+    return number == SYS_clone3 || number == SYS_openat2 || number == SYS_io_uring_setup;
+}
+
+static bool is_always_refused(const struct call_rule *rule, uint64_t number)
+{
+    return rule->rule == RULE_DENIED || (rule->rule == RULE_ABSENT && !has_fallback(number));
+}
+
+bool needs_permission(unsigned number)
+{
+    const struct call_rule *rule = rule_of(number);
+    return is_file_call(number, false) || is_socket_call(number) ||
+           (rule && (is_always_refused(rule, number) || rule->rule == RULE_NAMESPACES));
+}
+
+/* A process that the tracer may not signal either is out of reach whatever the policy. */
+static bool could_be_signalled(pid_t process)
+{
+    return process <= 0 || kill(process, 0) == 0;
+}
+
+/* Returns words for a call that confinement forbids whatever the policy says, or null. */
+static const char *forbidden_call(const struct call_rule *rule, const struct traced_call *call,
+                                  int error)
+{
+    if (is_always_refused(rule, call->number))
+        return !error || error == (rule->rule == RULE_DENIED ? EPERM : ENOSYS) ? rule->call : NULL;
+    if (rule->rule == RULE_NAMESPACES && call->arguments[0] & NAMESPACE_FLAGS)
+        return !error || error == EPERM ? "a new namespace" : NULL;
+    if (error != EPERM)
+        return NULL;
+    if (rule->rule == RULE_SIGNAL && could_be_signalled((pid_t)call->arguments[0]))
+        return "a signal to a process outside the run";
+    if (rule->rule == RULE_PROCESS || rule->rule == RULE_PRIORITY || rule->rule == RULE_IO_PRIORITY)
+        return call->arguments[rule->rule != RULE_PROCESS] ? "a change to another process" : NULL;
+    return NULL;
+}
+
+bool begin_call(const struct tracee *tracee, struct traced_call *call)
+{
+    if (call->number >= CALL_NUMBERS)
+        return false;
+    unsigned number = (unsigned)call->number;
+    if (!is_file_call(number, true))
+        return is_socket_call(number) || rule_of(number);
+    begin_file_call(tracee, call);
+    return true;
+}
+
+void report_call(const struct tracee *tracee, const struct traced_call *call, int error)
+{
+    unsigned number = (unsigned)call->number;
+    const char *forbidden = NULL;
+    if (is_file_call(number, true))
+        report_file_call(tracee, call, error);
+    else if (is_socket_call(number))
+        report_socket_call(tracee, call, error);
+    else if ((forbidden = forbidden_call(rule_of(number), call, error)))
+        tell(tracee, (struct action){.kind = ACTION_CALL, .error = error, .call = forbidden});
+}

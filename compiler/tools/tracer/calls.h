@@ -1,0 +1,69 @@
+/* From system calls to actions. */
+#ifndef POSTERN_TRACE_CALLS_H
+#define POSTERN_TRACE_CALLS_H
+
+#include "compiler/tools/tracer/tracee.h"
+
+#include <linux/audit.h>
+#include <sched.h>
+
+#ifdef __aarch64__
+#define NATIVE_ARCHITECTURE AUDIT_ARCH_AARCH64
+#define NATIVE_NUMBERS ARCHITECTURE_AARCH64
+#else
+#define NATIVE_ARCHITECTURE AUDIT_ARCH_X86_64
+#define NATIVE_NUMBERS ARCHITECTURE_X86_64
+#endif
+
+#define NAMESPACE_FLAGS                                                                           \
+    (CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | CLONE_NEWPID | \
+     CLONE_NEWNET)
+
+/* No call that a policy judges has this number or a higher one. */
+enum { CALL_NUMBERS = 512 };
+
+struct traced_call {
+    uint64_t number;
+    uint64_t arguments[6];
+    bool is_creating; /* it opens a file that did not exist */
+};
+
+/* Whether a call can succeed only if a policy allows it. */
+bool needs_permission(unsigned number);
+
+/* The opening of a file. */
+struct opening {
+    const char *path; /* null if it needs no grant, or cannot be known */
+    int flags;
+    bool is_creating;
+};
+
+/* Whether the call opens a file to read it, as most of those that stop do. The tracer can tell how
+ * that will end, so report_assumed takes the place of a second stop; the thread need not wait. */
+bool only_reads(const struct tracee *tracee, const struct traced_call *call,
+                struct opening *opening);
+void report_assumed(const struct tracee *tracee, struct opening opening);
+
+/* Notes what the call is about to change; returns whether report_call should follow. */
+bool begin_call(const struct tracee *tracee, struct traced_call *call);
+
+/* Reports a call that has just returned. */
+void report_call(const struct tracee *tracee, const struct traced_call *call, int error);
+
+/* Reports the program that the thread has just executed, and then its interpreters. */
+void report_exec(const struct tracee *tracee);
+
+/* Returns the path by which the thread executed its program, links unresolved; or null. */
+const char *executed_path(const struct tracee *tracee);
+
+/* The parts of the above, for each kind of call. */
+bool is_file_call(unsigned number, bool with_failures);
+void begin_file_call(const struct tracee *tracee, struct traced_call *call);
+void report_file_call(const struct tracee *tracee, const struct traced_call *call, int error);
+bool is_socket_call(unsigned number);
+void report_socket_call(const struct tracee *tracee, const struct traced_call *call, int error);
+
+/* Reports the running of a file, and of each interpreter that it names. */
+void report_program(const struct tracee *tracee, const char *path, int error);
+
+#endif

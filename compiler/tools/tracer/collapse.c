@@ -1,0 +1,177 @@
+#include "compiler/tools/tracer/collapse.h"
+
+#include "compiler/base/buffer.h"
+#include "compiler/base/file_name.h"
+#include "compiler/base/platform.h"
+#include "compiler/tools/tracer/lookup.h"
+
+#include <string.h>
+
+enum { MANY_NEIGHBOURS = 5 };
+
+struct collapsing {
+    const struct places *places;
+    struct strs paths; /* sorted, so that all beneath one directory are adjacent */
+    size_t most;
+    size_t least_group; /* 0 joins by the share of a directory that is needed */
+};
+
+static bool may_join_into(const struct places *places, const char *directory)
+{
+    bool is_above_start = lies_within(places->start, directory) && strcmp(places->start, directory);
+    return !is_wide(places, directory) && !is_above_start;
+}
+
+static bool holds(struct arena *arena, const char *directory, const char *name)
+{
+    return path_exists(file_join(arena, directory, name));
+}
+
+/* Which of such a directory's files a run opens changes with each run, and with each upgrade. */
+static bool is_package(const struct places *places, const char *directory)
+{
+    struct arena *arena = places->arena;
+    const char *name = file_base_name(directory), *above = file_directory(arena, directory);
+    if (strcmp(directory, "/dev/pts") == 0 || strcmp(directory, "/sys/fs/cgroup") == 0 ||
+        strcmp(directory, "/sys/kernel/mm") == 0)
+        return true;
+    if (!may_join_into(places, directory) || strcmp(directory, places->start) == 0)
+        return false;
+    if (strcmp(name, ".git") == 0 || strcmp(name, "node_modules") == 0 ||
+        strcmp(name, "site-packages") == 0 || holds(arena, directory, "pyvenv.cfg"))
+        return true;
+    bool holds_code = strcmp(name, "lib") == 0 || strcmp(name, "libexec") == 0;
+    return holds_code && holds(arena, above, "bin") && !is_wide(places, above) &&
+           !lies_within(above, places->start);
+}
+
+/* `plain` remembers the directories that are known not to be packages. */
+static struct str package_of(const struct places *places, struct set *plain, struct str path)
+{
+    if (lies_within(path.ptr, "/proc/self"))
+        return STR("/proc"); /* in a grant, self would be the launcher */
+    for (size_t end = 1; end < path.len; end++) {
+        struct str directory = {path.ptr, end};
+        if (path.ptr[end] != '/' || set_find(plain, directory) != SET_ABSENT)
+            continue;
+        directory.ptr = str_copy(places->arena, directory);
+        if (is_package(places, directory.ptr))
+            return directory;
+        set_add(places->arena, plain, directory);
+    }
+    return path;
+}
+
+static struct set set_of(struct arena *arena, struct strs paths)
+{
+    struct set set = {0};
+    for (size_t i = 0; i < paths.count; i++)
+        set_add(arena, &set, paths.items[i]);
+    return set;
+}
+
+static struct strs outermost_paths(struct arena *arena, struct strs paths)
+{
+    struct set all = set_of(arena, paths);
+    struct strs kept = {0};
+    for (size_t i = 0; i < all.members.count; i++) {
+        struct str path = all.members.items[i];
+        if (str_is(path, "/") || !member_over(&all, file_directory(arena, path.ptr)))
+            ARRAY_PUSH(arena, &kept, path);
+    }
+    strs_sort(&kept);
+    return kept;
+}
+
+/* Returns the first `depth` components and a slash, or nothing if the path has no more. */
+static struct str leading_part(struct str path, size_t depth)
+{
+    for (size_t end = 1; end < path.len; end++)
+        if (path.ptr[end] == '/' && --depth == 0)
+            return (struct str){path.ptr, end + 1};
+    return (struct str){0};
+}
+
+static bool is_mostly_needed(const struct places *places, const char *directory,
+                             const struct str *group, size_t count)
+{
+    struct directory_entries entries = {0};
+    size_t children = 0;
+    for (size_t i = 0; i < count; i++)
+        children += !strchr(group[i].ptr + strlen(directory) + 1, '/');
+    if (children < 2 || strcmp(directory, places->start) == 0 ||
+        list_directory(places->arena, directory, &entries) != 0)
+        return false;
+    return children >= entries.count ||
+           (children >= MANY_NEIGHBOURS && children * 2 >= entries.count);
+}
+
+static bool should_join(const struct collapsing *work, const char *directory,
+                        const struct str *group, size_t count, size_t total)
+{
+    if (!may_join_into(work->places, directory))
+        return false;
+    if (!work->least_group)
+        return is_mostly_needed(work->places, directory, group, count);
+    return total > work->most && count >= work->least_group;
+}
+
+static void join_at_depth(struct collapsing *work, size_t depth)
+{
+    struct str *paths = work->paths.items;
+    size_t kept = 0, count = work->paths.count;
+    for (size_t first = 0, end; first < count; first = end) {
+        struct str part = leading_part(paths[first], depth);
+        end = first + 1;
+        while (part.len && end < count && str_equal(leading_part(paths[end], depth), part))
+            end++;
+        const char *directory =
+            end - first > 1 ? str_copy(work->places->arena, (struct str){part.ptr, part.len - 1})
+                            : NULL;
+        if (directory &&
+            should_join(work, directory, paths + first, end - first, kept + count - first)) {
+            paths[kept++] = str_from(directory);
+        } else {
+            memmove(paths + kept, paths + first, (end - first) * sizeof *paths);
+            kept += end - first;
+        }
+    }
+    work->paths.count = kept;
+}
+
+static void join_deepest_first(struct collapsing *work, size_t least_group)
+{
+    size_t deepest = 0;
+    work->least_group = least_group;
+    for (size_t i = 0; i < work->paths.count; i++)
+        while (leading_part(work->paths.items[i], deepest + 1).len)
+            deepest++;
+    for (size_t depth = deepest; depth > 0; depth--)
+        join_at_depth(work, depth);
+}
+
+struct set collapse_paths(const struct places *places, struct strs needed, size_t most)
+{
+    struct arena *arena = places->arena;
+    struct set plain = {0};
+    struct strs packaged = {0};
+    needed = outermost_paths(arena, needed);
+    for (size_t i = 0; i < needed.count; i++)
+        ARRAY_PUSH(arena, &packaged, package_of(places, &plain, needed.items[i]));
+    struct collapsing work = {places, outermost_paths(arena, packaged), most, 0};
+    join_deepest_first(&work, 0);
+    /* Large groups go first, so that a small one is not joined for their fault. */
+    join_deepest_first(&work, most + 1);
+    join_deepest_first(&work, 2);
+    strs_sort(&work.paths);
+    return set_of(arena, work.paths);
+}
+
+struct strs uncovered_paths(struct arena *arena, struct strs paths, const struct set *grants)
+{
+    struct strs left = {0};
+    for (size_t i = 0; i < paths.count; i++)
+        if (!member_over(grants, paths.items[i].ptr))
+            ARRAY_PUSH(arena, &left, paths.items[i]);
+    return left;
+}

@@ -1,0 +1,64 @@
+/* Executing a file. The kernel opens its interpreters itself, and Landlock judges each. */
+#include "compiler/tools/tracer/calls.h"
+#include "compiler/tools/tracer/lookup.h"
+#include "runtime/base/os.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { HEADER_SIZE = 256, INTERPRETER_DEPTH = 6 };
+
+static const char *interpreter_of(struct arena *arena, const char *path)
+{
+    char header[HEADER_SIZE + 1] = "";
+    struct str line, name = {0};
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (file < 0)
+        return NULL;
+    if (pread(file, header, HEADER_SIZE, 0) > 2 && strncmp(header, "#!", 2) == 0) {
+        line = (struct str){header + 2, strcspn(header + 2, "\n")};
+        str_next_word(&line, &name);
+    } else {
+        name = str_from(os_loader(file));
+    }
+    close(file);
+    return name.len ? str_copy(arena, name) : NULL;
+}
+
+void report_program(const struct tracee *tracee, const char *path, int error)
+{
+    for (int depth = 0; path && depth < INTERPRETER_DEPTH; depth++) {
+        bool is_directory = false;
+        const char *real = real_file(tracee->arena, path, true, &is_directory);
+        if (!real || is_directory)
+            return;
+        tell(tracee,
+             (struct action){
+                 .kind = ACTION_RUN, .error = error, .path = real, .is_interpreter = depth > 0});
+        if (access(real, X_OK) != 0)
+            return;
+        path = tracee_path(tracee, AT_FDCWD, interpreter_of(tracee->arena, real));
+    }
+}
+
+const char *executed_path(const struct tracee *tracee)
+{
+    struct str vector = thread_file(tracee->arena, tracee->thread, "auxv");
+    for (Elf64_auxv_t entry; vector.len >= sizeof entry; vector = str_skip(vector, sizeof entry)) {
+        memcpy(&entry, vector.ptr, sizeof entry);
+        if (entry.a_type == AT_EXECFN)
+            return tracee_path(tracee, AT_FDCWD, tracee_string(tracee, entry.a_un.a_val));
+    }
+    return NULL;
+}
+
+/* A file that was executed through a descriptor has lost that name by now. */
+void report_exec(const struct tracee *tracee)
+{
+    const char *path = executed_path(tracee);
+    if (!path || !path_exists(path))
+        path = tracee_path(tracee, AT_FDCWD, "/proc/self/exe");
+    report_program(tracee, path, 0);
+}

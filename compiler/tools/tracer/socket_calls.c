@@ -1,0 +1,166 @@
+/* The calls that make sockets and name addresses. */
+#include "compiler/base/buffer.h"
+#include "compiler/tools/tracer/calls.h"
+#include "compiler/tools/tracer/lookup.h"
+
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <linux/netlink.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
+#include <sys/xattr.h>
+
+union address {
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+    struct sockaddr_un local;
+    char with_room_for_a_nul[sizeof(struct sockaddr_un) + 1];
+};
+
+bool is_socket_call(unsigned number)
+{
+    return number == SYS_socket || number == SYS_connect || number == SYS_bind ||
+           number == SYS_listen || number == SYS_sendto || number == SYS_sendmsg ||
+           number == SYS_sendmmsg;
+}
+
+static enum protocol requested_protocol(int family, int type, int protocol)
+{
+    if (family == AF_UNIX)
+        return PROTOCOL_UNIX;
+    if (family == AF_NETLINK && protocol == NETLINK_ROUTE)
+        return PROTOCOL_INTERFACES;
+    if (family != AF_INET && family != AF_INET6)
+        return PROTOCOL_OTHER;
+    if (type == SOCK_STREAM && (protocol == 0 || protocol == IPPROTO_TCP))
+        return PROTOCOL_TCP;
+    return type == SOCK_DGRAM && (protocol == 0 || protocol == IPPROTO_UDP) ? PROTOCOL_UDP
+                                                                            : PROTOCOL_OTHER;
+}
+
+static void report_socket(const struct tracee *tracee, const uint64_t *arguments, int error)
+{
+    int family = (int)arguments[0], flags = (int)arguments[1] & (SOCK_CLOEXEC | SOCK_NONBLOCK);
+    enum protocol protocol =
+        requested_protocol(family, (int)arguments[1] ^ flags, (int)arguments[2]);
+    tell(tracee, (struct action){.kind = ACTION_SOCKET,
+                                 .error = error,
+                                 .protocol = protocol,
+                                 .family = family,
+                                 .socket_flags = flags});
+}
+
+static const char *descriptor_path(const struct tracee *tracee, uint64_t descriptor)
+{
+    return arena_printf(tracee->arena, "/proc/%d/fd/%d", tracee->thread, (int)descriptor);
+}
+
+static enum protocol protocol_of(const struct tracee *tracee, uint64_t descriptor)
+{
+    char name[32] = "";
+    getxattr(descriptor_path(tracee, descriptor), "system.sockprotoname", name, sizeof name - 1);
+    if (strncmp(name, "TCP", 3) == 0)
+        return PROTOCOL_TCP;
+    return strncmp(name, "UDP", 3) == 0 ? PROTOCOL_UDP : PROTOCOL_OTHER;
+}
+
+static const char *socket_path(const struct tracee *tracee, const char *name, bool is_binding)
+{
+    if (!name[0])
+        return arena_printf(tracee->arena, "@%s", name + 1);
+    const char *path = tracee_path(tracee, AT_FDCWD, name);
+    if (!path)
+        return NULL;
+    return is_binding ? real_entry(tracee->arena, path)
+                      : real_file(tracee->arena, path, true, NULL);
+}
+
+/* Connecting to the unspecified address reaches this host. */
+static bool is_loopback(const union address *address)
+{
+    const struct in6_addr *wide = &address->v6.sin6_addr;
+    if (address->v4.sin_family == AF_INET)
+        return !address->v4.sin_addr.s_addr ||
+               ntohl(address->v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+    return IN6_IS_ADDR_LOOPBACK(wide) || IN6_IS_ADDR_UNSPECIFIED(wide) ||
+           (IN6_IS_ADDR_V4MAPPED(wide) && wide->s6_addr[12] == IN_LOOPBACKNET);
+}
+
+static void report_address(const struct tracee *tracee, uint64_t descriptor, uint64_t pointer,
+                           socklen_t length, struct action action)
+{
+    union address address = {.with_room_for_a_nul = ""};
+    if (!pointer || length <= sizeof(sa_family_t) ||
+        !read_tracee(tracee, pointer, &address,
+                     length < sizeof address.local ? length : sizeof address.local))
+        return;
+    if (address.local.sun_family == AF_UNIX) {
+        action.protocol = PROTOCOL_UNIX;
+        action.path = socket_path(tracee, address.local.sun_path, action.kind == ACTION_BIND);
+        if (action.path)
+            tell(tracee, action);
+        if (action.path && action.kind == ACTION_BIND && action.path[0] == '/')
+            tell(tracee, (struct action){
+                             .kind = ACTION_CREATE, .error = action.error, .path = action.path});
+    } else if (address.v4.sin_family == AF_INET || address.v4.sin_family == AF_INET6) {
+        action.protocol = protocol_of(tracee, descriptor);
+        action.port = ntohs(address.v4.sin_port);
+        action.is_loopback = is_loopback(&address);
+        tell(tracee, action);
+    }
+}
+
+/* In the kernel's table of TCP sockets, column 1 is ADDRESS:PORT in hex and column 9 the inode. */
+static int port_in_table(struct str table, uint64_t inode)
+{
+    for (struct str line, columns[10], host, port; table.len;) {
+        size_t count = 0;
+        uint64_t number = 0;
+        str_cut(table, '\n', &line, &table);
+        while (count < COUNT_OF(columns) && str_next_word(&line, &columns[count]))
+            count++;
+        if (count == COUNT_OF(columns) && str_to_number(columns[9], 10, &number) &&
+            number == inode && str_cut(columns[1], ':', &host, &port) &&
+            str_to_number(port, 16, &number))
+            return (int)number;
+    }
+    return 0;
+}
+
+static void report_listen(const struct tracee *tracee, uint64_t descriptor, int error)
+{
+    struct stat status;
+    if (protocol_of(tracee, descriptor) != PROTOCOL_TCP ||
+        stat(descriptor_path(tracee, descriptor), &status) != 0)
+        return;
+    int port = port_in_table(thread_file(tracee->arena, tracee->thread, "net/tcp"), status.st_ino);
+    if (!port)
+        port = port_in_table(thread_file(tracee->arena, tracee->thread, "net/tcp6"), status.st_ino);
+    tell(tracee,
+         (struct action){
+             .kind = ACTION_LISTEN, .error = error, .protocol = PROTOCOL_TCP, .port = port});
+}
+
+void report_socket_call(const struct tracee *tracee, const struct traced_call *call, int error)
+{
+    const uint64_t *arguments = call->arguments;
+    struct action action = {.kind = ACTION_SEND, .error = error};
+    struct msghdr message;
+    if (call->number == SYS_socket) {
+        report_socket(tracee, arguments, error);
+    } else if (call->number == SYS_listen) {
+        report_listen(tracee, arguments[0], error);
+    } else if (call->number == SYS_connect || call->number == SYS_bind) {
+        action.kind = call->number == SYS_bind ? ACTION_BIND : ACTION_CONNECT;
+        report_address(tracee, arguments[0], arguments[1], (socklen_t)arguments[2], action);
+    } else if (call->number == SYS_sendto) {
+        report_address(tracee, arguments[0], arguments[4], (socklen_t)arguments[5], action);
+    } else if (read_tracee(tracee, arguments[1], &message, sizeof message)) {
+        report_address(tracee, arguments[0], (uintptr_t)message.msg_name, message.msg_namelen,
+                       action);
+    }
+}

@@ -1,0 +1,83 @@
+#include "compiler/tools/tracer/tracee.h"
+
+#include "compiler/base/buffer.h"
+#include "compiler/base/platform.h"
+#include "compiler/tools/tracer/lookup.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/uio.h>
+
+bool read_tracee(const struct tracee *tracee, uint64_t address, void *bytes, size_t length)
+{
+    struct iovec here = {bytes, length}, there = {(void *)(uintptr_t)address, length};
+    ssize_t count = process_vm_readv(tracee->thread, &here, 1, &there, 1, 0);
+    *tracee->hid_memory |= count < 0 && errno == EPERM;
+    return count == (ssize_t)length;
+}
+
+const char *tracee_string(const struct tracee *tracee, uint64_t address)
+{
+    enum { PIECE = 1024 }; /* aligned pieces never cross into a page that may be unmapped */
+    char text[PATH_MAX + PIECE];
+    for (size_t have = 0, size; address && have < PATH_MAX; have += size) {
+        size = PIECE - (address + have) % PIECE;
+        if (!read_tracee(tracee, address + have, text + have, size))
+            break;
+        if (memchr(text + have, '\0', size))
+            return str_copy(tracee->arena, str_from(text));
+    }
+    return NULL;
+}
+
+/* These lead to whichever process asks. */
+static const char *as_seen_by(const struct tracee *tracee, const char *path)
+{
+    static const char *const own_names[][2] = {{"/proc/self", ""},       {"/proc/thread-self", ""},
+                                               {"/dev/fd", "/fd"},       {"/dev/stdin", "/fd/0"},
+                                               {"/dev/stdout", "/fd/1"}, {"/dev/stderr", "/fd/2"}};
+    for (size_t i = 0; i < COUNT_OF(own_names); i++)
+        if (lies_within(path, own_names[i][0]))
+            return arena_printf(tracee->arena, "/proc/%d%s%s", tracee->thread, own_names[i][1],
+                                path + strlen(own_names[i][0]));
+    return path;
+}
+
+const char *tracee_path(const struct tracee *tracee, int directory, const char *name)
+{
+    struct arena *arena = tracee->arena;
+    if (!name || name[0] == '/')
+        return name ? as_seen_by(tracee, name) : NULL;
+    const char *start =
+        link_target(arena, directory == AT_FDCWD
+                               ? arena_printf(arena, "/proc/%d/cwd", tracee->thread)
+                               : arena_printf(arena, "/proc/%d/fd/%d", tracee->thread, directory));
+    if (!start || start[0] != '/')
+        return NULL;
+    return name[0] ? arena_printf(arena, "%s/%s", start, name) : start;
+}
+
+void tell(const struct tracee *tracee, struct action action)
+{
+    action.thread = tracee->thread;
+    tracee->observer->see(tracee->observer->context, &action);
+}
+
+struct str thread_file(struct arena *arena, pid_t thread, const char *name)
+{
+    struct str text = STR("");
+    read_file(arena, arena_printf(arena, "/proc/%d/%s", thread, name), SIZE_MAX, &text);
+    return text;
+}
+
+struct str status_field(struct str status, const char *label)
+{
+    for (struct str line; status.len;) {
+        str_cut(status, '\n', &line, &status);
+        if (str_take_prefix(&line, label))
+            return str_trim(line);
+    }
+    return STR("");
+}

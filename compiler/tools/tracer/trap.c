@@ -1,0 +1,43 @@
+#include "compiler/tools/tracer/trap.h"
+
+#include "compiler/lower/filter_builder.h"
+#include "compiler/tools/tracer/calls.h"
+
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+static place load_argument(struct filter_builder *builder, size_t index, place next)
+{
+    return filter_load(builder, offsetof(struct seccomp_data, args) + 8 * index, next);
+}
+
+static struct filter write_trap(struct filter_builder *builder)
+{
+    place allow = filter_answer(builder, SECCOMP_RET_ALLOW);
+    place trace = filter_answer(builder, SECCOMP_RET_TRACE);
+    place by_number[CALL_NUMBERS];
+    for (unsigned number = 0; number < CALL_NUMBERS; number++)
+        by_number[number] = needs_permission(number) ? trace : allow;
+    /* A ring would open files unseen. Launchers give the same answer. */
+    by_number[SYS_io_uring_setup] = filter_answer(builder, SECCOMP_RET_ERRNO | ENOSYS);
+    by_number[SYS_sendto] =
+        load_argument(builder, 5, filter_branch(builder, BPF_JEQ, 0, allow, trace));
+    by_number[SYS_clone] =
+        load_argument(builder, 0, filter_branch(builder, BPF_JSET, NAMESPACE_FLAGS, trace, allow));
+    place native = filter_dispatch(builder, by_number, CALL_NUMBERS, allow);
+    filter_load(builder, offsetof(struct seccomp_data, arch),
+                filter_branch(builder, BPF_JEQ, NATIVE_ARCHITECTURE, native, trace));
+    return filter_finish(builder);
+}
+
+bool install_trap(void)
+{
+    struct instruction storage[FILTER_CAPACITY];
+    struct filter trap = write_trap(&(struct filter_builder){.storage = storage});
+    struct sock_fprog program = {(unsigned short)trap.count, (void *)trap.instructions};
+    return prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0 &&
+           prctl(PR_SET_SECCOMP, (long)SECCOMP_MODE_FILTER, &program) == 0;
+}

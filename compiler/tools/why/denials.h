@@ -1,0 +1,70 @@
+/* The failed actions of a launched program, each with its cause. */
+#ifndef POSTERN_TRACE_WHY_DENIALS_H
+#define POSTERN_TRACE_WHY_DENIALS_H
+
+#include "compiler/tools/tracer/action.h"
+#include "compiler/tools/tracer/reach.h"
+
+/* What it would take for the action to succeed. */
+enum lack {
+    LACK_NOTHING,    /* it is no denial */
+    LACK_PERMISSION, /* of the ordinary kind: it fails without a policy too */
+    LACK_FREEDOM,    /* no confined policy allows it */
+    LACK_READ,
+    LACK_WRITE,
+    LACK_UNHIDING,
+    LACK_SOCKET,       /* fs.socket */
+    LACK_UNIX_SOCKETS, /* any, on a host that cannot tell them apart */
+    LACK_CONNECT,      /* to `ports`, which may be unknown */
+    LACK_BIND,
+    LACK_NETWORK
+};
+
+struct ports {
+    ARRAY_OF(int);
+};
+
+struct denial {
+    enum lack lack;
+    const char *process;
+    const char *operation;
+    const char *path;   /* that the operation names, or null */
+    const char *target; /* the path that a grant must cover */
+    struct ports ports;
+    const struct value *obstacle; /* the `hide` or `read_only` line that forbids it, or null */
+    int error;
+    bool is_harmless;   /* programs try this, and go on without */
+    const char *advice; /* see find_remedy */
+};
+
+struct inquiry {
+    struct arena *arena;
+    const struct policy *policy;
+
+    const char *start;   /* the program's working directory; null until it runs */
+    const char *scratch; /* or null */
+    struct reach reach;
+    struct set programs; /* that did run, whatever grants them */
+    struct set own_ports;
+    bool read_resolver_settings, read_address_ranking;
+
+    struct set seen;
+    struct {
+        ARRAY_OF(struct denial);
+    } denials;
+};
+
+/* An observer's `see`, for a `struct inquiry`. Each denial is kept once. */
+void examine_action(void *inquiry, const struct action *action);
+
+/* The two halves of that, which fill in `lack` and what goes with it. */
+void judge_file_action(const struct inquiry *inquiry, struct arena *scratch,
+                       const struct action *action, struct denial *denial);
+void judge_network_action(const struct inquiry *inquiry, struct arena *scratch,
+                          const struct action *action, struct denial *denial);
+
+/* Whether owners and modes would let this thread use a file in an access() mode; with 0, whether
+ * they would let it change the file's mode. */
+bool is_ordinarily_allowed(struct arena *scratch, pid_t thread, const char *path, int mode);
+
+#endif

@@ -1,0 +1,21 @@
+/* The runtime's memory. A launch frees nothing: it is short, and what it allocates is proportional
+ * to its input. */
+#ifndef POSTERN_MEMORY_H
+#define POSTERN_MEMORY_H
+
+#include <stddef.h>
+
+/* Returns zeroed memory, or ends the process with a message. It takes no lock, so the processes and
+ * threads of a launch may call it at once, and any of them may be killed while it does. */
+void *allocate(size_t size);
+
+/* For the compiler, which may go through any number of policies: release_memory takes back all that
+ * was allocated since the mark was made. */
+struct memory_mark {
+    struct memory_block *block;
+    size_t used;
+};
+struct memory_mark mark_memory(void);
+void release_memory(struct memory_mark mark);
+
+#endif

@@ -1,0 +1,164 @@
+/* All that the portable stages ask of a platform. Strings are bytes (UTF-8 on Windows). A negative
+ * result is an error, which os_fault classifies and os_error_text describes. */
+#ifndef POSTERN_OS_H
+#define POSTERN_OS_H
+
+#include "runtime/base/text.h"
+
+struct launch;
+
+/* Errors */
+
+enum os_fault {
+    FAULT_OTHER,
+    FAULT_MISSING, /* also: a parent is no directory */
+    FAULT_EXISTS,
+    FAULT_DENIED,
+    FAULT_LINK, /* a link where none may be followed */
+    FAULT_NOT_EMPTY,
+    FAULT_LOCKED
+};
+
+enum os_fault os_fault(int64_t error);
+const char *os_error_text(int64_t error);
+
+/* The process and its host */
+
+/* Windows: `\` separates too, paths may start with a drive, PATH is split at `;`, PATHEXT applies,
+ * and paths and variable names compare without case. */
+extern const bool os_is_windows;
+
+struct os_caller {
+    const char *host;
+    int64_t uid;       /* -1 where there is none */
+    int64_t login_uid; /* likewise */
+};
+
+/* Makes the process fit to launch from; fails if it is set-uid or set-gid. */
+void os_prepare(void);
+
+/* From here on no signal that can be held ends the launcher before it has cleaned up. */
+void os_hold_signals(void);
+
+/* Returns zeroed memory, or null. */
+void *os_map(size_t size);
+
+int64_t os_monotonic_us(void);
+int64_t os_unix_ms(void);
+void os_random(void *bytes, size_t length);
+void os_describe_caller(struct os_caller *caller);
+
+/* Ends the process by `signal` if that is not 0, else with `code`. */
+_Noreturn void os_exit(int64_t code, int signal);
+
+/* Files. No handle is inherited by the program. `directory` is an open directory that `name` starts
+ * from, or OS_HERE. */
+
+typedef int64_t os_handle;
+#define OS_HERE ((os_handle)-100)
+
+enum os_open_flag {
+    OPEN_READ = 1 << 0,
+    OPEN_WRITE = 1 << 1,
+    OPEN_APPEND = 1 << 2,    /* with OPEN_WRITE */
+    OPEN_CREATE = 1 << 3,    /* private to the user, if missing */
+    OPEN_EXCLUSIVE = 1 << 4, /* with OPEN_CREATE */
+    OPEN_NO_FOLLOW = 1 << 5, /* the last component must be no link */
+    OPEN_NO_WAIT = 1 << 6,   /* do not wait for the other end of a pipe */
+    OPEN_DIRECTORY = 1 << 7  /* with OPEN_READ to list or sync it; alone, only to start from */
+};
+
+enum os_file_kind { KIND_FILE, KIND_DIRECTORY, KIND_LINK, KIND_OTHER };
+
+struct os_status {
+    enum os_file_kind kind;
+    uint64_t device, inode;
+    int64_t size;
+    int64_t changed_ns; /* of the content or the metadata */
+};
+
+static inline bool is_same_file(const struct os_status *left, const struct os_status *right)
+{
+    return left->device == right->device && left->inode == right->inode;
+}
+
+/* The handle of standard input (0), output (1), error (2) or another inherited descriptor. */
+os_handle os_inherited(int descriptor);
+
+os_handle os_open(os_handle directory, const char *name, unsigned flags);
+int64_t os_close(os_handle file);
+
+/* Returns the number of bytes read at `offset`: 0 at the end of the file. */
+int64_t os_read_at(os_handle file, void *bytes, size_t length, int64_t offset);
+
+/* Writes all of the bytes; returns 0 or an error. */
+int64_t os_write(os_handle file, const void *bytes, size_t length);
+
+/* Returns once the file's content, or the directory's entries, are on the disk. */
+int64_t os_sync(os_handle file);
+
+int64_t os_status(os_handle directory, const char *name, bool follow, struct os_status *status);
+int64_t os_status_of(os_handle file, struct os_status *status);
+
+/* Takes the file's exclusive lock until it is closed; FAULT_LOCKED after `wait_ms` without it. */
+int64_t os_lock(os_handle file, uint64_t wait_ms);
+
+/* Replaces `new_name` in one step. */
+int64_t os_rename(os_handle directory, const char *name, os_handle new_directory,
+                  const char *new_name);
+
+/* Removes anything but a directory; never follows a link. */
+int64_t os_remove(os_handle directory, const char *name);
+int64_t os_remove_directory(os_handle directory, const char *name);
+
+/* Makes a directory that is private to the user that the program runs as. */
+int64_t os_make_directory(const struct launch *launch, const char *path);
+
+/* Gives its owner full access to a directory; with a null `name`, to `directory` itself. */
+int64_t os_reclaim_directory(os_handle directory, const char *name);
+
+/* Calls `visit` for each entry but . and .., from the start. `name` lasts for that call only. */
+typedef void os_visitor(void *context, const char *name);
+int64_t os_list(os_handle directory, os_visitor *visit, void *context);
+
+/* Returns the current directory, or null if it has no name. */
+const char *os_current_directory(void);
+
+/* Resolves links, . and .. in an absolute path. What does not exist is kept as written, so a
+ * dangling link gives its target; a .. after such a component is FAULT_MISSING. The real location
+ * of each link that was followed is added to `links`, unless that is null. */
+int64_t os_real_path(const char *path, const char **real, struct strings *links);
+
+/* Whether this is a regular file that the caller may execute, and is not the file `except`, which
+ * may be null. */
+bool os_can_execute(const char *path, const char *except);
+
+/* Returns 0 if the caller may write this file or directory; writes nothing. */
+int64_t os_may_write(const char *path);
+
+/* Confining */
+
+enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_SOCKET };
+
+/* Lets the program reach an absolute path; FAULT_LINK if any component is a link. */
+int64_t os_grant(struct launch *launch, const char *path, enum access access);
+
+/* Opens a directory to start from; FAULT_LINK if any component is a link. */
+os_handle os_open_exactly(const char *path);
+
+/* Creates an empty file that belongs to the user that the program runs as. */
+int64_t os_create_for_program(const struct launch *launch, os_handle directory, const char *name);
+
+/* Returns the loader that an executable names in its header, or null. */
+const char *os_loader(os_handle executable);
+
+/* Running */
+
+/* Starts the program, supervises it and ends its tree; fills in launch->result. For a check, does
+ * all that it can short of starting the program. Calls while_running once the program runs. */
+void os_run(struct launch *launch);
+
+/* Says in a few words how this launch enforces one guarantee. */
+const char *os_means(const struct launch *launch, uint32_t guarantee);
+
+#endif

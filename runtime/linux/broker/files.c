@@ -1,0 +1,250 @@
+/* Changes of mode, owner, times, attributes, flags and length: inside the write grants only. */
+#include "runtime/linux/broker/broker.h"
+
+enum change {
+    CHANGE_MODE,
+    CHANGE_OWNER,
+    CHANGE_SECONDS,      /* times as struct utimbuf */
+    CHANGE_MICROSECONDS, /* as struct timeval */
+    CHANGE_NANOSECONDS,  /* as struct timespec */
+    CHANGE_ATTRIBUTE,
+    CHANGE_DROP_ATTRIBUTE,
+    CHANGE_LENGTH,
+    CHANGE_FLAGS
+};
+
+/* How a call's first arguments name its file. The values for the change come next. */
+enum naming { BY_PATH, BY_LINK_PATH, BY_DESCRIPTOR, BY_DIRECTORY_AND_PATH };
+
+static const struct file_call {
+    int16_t number;
+    uint8_t change, naming;
+    uint8_t flags_at; /* the argument with the AT_ flags, or 0 */
+} file_calls[] = {
+    {CALL_chmod, CHANGE_MODE, BY_PATH, 0},
+    {CALL_fchmod, CHANGE_MODE, BY_DESCRIPTOR, 0},
+    {CALL_fchmodat, CHANGE_MODE, BY_DIRECTORY_AND_PATH, 0},
+    {CALL_fchmodat2, CHANGE_MODE, BY_DIRECTORY_AND_PATH, 3},
+    {CALL_chown, CHANGE_OWNER, BY_PATH, 0},
+    {CALL_lchown, CHANGE_OWNER, BY_LINK_PATH, 0},
+    {CALL_fchown, CHANGE_OWNER, BY_DESCRIPTOR, 0},
+    {CALL_fchownat, CHANGE_OWNER, BY_DIRECTORY_AND_PATH, 4},
+    {CALL_utime, CHANGE_SECONDS, BY_PATH, 0},
+    {CALL_utimes, CHANGE_MICROSECONDS, BY_PATH, 0},
+    {CALL_futimesat, CHANGE_MICROSECONDS, BY_DIRECTORY_AND_PATH, 0},
+    {CALL_utimensat, CHANGE_NANOSECONDS, BY_DIRECTORY_AND_PATH, 3},
+    {CALL_setxattr, CHANGE_ATTRIBUTE, BY_PATH, 0},
+    {CALL_lsetxattr, CHANGE_ATTRIBUTE, BY_LINK_PATH, 0},
+    {CALL_fsetxattr, CHANGE_ATTRIBUTE, BY_DESCRIPTOR, 0},
+    {CALL_removexattr, CHANGE_DROP_ATTRIBUTE, BY_PATH, 0},
+    {CALL_lremovexattr, CHANGE_DROP_ATTRIBUTE, BY_LINK_PATH, 0},
+    {CALL_fremovexattr, CHANGE_DROP_ATTRIBUTE, BY_DESCRIPTOR, 0},
+    {CALL_truncate, CHANGE_LENGTH, BY_PATH, 0},
+    {CALL_ioctl, CHANGE_FLAGS, BY_DESCRIPTOR, 0},
+};
+
+static bool changes_times(enum change change)
+{
+    return change >= CHANGE_SECONDS && change <= CHANGE_NANOSECONDS;
+}
+
+static int64_t open_program_descriptor(const struct request *request, int descriptor)
+{
+    if (descriptor < 0 && descriptor != AT_FDCWD)
+        return -EBADF;
+    const char *path = proc_path(request->thread, descriptor < 0 ? "cwd" : "fd", descriptor);
+    int64_t file = SYS(openat, AT_FDCWD, path, O_PATH | O_CLOEXEC, 0);
+    return file >= 0 ? file : file == -ENOENT ? -EBADF : -EPERM;
+}
+
+/* The broker has the program's root and mounts, but its own /proc/self. So it follows no link of
+ * /proc, and itself interprets the one that C libraries use to name a descriptor. */
+static int64_t open_program_path(const struct request *request, int directory, const char *path,
+                                 bool follow)
+{
+    int descriptor = follow ? named_descriptor(path) : -1;
+    if (descriptor >= 0)
+        return open_program_descriptor(request, descriptor);
+    int64_t start = *path == '/' ? AT_FDCWD : open_program_descriptor(request, directory);
+    if (start < 0 && *path != '/')
+        return start;
+    struct open_how how = {O_PATH | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW), 0,
+                           RESOLVE_NO_MAGICLINKS};
+    int64_t file = SYS(openat2, start, path, &how, sizeof how);
+    if (start >= 0)
+        os_close(start);
+    return file;
+}
+
+static int64_t open_target(const struct request *request, const struct file_call *call)
+{
+    const uint64_t *arguments = request->arguments;
+    bool at = call->naming == BY_DIRECTORY_AND_PATH;
+    int directory = at || call->naming == BY_DESCRIPTOR ? (int)arguments[0] : AT_FDCWD;
+    uint32_t flags = call->flags_at ? (uint32_t)arguments[call->flags_at] : 0;
+    if (flags & ~(uint32_t)(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH))
+        return -EINVAL;
+    if (call->naming == BY_DESCRIPTOR || (at && changes_times(call->change) && !arguments[1]))
+        return directory < 0 ? -EBADF : open_program_descriptor(request, directory);
+    char path[PATH_MAX];
+    int64_t result = read_string(request, arguments[at], path, sizeof path);
+    if (result < 0)
+        return result;
+    if (!path[0] && flags & AT_EMPTY_PATH)
+        return open_program_descriptor(request, directory);
+    return open_program_path(request, directory, path,
+                             call->naming != BY_LINK_PATH && !(flags & AT_SYMLINK_NOFOLLOW));
+}
+
+/* A file that the broker has opened. */
+struct target {
+    int64_t file;
+    const char *path; /* /proc/self/fd/N: it leads to that very file, even if that is a link */
+    const char *name; /* the N */
+    unsigned type;
+};
+
+static bool lies_in_write_grant(const struct request *request, struct target *target)
+{
+    struct stat status = {0};
+    char path[PATH_MAX + 1];
+    int64_t length = SYS(readlinkat, request->own_descriptors, target->name, path, PATH_MAX);
+    if (length <= 0 || SYS(fstat, target->file, &status) < 0)
+        return false;
+    path[length] = '\0';
+    target->type = status.st_mode & S_IFMT;
+    /* Beneath a tmpfs, an inherited file of the host has a path just like one of the run's. */
+    const struct grants *grants = request->launch->grants;
+    return is_own_tmpfs(status.st_dev) || (status.st_nlink == 0 && after_prefix(path, "/memfd:")) ||
+           (may_change(grants, path) &&
+            deepest_over(&grants->writable, path) > deepest_over(&grants->tmpfs, path));
+}
+
+static int64_t change_times(const struct request *request, const struct target *target,
+                            enum change change, uint64_t address)
+{
+    struct timespec times[2] = {{0}};
+    int64_t result = address ? read_memory(request, address, times,
+                                           change == CHANGE_SECONDS ? sizeof *times : sizeof times)
+                             : 0;
+    if (change == CHANGE_SECONDS) {
+        times[1].tv_sec = times[0].tv_nsec;
+        times[0].tv_nsec = 0;
+    }
+    for (int i = 0; i < 2 && change == CHANGE_MICROSECONDS; i++) {
+        if ((uint64_t)times[i].tv_nsec >= 1000000)
+            return -EINVAL;
+        times[i].tv_nsec *= 1000;
+    }
+    if (result < 0 || !is_still_waiting(request))
+        return result < 0 ? result : -EPERM;
+    return SYS(utimensat, request->own_descriptors, target->name, address ? times : NULL, 0);
+}
+
+static int64_t change_attribute(const struct request *request, const struct target *target,
+                                bool drop, const uint64_t *values)
+{
+    static char *value;
+    if (!value)
+        value = allocate(XATTR_SIZE_MAX);
+    char name[XATTR_NAME_MAX + 1];
+    size_t size = drop ? 0 : values[2];
+    int64_t result = read_string(request, values[0], name, sizeof name);
+    if (result == 0 && size > 0)
+        result = size > XATTR_SIZE_MAX ? -E2BIG : read_memory(request, values[1], value, size);
+    if (result < 0 || !is_still_waiting(request))
+        return result == -ENAMETOOLONG ? -ERANGE : result < 0 ? result : -EPERM;
+    return drop ? SYS(removexattr, target->path, name)
+                : SYS(setxattr, target->path, name, value, size, values[3]);
+}
+
+static int64_t change_flags(const struct request *request, const struct target *target,
+                            const uint64_t *values)
+{
+    enum { FSXATTR_SIZE = 28 };
+    uint32_t command = (uint32_t)values[0];
+    char flags[FSXATTR_SIZE] = "";
+    if ((command != FS_IOC_SETFLAGS && command != FS_IOC_FSSETXATTR) ||
+        (target->type != S_IFREG && target->type != S_IFDIR))
+        return -ENOTTY;
+    int64_t result = read_memory(request, values[1], flags,
+                                 command == FS_IOC_SETFLAGS ? sizeof(int) : sizeof flags);
+    if (result < 0 || !is_still_waiting(request))
+        return result < 0 ? result : -EPERM;
+    os_handle file = os_open(OS_HERE, target->path, OPEN_READ | OPEN_NO_WAIT);
+    if (file < 0)
+        return file;
+    result = SYS(ioctl, file, command, flags);
+    os_close(file);
+    return result < 0 ? result : 0;
+}
+
+/* Opening without waiting keeps a lease on the file from stalling the supervisor. */
+static int64_t change_length(const struct request *request, const struct target *target,
+                             int64_t length)
+{
+    const struct setting *limit = &request->launch->order->file_size;
+    if (target->type != S_IFREG)
+        return target->type == S_IFDIR ? -EISDIR : -EINVAL;
+    if (limit->set && length > 0 && (uint64_t)length > limit->value)
+        return -EFBIG;
+    os_handle file = os_open(OS_HERE, target->path, OPEN_WRITE | OPEN_NO_WAIT);
+    if (file < 0)
+        return file;
+    int64_t result = SYS(ftruncate, file, length);
+    os_close(file);
+    return result;
+}
+
+static int64_t apply_change(const struct request *request, const struct target *target,
+                            enum change change, const uint64_t *values)
+{
+    /* Writing to a device such as /dev/null makes it no more the program's than touching it does.
+     */
+    if ((target->type == S_IFCHR || target->type == S_IFBLK) &&
+        !(changes_times(change) && !values[0]))
+        return -EPERM;
+    if (changes_times(change))
+        return change_times(request, target, change, values[0]);
+    if (change == CHANGE_ATTRIBUTE || change == CHANGE_DROP_ATTRIBUTE)
+        return change_attribute(request, target, change == CHANGE_DROP_ATTRIBUTE, values);
+    if (change == CHANGE_FLAGS)
+        return change_flags(request, target, values);
+    if (!is_still_waiting(request))
+        return -EPERM;
+    if (change == CHANGE_OWNER)
+        return SYS(fchownat, target->file, "", values[0], values[1], AT_EMPTY_PATH);
+    if (change == CHANGE_LENGTH)
+        return change_length(request, target, (int64_t)values[0]);
+    if (values[0] & (S_ISUID | S_ISGID) && target->type != S_IFDIR)
+        return -EPERM;
+    return target->type == S_IFLNK
+               ? -EOPNOTSUPP
+               : SYS(fchmodat, request->own_descriptors, target->name, values[0]);
+}
+
+static int64_t change_file(const struct request *request, const struct file_call *call)
+{
+    static struct text path;
+    struct target target = {.file = open_target(request, call)};
+    if (target.file < 0)
+        return target.file;
+    path.length = 0;
+    text_format(&path, QUOTE_NOTHING, "/proc/self/fd/%d", (int)target.file);
+    target.path = path.bytes;
+    target.name = path_name(path.bytes);
+    int64_t result = call->change == CHANGE_LENGTH ? -EACCES : -EPERM;
+    if (lies_in_write_grant(request, &target))
+        result = apply_change(request, &target, call->change,
+                              request->arguments + 1 + (call->naming == BY_DIRECTORY_AND_PATH));
+    os_close(target.file);
+    return result;
+}
+
+int64_t answer_file_call(const struct request *request)
+{
+    for (size_t i = 0; i < sizeof file_calls / sizeof *file_calls; i++)
+        if (file_calls[i].number == request->number)
+            return change_file(request, &file_calls[i]);
+    return ANSWER_NOT_MINE;
+}

@@ -1,0 +1,69 @@
+/* Calls that reach another process: only the run's own may be signalled, limited or scheduled. */
+#include "runtime/linux/broker/broker.h"
+
+static int64_t continue_if_in_run(const struct request *request, int process)
+{
+    int64_t supervisor = SYS0(getpid);
+    if (process == request->thread)
+        return ANSWER_CONTINUE;
+    if (process <= 0)
+        return -EINVAL;
+    int64_t ancestor = status_number(process, "PPid:\t");
+    if (ancestor < 0)
+        return ancestor;
+    while (ancestor > 1 && ancestor != supervisor)
+        ancestor = status_number((int)ancestor, "PPid:\t");
+    return ancestor == supervisor ? ANSWER_CONTINUE : -EPERM;
+}
+
+/* A process group may reach beyond the run, so its members inside are signalled one by one. */
+static int64_t answer_group_signal(const struct request *request, int target, int signal)
+{
+    int64_t group = target == 0 ? SYS(getpgid, request->thread) : -(int64_t)target;
+    int64_t caller = status_number(request->thread, "Tgid:\t"), result = -ESRCH;
+    bool includes_caller = false;
+    struct numbers processes = list_descendants();
+    if (caller <= 0 || group < 0 || !is_still_waiting(request))
+        return -EPERM;
+    for (uint32_t i = 0; i < processes.count; i++) {
+        int process = (int)processes.items[i];
+        if (process <= 0 || (target == -1 ? process == caller : SYS(getpgid, process) != group))
+            continue;
+        includes_caller |= process == caller;
+        int64_t sent =
+            SYS(kill, process, process == caller && signal > 0 && signal <= 64 ? 0 : signal);
+        result = result == 0 ? 0 : sent;
+    }
+    if (!includes_caller || result < 0)
+        return result;
+    /* Where the signal would interrupt the call, and so restart it, the answer goes first. */
+    if (!request->is_killable)
+        send_answer(request, 0);
+    SYS(kill, caller, signal);
+    return request->is_killable ? 0 : ANSWER_SENT;
+}
+
+int64_t answer_process_call(const struct request *request)
+{
+    int first = (int)request->arguments[0], second = (int)request->arguments[1];
+    switch (request->number) {
+    case CALL_kill:
+        return first > 0 ? continue_if_in_run(request, first)
+                         : answer_group_signal(request, first, second);
+    case CALL_tkill:
+    case CALL_tgkill:
+    case CALL_rt_sigqueueinfo:
+    case CALL_rt_tgsigqueueinfo:
+    case CALL_prlimit64:
+    case CALL_sched_setaffinity:
+    case CALL_sched_setattr:
+    case CALL_sched_setparam:
+    case CALL_sched_setscheduler:
+        return continue_if_in_run(request, first);
+    case CALL_setpriority: /* the filter has seen that these two name one process */
+    case CALL_ioprio_set:
+        return continue_if_in_run(request, second);
+    default:
+        return ANSWER_NOT_MINE;
+    }
+}

@@ -1,0 +1,206 @@
+/* receipt.inputs and receipt.outputs. A hostile program may have made these files, so each step is
+ * taken from an open directory and follows no link. */
+#include "runtime/base/digest.h"
+#include "runtime/launch.h"
+
+/* Bounds the open directories, the stack and the length of a name. */
+#define SURVEY_DEEPEST 200
+
+/* A sparse file of a petabyte is made in an instant, and would hold the launcher for days. So under
+ * a timeout, outputs may come to this much and a MiB for each of its milliseconds. */
+#define SURVEY_FREE_MIB 16384
+
+struct survey {
+    struct strings files;    /* each a name, its NUL, then its digest */
+    struct strings failures; /* each a name, its NUL, then the cause */
+    int depth;
+    uint64_t bytes_left;
+};
+
+static void survey_note(struct strings *notes, const char *name, const char *detail)
+{
+    size_t name_size = strlen(name) + 1, detail_size = strlen(detail) + 1;
+    char *note = allocate(name_size + detail_size);
+    memcpy(note, name, name_size);
+    memcpy(note + name_size, detail, detail_size);
+    strings_add(notes, note);
+}
+
+static const char *survey_join(const char *directory, const char *entry)
+{
+    if (strcmp(directory, ".") == 0)
+        return entry;
+    bool separated = path_is_separator(directory[strlen(directory) - 1]);
+    return formatted("%s%s%s", directory, separated ? "" : "/", entry);
+}
+
+static void survey_collect(void *entries, const char *entry)
+{
+    strings_add(entries, substring(entry, strlen(entry)));
+}
+
+static void survey_entry(struct survey *survey, os_handle parent, const char *entry,
+                         const char *name);
+
+static const char *survey_directory(struct survey *survey, os_handle parent, const char *entry,
+                                    const char *name)
+{
+    if (survey->depth == SURVEY_DEEPEST)
+        return formatted("it lies more than %d directories deep", SURVEY_DEEPEST);
+    os_handle directory = os_open(parent, entry, OPEN_READ | OPEN_DIRECTORY | OPEN_NO_FOLLOW);
+    if (directory < 0)
+        return os_error_text(directory);
+    struct strings entries = {0};
+    int64_t result = os_list(directory, survey_collect, &entries);
+    survey->depth++;
+    for (size_t i = 0; i < entries.count; i++)
+        survey_entry(survey, directory, entries.items[i], survey_join(name, entries.items[i]));
+    survey->depth--;
+    os_close(directory);
+    return result < 0 ? os_error_text(result) : NULL;
+}
+
+static const char *survey_file(struct survey *survey, os_handle parent, const char *entry,
+                               const char *name, struct os_status *status)
+{
+    if ((uint64_t)status->size > survey->bytes_left)
+        return "the outputs are too large to hash in the time that exec.timeout_ms allows";
+    survey->bytes_left -= (uint64_t)status->size;
+    char digest[SHA256_DIGITS + 1];
+    const char *cause = digest_file(parent, entry, status, digest);
+    if (!cause)
+        survey_note(&survey->files, name, digest);
+    return cause;
+}
+
+/* Links, pipes and devices have no content of their own: those in a directory are left out. */
+static void survey_entry(struct survey *survey, os_handle parent, const char *entry,
+                         const char *name)
+{
+    struct os_status status;
+    const char *cause = NULL;
+    int64_t result = os_status(parent, entry, false, &status);
+    if (result < 0)
+        cause = os_error_text(result);
+    else if (status.kind == KIND_DIRECTORY)
+        cause = survey_directory(survey, parent, entry, name);
+    else if (status.kind == KIND_FILE)
+        cause = survey_file(survey, parent, entry, name, &status);
+    else if (survey->depth == 0)
+        cause = status.kind == KIND_LINK ? "it is a link" : "it is neither a file nor a directory";
+    if (cause)
+        survey_note(&survey->failures, name, cause);
+}
+
+/* Returns the part of a path in which links are the host's business, not the program's: the
+ * caller's directory, `~`, {scratch}, or a directory of the root (/tmp and /bin are often links).
+ * Moves `path` past it. */
+static const char *survey_anchor(const struct launch *launch, const char **path)
+{
+    const char *written = *path;
+    if (path_is_absolute(written)) {
+        const char *top = written;
+        for (const char *up = path_parent(top); strcmp(up, path_parent(up)); up = path_parent(up))
+            top = up;
+        *path += strlen(top);
+        return top;
+    }
+    size_t length = 0;
+    while (written[length] && !path_is_separator(written[length]))
+        length++;
+    const char *first = substring(written, length);
+    if (strcmp(first, "~") != 0 && !after_prefix(first, "{scratch}"))
+        return caller_path(launch, ".");
+    *path += length;
+    return caller_path(launch, first);
+}
+
+/* Returns the next component and moves past it, or returns null. */
+static const char *survey_component(const char **path)
+{
+    while (path_is_separator(**path))
+        ++*path;
+    const char *start = *path;
+    while (**path && !path_is_separator(**path))
+        ++*path;
+    return *path == start ? NULL : substring(start, (size_t)(*path - start));
+}
+
+static void survey_path(struct survey *survey, const struct launch *launch, const char *path)
+{
+    const char *name = after_prefix(path, "./") && path[2] ? path + 2 : path;
+    const char *entry = survey_anchor(launch, &path);
+    os_handle parent = OS_HERE;
+    for (const char *next; (next = survey_component(&path)); entry = next) {
+        bool anchor = parent == OS_HERE;
+        os_handle directory =
+            os_open(parent, entry, OPEN_DIRECTORY | (anchor ? 0 : OPEN_NO_FOLLOW));
+        struct os_status status;
+        bool link = directory < 0 && !anchor && os_status(parent, entry, false, &status) >= 0 &&
+                    status.kind == KIND_LINK;
+        if (!anchor)
+            os_close(parent);
+        if (directory < 0) {
+            survey_note(&survey->failures, name,
+                        link ? formatted("'%s' is a link", entry) : os_error_text(directory));
+            return;
+        }
+        parent = directory;
+    }
+    survey_entry(survey, parent, entry, name);
+    if (parent != OS_HERE)
+        os_close(parent);
+}
+
+/* Appends `,"MEMBER":[...]` with each name once; `detail` is the format of what follows a name. */
+static void survey_report(struct text *out, const char *member, struct strings *notes,
+                          const char *detail)
+{
+    strings_sort(notes, strcmp);
+    text_format(out, QUOTE_JSON, ",%s:[", member);
+    for (size_t i = 0; i < notes->count; i++) {
+        const char *name = notes->items[i];
+        if (i > 0 && strcmp(name, notes->items[i - 1]) == 0)
+            continue;
+        text_format(out, QUOTE_JSON, i ? ",{\"name\":%s" : "{\"name\":%s", name);
+        if (!is_utf8(name))
+            text_format(out, QUOTE_HEX, ",\"name_hex\":%s", name);
+        text_format(out, QUOTE_JSON, detail, list_next(name));
+    }
+    text_append(out, "]", 1);
+}
+
+/* Returns what could not be hashed. */
+static struct strings survey_list(struct launch *launch, const char *member,
+                                  const struct list *paths, uint64_t timeout_ms)
+{
+    struct survey survey = {.bytes_left = UINT64_MAX};
+    if (timeout_ms > 0 && timeout_ms <= UINT32_MAX)
+        survey.bytes_left = (SURVEY_FREE_MIB + timeout_ms) << 20;
+    FOR_EACH (path, *paths)
+        survey_path(&survey, launch, path);
+    survey_report(&launch->extras, member, &survey.files, ",\"digest\":{\"sha256\":%s}}");
+    if (survey.failures.count > 0)
+        survey_report(&launch->extras, formatted("%s_missing", member), &survey.failures,
+                      ",\"reason\":%s}");
+    return survey.failures;
+}
+
+void record_inputs(struct launch *launch)
+{
+    struct strings missing = survey_list(launch, "inputs", &launch->order->inputs, 0);
+    if (missing.count > 0)
+        fail(FAIL_START, "cannot hash the input '%s': %s", missing.items[0],
+             list_next(missing.items[0]));
+}
+
+void record_outputs(struct launch *launch)
+{
+    struct strings missing =
+        survey_list(launch, "outputs", &launch->order->outputs, launch->order->timeout_ms);
+    if (missing.count == 0)
+        return;
+    say("cannot hash the output '%s': %s%s", missing.items[0], list_next(missing.items[0]),
+        missing.count > 1 ? formatted(" (and %lld more)", (long long)missing.count - 1) : "");
+    launch->record_lost = true;
+}

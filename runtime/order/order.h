@@ -91,6 +91,18 @@ enum guarantee {
     "tree", "network", "files", "metadata", "sockets", "signals", "syscalls", "carve_outs", \
         "tmpfs", "processes"
 
+/* What going without each guarantee means, in the same order. Each reads well after "then ". */
+#define GUARANTEE_LOSSES                                                                   \
+    "descendants of the program may outlive the run", "the program has the whole network", \
+        "the program may read and write every file that its user can",                     \
+        "the program may change modes, owners and times outside its write grants",         \
+        "the program may connect to other processes' Unix sockets",                        \
+        "the program may signal and trace its user's other processes",                     \
+        "the program may make privileged and dangerous system calls",                      \
+        "hidden and read-only paths are as open as the grant above them",                  \
+        "the tmpfs directories are not replaced by private ones",                          \
+        "the program sees other processes and their arguments"
+
 enum net_mode { NET_NONE, NET_LOOPBACK, NET_PORTS, NET_ALLOW };
 #define NET_MODE_NAMES "none", "loopback", "ports", "allow"
 

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#define NEAR_FLOOR 1.2
-
 static bool markdown;
 static int met, missed, unmeasured;
 

@@ -4,6 +4,9 @@
 
 #include <stdbool.h>
 
+/* A time is near its floor up to this ratio. */
+#define NEAR_FLOOR 1.2
+
 enum unit { MICROSECONDS, BYTES, COUNT };
 
 void start_table(bool as_markdown);

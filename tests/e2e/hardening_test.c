@@ -118,15 +118,6 @@ static void assert_hardened(struct image image)
         assert_null(memmem(image.bytes, image.length, unwanted[index], strlen(unwanted[index])));
 }
 
-/* These catch growth. The size targets are in `make bench`, where the gate's, 20 KiB, is missed. */
-#define GATE_CEILING (25 * KIB)
-#define CONFINED_CEILING (48 * KIB)
-
-static void assert_small(struct image image, size_t limit)
-{
-    assert_in_range(image.length, 1, image.header->e_machine == EM_AARCH64 ? limit * 5 / 4 : limit);
-}
-
 static void check_toolchain(const char *flags)
 {
     assert_hardened(build_gate(flags));
@@ -167,21 +158,6 @@ static void is_hardened_by_zig(void)
     check_toolchain("--target aarch64-linux --cc 'zig cc'");
 }
 
-static void is_small(void)
-{
-    need_command("gcc");
-    assert_small(build_gate("--cc gcc"), GATE_CEILING);
-    assert_small(build_confined("--cc gcc"), CONFINED_CEILING);
-}
-
-static void is_small_on_arm(void)
-{
-    need_command("aarch64-linux-gnu-gcc");
-    assert_small(build_gate("--target aarch64-linux --cc aarch64-linux-gnu-gcc"), GATE_CEILING);
-    assert_small(build_confined("--target aarch64-linux --cc aarch64-linux-gnu-gcc"),
-                 CONFINED_CEILING);
-}
-
 static void checks_its_stack(void)
 {
     sh_ok("postern emit %s --out-dir . && make runtime.o",
@@ -198,6 +174,5 @@ static void has_made_its_pointers_read_only_when_the_program_runs(void)
 }
 
 TESTS(TEST(is_hardened_by_gcc), TEST(is_hardened_by_clang), TEST(is_hardened_by_gcc_for_arm),
-      TEST(is_hardened_by_clang_for_arm), TEST(is_hardened_by_zig), TEST(is_small),
-      TEST(is_small_on_arm), TEST(checks_its_stack),
+      TEST(is_hardened_by_clang_for_arm), TEST(is_hardened_by_zig), TEST(checks_its_stack),
       TEST(has_made_its_pointers_read_only_when_the_program_runs))

@@ -10,18 +10,20 @@
 #define FLOOR_KIND GATE_FLOOR
 #endif
 
-enum floor_kind { GATE_FLOOR, AUDITED_FLOOR, CONFINED_FLOOR, HIDDEN_FLOOR };
+enum floor_kind { GATE_FLOOR, SURVIVING_FLOOR, AUDITED_FLOOR, CONFINED_FLOOR, HIDDEN_FLOOR };
 enum {
-    AUDITED = FLOOR_KIND == AUDITED_FLOOR, /* a pin and a log */
-    HIDDEN = FLOOR_KIND == HIDDEN_FLOOR,   /* tmpfs and hide_processes */
+    SURVIVING = FLOOR_KIND == SURVIVING_FLOOR, /* a gate whose tree ends even on SIGKILL */
+    AUDITED = FLOOR_KIND == AUDITED_FLOOR,     /* a pin and a log */
+    HIDDEN = FLOOR_KIND == HIDDEN_FLOOR,       /* tmpfs and hide_processes */
     CONFINED = FLOOR_KIND == CONFINED_FLOOR || HIDDEN
 };
 
 enum { RECORD_SIZE = 600, LANDLOCK_SCOPES_VERSION = 6, LONGEST_FILTER = 512 };
+enum { GET_GROUP = NATIVE_NUMBER(121, 155), SET_GROUP = NATIVE_NUMBER(109, 154) };
 
 static const uint64_t all_signals = UINT64_MAX, no_signals;
 static char buffer[16384];
-static int64_t ruleset;
+static int64_t ruleset, launcher_group;
 
 static int64_t need(int64_t result)
 {
@@ -119,9 +121,17 @@ static void filter_calls(void)
              &filter));
 }
 
+/* Zero makes a new group. */
+static void join_group(int64_t group)
+{
+    need(system_call(2, SET_GROUP, 0, group, 0, 0, 0, 0));
+}
+
 static void become_program(void)
 {
     const char *arguments[] = {postern_order.program, NULL};
+    if (SURVIVING)
+        join_group(launcher_group);
     need(SYS(prctl, PR_SET_PDEATHSIG, SIGKILL));
     need(SYS(prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
     if (CONFINED)
@@ -131,12 +141,13 @@ static void become_program(void)
     need(SYS(execve, arguments[0], arguments, arguments + 1));
 }
 
-/* Returns the exit code of the one child. */
+/* Returns the exit code of the one child, or 1 if another signal comes first. */
 static int64_t await_child(void)
 {
     struct timespec limit = {10, 0};
     int status = 0;
-    need(SYS(rt_sigtimedwait, &all_signals, NULL, &limit, sizeof all_signals));
+    if (need(SYS(rt_sigtimedwait, &all_signals, NULL, &limit, sizeof all_signals)) != SIGCHLD)
+        return 1;
     need(SYS(wait4, -1, &status, 0, NULL));
     return status != 0;
 }
@@ -148,6 +159,30 @@ static int64_t run_program(void)
     need(SYS(prctl, PR_SET_CHILD_SUBREAPER, 1));
     need(clone_on_this_stack(CALL_clone, CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD,
                              become_program));
+    return await_child();
+}
+
+/* The subreaper is a second process, which hears of the launcher's death. It leaves the launcher's
+ * group, so that one signal cannot kill both. */
+static void become_subreaper(void)
+{
+    join_group(0);
+    need(SYS(prctl, PR_SET_PDEATHSIG, SIGTERM));
+    SYS(exit_group, run_program());
+}
+
+/* Both processes go on running on one stack, so the second starts well below the first. */
+__attribute__((noinline)) static void start_subreaper(void)
+{
+    char gap[1024];
+    __asm__ volatile("" : : "r"(gap) : "memory");
+    need(clone_on_this_stack(CALL_clone, CLONE_VM | CLONE_FILES | SIGCHLD, become_subreaper));
+}
+
+static int64_t run_beneath_subreaper(void)
+{
+    launcher_group = system_call(1, GET_GROUP, 0, 0, 0, 0, 0, 0);
+    start_subreaper();
     return await_child();
 }
 
@@ -179,7 +214,9 @@ void start_launcher(void)
         hash_program();
         append_to_log();
     }
-    int64_t code = HIDDEN ? run_in_namespaces() : run_program();
+    int64_t code = HIDDEN      ? run_in_namespaces()
+                   : SURVIVING ? run_beneath_subreaper()
+                               : run_program();
     if (AUDITED)
         append_to_log();
     else

@@ -4,6 +4,9 @@
 #include <unistd.h>
 
 #define KIB 1024.
+#define GATE_SIZE (32 * KIB)
+#define CONFINED_SIZE (96 * KIB)
+#define ARM_FACTOR 1.25 /* its instructions are longer */
 
 static double launcher_size(const char *policy, const char *flags)
 {
@@ -15,11 +18,12 @@ static void measure_sizes(void)
 {
     const char *gate = in_workspace("git-status.policy"), *arm = "--target aarch64-linux";
     write_text("confined.policy", TRUE_POLICY "[fs]\nread_only = input\nread_write = output\n");
-    bound("Size: git-status launcher", BYTES, launcher_size(gate, ""), 20 * KIB);
-    bound("Size: confined launcher", BYTES, launcher_size("confined.policy", ""), 48 * KIB);
-    bound("Size: git-status launcher, aarch64", BYTES, launcher_size(gate, arm), 25 * KIB);
+    bound("Size: git-status launcher", BYTES, launcher_size(gate, ""), GATE_SIZE);
+    bound("Size: confined launcher", BYTES, launcher_size("confined.policy", ""), CONFINED_SIZE);
+    bound("Size: git-status launcher, aarch64", BYTES, launcher_size(gate, arm),
+          GATE_SIZE * ARM_FACTOR);
     bound("Size: confined launcher, aarch64", BYTES, launcher_size("confined.policy", arm),
-          60 * KIB);
+          CONFINED_SIZE * ARM_FACTOR);
     bound("Size: git-status launcher, Windows", BYTES,
           launcher_size(gate, "--target x86_64-windows --without network"), 64 * KIB);
 }

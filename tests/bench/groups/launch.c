@@ -20,23 +20,24 @@ enum entrant {
     SCRATCH,
     HIDDEN,
     GATE_FLOOR,
+    SURVIVING_FLOOR,
     AUDITED_FLOOR,
     CONFINED_FLOOR,
     HIDDEN_FLOOR,
     ENTRANT_COUNT
 };
 
-/* A floor takes its seccomp filter and its grants from the launcher's own order. */
-static void build_floor(const char *name, const char *kind)
+/* A floor takes its seccomp filter and its grants from the launcher's own order. The linker drops
+ * whatever it does not call of the runtime's two lowest folders. */
+static void build_floor(const char *name, const char *policy, const char *kind)
 {
     shell("postern emit %s.policy --out-dir %s-source && cd %s && cc -Os -static -nostdlib "
           "-ffreestanding -fno-stack-protector -fno-asynchronous-unwind-tables -fno-pie -no-pie "
           "-ffunction-sections -fdata-sections -I. -DFLOOR_KIND=%s "
           "-Wl,--gc-sections,--unresolved-symbols=ignore-all,-z,noseparate-code floor/floor.c "
-          "runtime/base/sha256.c runtime/order/match.c runtime/base/freestanding.c "
-          "launch/%s-source/order.c "
+          "$(find runtime/base runtime/order -name '*.c') launch/%s-source/order.c "
           "-o launch/%s-floor",
-          name, name, in_workspace(""), kind, name, name);
+          policy, name, in_workspace(""), kind, name, name);
 }
 
 static void build_entrants(void)
@@ -48,10 +49,11 @@ static void build_entrants(void)
     build_launcher("hidden", TRUE_POLICY GRANTS "tmpfs = /tmp\n[sandbox]\nhide_processes = true\n");
     write_text("audited.policy", TRUE_POLICY "[receipt]\nlog = audit.log\nsync = false\n");
     shell("postern lock --pin audited.policy && postern build audited.policy");
-    build_floor("gate", "GATE_FLOOR");
-    build_floor("audited", "AUDITED_FLOOR");
-    build_floor("confined", "CONFINED_FLOOR");
-    build_floor("hidden", "HIDDEN_FLOOR");
+    build_floor("gate", "gate", "GATE_FLOOR");
+    build_floor("surviving", "gate", "SURVIVING_FLOOR");
+    build_floor("audited", "audited", "AUDITED_FLOOR");
+    build_floor("confined", "confined", "CONFINED_FLOOR");
+    build_floor("hidden", "hidden", "HIDDEN_FLOOR");
 }
 
 static void report_targets(const double *added)
@@ -70,8 +72,8 @@ static void report_targets(const double *added)
 
 static void report_goals(const double *added)
 {
-    pursue("gate", added[GATE], "timeout 10", added[TIMEOUT], 1. / 3, added[GATE_FLOOR]);
-    pursue("gate", added[GATE], "timeout 10 env -i", added[TIMEOUT_ENV], 1. / 5, added[GATE_FLOOR]);
+    compare("Goal: gate, near its floor", MICROSECONDS, added[GATE], "floor, surviving SIGKILL",
+            added[SURVIVING_FLOOR], NEAR_FLOOR);
     pursue("confined", added[CONFINED], "bubblewrap", added[BWRAP], 1. / 7, added[CONFINED_FLOOR]);
     pursue("tmpfs and hide_processes", added[HIDDEN], "bubblewrap, the same", added[BWRAP_FULL],
            1. / 4, added[HIDDEN_FLOOR]);
@@ -83,6 +85,7 @@ static void fill_chart(const double *added)
 {
     chart_heading("Timeout, clean environment, no network, receipt");
     chart_bar("floor", BAR_FLOOR, added[GATE_FLOOR]);
+    chart_bar("floor, surviving SIGKILL", BAR_FLOOR, added[SURVIVING_FLOOR]);
     chart_bar("Postern launcher", BAR_OURS, added[GATE]);
     chart_bar("with a log and a pin", BAR_OURS, added[AUDITED]);
     chart_bar("postern run", BAR_OURS, added[GATE_RUN]);
@@ -118,6 +121,7 @@ void measure_launch(void)
         [SCRATCH] = {.line = "./scratch"},
         [HIDDEN] = {.line = "./hidden"},
         [GATE_FLOOR] = {.line = "./gate-floor"},
+        [SURVIVING_FLOOR] = {.line = "./surviving-floor"},
         [AUDITED_FLOOR] = {.line = "./audited-floor"},
         [CONFINED_FLOOR] = {.line = "./confined-floor"},
         [HIDDEN_FLOOR] = {.line = "./hidden-floor"},

@@ -1,8 +1,8 @@
 #include "compiler/emit/sources.h"
 
 #include "compiler/base/embedded.h"
+#include "compiler/base/template.h"
 #include "compiler/base/version.h"
-#include "compiler/emit/template.h"
 
 static const char *family_flags(struct arena *arena, const struct target *target)
 {

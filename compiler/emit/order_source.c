@@ -1,10 +1,10 @@
 #include "compiler/emit/sources.h"
 
 #include "compiler/base/embedded.h"
+#include "compiler/base/template.h"
 #include "compiler/base/version.h"
 #include "compiler/emit/initialiser.h"
 #include "compiler/emit/stamp.h"
-#include "compiler/emit/template.h"
 #include "compiler/policy/canonical.h"
 
 #include <ctype.h>

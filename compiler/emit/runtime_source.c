@@ -2,8 +2,8 @@
 
 #include "compiler/base/embedded.h"
 #include "compiler/base/set.h"
+#include "compiler/base/template.h"
 #include "compiler/base/version.h"
-#include "compiler/emit/template.h"
 
 struct joiner {
     struct buffer out;

@@ -1,7 +1,7 @@
 #include "compiler/lower/seatbelt.h"
 
 #include "compiler/base/embedded.h"
-#include "compiler/emit/template.h"
+#include "compiler/base/template.h"
 #include "runtime/order/match.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* write-manual NAME prints templates/manual/NAME.in with its blanks filled. */
 #include "compiler/base/embedded.h"
+#include "compiler/base/template.h"
 #include "compiler/base/version.h"
 #include "compiler/cli/manual/manual.h"
-#include "compiler/emit/template.h"
 
 static struct arena arena;
 

@@ -1,4 +1,4 @@
-#include "compiler/emit/template.h"
+#include "compiler/base/template.h"
 
 #include "compiler/base/embedded.h"
 

@@ -1,5 +1,5 @@
-#ifndef POSTERN_EMIT_TEMPLATE_H
-#define POSTERN_EMIT_TEMPLATE_H
+#ifndef POSTERN_BASE_TEMPLATE_H
+#define POSTERN_BASE_TEMPLATE_H
 
 #include "compiler/base/buffer.h"
 

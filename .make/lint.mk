@@ -1,19 +1,22 @@
-# make lint: layout, clang-tidy, and warnings as errors under gcc and clang.
+# make lint: layout, the order of folders, clang-tidy, and warnings as errors under gcc and clang.
 
 ALL_C := $(foreach folder,compiler runtime tests,$(call beneath,$(folder),*.[ch]))
 NATIVE_C := $(filter %.c,$(call native,$(ALL_C)))
 # A launcher's start-up code and its string functions exist only without a libc.
 TIDY_FLAGS = $(PREPROCESS) $(TEST_DEFINES) $(if $(filter $(LAUNCHER_ONLY),$<),-ffreestanding)
 
-.PHONY: lint lint-format lint-tidy lint-warnings format
+.PHONY: lint lint-format lint-layers lint-tidy lint-warnings format
 
-lint: lint-format lint-tidy lint-warnings
+lint: lint-format lint-layers lint-tidy lint-warnings
 
 format:
 	clang-format -i $(ALL_C)
 
 lint-format:
 	@clang-format --dry-run -Werror $(ALL_C)
+
+lint-layers:
+	@awk -f .make/layers.awk .make/layers $(filter-out tests/%,$(ALL_C)) $(call beneath,compiler,*.re)
 
 lint-tidy: $(NATIVE_C:%=$(BUILD)/tidy/%.ok)
 

@@ -1,6 +1,6 @@
 #include "compiler/tools/tracer/tracer.h"
 
-#include "compiler/cli/complain.h"
+#include "compiler/base/complain.h"
 #include "compiler/tools/tracer/calls.h"
 #include "compiler/tools/tracer/job_control.h"
 #include "compiler/tools/tracer/trap.h"

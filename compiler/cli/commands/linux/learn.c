@@ -2,8 +2,8 @@
 #include "compiler/base/platform.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/complain.h"
+#include "compiler/cli/linux/policy_output.h"
 #include "compiler/tools/learn/draft.h"
-#include "compiler/tools/tracer/output.h"
 #include "compiler/tools/tracer/tracer.h"
 
 #include <errno.h>

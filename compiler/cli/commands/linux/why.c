@@ -1,6 +1,6 @@
 #include "compiler/cli/complain.h"
+#include "compiler/cli/linux/policy_output.h"
 #include "compiler/cli/prepare.h"
-#include "compiler/tools/tracer/output.h"
 #include "compiler/tools/tracer/tracer.h"
 #include "compiler/tools/why/report.h"
 #include "runtime/order/match.h"

@@ -1,4 +1,4 @@
-#include "compiler/tools/tracer/output.h"
+#include "compiler/cli/linux/policy_output.h"
 
 #include "compiler/base/file_name.h"
 #include "compiler/cli/command.h"

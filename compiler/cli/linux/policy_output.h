@@ -1,6 +1,6 @@
 /* A policy that is written after a run, to a new file or to standard output. */
-#ifndef POSTERN_TRACE_OUTPUT_H
-#define POSTERN_TRACE_OUTPUT_H
+#ifndef POSTERN_CLI_POLICY_OUTPUT_H
+#define POSTERN_CLI_POLICY_OUTPUT_H
 
 #include "compiler/base/str.h"
 

@@ -65,21 +65,72 @@ static void a_read_grant_that_would_outrank_the_cure_is_replaced(void)
     assert_cured("read_only = .\n", "touch new",
                  "[fs] read_write = ., and remove `read_only = .` (P.policy:9)");
     assert_lacks(get_file("amended.policy"), "read_only");
+    sh_ok("mkdir both; touch both/a both/b");
+    assert_cured("read_only = both/a\nread_only = both/b\n", "echo | tee both/a both/b",
+                 "read_write = both/a, and remove");
 }
 
-static void carve_outs_hidden_paths_and_tmpfs_are_named(void)
+/* The report names the protection, and the amended policy is the old one. `edit` is a sed script
+ * that follows the advice. */
+static void assert_left_to_user(const char *grants, const char *line, const char *part,
+                                const char *edit)
+{
+    const char *report = report_on(grants, line);
+    assert_contains(report, "Denied by a protection, which stays unless you change it yourself:\n");
+    assert_contains(report, part);
+    assert_string_equal(get_file("amended.policy"), get_file("P.policy"));
+    sh_ok("sed -i '%s' P.policy", edit);
+    assert_exit(POSTERN("run", "-p", "P.policy", "--", line), 0);
+}
+
+static void carve_outs_hidden_paths_and_tmpfs_are_named_and_kept(void)
 {
     need_namespaces();
     sh_ok("mkdir -p kept/sub hidden; touch kept/file hidden/file");
     become_unprivileged();
     const char *carved = "read_write = .\nread_only = kept\n";
-    assert_cured(carved, "echo >kept/file",
-                 "read_write = kept/file, an exception to `read_only = kept`");
-    assert_cured(carved, "touch kept/new", "to allow: remove `read_only = kept` (P.policy:10)");
-    assert_cured(carved, "mv kept moved",
-                 "mv: rename kept\n      to allow: remove `read_only = kept`");
-    assert_cured("read_only = .\nhide = hidden\n", "cat hidden/file", "remove `hide = hidden`");
-    assert_cured("tmpfs = hidden\n", "cat hidden/file", "[fs] read_only = hidden/file\n");
+    assert_left_to_user(carved, "echo >kept/file",
+                        "read_write = kept/file, an exception to `read_only = kept`",
+                        "$a read_write = kept/file");
+    assert_left_to_user(carved, "touch kept/new",
+                        "to allow: remove `read_only = kept` (P.policy:10)", "10d");
+    assert_left_to_user(carved, "mv kept moved",
+                        "mv: rename kept\n      to allow: remove `read_only = kept`", "10d");
+    assert_left_to_user("read_only = .\nhide = hidden\n", "cat hidden/file",
+                        "remove `hide = hidden`", "10d");
+    assert_left_to_user("tmpfs = hidden\n", "cat hidden/file",
+                        "[fs] read_only = hidden/file, an exception to `tmpfs = hidden`",
+                        "$a read_only = hidden/file");
+}
+
+static void the_other_denials_are_cured_around_a_protection(void)
+{
+    need_namespaces();
+    sh_ok("mkdir hooks; echo secret >.env");
+    const char *line = "cat .env; touch new hooks/new";
+    const char *report = report_on("read_only = .\nread_only = hooks\nhide = .env\n", line);
+    assert_contains(report, "cat: read .env\n      to allow: remove `hide = .env` (P.policy:11)\n");
+    assert_contains(report, "and remove `read_only = hooks` (P.policy:10)\n");
+    assert_lacks(POSTERN("run", "-p", "amended.policy", "--", line).out, "secret");
+    assert_true(is_present("new") && !is_present("hooks/new"));
+}
+
+static void joined_grants_do_not_uncover_a_tmpfs(void)
+{
+    need_namespaces();
+    sh_ok("mkdir private; echo a >private/a; echo b >private/b");
+    assert_cured("tmpfs = private\nread_only = private/a\nread_only = private/b\n",
+                 "echo | tee -a private/a private/b", "read_write = private/a");
+    assert_lacks(get_file("amended.policy"), "read_write = private\n");
+}
+
+static void a_read_only_line_stays_where_carve_outs_cannot_be_enforced(void)
+{
+    imitate_host(HOST_DOCKER);
+    sh_ok("mkdir hooks");
+    assert_contains(report_on("read_only = hooks\n", "touch new"),
+                    "# Note: `read_only = hooks` (P.policy:9) then lies beneath a write grant");
+    assert_contains(get_file("amended.policy"), "\nread_only = hooks\n");
 }
 
 static void ordinary_errors_are_told_apart_and_probes_come_last(void)
@@ -130,9 +181,12 @@ static void ports_and_sockets_are_cured(void)
     assert_cured(ports, PYTHON "s.socket(type=s.SOCK_DGRAM)'",
                  "open a UDP socket\n      to allow: [net] mode = allow\n");
     listen_on_unix("service", SOCK_STREAM);
-    assert_cured("", PYTHON "s.socket(s.AF_UNIX).connect(\"service\")'",
-                 landlock_version() >= 9 ? "[fs] socket = service\n"
-                                         : "[sandbox] without = sockets\n");
+    const char *to_service = PYTHON "s.socket(s.AF_UNIX).connect(\"service\")'";
+    if (landlock_version() >= 9)
+        assert_cured("", to_service, "[fs] socket = service\n");
+    else
+        assert_left_to_user("", to_service, "[sandbox] without = sockets",
+                            "$a [sandbox]\\nwithout = sockets");
     need_namespaces();
     assert_cured("[net]\nmode = loopback\n", connecting,
                  textf("[net] mode = ports, connect = %d\n", port));
@@ -208,7 +262,10 @@ TESTS(TEST(each_denial_comes_once_with_its_process_and_line),
       TEST(each_operation_on_files_is_named_and_cured),
       TEST(a_script_and_its_interpreter_are_cured_together),
       TEST(a_read_grant_that_would_outrank_the_cure_is_replaced),
-      TEST(carve_outs_hidden_paths_and_tmpfs_are_named),
+      TEST(carve_outs_hidden_paths_and_tmpfs_are_named_and_kept),
+      TEST(the_other_denials_are_cured_around_a_protection),
+      TEST(joined_grants_do_not_uncover_a_tmpfs),
+      TEST(a_read_only_line_stays_where_carve_outs_cannot_be_enforced),
       TEST(ordinary_errors_are_told_apart_and_probes_come_last),
       TEST(permissions_are_those_of_exec_user), TEST(a_gate_denies_no_file),
       TEST(ports_and_sockets_are_cured),

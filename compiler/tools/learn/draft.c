@@ -83,7 +83,7 @@ void draft_setting(struct draft *draft, const char *key, const char *value)
 /* Returns a file's name less its extension, if that makes a tidy part of a name; else nothing. */
 static struct str tidy_word(const char *path, const struct secrets *secrets)
 {
-    const char *name = file_base_name(path), *at = NULL;
+    const char *name = path_name(path), *at = NULL;
     struct str word = {name, strcspn(name, ".")};
     for (size_t i = 0; i < word.len; i++)
         if (!isalnum((unsigned char)name[i]) && (i == 0 || !strchr("_-", name[i])))

@@ -62,11 +62,11 @@ static void add_mentions(struct arena *arena, struct set *names, struct str text
 /* Not any file that was read: an archiver also reads scripts. */
 static bool is_script_of_run(const struct draft *draft, const char *path, unsigned uses)
 {
-    const char *name = file_base_name(path);
+    const char *name = path_name(path);
     if (!(uses & USE(ACTION_READ)) || uses & USE_MADE)
         return false;
     if (uses & USE(ACTION_RUN))
-        return lies_within(path, draft->places.start) || uses & USE_TO_START;
+        return path_within(path, draft->places.start) || uses & USE_TO_START;
     if (fits(makefiles, name))
         return used_any(draft->notes, "*/make", USE(ACTION_RUN));
     if (!fits(scripts, name))
@@ -94,7 +94,7 @@ static struct set mentioned_names(const struct draft *draft)
 static bool holds_any(const char *directory, struct strs paths)
 {
     for (size_t i = 0; i < paths.count; i++)
-        if (lies_within(paths.items[i].ptr, directory))
+        if (path_within(paths.items[i].ptr, directory))
             return true;
     return false;
 }
@@ -109,7 +109,7 @@ static bool leads_to_a_use(const struct draft *draft, struct str name, struct st
         const char *path = is_search_path || str_starts_with(entry, "/")
                                ? resolve_path(draft->arena, str_copy(draft->arena, entry))
                                : NULL;
-        if (path && (is_search_path || !lies_within(draft->places.start, path)) &&
+        if (path && (is_search_path || !path_within(draft->places.start, path)) &&
             (holds_any(path, draft->notes->files.members) ||
              holds_any(path, draft->notes->other_sockets.members)))
             return true;
@@ -139,11 +139,11 @@ static bool used_home(const struct draft *draft)
 {
     const struct places *places = &draft->places;
     const struct strs *files = &draft->notes->files.members;
-    bool works_below_home = places->home && !lies_within(places->home, places->start);
+    bool works_below_home = places->home && !path_within(places->home, places->start);
     for (size_t i = 0; places->home && i < files->count; i++)
-        if (lies_within(files->items[i].ptr, places->home) &&
+        if (path_within(files->items[i].ptr, places->home) &&
             !(draft->notes->uses.items[i] & USE_TO_START) &&
-            !(works_below_home && lies_within(files->items[i].ptr, places->start)))
+            !(works_below_home && path_within(files->items[i].ptr, places->start)))
             return true;
     return false;
 }

@@ -19,7 +19,7 @@ static bool is_optional(const struct draft *draft, const char *path)
 {
     static const char *const system[] = {"/etc", "/sys", "/usr"};
     for (size_t i = 0; i < COUNT_OF(system); i++)
-        if (lies_within(path, system[i]) && !lies_within(draft->places.start, system[i]) &&
+        if (path_within(path, system[i]) && !path_within(draft->places.start, system[i]) &&
             !is_in_arguments(&draft->places, path))
             return true;
     return !path_exists(path);
@@ -54,7 +54,7 @@ static void put_grants(struct draft *draft, const char *key, struct strs paths, 
 static bool was_touched(const struct notes *notes, const char *path)
 {
     for (size_t i = 0; i < notes->files.members.count; i++)
-        if (lies_within(notes->files.members.items[i].ptr, path))
+        if (path_within(notes->files.members.items[i].ptr, path))
             return true;
     return false;
 }
@@ -120,23 +120,23 @@ void draft_files(struct draft *draft)
 {
     struct arena *arena = draft->arena;
     size_t most = lines_left(draft);
-    struct set written = collapse_paths(&draft->places, draft->written, most - most / 4);
-    most = most > written.members.count ? most - written.members.count : 1;
-    struct set wanted =
-        collapse_paths(&draft->places, uncovered_paths(arena, draft->read, &written), most);
-    struct strs read = uncovered_paths(arena, wanted.members, &written);
-    struct strs tmpfs = uncovered_paths(arena, draft->tmpfs, &written);
+    struct strs written = collapse_paths(&draft->places, draft->written, most - most / 4);
+    most = most > written.count ? most - written.count : 1;
+    struct strs wanted =
+        collapse_paths(&draft->places, uncovered_paths(arena, draft->read, written), most);
+    struct strs read = uncovered_paths(arena, wanted, written);
+    struct strs tmpfs = uncovered_paths(arena, draft->tmpfs, written);
 
     begin_section(draft, "[fs]");
     draft_comment(draft, "besides these: the system's programs and libraries, and a fresh TMPDIR");
     put_grants(draft, "read_only", read,
                "a directory can be read throughout; even listing one takes that much");
-    put_grants(draft, "read_write", written.members,
+    put_grants(draft, "read_write", written,
                "making or removing a file takes a grant on its directory");
     if (tmpfs.count)
         draft_comment(draft, "the command keeps temporary files here whatever TMPDIR says");
     for (size_t i = 0; i < tmpfs.count; i++)
         draft_plain_setting(draft, "tmpfs", tmpfs.items[i].ptr);
     put_sockets(draft);
-    hide_credentials(draft, read, written.members);
+    hide_credentials(draft, read, written);
 }

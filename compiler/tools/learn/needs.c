@@ -15,7 +15,7 @@ enum {
 
 struct sorting {
     struct draft *draft;
-    struct set transient; /* made in a shared temporary directory, and gone again */
+    struct path_set transient; /* made in a shared temporary directory, and gone again */
     struct set tmpfs;
 };
 
@@ -35,7 +35,7 @@ static void find_transient(struct sorting *work)
             continue;
         const char *directory = file_directory(notes->arena, path.ptr);
         if (can_be_private(work->draft, directory) && !path_exists(path.ptr)) {
-            set_add(notes->arena, &work->transient, path);
+            path_set_add(&work->transient, path.ptr);
             set_add(notes->arena, &work->tmpfs, str_from(directory));
         }
     }
@@ -56,7 +56,7 @@ static const char *grant_for_entry(const struct draft *draft, const char *path, 
 /* The launcher lets a program reopen its own terminal. */
 static bool is_own_terminal(const char *path)
 {
-    for (int descriptor = 0; lies_within(path, "/dev") && descriptor <= STDERR_FILENO;
+    for (int descriptor = 0; path_within(path, "/dev") && descriptor <= STDERR_FILENO;
          descriptor++) {
         const char *name = ttyname(descriptor);
         if (name && strcmp(name, path) == 0)
@@ -90,8 +90,8 @@ static void read_whole_worktrees(struct draft *draft)
         const char *repository = file_directory(draft->arena, files->items[i].ptr);
         const char *worktree = file_directory(draft->arena, repository);
         for (size_t j = 0; j < draft->read.count && !is_wide(&draft->places, worktree); j++)
-            if (lies_within(draft->read.items[j].ptr, worktree) &&
-                !lies_within(draft->read.items[j].ptr, repository))
+            if (path_within(draft->read.items[j].ptr, worktree) &&
+                !path_within(draft->read.items[j].ptr, repository))
                 draft->read.items[j] = str_from(worktree);
     }
 }
@@ -103,7 +103,7 @@ void sort_needs(struct draft *draft)
     find_transient(&work);
     for (size_t i = 0; i < notes->uses.count; i++) {
         struct str path = notes->files.members.items[i];
-        if (!member_over(&work.transient, path.ptr) && !is_own_terminal(path.ptr))
+        if (!outermost_over(&work.transient, path.ptr) && !is_own_terminal(path.ptr))
             sort_file(draft, path, notes->uses.items[i]);
     }
     if (used_any(notes, "*/git", USE(ACTION_RUN)))

@@ -44,13 +44,13 @@ static unsigned use_of(const struct notes *notes, const struct action *action, u
 static void note_file(struct notes *notes, const struct action *action)
 {
     notes->programs_run += action->kind == ACTION_RUN && !action->is_interpreter;
-    if (action->is_reopened || lies_within(action->path, notes->scratch))
+    if (action->is_reopened || path_within(action->path, notes->scratch))
         return;
     unsigned earlier = uses_of(notes, action->path), use = use_of(notes, action, earlier);
     if (!(use & ~earlier))
         return;
     /* Only a grant on all of /proc would do, and for root that holds the kernel's settings. */
-    if (takes_writing(action->kind) && lies_within(action->path, "/proc/self")) {
+    if (takes_writing(action->kind) && path_within(action->path, "/proc/self")) {
         if (!is_optional_write(action->path))
             remember(notes->arena, &notes->forbidden_calls, "writing to /proc/self");
         return;

@@ -1,6 +1,5 @@
 /* Choosing presets. */
 #include "compiler/tools/learn/draft.h"
-#include "compiler/tools/tracer/collapse.h"
 #include "compiler/tools/tracer/reach.h"
 
 /* A preset fits if the run executed its tool or, where it has none, if it saves lines. */
@@ -24,11 +23,22 @@ static bool ran_tool(const struct notes *notes, const char *const tools[3])
     return false;
 }
 
+/* Returns the paths to which a preset does not give this access. */
+static struct strs left_by(struct arena *arena, const struct path_map *preset, struct strs paths,
+                           enum path_access access)
+{
+    struct strs left = {0};
+    for (size_t i = 0; i < paths.count; i++)
+        if (path_map_ask(preset, paths.items[i].ptr).access < access)
+            ARRAY_PUSH(arena, &left, paths.items[i]);
+    return left;
+}
+
 static void apply_base(struct draft *draft, const char *name)
 {
-    struct reach reach = preset_reach(draft->arena, name, NULL, NULL);
-    draft->read = uncovered_paths(draft->arena, draft->read, &reach.readable.paths);
-    draft->written = uncovered_paths(draft->arena, draft->written, &reach.writable.paths);
+    struct path_map map = preset_map(draft->arena, name, NULL, NULL);
+    draft->read = left_by(draft->arena, &map, draft->read, MAY_READ);
+    draft->written = left_by(draft->arena, &map, draft->written, MAY_WRITE);
 }
 
 void choose_presets(struct draft *draft)
@@ -40,8 +50,8 @@ void choose_presets(struct draft *draft)
         const struct policy *preset = NULL;
         if (presets[i].tools[0] && !ran_tool(draft->notes, presets[i].tools))
             continue;
-        struct reach reach = preset_reach(draft->arena, presets[i].name, draft->program, &preset);
-        struct strs left = uncovered_paths(draft->arena, draft->read, &reach.readable.paths);
+        struct path_map map = preset_map(draft->arena, presets[i].name, draft->program, &preset);
+        struct strs left = left_by(draft->arena, &map, draft->read, MAY_READ);
         if (!presets[i].tools[0] && left.count + 2 > draft->read.count)
             continue;
         draft->read = left;

@@ -18,7 +18,7 @@ struct collapsing {
 
 static bool may_join_into(const struct places *places, const char *directory)
 {
-    bool is_above_start = lies_within(places->start, directory) && strcmp(places->start, directory);
+    bool is_above_start = path_within(places->start, directory) && strcmp(places->start, directory);
     return !is_wide(places, directory) && !is_above_start;
 }
 
@@ -31,7 +31,7 @@ static bool holds(struct arena *arena, const char *directory, const char *name)
 static bool is_package(const struct places *places, const char *directory)
 {
     struct arena *arena = places->arena;
-    const char *name = file_base_name(directory), *above = file_directory(arena, directory);
+    const char *name = path_name(directory), *above = file_directory(arena, directory);
     if (strcmp(directory, "/dev/pts") == 0 || strcmp(directory, "/sys/fs/cgroup") == 0 ||
         strcmp(directory, "/sys/kernel/mm") == 0)
         return true;
@@ -42,13 +42,13 @@ static bool is_package(const struct places *places, const char *directory)
         return true;
     bool holds_code = strcmp(name, "lib") == 0 || strcmp(name, "libexec") == 0;
     return holds_code && holds(arena, above, "bin") && !is_wide(places, above) &&
-           !lies_within(above, places->start);
+           !path_within(above, places->start);
 }
 
 /* `plain` remembers the directories that are known not to be packages. */
 static struct str package_of(const struct places *places, struct set *plain, struct str path)
 {
-    if (lies_within(path.ptr, "/proc/self"))
+    if (path_within(path.ptr, "/proc/self"))
         return STR("/proc"); /* in a grant, self would be the launcher */
     for (size_t end = 1; end < path.len; end++) {
         struct str directory = {path.ptr, end};
@@ -62,22 +62,23 @@ static struct str package_of(const struct places *places, struct set *plain, str
     return path;
 }
 
-static struct set set_of(struct arena *arena, struct strs paths)
+struct path_set path_set_of(struct strs paths)
 {
-    struct set set = {0};
+    struct path_set set = {0};
     for (size_t i = 0; i < paths.count; i++)
-        set_add(arena, &set, paths.items[i]);
+        path_set_add(&set, paths.items[i].ptr);
     return set;
 }
 
 static struct strs outermost_paths(struct arena *arena, struct strs paths)
 {
-    struct set all = set_of(arena, paths);
+    struct path_set all = path_set_of(paths);
     struct strs kept = {0};
     for (size_t i = 0; i < all.members.count; i++) {
-        struct str path = all.members.items[i];
-        if (str_is(path, "/") || !member_over(&all, file_directory(arena, path.ptr)))
-            ARRAY_PUSH(arena, &kept, path);
+        const char *path = all.members.items[i];
+        const struct path_member *outermost = outermost_over(&all, path);
+        if (!outermost || outermost->path == path)
+            ARRAY_PUSH(arena, &kept, str_from(path));
     }
     strs_sort(&kept);
     return kept;
@@ -150,7 +151,7 @@ static void join_deepest_first(struct collapsing *work, size_t least_group)
         join_at_depth(work, depth);
 }
 
-struct set collapse_paths(const struct places *places, struct strs needed, size_t most)
+struct strs collapse_paths(const struct places *places, struct strs needed, size_t most)
 {
     struct arena *arena = places->arena;
     struct set plain = {0};
@@ -164,14 +165,15 @@ struct set collapse_paths(const struct places *places, struct strs needed, size_
     join_deepest_first(&work, most + 1);
     join_deepest_first(&work, 2);
     strs_sort(&work.paths);
-    return set_of(arena, work.paths);
+    return work.paths;
 }
 
-struct strs uncovered_paths(struct arena *arena, struct strs paths, const struct set *grants)
+struct strs uncovered_paths(struct arena *arena, struct strs paths, struct strs grants)
 {
+    struct path_set granted = path_set_of(grants);
     struct strs left = {0};
     for (size_t i = 0; i < paths.count; i++)
-        if (!member_over(grants, paths.items[i].ptr))
+        if (!outermost_over(&granted, paths.items[i].ptr))
             ARRAY_PUSH(arena, &left, paths.items[i]);
     return left;
 }

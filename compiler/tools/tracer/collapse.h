@@ -3,13 +3,17 @@
 #define POSTERN_TRACE_COLLAPSE_H
 
 #include "compiler/tools/tracer/places.h"
+#include "runtime/base/path_set.h"
 
 /* Returns paths that cover all of `needed`, sorted, none beneath another. A package's files become
  * the package, and most of a directory that directory. Past `most` paths, neighbours are joined
  * too. Nothing is ever joined into a wide directory, so there may still be more. */
-struct set collapse_paths(const struct places *places, struct strs needed, size_t most);
+struct strs collapse_paths(const struct places *places, struct strs needed, size_t most);
 
 /* Returns the paths that lie beneath none of `grants`. */
-struct strs uncovered_paths(struct arena *arena, struct strs paths, const struct set *grants);
+struct strs uncovered_paths(struct arena *arena, struct strs paths, struct strs grants);
+
+/* The paths are not copied. */
+struct path_set path_set_of(struct strs paths);
 
 #endif

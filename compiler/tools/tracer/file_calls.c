@@ -146,7 +146,7 @@ void begin_file_call(const struct tracee *tracee, struct traced_call *call)
 static bool names_descriptor(const char *path)
 {
     const char *slash = strrchr(path, '/');
-    return lies_within(path, "/proc") && str_ends_with(str_between(path, slash), "/fd");
+    return path_within(path, "/proc") && str_ends_with(str_between(path, slash), "/fd");
 }
 
 /* Creating a file through a dangling link creates its target. */

@@ -10,25 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool lies_within(const char *path, const char *directory)
-{
-    size_t length = strlen(directory);
-    return strncmp(path, directory, length) == 0 &&
-           (!path[length] || path[length] == '/' || strcmp(directory, "/") == 0);
-}
-
-const char *member_over(const struct set *paths, const char *path)
-{
-    for (size_t end = strlen(path); paths->members.count && end > 0; end--) {
-        if (end > 1 && path[end] && path[end] != '/')
-            continue;
-        size_t found = set_find(paths, (struct str){path, end});
-        if (found != SET_ABSENT)
-            return paths->members.items[found].ptr;
-    }
-    return NULL;
-}
-
 const char *link_target(struct arena *arena, const char *path)
 {
     char target[PATH_MAX];
@@ -64,7 +45,7 @@ const char *real_entry(struct arena *arena, const char *path)
     while (trimmed.len > 1 && str_ends_with(trimmed, "/"))
         trimmed.len--;
     path = str_copy(arena, trimmed);
-    const char *name = file_base_name(path);
+    const char *name = path_name(path);
     if (!name[0] || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
         return real_file(arena, path, true, NULL);
     const char *directory = real_file(arena, file_directory(arena, path), true, NULL);

@@ -2,13 +2,8 @@
 #ifndef POSTERN_TRACE_LOOKUP_H
 #define POSTERN_TRACE_LOOKUP_H
 
-#include "compiler/base/set.h"
-
-/* Whether `path` is `directory` or lies beneath it, by whole components. */
-bool lies_within(const char *path, const char *directory);
-
-/* Returns the deepest member that `path` is or lies beneath, or null. Members end with a NUL. */
-const char *member_over(const struct set *paths, const char *path);
+#include "compiler/base/str.h"
+#include "runtime/base/path.h"
 
 /* Returns what a link holds, or null. */
 const char *link_target(struct arena *arena, const char *path);

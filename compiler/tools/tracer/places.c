@@ -88,11 +88,11 @@ struct strs credentials_beneath(const struct places *places, const char *path)
     struct set found = {0};
     struct strs own = listed_paths(places->arena, path, project_credentials, true);
     for (size_t i = 0; i < places->credentials.count; i++)
-        if (lies_within(places->credentials.items[i].ptr, path) &&
+        if (path_within(places->credentials.items[i].ptr, path) &&
             !str_is(places->credentials.items[i], path))
             set_add(places->arena, &found, places->credentials.items[i]);
     for (size_t i = 0; i < own.count; i++) /* a directory named .env is a virtualenv */
-        if (lies_within(own.items[i].ptr, path) && !str_is(own.items[i], path) &&
+        if (path_within(own.items[i].ptr, path) && !str_is(own.items[i], path) &&
             (!str_ends_with(own.items[i], "/.env") || !is_directory_path(own.items[i].ptr)))
             set_add(places->arena, &found, own.items[i]);
     return found.members;
@@ -105,7 +105,7 @@ static const char *searched_directory_within(const struct places *places, const 
         const char *real = str_starts_with(entry, "/")
                                ? resolve_path(places->arena, str_copy(places->arena, entry))
                                : NULL;
-        if (real && lies_within(real, path))
+        if (real && path_within(real, path))
             return real;
     }
     return NULL;
@@ -116,12 +116,12 @@ const char *caution_for(const struct places *places, const char *path, bool writ
     const char *spelled = spell_path(places, path);
     if (strcmp(path, "/") == 0)
         return "this grants /, which is every file";
-    if (places->home && lies_within(places->home, path) && !is_shared_temporary(path))
+    if (places->home && path_within(places->home, path) && !is_shared_temporary(path))
         return arena_printf(places->arena, "this grants %s, and so your whole home directory",
                             spelled);
     for (size_t i = 0; i < places->credentials.count; i++)
-        if (lies_within(path, places->credentials.items[i].ptr) ||
-            lies_within(places->credentials.items[i].ptr, path))
+        if (path_within(path, places->credentials.items[i].ptr) ||
+            path_within(places->credentials.items[i].ptr, path))
             return arena_printf(places->arena, "this grants %s, where credentials are kept",
                                 spelled);
     if (is_wide(places, path))
@@ -158,7 +158,7 @@ static const char *spell_upwards(const struct places *places, const char *path)
         above = file_directory(places->arena, above);
         if (is_wide(places, above))
             break;
-        if (lies_within(path, above))
+        if (path_within(path, above))
             return *beneath(path, above) ? file_join(places->arena, dots, beneath(path, above))
                                          : dots;
     }
@@ -169,11 +169,11 @@ static const char *spell_relative(const struct places *places, const char *path)
 {
     if (strcmp(places->start, "/") == 0 || is_in_arguments(places, path))
         return NULL;
-    if (!lies_within(path, places->start))
+    if (!path_within(path, places->start))
         return spell_upwards(places, path);
     const char *rest = beneath(path, places->start);
-    if (places->home && lies_within(places->home, places->start) &&
-        lies_within(path, places->home) && *beneath(path, places->home) == '.')
+    if (places->home && path_within(places->home, places->start) &&
+        path_within(path, places->home) && *beneath(path, places->home) == '.')
         return NULL;
     if (!*rest)
         return ".";
@@ -183,9 +183,9 @@ static const char *spell_relative(const struct places *places, const char *path)
 const char *spell_path(const struct places *places, const char *path)
 {
     const char *relative = spell_relative(places, path), *home = places->home;
-    bool is_at_home = home && home[1] && lies_within(path, home);
-    bool leaves_for_home = relative && is_at_home && !lies_within(places->start, home) &&
-                           !lies_within(path, places->start);
+    bool is_at_home = home && home[1] && path_within(path, home);
+    bool leaves_for_home = relative && is_at_home && !path_within(places->start, home) &&
+                           !path_within(path, places->start);
     if (relative && !leaves_for_home)
         return relative;
     return is_at_home ? arena_printf(places->arena, "~%s", path + strlen(home)) : path;

@@ -1,30 +1,21 @@
 /* Executing a file. The kernel opens its interpreters itself, and Landlock judges each. */
 #include "compiler/tools/tracer/calls.h"
 #include "compiler/tools/tracer/lookup.h"
-#include "runtime/base/os.h"
+#include "runtime/base/header.h"
 
 #include <elf.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { HEADER_SIZE = 256, INTERPRETER_DEPTH = 6 };
-
+/* A run may execute any number of programs, so the reader's memory is taken back. */
 static const char *interpreter_of(struct arena *arena, const char *path)
 {
-    char header[HEADER_SIZE + 1] = "";
-    struct str line, name = {0};
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (file < 0)
-        return NULL;
-    if (pread(file, header, HEADER_SIZE, 0) > 2 && strncmp(header, "#!", 2) == 0) {
-        line = (struct str){header + 2, strcspn(header + 2, "\n")};
-        str_next_word(&line, &name);
-    } else {
-        name = str_from(os_loader(file));
-    }
-    close(file);
-    return name.len ? str_copy(arena, name) : NULL;
+    struct memory_mark mark = mark_memory();
+    const char *name = read_program_header(path).interpreter;
+    const char *copy = name && *name ? str_copy(arena, str_from(name)) : NULL;
+    release_memory(mark);
+    return copy;
 }
 
 void report_program(const struct tracee *tracee, const char *path, int error)

@@ -13,35 +13,36 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-struct locating {
+struct mapping {
     struct arena *arena;
     const char *start;
     struct strings prefixes;
+    struct path_map map;
 };
 
-static void add_path(const struct locating *work, struct located *located, const char *path,
+static void add_rule(struct mapping *work, enum path_rule_kind kind, const char *path,
                      const struct value *line)
 {
     const char *real = real_file(work->arena, path, true, NULL);
-    if (real && set_add(work->arena, &located->paths, str_from(real)))
-        ARRAY_PUSH(work->arena, &located->lines, line);
+    if (real)
+        path_map_add(&work->map, kind, real, line);
 }
 
-static void locate(const struct locating *work, const struct values *lines, struct located *located)
+static void add_rules(struct mapping *work, enum path_rule_kind kind, const struct values *lines)
 {
     const char *home = getenv("HOME");
-    for (const struct value *line = lines->items; line && line < lines->items + lines->count;
-         line++) {
+    for (size_t index = 0; index < lines->count; index++) {
+        const struct value *line = &lines->items[index];
         struct str path = granted_path(line->text);
         if (str_take_prefix(&path, "{prefix}")) {
             for (size_t i = 0; i < work->prefixes.count; i++)
-                add_path(work, located,
+                add_rule(work, kind,
                          arena_printf(work->arena, "%s%s", work->prefixes.items[i], path.ptr),
                          line);
-        } else if (!lies_within(path.ptr, "~")) {
-            add_path(work, located, file_join(work->arena, work->start, path.ptr), line);
+        } else if (!path_within(path.ptr, "~")) {
+            add_rule(work, kind, file_join(work->arena, work->start, path.ptr), line);
         } else if (home && home[0] == '/') {
-            add_path(work, located, arena_printf(work->arena, "%s%s", home, path.ptr + 1), line);
+            add_rule(work, kind, arena_printf(work->arena, "%s%s", home, path.ptr + 1), line);
         }
     }
 }
@@ -54,20 +55,17 @@ static struct strings prefixes_of(struct arena *arena, const char *program)
     return launch.real_program ? program_prefixes(&launch) : (struct strings){0};
 }
 
-struct reach policy_reach(struct arena *arena, const struct policy *policy, const char *start,
-                          const char *program)
+struct path_map policy_map(struct arena *arena, const struct policy *policy, const char *start,
+                           const char *program)
 {
-    struct locating work = {arena, start, prefixes_of(arena, program)};
-    struct reach reach = {0};
-    locate(&work, &policy->fs.readable, &reach.readable);
-    locate(&work, &policy->fs.read_only, &reach.readable);
-    locate(&work, &policy->fs.read_write, &reach.readable);
-    locate(&work, &policy->fs.read_only, &reach.read_only);
-    locate(&work, &policy->fs.read_write, &reach.writable);
-    locate(&work, &policy->fs.hide, &reach.hidden);
-    locate(&work, &policy->fs.tmpfs, &reach.tmpfs);
-    locate(&work, &policy->fs.socket, &reach.sockets);
-    return reach;
+    struct mapping work = {.arena = arena, .start = start, .prefixes = prefixes_of(arena, program)};
+    add_rules(&work, PATH_READABLE, &policy->fs.readable);
+    add_rules(&work, PATH_READ_ONLY, &policy->fs.read_only);
+    add_rules(&work, PATH_WRITABLE, &policy->fs.read_write);
+    add_rules(&work, PATH_HIDDEN, &policy->fs.hide);
+    add_rules(&work, PATH_TMPFS, &policy->fs.tmpfs);
+    add_rules(&work, PATH_SOCKET, &policy->fs.socket);
+    return work.map;
 }
 
 static struct loaded_policy *load_text(struct arena *arena, const char *text)
@@ -77,28 +75,14 @@ static struct loaded_policy *load_text(struct arena *arena, const char *text)
     return load_policy(arena, &request);
 }
 
-struct reach preset_reach(struct arena *arena, const char *name, const char *program,
-                          const struct policy **policy)
+struct path_map preset_map(struct arena *arena, const char *name, const char *program,
+                           const struct policy **policy)
 {
     const char *text = arena_printf(arena, "preset = %s\n[fs]\nbase = false\n", name);
     const struct policy *preset = &load_text(arena, text)->policy;
     if (policy)
         *policy = preset;
-    return policy_reach(arena, preset, "/", program);
-}
-
-const struct value *line_over(const struct located *located, const char *path)
-{
-    const char *member = member_over(&located->paths, path);
-    return member ? located->lines.items[set_find(&located->paths, str_from(member))] : NULL;
-}
-
-const struct value *carve_out_over(const struct reach *reach, const char *path)
-{
-    const char *kept = member_over(&reach->read_only.paths, path);
-    const char *writable = member_over(&reach->writable.paths, path);
-    return kept && writable && lies_within(kept, writable) ? line_over(&reach->read_only, path)
-                                                           : NULL;
+    return policy_map(arena, preset, "/", program);
 }
 
 bool host_enforces(struct arena *arena, const char *lines)

@@ -39,7 +39,7 @@ static const char *as_seen_by(const struct tracee *tracee, const char *path)
                                                {"/dev/fd", "/fd"},       {"/dev/stdin", "/fd/0"},
                                                {"/dev/stdout", "/fd/1"}, {"/dev/stderr", "/fd/2"}};
     for (size_t i = 0; i < COUNT_OF(own_names); i++)
-        if (lies_within(path, own_names[i][0]))
+        if (path_within(path, own_names[i][0]))
             return arena_printf(tracee->arena, "/proc/%d%s%s", tracee->thread, own_names[i][1],
                                 path + strlen(own_names[i][0]));
     return path;

@@ -18,7 +18,7 @@ static const char *scratch_of(struct arena *arena, pid_t thread)
     for (struct str rest = thread_file(arena, thread, "environ"), variable; rest.len;) {
         str_cut(rest, '\0', &variable, &rest);
         if (str_take_prefix(&variable, "TMPDIR="))
-            return variable.ptr;
+            return variable.len ? variable.ptr : NULL;
     }
     return NULL;
 }
@@ -34,7 +34,7 @@ static void begin_inquiry(struct inquiry *inquiry, pid_t thread)
         inquiry->start = "/";
     if (inquiry->policy->exec.scratch.number)
         inquiry->scratch = scratch_of(arena, thread);
-    inquiry->reach = policy_reach(arena, inquiry->policy, inquiry->start, executed_path(&tracee));
+    inquiry->map = policy_map(arena, inquiry->policy, inquiry->start, executed_path(&tracee));
 }
 
 /* A thread may have a name of its own. */
@@ -77,7 +77,7 @@ static void note_circumstances(struct inquiry *inquiry, const struct action *act
         inquiry->read_address_ranking |= strcmp(action->path, "/etc/gai.conf") == 0;
     }
     if (action->kind == ACTION_RUN && !action->error &&
-        !member_over(&inquiry->programs, action->path))
+        set_find(&inquiry->programs, str_from(action->path)) == SET_ABSENT)
         set_add(arena, &inquiry->programs, str_from(kept(arena, action->path)));
     if (action->kind == ACTION_LISTEN && !action->error)
         set_add(arena, &inquiry->own_ports, str_from(arena_printf(arena, "%d", action->port)));

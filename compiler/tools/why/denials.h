@@ -2,6 +2,7 @@
 #ifndef POSTERN_TRACE_WHY_DENIALS_H
 #define POSTERN_TRACE_WHY_DENIALS_H
 
+#include "compiler/base/set.h"
 #include "compiler/tools/tracer/action.h"
 #include "compiler/tools/tracer/reach.h"
 
@@ -31,9 +32,10 @@ struct denial {
     const char *path;   /* that the operation names, or null */
     const char *target; /* the path that a grant must cover */
     struct ports ports;
-    const struct value *obstacle; /* the `hide` or `read_only` line that forbids it, or null */
+    const struct path_rule *obstacle; /* the `hide`, `tmpfs` or carve-out in its way, or null */
     int error;
     bool is_harmless;   /* programs try this, and go on without */
+    bool is_protected;  /* allowing it would undo a protection, which only the user may do */
     const char *advice; /* see find_remedy */
 };
 
@@ -43,7 +45,7 @@ struct inquiry {
 
     const char *start;   /* the program's working directory; null until it runs */
     const char *scratch; /* or null */
-    struct reach reach;
+    struct path_map map;
     struct set programs; /* that did run, whatever grants them */
     struct set own_ports;
     bool read_resolver_settings, read_address_ranking;

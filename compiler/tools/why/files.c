@@ -31,53 +31,57 @@ static bool is_refusal(int error)
     return error == EACCES || error == EPERM || error == EROFS;
 }
 
-/* A grant deeper than the tmpfs shows the host's files again. */
-static bool is_under_tmpfs(const struct reach *reach, const char *path)
+/* What the launcher grants by itself counts too: the scratch directory, and the program. */
+static bool is_allowed(const struct inquiry *inquiry, struct path_answer answer, const char *path,
+                       bool writes)
 {
-    const char *tmpfs = member_over(&reach->tmpfs.paths, path);
-    const char *grant = member_over(&reach->readable.paths, path);
-    return tmpfs && !(grant && strlen(grant) > strlen(tmpfs));
-}
-
-static bool is_granted(const struct inquiry *inquiry, const char *path, bool writes)
-{
-    const struct reach *reach = &inquiry->reach;
-    if (is_under_tmpfs(reach, path) || (inquiry->scratch && lies_within(path, inquiry->scratch)))
+    if (is_decided_by(answer, PATH_TMPFS) ||
+        (inquiry->scratch && path_within(path, inquiry->scratch)))
         return true;
     if (writes)
-        return line_over(&reach->writable, path) && !carve_out_over(reach, path);
-    return line_over(&reach->readable, path) || member_over(&inquiry->programs, path);
+        return answer.access == MAY_WRITE;
+    return answer.access != MAY_NOTHING ||
+           set_find(&inquiry->programs, str_from(path)) != SET_ABSENT;
 }
 
 /* A mount point cannot be renamed or removed, and nor can the directories above it. */
-static const struct value *mount_within(const struct reach *reach, const char *path)
+static const struct path_rule *mount_within(const struct path_map *map, const char *path)
 {
-    for (size_t i = 0; i < reach->hidden.lines.count; i++)
-        if (lies_within(reach->hidden.paths.members.items[i].ptr, path))
-            return reach->hidden.lines.items[i];
-    for (size_t i = 0; i < reach->read_only.lines.count; i++) {
-        const char *kept = reach->read_only.paths.members.items[i].ptr;
-        if (lies_within(kept, path) && carve_out_over(reach, kept))
-            return reach->read_only.lines.items[i];
-    }
+    for (const struct path_rule *rule = map->first; rule; rule = rule->next)
+        if (path_within(rule->path, path) &&
+            (rule->kind == PATH_HIDDEN || rule->kind == PATH_TMPFS ||
+             (rule->kind == PATH_READ_ONLY && is_carved_out(path_map_ask(map, rule->path)))))
+            return rule;
     return NULL;
 }
 
 /* Between file systems EXDEV is the truth, and programs expect it. */
-static bool stays_on_device(const struct inquiry *inquiry, const char *directory)
+static bool stays_on_device(const struct path_map *map, const char *directory)
 {
     struct stat here, there;
-    const struct strs *writable = &inquiry->reach.writable.paths.members;
-    for (size_t i = 0; i < writable->count && stat(directory, &here) == 0; i++)
-        if (stat(writable->items[i].ptr, &there) == 0 && here.st_dev == there.st_dev)
+    if (stat(directory, &here) != 0)
+        return false;
+    for (const struct path_rule *rule = map->first; rule; rule = rule->next)
+        if (rule->kind == PATH_WRITABLE && stat(rule->path, &there) == 0 &&
+            here.st_dev == there.st_dev)
             return true;
     return false;
+}
+
+/* Returns the rule that has put something else in the file's place, or null. */
+static const struct path_rule *cover_of(const struct path_map *map, const struct action *action)
+{
+    if (action->error == EBUSY)
+        return mount_within(map, action->path);
+    struct path_answer answer = path_map_ask(map, action->path);
+    bool may_be_hidden = is_refusal(action->error) || action->error == ENOENT;
+    return may_be_hidden && is_decided_by(answer, PATH_HIDDEN) ? answer.rule : NULL;
 }
 
 /* Either end of a rename may be the one at fault, so an end that is granted says nothing. */
 static enum lack lack_despite_grant(const struct action *action)
 {
-    if (lies_within(action->path, "/proc") && action->kind != ACTION_RUN)
+    if (path_within(action->path, "/proc") && action->kind != ACTION_RUN)
         return LACK_FREEDOM;
     return action->error == EPERM ? LACK_PERMISSION : LACK_NOTHING;
 }
@@ -85,32 +89,32 @@ static enum lack lack_despite_grant(const struct action *action)
 static enum lack lack_of(const struct inquiry *inquiry, struct arena *scratch,
                          const struct action *action, struct denial *denial)
 {
-    const struct reach *reach = &inquiry->reach;
     const char *target = denial->target;
+    struct path_answer answer = path_map_ask(&inquiry->map, target);
     int error = action->error;
     bool writes = takes_writing(action->kind) || error == EROFS;
     enum lack grant = writes ? LACK_WRITE : LACK_READ;
     if (error == ENOENT && takes_directory(action->kind) && action->kind != ACTION_CREATE &&
         !path_exists(action->path))
         return LACK_NOTHING;
-    if ((is_refusal(error) || error == ENOENT) &&
-        (denial->obstacle = line_over(&reach->hidden, action->path)))
+    if ((denial->obstacle = cover_of(&inquiry->map, action)))
         return LACK_UNHIDING;
-    if (error == EBUSY && (denial->obstacle = mount_within(reach, action->path)))
-        return LACK_UNHIDING;
-    if (error == ENOENT)
-        return is_under_tmpfs(reach, target) ? grant : LACK_NOTHING;
-    if (error == EXDEV ? !stays_on_device(inquiry, target) : !is_refusal(error))
+    if (error == ENOENT && is_decided_by(answer, PATH_TMPFS)) {
+        denial->obstacle = answer.rule;
+        return grant;
+    }
+    if (error == EXDEV ? !stays_on_device(&inquiry->map, target) : !is_refusal(error))
         return LACK_NOTHING;
-    if (action->kind == ACTION_LOOK && !(writes && carve_out_over(reach, target)))
+    if (action->kind == ACTION_LOOK && !(writes && is_carved_out(answer)))
         return LACK_NOTHING;
     if (!is_ordinarily_allowed(scratch, action->thread, target, operations[action->kind].access))
         return error == EXDEV ? LACK_NOTHING : LACK_PERMISSION;
     if (!inquiry->policy->confined)
         return error == EPERM ? LACK_PERMISSION : LACK_NOTHING;
-    if (is_granted(inquiry, target, writes) || (writes && lies_within(target, "/proc/self")))
+    if (is_allowed(inquiry, answer, target, writes) ||
+        (writes && path_within(target, "/proc/self")))
         return lack_despite_grant(action);
-    denial->obstacle = writes ? carve_out_over(reach, target) : NULL;
+    denial->obstacle = writes && is_carved_out(answer) ? answer.rule : NULL;
     return grant;
 }
 

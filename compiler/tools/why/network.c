@@ -101,13 +101,20 @@ static void judge_unix_address(const struct inquiry *inquiry, struct arena *aren
     denial->is_harmless = is_optional_read(action->path);
     if (action->kind == ACTION_BIND || (action->error != EACCES && action->error != EPERM))
         return; /* a socket's file is judged as any other */
-    if (action->path[0] == '@')
+    if (action->path[0] == '@') {
         denial->lack = inquiry->policy->confined ? LACK_FREEDOM : LACK_PERMISSION;
-    else if (is_ordinarily_allowed(arena, action->thread, action->path, W_OK) &&
-             inquiry->policy->confined && !line_over(&inquiry->reach.sockets, action->path))
+        return;
+    }
+    struct path_answer answer = path_map_ask(&inquiry->map, action->path);
+    if (is_decided_by(answer, PATH_HIDDEN)) {
+        denial->lack = LACK_UNHIDING;
+        denial->obstacle = answer.rule;
+    } else if (is_ordinarily_allowed(arena, action->thread, action->path, W_OK) &&
+               inquiry->policy->confined && !answer.may_connect) {
         denial->lack = LACK_SOCKET;
-    else
+    } else {
         denial->lack = LACK_PERMISSION;
+    }
 }
 
 /* A private loopback refuses nothing; there is just nobody else on it. */

@@ -14,19 +14,25 @@ struct mending {
     const struct places *places;
     struct remedy *remedy;
     bool is_harmless;
-    struct set read, written;
+    struct path_set read, written; /* that the denied paths collapse into */
     bool opens_network;
     const char *network_advice; /* for the files that come with any network */
 };
 
-const char *add_new_line(struct arena *arena, struct remedy *remedy, struct new_line line)
+static const char *spell_line(struct arena *arena, struct new_line line)
 {
     struct buffer text = {.arena = arena};
     buffer_printf(&text, "[%s] ", line.section);
     append_setting(&text, line.key, str_from(line.value));
-    if (set_add(arena, &remedy->known, buffer_text(&text)))
-        ARRAY_PUSH(arena, &remedy->additions, line);
     return buffer_text(&text).ptr;
+}
+
+const char *add_new_line(struct arena *arena, struct remedy *remedy, struct new_line line)
+{
+    const char *text = spell_line(arena, line);
+    if (set_add(arena, &remedy->known, str_from(text)))
+        ARRAY_PUSH(arena, &remedy->additions, line);
+    return text;
 }
 
 const char *describe_line(struct arena *arena, const struct value *line)
@@ -46,28 +52,22 @@ static const char *add(struct mending *work, const char *section, const char *ke
     return add_new_line(work->inquiry->arena, work->remedy, (struct new_line){section, key, value});
 }
 
-static const char *take_out(struct mending *work, const struct value *line)
-{
-    struct arena *arena = work->inquiry->arena;
-    const char *advice = arena_printf(arena, "remove %s", describe_line(arena, line));
-    if (set_add(arena, &work->remedy->known, str_from(advice)))
-        ARRAY_PUSH(arena, &work->remedy->removals, line);
-    return advice;
-}
-
 /* A new write grant turns the read_only paths beneath it into carve-outs, which need namespaces. */
-static void settle_carve_outs(struct mending *work, const char *written)
+static void warn_of_carve_outs(struct mending *work)
 {
     struct arena *arena = work->inquiry->arena;
-    const struct reach *reach = &work->inquiry->reach;
-    for (size_t i = 0; i < reach->read_only.lines.count; i++) {
-        struct str kept = reach->read_only.paths.members.items[i];
-        if (!lies_within(kept.ptr, written) || str_is(kept, written) ||
-            carve_out_over(reach, kept.ptr))
+    const struct path_map *map = &work->inquiry->map;
+    for (const struct path_rule *rule = map->first; rule; rule = rule->next) {
+        const struct path_member *grant = outermost_over(&work->written, rule->path);
+        if (rule->kind != PATH_READ_ONLY || !grant || strcmp(grant->path, rule->path) == 0 ||
+            is_carved_out(path_map_ask(map, rule->path)) || host_has_namespaces(arena))
             continue;
-        if (host_has_namespaces(arena))
-            return;
-        take_out(work, reach->read_only.lines.items[i]);
+        const char *caution = arena_printf(
+            arena,
+            "%s then lies beneath a write grant, which this host cannot enforce, so the launcher "
+            "refuses; remove that line if the program may change what it names",
+            describe_line(arena, rule->line));
+        ARRAY_PUSH(arena, &work->remedy->cautions, str_from(caution));
     }
 }
 
@@ -76,31 +76,48 @@ static const char *add_grant(struct mending *work, const char *key, const char *
     struct remedy *remedy = work->remedy;
     size_t before = remedy->additions.count;
     const char *advice = add(work, "fs", key, spell_path(work->places, path));
-    const char *caution = remedy->additions.count > before
-                              ? caution_for(work->places, path, strcmp(key, "read_write") == 0)
-                              : NULL;
+    bool writes = strcmp(key, "read_write") == 0;
+    const char *caution =
+        remedy->additions.count > before ? caution_for(work->places, path, writes) : NULL;
     if (caution)
         ARRAY_PUSH(work->inquiry->arena, &remedy->cautions, str_from(caution));
     return advice;
 }
 
-/* A path that is both read_only and read_write stays read-only. */
-static const char *add_write_grant(struct mending *work, const struct denial *denial,
-                                   const char *path)
+/* Returns what the user would have to do about the rule in a denial's way. Changes nothing. */
+static const char *advise_on_obstacle(const struct mending *work, const struct denial *denial)
 {
-    const struct reach *reach = &work->inquiry->reach;
     struct arena *arena = work->inquiry->arena;
-    const char *kept = member_over(&reach->read_only.paths, denial->target);
-    if (!kept || !lies_within(kept, path)) {
-        const char *advice = add_grant(work, "read_write", path);
-        return denial->obstacle ? arena_printf(arena, "%s, an exception to %s", advice,
-                                               describe_line(arena, denial->obstacle))
-                                : advice;
+    const struct path_rule *rule = denial->obstacle;
+    const char *line = describe_line(arena, rule->line);
+    if (denial->lack == LACK_UNHIDING)
+        return arena_printf(arena, "remove %s", line);
+    const char *grant = spell_line(
+        arena, (struct new_line){"fs", denial->lack == LACK_WRITE ? "read_write" : "read_only",
+                                 spell_path(work->places, denial->target)});
+    if (strcmp(rule->path, denial->target) != 0)
+        return arena_printf(arena, "%s, an exception to %s", grant, line);
+    return is_carved_out(path_map_ask(&work->inquiry->map, rule->path))
+               ? arena_printf(arena, "remove %s", line)
+               : arena_printf(arena, "%s, and remove %s", grant, line);
+}
+
+/* A read_only line with no write grant above it only grants. At the very same path it would outrank
+ * the new line, so it is replaced. Beneath the new line it becomes a carve-out, and stays. */
+static const char *add_write_grant(struct mending *work, struct denial *denial, const char *path)
+{
+    struct arena *arena = work->inquiry->arena;
+    struct path_answer answer = path_map_ask(&work->inquiry->map, denial->target);
+    if (!is_decided_by(answer, PATH_READ_ONLY) || !path_within(answer.rule->path, path))
+        return add_grant(work, "read_write", path);
+    if (strcmp(answer.rule->path, path) != 0) {
+        denial->obstacle = answer.rule;
+        return advise_on_obstacle(work, denial);
     }
-    const char *removal = take_out(work, line_over(&reach->read_only, kept));
-    if (line_over(&reach->writable, path))
-        return removal;
-    return arena_printf(arena, "%s, and %s", add_grant(work, "read_write", path), removal);
+    const char *line = describe_line(arena, answer.rule->line);
+    if (set_add(arena, &work->remedy->known, str_from(line)))
+        ARRAY_PUSH(arena, &work->remedy->removals, answer.rule->line);
+    return arena_printf(arena, "%s, and remove %s", add_grant(work, "read_write", path), line);
 }
 
 static const char *add_ports(struct mending *work, const struct denial *denial)
@@ -164,10 +181,11 @@ static void credit_network(struct mending *work)
     struct inquiry *inquiry = work->inquiry;
     if (!work->network_advice || !inquiry->policy->fs.base.number)
         return;
-    struct reach network = preset_reach(inquiry->arena, "base-network", NULL, NULL);
+    struct path_map network = preset_map(inquiry->arena, "base-network", NULL, NULL);
     for (size_t i = 0; i < inquiry->denials.count; i++) {
         struct denial *denial = &inquiry->denials.items[i];
-        if (denial->lack == LACK_READ && line_over(&network.readable, denial->target))
+        if (denial->lack == LACK_READ && !denial->obstacle &&
+            path_map_ask(&network, denial->target).access != MAY_NOTHING)
             denial->advice = work->network_advice;
     }
 }
@@ -184,21 +202,39 @@ static struct strs targets_of(const struct mending *work, enum lack lack)
     return targets;
 }
 
-static const char *mend_denial(struct mending *work, const struct denial *denial)
+/* Returns the grants that cover these paths. Neighbours are not joined into a tmpfs, where a grant
+ * would show the host's files, nor above a read_only line, which would then outrank the grant. */
+static struct strs grants_for(const struct mending *work, struct strs targets)
 {
-    if (denial->lack == LACK_UNHIDING)
-        return take_out(work, denial->obstacle);
+    const struct path_map *map = &work->inquiry->map;
+    struct path_set joined = path_set_of(collapse_paths(work->places, targets, MOST_LINES));
+    struct strs grants = {0};
+    for (size_t i = 0; i < targets.count; i++) {
+        const char *target = targets.items[i].ptr;
+        const struct path_member *grant = outermost_over(&joined, target);
+        struct path_answer answer = path_map_ask(map, target);
+        bool can_join =
+            grant && !is_decided_by(path_map_ask(map, grant->path), PATH_TMPFS) &&
+            (!is_decided_by(answer, PATH_READ_ONLY) || path_within(grant->path, answer.rule->path));
+        ARRAY_PUSH(work->inquiry->arena, &grants, str_from(can_join ? grant->path : target));
+    }
+    return grants;
+}
+
+static const char *mend_denial(struct mending *work, struct denial *denial)
+{
+    if (denial->obstacle)
+        return advise_on_obstacle(work, denial);
     if (denial->lack == LACK_UNIX_SOCKETS)
-        return add(work, "sandbox", "without", "sockets");
+        return "[sandbox] without = sockets, which opens every Unix socket on this host";
     if (denial->lack == LACK_SOCKET)
         return add_grant(work, "socket", denial->target);
-    if (denial->obstacle)
-        return add_write_grant(work, denial, denial->target);
-    const char *written = member_over(&work->written, denial->target);
+    const struct path_member *written = outermost_over(&work->written, denial->target);
     if (written && denial->lack == LACK_WRITE)
-        return add_write_grant(work, denial, written);
-    return written ? add_grant(work, "read_write", written)
-                   : add_grant(work, "read_only", member_over(&work->read, denial->target));
+        return add_write_grant(work, denial, written->path);
+    return written
+               ? add_grant(work, "read_write", written->path)
+               : add_grant(work, "read_only", outermost_over(&work->read, denial->target)->path);
 }
 
 static void mend(struct mending *work)
@@ -206,17 +242,19 @@ static void mend(struct mending *work)
     struct inquiry *inquiry = work->inquiry;
     mend_network(work);
     credit_network(work);
-    work->written = collapse_paths(work->places, targets_of(work, LACK_WRITE), MOST_LINES);
-    work->read = collapse_paths(
-        work->places, uncovered_paths(inquiry->arena, targets_of(work, LACK_READ), &work->written),
-        MOST_LINES);
+    struct strs written = grants_for(work, targets_of(work, LACK_WRITE));
+    struct strs read = uncovered_paths(inquiry->arena, targets_of(work, LACK_READ), written);
+    work->written = path_set_of(written);
+    work->read = path_set_of(grants_for(work, read));
     for (size_t i = 0; i < inquiry->denials.count; i++) {
         struct denial *denial = &inquiry->denials.items[i];
-        if (is_in_pass(work, denial) && !denial->advice)
-            denial->advice = mend_denial(work, denial);
+        if (!is_in_pass(work, denial) || denial->advice)
+            continue;
+        denial->advice = mend_denial(work, denial);
+        denial->is_protected = denial->obstacle || denial->lack == LACK_UNIX_SOCKETS;
+        work->remedy->is_partial |= denial->is_protected;
     }
-    for (size_t i = 0; i < work->written.members.count; i++)
-        settle_carve_outs(work, work->written.members.items[i].ptr);
+    warn_of_carve_outs(work);
 }
 
 /* On a private loopback, a client may well have been quicker than the run's own server. */
@@ -244,7 +282,7 @@ static void excuse_idle_sockets(struct inquiry *inquiry, bool succeeded)
         if (lacks_network(denial) && !denial->ports.count)
             denial->is_harmless |= succeeded || set_find(&went_on, process) != SET_ABSENT;
         else if ((denial->lack == LACK_READ || denial->lack == LACK_WRITE) &&
-                 !denial->is_harmless && !lies_within(denial->target, "/etc"))
+                 !denial->is_harmless && !path_within(denial->target, "/etc"))
             set_add(inquiry->arena, &went_on, process);
     }
 }

@@ -17,12 +17,14 @@ struct remedy {
     } additions;
     struct {
         ARRAY_OF(const struct value *);
-    } removals;
+    } removals; /* read grants that an addition replaces */
     struct strs cautions;
-    struct set known; /* the additions, as text */
+    struct set known; /* the additions and removals, as text */
+    bool is_partial;  /* a protection still denies something */
 };
 
-/* Gives `advice` to each denial that a policy could allow. The remedy leaves out harmless ones. */
+/* Gives `advice` to each denial that a policy could allow. The remedy leaves out harmless ones,
+ * and those that a protection denies: it only ever grants. */
 void find_remedy(struct inquiry *inquiry, const struct places *places, bool succeeded,
                  struct remedy *remedy);
 

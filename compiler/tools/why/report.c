@@ -7,10 +7,11 @@
 
 enum { MOST_SHOWN = 10 };
 
-enum heading { DENIED, FORBIDDEN, ORDINARY, HARMLESS, HEADING_COUNT };
+enum heading { DENIED, PROTECTED, FORBIDDEN, ORDINARY, HARMLESS, HEADING_COUNT };
 
 static const char *const headings[HEADING_COUNT] = {
     [DENIED] = "Denied by the policy:",
+    [PROTECTED] = "Denied by a protection, which stays unless you change it yourself:",
     [FORBIDDEN] = "Denied to every confined program; only a policy with no [fs] allows it:",
     [ORDINARY] = "Ordinary permission errors, which no policy line would cure:",
     [HARMLESS] = "Probably harmless; programs try these and go on without:",
@@ -33,6 +34,8 @@ static enum heading heading_of(const struct denial *denial)
         return HEADING_COUNT;
     if (denial->is_harmless)
         return HARMLESS;
+    if (denial->is_protected)
+        return PROTECTED;
     return denial->lack == LACK_PERMISSION ? ORDINARY
            : denial->lack == LACK_FREEDOM  ? FORBIDDEN
                                            : DENIED;

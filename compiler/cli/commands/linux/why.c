@@ -46,7 +46,7 @@ static void admit_refused_arguments(struct asking *asking)
 
 static bool has_remedy(const struct asking *asking)
 {
-    return asking->remedy.additions.count || asking->remedy.removals.count;
+    return asking->remedy.additions.count || asking->remedy.is_partial;
 }
 
 static void say_outcome(const struct asking *asking, bool has_findings)
@@ -142,7 +142,7 @@ const struct command why_command = {
     .summary = "Run under a policy, and list what it denied and the lines that would allow it.",
     .details = "The program really runs, as under `postern run`, with the same exit status.\n"
                "The report goes to standard error. -o writes a copy of the policy with the\n"
-               "change made, to a new file.",
+               "grants added, to a new file. It leaves every protection in place.",
     .flags = TAKES(POLICY) | TAKES(OUTPUT) | TAKES(RECEIPT) | POLICY_FLAGS,
     .max_operands = ANY_NUMBER,
     .launches = true,

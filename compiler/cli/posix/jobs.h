@@ -3,7 +3,7 @@
 #define POSTERN_CLI_JOBS_H
 
 #include "compiler/cli/prepare.h"
-#include "compiler/emit/posix/workshop.h"
+#include "compiler/emit/posix/builder.h"
 
 struct job {
     const char *policy, *output;
@@ -21,11 +21,11 @@ struct jobs {
 struct jobs name_jobs(struct arena *arena, const struct invocation *invocation,
                       const struct target *target);
 
-/* Brings each job's output up to date, `width` at a time, and sets its status. */
-void run_jobs(struct workshop *workshop, struct jobs *jobs, size_t width);
+/* Brings each job's output up to date, `parallelism` at a time, and sets its status. */
+void run_jobs(struct builder *builder, struct jobs *jobs, size_t parallelism);
 
-/* Prints a product's fault, after `subject` if that is not null; returns the exit status. */
-int report_fault(struct arena *arena, const char *subject, const struct product *product);
+/* Prints a result's fault, after `subject` if that is not null; returns the exit status. */
+int report_fault(struct arena *arena, const char *subject, const struct build_result *result);
 
 /* Writes the jobs' inputs as rules for Make and Ninja, and makes each output no older than its
  * inputs, as those tools expect; returns the exit status. */

@@ -22,8 +22,8 @@ static const char *output_of(struct arena *arena, const struct invocation *invoc
     return file_join(arena, directory ? directory : ".", file);
 }
 
-/* Returns one name for each place, however it is reached, and whether or not it exists yet. */
-static struct str place_of_output(struct arena *arena, const char *path)
+/* Returns one name for each file, however it is reached, and whether or not it exists yet. */
+static struct str real_output(struct arena *arena, const char *path)
 {
     const char *real = resolve_path(arena, path);
     if (real)
@@ -39,11 +39,11 @@ struct jobs name_jobs(struct arena *arena, const struct invocation *invocation,
     if (invocation->value[FLAG_OUTPUT] && invocation->value[FLAG_OUT_DIR])
         usage_error(command, "give -o or --out-dir, not both");
     struct jobs jobs = {0};
-    struct set places = {0};
+    struct set outputs = {0};
     for (char **policy = invocation->operands; *policy; policy++) {
         struct job job = {.policy = *policy};
         job.output = output_of(arena, invocation, target, job.policy);
-        size_t number = set_intern(arena, &places, place_of_output(arena, job.output));
+        size_t number = set_intern(arena, &outputs, real_output(arena, job.output));
         if (number >= jobs.count)
             ARRAY_PUSH(arena, &jobs, job);
         else if (!same_file(jobs.items[number].policy, job.policy))
@@ -51,7 +51,7 @@ struct jobs name_jobs(struct arena *arena, const struct invocation *invocation,
                         job.policy, job.output);
     }
     const char *depfile = invocation->value[FLAG_DEPFILE];
-    if (depfile && set_find(&places, place_of_output(arena, depfile)) != SET_ABSENT)
+    if (depfile && set_find(&outputs, real_output(arena, depfile)) != SET_ABSENT)
         usage_error(command, "'%s' cannot be both a launcher and the depfile", depfile);
     return jobs;
 }

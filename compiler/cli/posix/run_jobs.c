@@ -5,7 +5,7 @@
 #include "compiler/emit/stamp.h"
 
 struct pipeline {
-    struct workshop *workshop;
+    struct builder *builder;
     struct arena scratch; /* emptied after each step */
     bool shows_progress;
     size_t total, built, current, failed;
@@ -36,14 +36,14 @@ static void show_summary(struct pipeline *pipeline, const struct jobs *jobs)
                 pipeline->built ? "built" : "up to date");
 }
 
-int report_fault(struct arena *arena, const char *subject, const struct product *product)
+int report_fault(struct arena *arena, const char *subject, const struct build_result *result)
 {
-    for (struct str rest = product->messages, line; rest.len;) {
+    for (struct str rest = result->messages, line; rest.len;) {
         str_cut(rest, '\n', &line, &rest);
         fprintf(stderr, "%s\n", terminal_safe(arena, line));
     }
     return complain(STATUS_OUTPUT, "%s%s%s", subject ? subject : "", subject ? ": " : "",
-                    product->fault);
+                    result->fault);
 }
 
 /* Returns the launcher that is at the job's output now, or nothing. */
@@ -57,9 +57,10 @@ static struct str present_output(struct pipeline *pipeline, const struct job *jo
     return is_there ? bytes : STR("");
 }
 
-/* For each output, the cache keeps a seal: a digest of the launcher and all that it was made from.
- * A launcher's own stamp would not do, since it stays the same when other bytes are changed. */
-static const char *seal_key(struct pipeline *pipeline, const struct job *job)
+/* For each output, the cache keeps a fingerprint: a digest of the launcher and all that it was made
+ * from. A launcher's own stamp would not do, since it stays the same when other bytes are changed.
+ */
+static const char *fingerprint_key(struct pipeline *pipeline, const struct job *job)
 {
     struct arena *arena = &pipeline->scratch;
     const char *path = resolve_path(arena, job->output);
@@ -67,20 +68,22 @@ static const char *seal_key(struct pipeline *pipeline, const struct job *job)
                         digest_of_both(arena, str_from(path ? path : job->output), STR("")));
 }
 
-static struct str seal_of(struct pipeline *pipeline, const struct job *job, struct str launcher)
+static struct str fingerprint_of(struct pipeline *pipeline, const struct job *job,
+                                 struct str launcher)
 {
     struct arena *arena = &pipeline->scratch;
-    const char *sources = digest_of_both(arena, str_from(pipeline->workshop->recipe), job->members);
+    const char *sources =
+        digest_of_both(arena, str_from(pipeline->builder->tools_digest), job->members);
     return str_from(digest_of_both(arena, str_from(sources), launcher));
 }
 
 static bool is_up_to_date(struct pipeline *pipeline, const struct job *job)
 {
-    struct str launcher = present_output(pipeline, job), seal;
+    struct str launcher = present_output(pipeline, job), fingerprint;
     return launcher.len &&
-           cache_fetch(&pipeline->scratch, pipeline->workshop->cache, seal_key(pipeline, job),
-                       &seal) &&
-           str_equal(seal, seal_of(pipeline, job, launcher));
+           cache_fetch(&pipeline->scratch, pipeline->builder->cache, fingerprint_key(pipeline, job),
+                       &fingerprint) &&
+           str_equal(fingerprint, fingerprint_of(pipeline, job, launcher));
 }
 
 static int deliver(struct pipeline *pipeline, const struct job *job, struct str launcher)
@@ -92,8 +95,8 @@ static int deliver(struct pipeline *pipeline, const struct job *job, struct str 
         erase_progress(pipeline);
         return report_write(job->output, error);
     }
-    cache_store(arena, pipeline->workshop->cache, seal_key(pipeline, job),
-                seal_of(pipeline, job, launcher));
+    cache_store(arena, pipeline->builder->cache, fingerprint_key(pipeline, job),
+                fingerprint_of(pipeline, job, launcher));
     pipeline->current += is_same;
     pipeline->built += !is_same;
     return STATUS_OK;
@@ -101,28 +104,28 @@ static int deliver(struct pipeline *pipeline, const struct job *job, struct str 
 
 static void finish_one(struct pipeline *pipeline)
 {
-    struct product product = finish_launcher(pipeline->workshop, &pipeline->scratch);
-    struct job *job = product.owner;
-    if (product.fault)
+    struct build_result result = finish_launcher(pipeline->builder, &pipeline->scratch);
+    struct job *job = result.owner;
+    if (result.fault)
         erase_progress(pipeline);
-    job->status = product.fault ? report_fault(&pipeline->scratch, job->policy, &product)
-                                : deliver(pipeline, job, product.bytes);
+    job->status = result.fault ? report_fault(&pipeline->scratch, job->policy, &result)
+                               : deliver(pipeline, job, result.bytes);
     pipeline->failed += job->status != STATUS_OK;
     show_progress(pipeline);
 }
 
 /* Returns false if no more can be started. */
-static bool start_one(struct pipeline *pipeline, struct job *job, size_t width)
+static bool start_one(struct pipeline *pipeline, struct job *job, size_t parallelism)
 {
     if (is_up_to_date(pipeline, job)) {
         pipeline->current++;
         return true;
     }
     show_progress(pipeline);
-    if (pipeline->workshop->busy == width)
+    if (pipeline->builder->busy == parallelism)
         finish_one(pipeline);
-    struct product start =
-        start_launcher(pipeline->workshop, &pipeline->scratch, job->members, job);
+    struct build_result start =
+        start_launcher(pipeline->builder, &pipeline->scratch, job->members, job);
     if (start.fault) {
         erase_progress(pipeline);
         report_fault(&pipeline->scratch, NULL, &start);
@@ -130,19 +133,19 @@ static bool start_one(struct pipeline *pipeline, struct job *job, size_t width)
     return !start.fault;
 }
 
-void run_jobs(struct workshop *workshop, struct jobs *jobs, size_t width)
+void run_jobs(struct builder *builder, struct jobs *jobs, size_t parallelism)
 {
     struct pipeline pipeline = {
-        .workshop = workshop, .shows_progress = is_terminal(stderr), .total = jobs->count};
+        .builder = builder, .shows_progress = is_terminal(stderr), .total = jobs->count};
     bool can_start = true;
     for (struct job *job = jobs->items; job < jobs->items + jobs->count; job++) {
         if (job->status == STATUS_OK &&
-            !(can_start = can_start && start_one(&pipeline, job, width)))
+            !(can_start = can_start && start_one(&pipeline, job, parallelism)))
             job->status = STATUS_OUTPUT;
         pipeline.failed += job->status != STATUS_OK;
         arena_reset(&pipeline.scratch);
     }
-    while (workshop->busy)
+    while (builder->busy)
         finish_one(&pipeline);
     show_summary(&pipeline, jobs);
     arena_free(&pipeline.scratch);

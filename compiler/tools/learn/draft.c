@@ -124,7 +124,7 @@ static const char *spell_program(const struct draft *draft)
     if (!strchr(draft->command[0], '/'))
         return draft->command[0];
     const char *entry = real_entry(draft->arena, draft->program);
-    const char *spelled = entry ? spell_path(&draft->places, entry) : draft->command[0];
+    const char *spelled = entry ? spell_path(&draft->layout, entry) : draft->command[0];
     if (spelled[0] == '/' && draft->command[0][0] == '/')
         return draft->command[0];
     return strchr(spelled, '/') ? spelled : arena_printf(draft->arena, "./%s", spelled);
@@ -151,17 +151,17 @@ static void draft_root(struct draft *draft)
         return;
     begin_section(draft, "[path]");
     draft_comment(draft, "where the program's file lies, with links resolved");
-    draft_setting(draft, "root", spell_path(&draft->places, file_directory(draft->arena, real)));
+    draft_setting(draft, "root", spell_path(&draft->layout, file_directory(draft->arena, real)));
 }
 
 static void draft_sandbox(struct draft *draft)
 {
     begin_section(draft, "[sandbox]");
-    if (draft->excused.count)
+    if (draft->waived.count)
         draft_comment(draft,
                       "enforced where the host can; elsewhere the launcher runs all the same");
-    for (size_t i = 0; i < draft->excused.count; i++)
-        draft_plain_setting(draft, "without", draft->excused.items[i].ptr);
+    for (size_t i = 0; i < draft->waived.count; i++)
+        draft_plain_setting(draft, "without", draft->waived.items[i].ptr);
 }
 
 /* What lint would take for a slip, such as quotes in an argument, is here what the run needs. */

@@ -5,7 +5,7 @@
 #include "compiler/base/buffer.h"
 #include "compiler/tools/learn/notes.h"
 #include "compiler/tools/learn/secrets.h"
-#include "compiler/tools/tracer/places.h"
+#include "compiler/tools/tracer/host_layout.h"
 
 struct draft {
     /* The caller fills these. */
@@ -14,7 +14,7 @@ struct draft {
     const char *name;
     char *const *command; /* as typed; ends with a null */
     const char *program;  /* absolute, as found */
-    struct places places;
+    struct host_layout layout;
     struct secrets secrets;
     uint64_t duration_ms;
 
@@ -24,7 +24,7 @@ struct draft {
     struct buffer text;
     const char *section; /* its header, while that has yet to be written */
     bool has_network;
-    struct strs presets, excused;     /* names of presets, and of guarantees */
+    struct strs presets, waived;      /* names of presets, and of guarantees */
     struct set preset_variables;      /* that the presets pass */
     struct strs read, written, tmpfs; /* what the presets leave to be granted */
 };

@@ -66,7 +66,7 @@ static bool is_script_of_run(const struct draft *draft, const char *path, unsign
     if (!(uses & USE(ACTION_READ)) || uses & USE_MADE)
         return false;
     if (uses & USE(ACTION_RUN))
-        return path_within(path, draft->places.start) || uses & USE_TO_START;
+        return path_within(path, draft->layout.start) || uses & USE_TO_START;
     if (fits(makefiles, name))
         return used_any(draft->notes, "*/make", USE(ACTION_RUN));
     if (!fits(scripts, name))
@@ -109,7 +109,7 @@ static bool leads_to_a_use(const struct draft *draft, struct str name, struct st
         const char *path = is_search_path || str_starts_with(entry, "/")
                                ? resolve_path(draft->arena, str_copy(draft->arena, entry))
                                : NULL;
-        if (path && (is_search_path || !path_within(draft->places.start, path)) &&
+        if (path && (is_search_path || !path_within(draft->layout.start, path)) &&
             (holds_any(path, draft->notes->files.members) ||
              holds_any(path, draft->notes->other_sockets.members)))
             return true;
@@ -137,13 +137,13 @@ static void pass_those_in_code(const struct draft *draft, struct strs names, str
 
 static bool used_home(const struct draft *draft)
 {
-    const struct places *places = &draft->places;
+    const struct host_layout *layout = &draft->layout;
     const struct strs *files = &draft->notes->files.members;
-    bool works_below_home = places->home && !path_within(places->home, places->start);
-    for (size_t i = 0; places->home && i < files->count; i++)
-        if (path_within(files->items[i].ptr, places->home) &&
+    bool works_below_home = layout->home && !path_within(layout->home, layout->start);
+    for (size_t i = 0; layout->home && i < files->count; i++)
+        if (path_within(files->items[i].ptr, layout->home) &&
             !(draft->notes->uses.items[i] & USE_TO_START) &&
-            !(works_below_home && path_within(files->items[i].ptr, places->start)))
+            !(works_below_home && path_within(files->items[i].ptr, layout->start)))
             return true;
     return false;
 }

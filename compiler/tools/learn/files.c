@@ -19,16 +19,16 @@ static bool is_optional(const struct draft *draft, const char *path)
 {
     static const char *const system[] = {"/etc", "/sys", "/usr"};
     for (size_t i = 0; i < COUNT_OF(system); i++)
-        if (path_within(path, system[i]) && !path_within(draft->places.start, system[i]) &&
-            !is_in_arguments(&draft->places, path))
+        if (path_within(path, system[i]) && !path_within(draft->layout.start, system[i]) &&
+            !is_in_arguments(&draft->layout, path))
             return true;
     return !path_exists(path);
 }
 
 static void put_grant(struct draft *draft, const char *key, const char *path)
 {
-    const char *caution = caution_for(&draft->places, path, strcmp(key, "read_write") == 0);
-    const char *spelled = spell_path(&draft->places, path);
+    const char *caution = caution_for(&draft->layout, path, strcmp(key, "read_write") == 0);
+    const char *spelled = spell_path(&draft->layout, path);
     if (caution)
         draft_caution(draft, "%s", caution);
     if (uses_of(draft->notes, path) & USE_MADE)
@@ -62,7 +62,7 @@ static bool was_touched(const struct notes *notes, const char *path)
 static void find_exposed(const struct draft *draft, struct strs grants, struct set *exposed)
 {
     for (size_t i = 0; i < grants.count; i++) {
-        struct strs found = credentials_beneath(&draft->places, grants.items[i].ptr);
+        struct strs found = credentials_beneath(&draft->layout, grants.items[i].ptr);
         for (size_t j = 0; j < found.count; j++)
             if (!was_touched(draft->notes, found.items[j].ptr))
                 set_add(draft->arena, exposed, found.items[j]);
@@ -83,12 +83,12 @@ static void hide_credentials(struct draft *draft, struct strs read, struct strs 
         draft_caution(draft,
                       "the grants cover credentials such as %s, which `hide` cannot protect on "
                       "this host: it has no namespaces",
-                      spell_path(&draft->places, exposed.members.items[0].ptr));
+                      spell_path(&draft->layout, exposed.members.items[0].ptr));
     for (size_t i = 0; i < exposed.members.count; i++)
         draft_setting(draft, "hide",
                       arena_printf(draft->arena, "-%s",
-                                   spell_path(&draft->places, exposed.members.items[i].ptr)));
-    ARRAY_PUSH(draft->arena, &draft->excused, STR("carve_outs"));
+                                   spell_path(&draft->layout, exposed.members.items[i].ptr)));
+    ARRAY_PUSH(draft->arena, &draft->waived, STR("carve_outs"));
 }
 
 static void put_sockets(struct draft *draft)
@@ -104,14 +104,14 @@ static void put_sockets(struct draft *draft)
             draft_caution(draft, "no confined policy reaches the abstract socket %s", path.ptr);
         } else {
             draft_caution(draft, "through %s the program can ask for whatever that service does",
-                          spell_path(&draft->places, path.ptr));
-            draft_setting(draft, "socket", spell_path(&draft->places, path.ptr));
+                          spell_path(&draft->layout, path.ptr));
+            draft_setting(draft, "socket", spell_path(&draft->layout, path.ptr));
         }
     }
     if (needs_any && !host_enforces(draft->arena, "[fs]\nsocket = /dev/null")) {
         draft_caution(draft,
                       "this host cannot tell one Unix socket from another, so all are reachable");
-        ARRAY_PUSH(draft->arena, &draft->excused, STR("sockets"));
+        ARRAY_PUSH(draft->arena, &draft->waived, STR("sockets"));
     }
 }
 
@@ -120,10 +120,10 @@ void draft_files(struct draft *draft)
 {
     struct arena *arena = draft->arena;
     size_t most = lines_left(draft);
-    struct strs written = collapse_paths(&draft->places, draft->written, most - most / 4);
+    struct strs written = collapse_paths(&draft->layout, draft->written, most - most / 4);
     most = most > written.count ? most - written.count : 1;
     struct strs wanted =
-        collapse_paths(&draft->places, uncovered_paths(arena, draft->read, written), most);
+        collapse_paths(&draft->layout, uncovered_paths(arena, draft->read, written), most);
     struct strs read = uncovered_paths(arena, wanted, written);
     struct strs tmpfs = uncovered_paths(arena, draft->tmpfs, written);
 

@@ -23,7 +23,7 @@ struct sorting {
 static bool can_be_private(const struct draft *draft, const char *directory)
 {
     return is_shared_temporary(directory) && !(uses_of(draft->notes, directory) & READING) &&
-           strcmp(directory, draft->places.start) != 0;
+           strcmp(directory, draft->layout.start) != 0;
 }
 
 static void find_transient(struct sorting *work)
@@ -47,10 +47,10 @@ static const char *grant_for_entry(const struct draft *draft, const char *path, 
 {
     const char *directory = file_directory(draft->arena, path);
     bool has_temporary_name = uses & USE_MADE_EXCLUSIVELY && is_shared_temporary(directory);
-    if (!is_wide(&draft->places, directory) || uses & (UNMAKING | USE_REMOVE_IF_THERE) ||
+    if (!is_wide(&draft->layout, directory) || uses & (UNMAKING | USE_REMOVE_IF_THERE) ||
         has_temporary_name || !path_exists(path) || link_target(draft->arena, path))
         return directory;
-    return is_wide(&draft->places, path) ? NULL : path;
+    return is_wide(&draft->layout, path) ? NULL : path;
 }
 
 /* The launcher lets a program reopen its own terminal. */
@@ -89,7 +89,7 @@ static void read_whole_worktrees(struct draft *draft)
             continue;
         const char *repository = file_directory(draft->arena, files->items[i].ptr);
         const char *worktree = file_directory(draft->arena, repository);
-        for (size_t j = 0; j < draft->read.count && !is_wide(&draft->places, worktree); j++)
+        for (size_t j = 0; j < draft->read.count && !is_wide(&draft->layout, worktree); j++)
             if (path_within(draft->read.items[j].ptr, worktree) &&
                 !path_within(draft->read.items[j].ptr, repository))
                 draft->read.items[j] = str_from(worktree);

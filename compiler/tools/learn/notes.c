@@ -1,7 +1,7 @@
 #include "compiler/tools/learn/notes.h"
 
+#include "compiler/tools/tracer/host_layout.h"
 #include "compiler/tools/tracer/lookup.h"
-#include "compiler/tools/tracer/places.h"
 
 #include <errno.h>
 #include <fnmatch.h>

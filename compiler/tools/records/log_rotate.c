@@ -3,7 +3,7 @@
 #include "compiler/base/buffer.h"
 #include "compiler/base/file_name.h"
 #include "compiler/tools/records/hash_text.h"
-#include "compiler/tools/records/succession.h"
+#include "compiler/tools/records/rotation_calls.h"
 #include "runtime/launch.h"
 #include "runtime/record/chain.h"
 

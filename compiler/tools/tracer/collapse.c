@@ -10,16 +10,16 @@
 enum { MANY_NEIGHBOURS = 5 };
 
 struct collapsing {
-    const struct places *places;
+    const struct host_layout *layout;
     struct strs paths; /* sorted, so that all beneath one directory are adjacent */
     size_t most;
     size_t least_group; /* 0 joins by the share of a directory that is needed */
 };
 
-static bool may_join_into(const struct places *places, const char *directory)
+static bool may_join_into(const struct host_layout *layout, const char *directory)
 {
-    bool is_above_start = path_within(places->start, directory) && strcmp(places->start, directory);
-    return !is_wide(places, directory) && !is_above_start;
+    bool is_above_start = path_within(layout->start, directory) && strcmp(layout->start, directory);
+    return !is_wide(layout, directory) && !is_above_start;
 }
 
 static bool holds(struct arena *arena, const char *directory, const char *name)
@@ -28,25 +28,25 @@ static bool holds(struct arena *arena, const char *directory, const char *name)
 }
 
 /* Which of such a directory's files a run opens changes with each run, and with each upgrade. */
-static bool is_package(const struct places *places, const char *directory)
+static bool is_package(const struct host_layout *layout, const char *directory)
 {
-    struct arena *arena = places->arena;
+    struct arena *arena = layout->arena;
     const char *name = path_name(directory), *above = file_directory(arena, directory);
     if (strcmp(directory, "/dev/pts") == 0 || strcmp(directory, "/sys/fs/cgroup") == 0 ||
         strcmp(directory, "/sys/kernel/mm") == 0)
         return true;
-    if (!may_join_into(places, directory) || strcmp(directory, places->start) == 0)
+    if (!may_join_into(layout, directory) || strcmp(directory, layout->start) == 0)
         return false;
     if (strcmp(name, ".git") == 0 || strcmp(name, "node_modules") == 0 ||
         strcmp(name, "site-packages") == 0 || holds(arena, directory, "pyvenv.cfg"))
         return true;
     bool holds_code = strcmp(name, "lib") == 0 || strcmp(name, "libexec") == 0;
-    return holds_code && holds(arena, above, "bin") && !is_wide(places, above) &&
-           !path_within(above, places->start);
+    return holds_code && holds(arena, above, "bin") && !is_wide(layout, above) &&
+           !path_within(above, layout->start);
 }
 
 /* `plain` remembers the directories that are known not to be packages. */
-static struct str package_of(const struct places *places, struct set *plain, struct str path)
+static struct str package_of(const struct host_layout *layout, struct set *plain, struct str path)
 {
     if (path_within(path.ptr, "/proc/self"))
         return STR("/proc"); /* in a grant, self would be the launcher */
@@ -54,10 +54,10 @@ static struct str package_of(const struct places *places, struct set *plain, str
         struct str directory = {path.ptr, end};
         if (path.ptr[end] != '/' || set_find(plain, directory) != SET_ABSENT)
             continue;
-        directory.ptr = str_copy(places->arena, directory);
-        if (is_package(places, directory.ptr))
+        directory.ptr = str_copy(layout->arena, directory);
+        if (is_package(layout, directory.ptr))
             return directory;
-        set_add(places->arena, plain, directory);
+        set_add(layout->arena, plain, directory);
     }
     return path;
 }
@@ -93,15 +93,15 @@ static struct str leading_part(struct str path, size_t depth)
     return (struct str){0};
 }
 
-static bool is_mostly_needed(const struct places *places, const char *directory,
+static bool is_mostly_needed(const struct host_layout *layout, const char *directory,
                              const struct str *group, size_t count)
 {
     struct directory_entries entries = {0};
     size_t children = 0;
     for (size_t i = 0; i < count; i++)
         children += !strchr(group[i].ptr + strlen(directory) + 1, '/');
-    if (children < 2 || strcmp(directory, places->start) == 0 ||
-        list_directory(places->arena, directory, &entries) != 0)
+    if (children < 2 || strcmp(directory, layout->start) == 0 ||
+        list_directory(layout->arena, directory, &entries) != 0)
         return false;
     return children >= entries.count ||
            (children >= MANY_NEIGHBOURS && children * 2 >= entries.count);
@@ -110,10 +110,10 @@ static bool is_mostly_needed(const struct places *places, const char *directory,
 static bool should_join(const struct collapsing *work, const char *directory,
                         const struct str *group, size_t count, size_t total)
 {
-    if (!may_join_into(work->places, directory))
+    if (!may_join_into(work->layout, directory))
         return false;
     if (!work->least_group)
-        return is_mostly_needed(work->places, directory, group, count);
+        return is_mostly_needed(work->layout, directory, group, count);
     return total > work->most && count >= work->least_group;
 }
 
@@ -127,7 +127,7 @@ static void join_at_depth(struct collapsing *work, size_t depth)
         while (part.len && end < count && str_equal(leading_part(paths[end], depth), part))
             end++;
         const char *directory =
-            end - first > 1 ? str_copy(work->places->arena, (struct str){part.ptr, part.len - 1})
+            end - first > 1 ? str_copy(work->layout->arena, (struct str){part.ptr, part.len - 1})
                             : NULL;
         if (directory &&
             should_join(work, directory, paths + first, end - first, kept + count - first)) {
@@ -151,15 +151,15 @@ static void join_deepest_first(struct collapsing *work, size_t least_group)
         join_at_depth(work, depth);
 }
 
-struct strs collapse_paths(const struct places *places, struct strs needed, size_t most)
+struct strs collapse_paths(const struct host_layout *layout, struct strs needed, size_t most)
 {
-    struct arena *arena = places->arena;
+    struct arena *arena = layout->arena;
     struct set plain = {0};
     struct strs packaged = {0};
     needed = outermost_paths(arena, needed);
     for (size_t i = 0; i < needed.count; i++)
-        ARRAY_PUSH(arena, &packaged, package_of(places, &plain, needed.items[i]));
-    struct collapsing work = {places, outermost_paths(arena, packaged), most, 0};
+        ARRAY_PUSH(arena, &packaged, package_of(layout, &plain, needed.items[i]));
+    struct collapsing work = {layout, outermost_paths(arena, packaged), most, 0};
     join_deepest_first(&work, 0);
     /* Large groups go first, so that a small one is not joined for their fault. */
     join_deepest_first(&work, most + 1);

@@ -2,13 +2,13 @@
 #ifndef POSTERN_TRACE_COLLAPSE_H
 #define POSTERN_TRACE_COLLAPSE_H
 
-#include "compiler/tools/tracer/places.h"
+#include "compiler/tools/tracer/host_layout.h"
 #include "runtime/base/path_set.h"
 
 /* Returns paths that cover all of `needed`, sorted, none beneath another. A package's files become
  * the package, and most of a directory that directory. Past `most` paths, neighbours are joined
  * too. Nothing is ever joined into a wide directory, so there may still be more. */
-struct strs collapse_paths(const struct places *places, struct strs needed, size_t most);
+struct strs collapse_paths(const struct host_layout *layout, struct strs needed, size_t most);
 
 /* Returns the paths that lie beneath none of `grants`. */
 struct strs uncovered_paths(struct arena *arena, struct strs paths, struct strs grants);

@@ -50,7 +50,7 @@ static void keep_denial(struct inquiry *inquiry, struct arena *scratch, struct d
     struct arena *arena = inquiry->arena;
     struct buffer identity = {.arena = scratch};
     struct ports ports = denial.ports;
-    buffer_printf(&identity, "%d %s %s", denial.lack, denial.operation,
+    buffer_printf(&identity, "%d %s %s", denial.need, denial.operation,
                   denial.path ? denial.path : "");
     for (size_t i = 0; i < ports.count; i++)
         buffer_printf(&identity, " %d", ports.items[i]);
@@ -67,7 +67,7 @@ static void keep_denial(struct inquiry *inquiry, struct arena *scratch, struct d
     ARRAY_PUSH(arena, &inquiry->denials, denial);
 }
 
-static void note_circumstances(struct inquiry *inquiry, const struct action *action)
+static void note_context(struct inquiry *inquiry, const struct action *action)
 {
     struct arena *arena = inquiry->arena;
     if (!inquiry->start)
@@ -88,7 +88,7 @@ void examine_action(void *inquiry, const struct action *action)
     const struct policy *policy = ((struct inquiry *)inquiry)->policy;
     struct arena scratch = {0};
     struct denial denial = {.path = action->path, .error = action->error};
-    note_circumstances(inquiry, action);
+    note_context(inquiry, action);
     if (!action->error)
         return;
     if (is_network_action(action->kind)) {
@@ -96,10 +96,10 @@ void examine_action(void *inquiry, const struct action *action)
     } else if (action->kind != ACTION_CALL) {
         judge_file_action(inquiry, &scratch, action, &denial);
     } else if (policy->confined) {
-        denial.lack = LACK_FREEDOM;
+        denial.need = NEED_NO_CONFINEMENT;
         denial.operation = action->call;
     }
-    if (denial.lack != LACK_NOTHING) {
+    if (denial.need != NEED_NOTHING) {
         denial.process = process_name(&scratch, action->thread);
         keep_denial(inquiry, &scratch, denial);
     }

@@ -7,18 +7,18 @@
 #include "compiler/tools/tracer/reach.h"
 
 /* What it would take for the action to succeed. */
-enum lack {
-    LACK_NOTHING,    /* it is no denial */
-    LACK_PERMISSION, /* of the ordinary kind: it fails without a policy too */
-    LACK_FREEDOM,    /* no confined policy allows it */
-    LACK_READ,
-    LACK_WRITE,
-    LACK_UNHIDING,
-    LACK_SOCKET,       /* fs.socket */
-    LACK_UNIX_SOCKETS, /* any, on a host that cannot tell them apart */
-    LACK_CONNECT,      /* to `ports`, which may be unknown */
-    LACK_BIND,
-    LACK_NETWORK
+enum need {
+    NEED_NOTHING,        /* it is no denial */
+    NEED_PERMISSION,     /* of the ordinary kind: it fails without a policy too */
+    NEED_NO_CONFINEMENT, /* no confined policy allows it */
+    NEED_READ,
+    NEED_WRITE,
+    NEED_NO_COVER,     /* `obstacle` has put something else in its place */
+    NEED_SOCKET,       /* fs.socket */
+    NEED_UNIX_SOCKETS, /* any, on a host that cannot tell them apart */
+    NEED_CONNECT,      /* to `ports`, which may be unknown */
+    NEED_BIND,
+    NEED_NETWORK
 };
 
 struct ports {
@@ -26,7 +26,7 @@ struct ports {
 };
 
 struct denial {
-    enum lack lack;
+    enum need need;
     const char *process;
     const char *operation;
     const char *path;   /* that the operation names, or null */
@@ -59,7 +59,7 @@ struct inquiry {
 /* An observer's `see`, for a `struct inquiry`. Each denial is kept once. */
 void examine_action(void *inquiry, const struct action *action);
 
-/* The two halves of that, which fill in `lack` and what goes with it. */
+/* The two halves of that, which fill in `need` and what goes with it. */
 void judge_file_action(const struct inquiry *inquiry, struct arena *scratch,
                        const struct action *action, struct denial *denial);
 void judge_network_action(const struct inquiry *inquiry, struct arena *scratch,

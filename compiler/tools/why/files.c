@@ -1,8 +1,8 @@
 /* Why an action on a file failed. Landlock answers EACCES or EXDEV, the broker EPERM, a carve-out
  * EROFS or EBUSY, and a tmpfs or `hide` EACCES or ENOENT. */
 #include "compiler/base/file_name.h"
+#include "compiler/tools/tracer/host_layout.h"
 #include "compiler/tools/tracer/lookup.h"
-#include "compiler/tools/tracer/places.h"
 #include "compiler/tools/why/denials.h"
 
 #include <errno.h>
@@ -79,41 +79,41 @@ static const struct path_rule *cover_of(const struct path_map *map, const struct
 }
 
 /* Either end of a rename may be the one at fault, so an end that is granted says nothing. */
-static enum lack lack_despite_grant(const struct action *action)
+static enum need need_despite_grant(const struct action *action)
 {
     if (path_within(action->path, "/proc") && action->kind != ACTION_RUN)
-        return LACK_FREEDOM;
-    return action->error == EPERM ? LACK_PERMISSION : LACK_NOTHING;
+        return NEED_NO_CONFINEMENT;
+    return action->error == EPERM ? NEED_PERMISSION : NEED_NOTHING;
 }
 
-static enum lack lack_of(const struct inquiry *inquiry, struct arena *scratch,
+static enum need need_of(const struct inquiry *inquiry, struct arena *scratch,
                          const struct action *action, struct denial *denial)
 {
     const char *target = denial->target;
     struct path_answer answer = path_map_ask(&inquiry->map, target);
     int error = action->error;
     bool writes = takes_writing(action->kind) || error == EROFS;
-    enum lack grant = writes ? LACK_WRITE : LACK_READ;
+    enum need grant = writes ? NEED_WRITE : NEED_READ;
     if (error == ENOENT && takes_directory(action->kind) && action->kind != ACTION_CREATE &&
         !path_exists(action->path))
-        return LACK_NOTHING;
+        return NEED_NOTHING;
     if ((denial->obstacle = cover_of(&inquiry->map, action)))
-        return LACK_UNHIDING;
+        return NEED_NO_COVER;
     if (error == ENOENT && is_decided_by(answer, PATH_TMPFS)) {
         denial->obstacle = answer.rule;
         return grant;
     }
     if (error == EXDEV ? !stays_on_device(&inquiry->map, target) : !is_refusal(error))
-        return LACK_NOTHING;
+        return NEED_NOTHING;
     if (action->kind == ACTION_LOOK && !(writes && is_carved_out(answer)))
-        return LACK_NOTHING;
+        return NEED_NOTHING;
     if (!is_ordinarily_allowed(scratch, action->thread, target, operations[action->kind].access))
-        return error == EXDEV ? LACK_NOTHING : LACK_PERMISSION;
+        return error == EXDEV ? NEED_NOTHING : NEED_PERMISSION;
     if (!inquiry->policy->confined)
-        return error == EPERM ? LACK_PERMISSION : LACK_NOTHING;
+        return error == EPERM ? NEED_PERMISSION : NEED_NOTHING;
     if (is_allowed(inquiry, answer, target, writes) ||
         (writes && path_within(target, "/proc/self")))
-        return lack_despite_grant(action);
+        return need_despite_grant(action);
     denial->obstacle = writes && is_carved_out(answer) ? answer.rule : NULL;
     return grant;
 }
@@ -125,7 +125,7 @@ void judge_file_action(const struct inquiry *inquiry, struct arena *scratch,
         action->is_interpreter ? "run the interpreter" : operations[action->kind].words;
     denial->target =
         takes_directory(action->kind) ? file_directory(scratch, action->path) : action->path;
-    denial->lack = lack_of(inquiry, scratch, action, denial);
+    denial->need = need_of(inquiry, scratch, action, denial);
     denial->is_harmless = takes_writing(action->kind) ? is_optional_write(action->path)
                                                       : is_optional_read(action->path);
 }

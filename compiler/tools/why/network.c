@@ -1,6 +1,6 @@
 /* Why an action on a socket failed. */
 #include "compiler/base/buffer.h"
-#include "compiler/tools/tracer/places.h"
+#include "compiler/tools/tracer/host_layout.h"
 #include "compiler/tools/tracer/tracee.h"
 #include "compiler/tools/why/denials.h"
 
@@ -64,7 +64,7 @@ static void judge_udp(const struct inquiry *inquiry, struct arena *arena,
     if (!is_resolver ||
         (policy->net.mode.number == NET_PORTS && lists_port(&policy->net.connect, PORT_DNS)))
         return;
-    denial->lack = LACK_CONNECT;
+    denial->need = NEED_CONNECT;
     ARRAY_PUSH(arena, &denial->ports, PORT_DNS);
     if (policy->net.mode.number == NET_NONE)
         guess_ports(arena, action->thread, &denial->ports);
@@ -73,14 +73,14 @@ static void judge_udp(const struct inquiry *inquiry, struct arena *arena,
 static void judge_new_socket(const struct inquiry *inquiry, struct arena *arena,
                              const struct action *action, struct denial *denial)
 {
-    denial->lack = LACK_NETWORK;
+    denial->need = NEED_NETWORK;
     if (action->protocol == PROTOCOL_UNIX) {
-        denial->lack = LACK_UNIX_SOCKETS;
+        denial->need = NEED_UNIX_SOCKETS;
         denial->operation = "open a Unix socket";
         /* So glibc asks for a name-service cache. */
         denial->is_harmless = action->socket_flags == (SOCK_CLOEXEC | SOCK_NONBLOCK);
     } else if (action->protocol == PROTOCOL_TCP) {
-        denial->lack = LACK_CONNECT;
+        denial->need = NEED_CONNECT;
         denial->operation = "open a TCP socket";
         guess_ports(arena, action->thread, &denial->ports);
     } else if (action->protocol == PROTOCOL_UDP) {
@@ -102,23 +102,23 @@ static void judge_unix_address(const struct inquiry *inquiry, struct arena *aren
     if (action->kind == ACTION_BIND || (action->error != EACCES && action->error != EPERM))
         return; /* a socket's file is judged as any other */
     if (action->path[0] == '@') {
-        denial->lack = inquiry->policy->confined ? LACK_FREEDOM : LACK_PERMISSION;
+        denial->need = inquiry->policy->confined ? NEED_NO_CONFINEMENT : NEED_PERMISSION;
         return;
     }
     struct path_answer answer = path_map_ask(&inquiry->map, action->path);
     if (is_decided_by(answer, PATH_HIDDEN)) {
-        denial->lack = LACK_UNHIDING;
+        denial->need = NEED_NO_COVER;
         denial->obstacle = answer.rule;
     } else if (is_ordinarily_allowed(arena, action->thread, action->path, W_OK) &&
                inquiry->policy->confined && !answer.may_connect) {
-        denial->lack = LACK_SOCKET;
+        denial->need = NEED_SOCKET;
     } else {
-        denial->lack = LACK_PERMISSION;
+        denial->need = NEED_PERMISSION;
     }
 }
 
 /* A private loopback refuses nothing; there is just nobody else on it. */
-static bool found_nobody(const struct inquiry *inquiry, const struct action *action)
+static bool found_no_listener(const struct inquiry *inquiry, const struct action *action)
 {
     return inquiry->policy->net.mode.number == NET_LOOPBACK &&
            (action->error == ENETUNREACH ||
@@ -138,9 +138,9 @@ static void judge_port(const struct inquiry *inquiry, struct arena *arena,
                                      is_tcp ? "TCP" : "UDP", action->port);
     ARRAY_PUSH(arena, &denial->ports, action->port);
     if (action->error == EACCES)
-        denial->lack = !is_unlisted ? LACK_PERMISSION : binds ? LACK_BIND : LACK_CONNECT;
-    else if (!binds && found_nobody(inquiry, action))
-        denial->lack = is_tcp || action->port == PORT_DNS ? LACK_CONNECT : LACK_NETWORK;
+        denial->need = !is_unlisted ? NEED_PERMISSION : binds ? NEED_BIND : NEED_CONNECT;
+    else if (!binds && found_no_listener(inquiry, action))
+        denial->need = is_tcp || action->port == PORT_DNS ? NEED_CONNECT : NEED_NETWORK;
     denial->is_harmless = !is_tcp && action->kind == ACTION_CONNECT && action->port != PORT_DNS;
 }
 

@@ -9,9 +9,9 @@
 enum { MOST_LINES = 16 };
 
 /* One pass is made over the harmful denials, and one over the harmless. */
-struct mending {
+struct remedy_pass {
     struct inquiry *inquiry;
-    const struct places *places;
+    const struct host_layout *layout;
     struct remedy *remedy;
     bool is_harmless;
     struct path_set read, written; /* that the denied paths collapse into */
@@ -46,14 +46,14 @@ const char *describe_line(struct arena *arena, const struct value *line)
     return arena_printf(arena, "`%.*s` (%s)", STR_ARG(str_trim(place_line(line->place))), where);
 }
 
-static const char *add(struct mending *work, const char *section, const char *key,
+static const char *add(struct remedy_pass *work, const char *section, const char *key,
                        const char *value)
 {
     return add_new_line(work->inquiry->arena, work->remedy, (struct new_line){section, key, value});
 }
 
 /* A new write grant turns the read_only paths beneath it into carve-outs, which need namespaces. */
-static void warn_of_carve_outs(struct mending *work)
+static void warn_of_carve_outs(struct remedy_pass *work)
 {
     struct arena *arena = work->inquiry->arena;
     const struct path_map *map = &work->inquiry->map;
@@ -71,30 +71,30 @@ static void warn_of_carve_outs(struct mending *work)
     }
 }
 
-static const char *add_grant(struct mending *work, const char *key, const char *path)
+static const char *add_grant(struct remedy_pass *work, const char *key, const char *path)
 {
     struct remedy *remedy = work->remedy;
     size_t before = remedy->additions.count;
-    const char *advice = add(work, "fs", key, spell_path(work->places, path));
+    const char *advice = add(work, "fs", key, spell_path(work->layout, path));
     bool writes = strcmp(key, "read_write") == 0;
     const char *caution =
-        remedy->additions.count > before ? caution_for(work->places, path, writes) : NULL;
+        remedy->additions.count > before ? caution_for(work->layout, path, writes) : NULL;
     if (caution)
         ARRAY_PUSH(work->inquiry->arena, &remedy->cautions, str_from(caution));
     return advice;
 }
 
 /* Returns what the user would have to do about the rule in a denial's way. Changes nothing. */
-static const char *advise_on_obstacle(const struct mending *work, const struct denial *denial)
+static const char *advise_on_obstacle(const struct remedy_pass *work, const struct denial *denial)
 {
     struct arena *arena = work->inquiry->arena;
     const struct path_rule *rule = denial->obstacle;
     const char *line = describe_line(arena, rule->line);
-    if (denial->lack == LACK_UNHIDING)
+    if (denial->need == NEED_NO_COVER)
         return arena_printf(arena, "remove %s", line);
     const char *grant = spell_line(
-        arena, (struct new_line){"fs", denial->lack == LACK_WRITE ? "read_write" : "read_only",
-                                 spell_path(work->places, denial->target)});
+        arena, (struct new_line){"fs", denial->need == NEED_WRITE ? "read_write" : "read_only",
+                                 spell_path(work->layout, denial->target)});
     if (strcmp(rule->path, denial->target) != 0)
         return arena_printf(arena, "%s, an exception to %s", grant, line);
     return is_carved_out(path_map_ask(&work->inquiry->map, rule->path))
@@ -104,7 +104,8 @@ static const char *advise_on_obstacle(const struct mending *work, const struct d
 
 /* A read_only line with no write grant above it only grants. At the very same path it would outrank
  * the new line, so it is replaced. Beneath the new line it becomes a carve-out, and stays. */
-static const char *add_write_grant(struct mending *work, struct denial *denial, const char *path)
+static const char *add_write_grant(struct remedy_pass *work, struct denial *denial,
+                                   const char *path)
 {
     struct arena *arena = work->inquiry->arena;
     struct path_answer answer = path_map_ask(&work->inquiry->map, denial->target);
@@ -120,13 +121,13 @@ static const char *add_write_grant(struct mending *work, struct denial *denial, 
     return arena_printf(arena, "%s, and remove %s", add_grant(work, "read_write", path), line);
 }
 
-static const char *add_ports(struct mending *work, const struct denial *denial)
+static const char *add_ports(struct remedy_pass *work, const struct denial *denial)
 {
     struct buffer advice = {.arena = work->inquiry->arena};
     if (work->inquiry->policy->net.mode.number != NET_PORTS)
         buffer_puts(&advice, add(work, "net", "mode", "ports"));
     for (size_t i = 0; i < denial->ports.count; i++) {
-        const char *line = add(work, "net", denial->lack == LACK_BIND ? "bind" : "connect",
+        const char *line = add(work, "net", denial->need == NEED_BIND ? "bind" : "connect",
                                arena_printf(advice.arena, "%d", denial->ports.items[i]));
         buffer_printf(&advice, "%s%s", advice.length ? ", " : "",
                       line + (advice.length ? strlen("[net] ") : 0));
@@ -134,49 +135,49 @@ static const char *add_ports(struct mending *work, const struct denial *denial)
     return buffer_text(&advice).ptr;
 }
 
-static bool lacks_network(const struct denial *denial)
+static bool needs_network(const struct denial *denial)
 {
-    return denial->lack >= LACK_CONNECT;
+    return denial->need >= NEED_CONNECT;
 }
 
-static bool is_in_pass(const struct mending *work, const struct denial *denial)
+static bool is_in_pass(const struct remedy_pass *work, const struct denial *denial)
 {
-    return denial->is_harmless == work->is_harmless && denial->lack > LACK_FREEDOM;
+    return denial->is_harmless == work->is_harmless && denial->need > NEED_NO_CONFINEMENT;
 }
 
-static bool ports_suffice(const struct mending *work, const struct denial *denial)
+static bool ports_suffice(const struct remedy_pass *work, const struct denial *denial)
 {
-    return denial->lack != LACK_NETWORK && denial->ports.count &&
+    return denial->need != NEED_NETWORK && denial->ports.count &&
            (work->inquiry->policy->net.mode.number == NET_PORTS ||
             host_enforces(work->inquiry->arena, "[net]\nmode = ports\nconnect = 1"));
 }
 
-static void mend_network(struct mending *work)
+static void allow_network(struct remedy_pass *work)
 {
     struct inquiry *inquiry = work->inquiry;
     for (size_t i = 0; i < inquiry->denials.count; i++) {
         const struct denial *denial = &inquiry->denials.items[i];
-        if (!is_in_pass(work, denial) || !lacks_network(denial) || work->opens_network ||
+        if (!is_in_pass(work, denial) || !needs_network(denial) || work->opens_network ||
             ports_suffice(work, denial))
             continue;
         work->opens_network = true;
         ARRAY_PUSH(
             inquiry->arena, &work->remedy->cautions,
             str_from(
-                denial->lack == LACK_CONNECT && !denial->ports.count
+                denial->need == NEED_CONNECT && !denial->ports.count
                     ? "this allows the whole network; to see which ports would do, run again with --set net.mode=ports"
                     : "this allows the whole network"));
     }
     for (size_t i = 0; i < inquiry->denials.count; i++) {
         struct denial *denial = &inquiry->denials.items[i];
-        if (is_in_pass(work, denial) && lacks_network(denial))
+        if (is_in_pass(work, denial) && needs_network(denial))
             work->network_advice = denial->advice =
                 work->opens_network ? add(work, "net", "mode", "allow") : add_ports(work, denial);
     }
 }
 
 /* The resolver's files and the CA store come with any network. */
-static void credit_network(struct mending *work)
+static void advise_network_for_its_files(struct remedy_pass *work)
 {
     struct inquiry *inquiry = work->inquiry;
     if (!work->network_advice || !inquiry->policy->fs.base.number)
@@ -184,18 +185,18 @@ static void credit_network(struct mending *work)
     struct path_map network = preset_map(inquiry->arena, "base-network", NULL, NULL);
     for (size_t i = 0; i < inquiry->denials.count; i++) {
         struct denial *denial = &inquiry->denials.items[i];
-        if (denial->lack == LACK_READ && !denial->obstacle &&
+        if (denial->need == NEED_READ && !denial->obstacle &&
             path_map_ask(&network, denial->target).access != MAY_NOTHING)
             denial->advice = work->network_advice;
     }
 }
 
-static struct strs targets_of(const struct mending *work, enum lack lack)
+static struct strs targets_of(const struct remedy_pass *work, enum need need)
 {
     struct strs targets = {0};
     for (size_t i = 0; i < work->inquiry->denials.count; i++) {
         const struct denial *denial = &work->inquiry->denials.items[i];
-        if (is_in_pass(work, denial) && denial->lack == lack && !denial->advice &&
+        if (is_in_pass(work, denial) && denial->need == need && !denial->advice &&
             !denial->obstacle)
             ARRAY_PUSH(work->inquiry->arena, &targets, str_from(denial->target));
     }
@@ -204,10 +205,10 @@ static struct strs targets_of(const struct mending *work, enum lack lack)
 
 /* Returns the grants that cover these paths. Neighbours are not joined into a tmpfs, where a grant
  * would show the host's files, nor above a read_only line, which would then outrank the grant. */
-static struct strs grants_for(const struct mending *work, struct strs targets)
+static struct strs grants_for(const struct remedy_pass *work, struct strs targets)
 {
     const struct path_map *map = &work->inquiry->map;
-    struct path_set joined = path_set_of(collapse_paths(work->places, targets, MOST_LINES));
+    struct path_set joined = path_set_of(collapse_paths(work->layout, targets, MOST_LINES));
     struct strs grants = {0};
     for (size_t i = 0; i < targets.count; i++) {
         const char *target = targets.items[i].ptr;
@@ -221,37 +222,37 @@ static struct strs grants_for(const struct mending *work, struct strs targets)
     return grants;
 }
 
-static const char *mend_denial(struct mending *work, struct denial *denial)
+static const char *advise_on_denial(struct remedy_pass *work, struct denial *denial)
 {
     if (denial->obstacle)
         return advise_on_obstacle(work, denial);
-    if (denial->lack == LACK_UNIX_SOCKETS)
+    if (denial->need == NEED_UNIX_SOCKETS)
         return "[sandbox] without = sockets, which opens every Unix socket on this host";
-    if (denial->lack == LACK_SOCKET)
+    if (denial->need == NEED_SOCKET)
         return add_grant(work, "socket", denial->target);
     const struct path_member *written = outermost_over(&work->written, denial->target);
-    if (written && denial->lack == LACK_WRITE)
+    if (written && denial->need == NEED_WRITE)
         return add_write_grant(work, denial, written->path);
     return written
                ? add_grant(work, "read_write", written->path)
                : add_grant(work, "read_only", outermost_over(&work->read, denial->target)->path);
 }
 
-static void mend(struct mending *work)
+static void run_pass(struct remedy_pass *work)
 {
     struct inquiry *inquiry = work->inquiry;
-    mend_network(work);
-    credit_network(work);
-    struct strs written = grants_for(work, targets_of(work, LACK_WRITE));
-    struct strs read = uncovered_paths(inquiry->arena, targets_of(work, LACK_READ), written);
+    allow_network(work);
+    advise_network_for_its_files(work);
+    struct strs written = grants_for(work, targets_of(work, NEED_WRITE));
+    struct strs read = uncovered_paths(inquiry->arena, targets_of(work, NEED_READ), written);
     work->written = path_set_of(written);
     work->read = path_set_of(grants_for(work, read));
     for (size_t i = 0; i < inquiry->denials.count; i++) {
         struct denial *denial = &inquiry->denials.items[i];
         if (!is_in_pass(work, denial) || denial->advice)
             continue;
-        denial->advice = mend_denial(work, denial);
-        denial->is_protected = denial->obstacle || denial->lack == LACK_UNIX_SOCKETS;
+        denial->advice = advise_on_denial(work, denial);
+        denial->is_protected = denial->obstacle || denial->need == NEED_UNIX_SOCKETS;
         work->remedy->is_partial |= denial->is_protected;
     }
     warn_of_carve_outs(work);
@@ -263,37 +264,37 @@ static void forget_own_ports(struct inquiry *inquiry)
     for (size_t i = 0;
          inquiry->policy->net.mode.number == NET_LOOPBACK && i < inquiry->denials.count; i++) {
         struct denial *denial = &inquiry->denials.items[i];
-        if (denial->lack == LACK_CONNECT && denial->ports.count &&
+        if (denial->need == NEED_CONNECT && denial->ports.count &&
             set_find(&inquiry->own_ports,
                      str_from(arena_printf(inquiry->arena, "%d", denial->ports.items[0]))) !=
                 SET_ABSENT)
-            denial->lack = LACK_NOTHING;
+            denial->need = NEED_NOTHING;
     }
 }
 
 /* Runtimes open sockets just to see what the host has. That is no reason to open the whole
  * network, so such a denial counts only if nothing shows that its process went on. */
-static void excuse_idle_sockets(struct inquiry *inquiry, bool succeeded)
+static void mark_idle_sockets_harmless(struct inquiry *inquiry, bool succeeded)
 {
     struct set went_on = {0};
     for (size_t i = inquiry->denials.count; i-- > 0;) {
         struct denial *denial = &inquiry->denials.items[i];
         struct str process = str_from(denial->process);
-        if (lacks_network(denial) && !denial->ports.count)
+        if (needs_network(denial) && !denial->ports.count)
             denial->is_harmless |= succeeded || set_find(&went_on, process) != SET_ABSENT;
-        else if ((denial->lack == LACK_READ || denial->lack == LACK_WRITE) &&
+        else if ((denial->need == NEED_READ || denial->need == NEED_WRITE) &&
                  !denial->is_harmless && !path_within(denial->target, "/etc"))
             set_add(inquiry->arena, &went_on, process);
     }
 }
 
-void find_remedy(struct inquiry *inquiry, const struct places *places, bool succeeded,
+void find_remedy(struct inquiry *inquiry, const struct host_layout *layout, bool succeeded,
                  struct remedy *remedy)
 {
     struct remedy unused = {0};
-    excuse_idle_sockets(inquiry, succeeded);
+    mark_idle_sockets_harmless(inquiry, succeeded);
     forget_own_ports(inquiry);
-    mend(&(struct mending){.inquiry = inquiry, .places = places, .remedy = remedy});
-    mend(&(struct mending){
-        .inquiry = inquiry, .places = places, .remedy = &unused, .is_harmless = true});
+    run_pass(&(struct remedy_pass){.inquiry = inquiry, .layout = layout, .remedy = remedy});
+    run_pass(&(struct remedy_pass){
+        .inquiry = inquiry, .layout = layout, .remedy = &unused, .is_harmless = true});
 }

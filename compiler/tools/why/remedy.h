@@ -3,7 +3,7 @@
 #define POSTERN_TRACE_WHY_REMEDY_H
 
 #include "compiler/base/buffer.h"
-#include "compiler/tools/tracer/places.h"
+#include "compiler/tools/tracer/host_layout.h"
 #include "compiler/tools/why/denials.h"
 
 struct new_line {
@@ -25,7 +25,7 @@ struct remedy {
 
 /* Gives `advice` to each denial that a policy could allow. The remedy leaves out harmless ones,
  * and those that a protection denies: it only ever grants. */
-void find_remedy(struct inquiry *inquiry, const struct places *places, bool succeeded,
+void find_remedy(struct inquiry *inquiry, const struct host_layout *layout, bool succeeded,
                  struct remedy *remedy);
 
 /* Adds a line unless it is there already; returns it as "[section] key = value". */

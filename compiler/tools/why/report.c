@@ -30,15 +30,15 @@ struct groups {
 
 static enum heading heading_of(const struct denial *denial)
 {
-    if (denial->lack == LACK_NOTHING)
+    if (denial->need == NEED_NOTHING)
         return HEADING_COUNT;
     if (denial->is_harmless)
         return HARMLESS;
     if (denial->is_protected)
         return PROTECTED;
-    return denial->lack == LACK_PERMISSION ? ORDINARY
-           : denial->lack == LACK_FREEDOM  ? FORBIDDEN
-                                           : DENIED;
+    return denial->need == NEED_PERMISSION       ? ORDINARY
+           : denial->need == NEED_NO_CONFINEMENT ? FORBIDDEN
+                                                 : DENIED;
 }
 
 static struct groups group_denials(const struct inquiry *inquiry, enum heading heading)
@@ -73,12 +73,13 @@ static void append_heading(struct buffer *out, const char *text)
     append_line(out, COLOR_BOLD, text);
 }
 
-static void append_group(struct buffer *out, const struct group *group, const struct places *places)
+static void append_group(struct buffer *out, const struct group *group,
+                         const struct host_layout *layout)
 {
     for (size_t i = 0; i < group->count && i < MOST_SHOWN; i++) {
         const struct denial *denial = group->shown[i];
         const char *path = !denial->path            ? ""
-                           : denial->path[0] == '/' ? spell_path(places, denial->path)
+                           : denial->path[0] == '/' ? spell_path(layout, denial->path)
                                                     : denial->path;
         append_line(out, COLOR_PLAIN,
                     arena_printf(out->arena, "  %s: %s%s%s", denial->process, denial->operation,
@@ -91,14 +92,15 @@ static void append_group(struct buffer *out, const struct group *group, const st
                     arena_printf(out->arena, "      to allow: %s", group->advice));
 }
 
-void append_denials(struct buffer *out, const struct inquiry *inquiry, const struct places *places)
+void append_denials(struct buffer *out, const struct inquiry *inquiry,
+                    const struct host_layout *layout)
 {
     for (int heading = 0; heading < HEADING_COUNT; heading++) {
         struct groups groups = group_denials(inquiry, (enum heading)heading);
         if (groups.count)
             append_heading(out, headings[heading]);
         for (size_t i = 0; i < groups.count; i++)
-            append_group(out, &groups.items[i], places);
+            append_group(out, &groups.items[i], layout);
     }
 }
 

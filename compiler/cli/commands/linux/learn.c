@@ -89,7 +89,7 @@ static int run(const struct invocation *invocation)
     if (!draft.program)
         return complain(STATUS_UNREADABLE, "program '%s' not found%s", command[0],
                         strchr(command[0], '/') ? "" : " on PATH");
-    draft.places = survey_places(&arena, start, command + 1);
+    draft.layout = survey_host(&arena, start, command + 1);
     draft.secrets = gather_secrets(&arena, command + 1);
     draft.name = name_command(&arena, command, &draft.secrets);
 

@@ -9,7 +9,7 @@
 
 enum { REFUSED_ARGUMENT = 4, TIMED_OUT = 124 };
 
-struct asking {
+struct why_run {
     struct arena arena;
     struct prepared prepared;
     struct call call;
@@ -21,48 +21,47 @@ struct asking {
 
 static void start_launcher(void *context)
 {
-    const struct asking *asking = context;
-    launch_program(&asking->prepared.order, &asking->call);
+    const struct why_run *why = context;
+    launch_program(&why->prepared.order, &why->call);
 }
 
 /* With forms and the like there is no one smallest line, and the launcher has said what fits. */
-static void admit_refused_arguments(struct asking *asking)
+static void admit_refused_arguments(struct why_run *why)
 {
-    const struct order *order = &asking->prepared.order;
+    const struct order *order = &why->prepared.order;
     if (order->allow_extra || order->forms.count || order->options.count || order->under.count ||
         order->max.set || order->stages.read_ssh_command)
         return;
-    for (size_t i = 0; i < asking->call.argument_count; i++) {
-        const char *argument = asking->call.arguments[i];
+    for (size_t i = 0; i < why->call.argument_count; i++) {
+        const char *argument = why->call.arguments[i];
         size_t length = strlen(argument);
         if (!table_holds(&order->allow, argument, length) &&
             !automaton_accepts(&order->match, argument, length) &&
             !automaton_accepts(&order->deny, argument, length) &&
             !automaton_accepts(&order->redact, argument, length))
-            add_new_line(&asking->arena, &asking->remedy,
-                         (struct new_line){"args", "allow", argument});
+            add_new_line(&why->arena, &why->remedy, (struct new_line){"args", "allow", argument});
     }
 }
 
-static bool has_remedy(const struct asking *asking)
+static bool has_remedy(const struct why_run *why)
 {
-    return asking->remedy.additions.count || asking->remedy.is_partial;
+    return why->remedy.additions.count || why->remedy.is_partial;
 }
 
-static void say_outcome(const struct asking *asking, bool has_findings)
+static void say_outcome(const struct why_run *why, bool has_findings)
 {
-    const struct traced_run *run = &asking->run;
-    uint64_t timeout_ms = asking->prepared.order.timeout_ms;
+    const struct traced_run *run = &why->run;
+    uint64_t timeout_ms = why->prepared.order.timeout_ms;
     if (!run->has_started)
         complain(0, "the program never started, so there is nothing to trace");
     else if (run->status == TIMED_OUT && timeout_ms && run->duration_ms >= timeout_ms)
         complain(0, "the run timed out; tracing slows it, so try --set exec.timeout_ms=0");
     else if (!run->status)
         complain(0, "the run succeeded%s",
-                 has_remedy(asking) ? ", although the policy denied it something"
-                 : has_findings     ? ""
-                                    : ", and nothing was denied");
-    else if (has_remedy(asking))
+                 has_remedy(why) ? ", although the policy denied it something"
+                 : has_findings  ? ""
+                                 : ", and nothing was denied");
+    else if (has_remedy(why))
         complain(
             0,
             "the run failed with status %d. A program may stop at its first denial, so ask again after the change",
@@ -74,65 +73,64 @@ static void say_outcome(const struct asking *asking, bool has_findings)
             run->status, has_findings ? "no missing line explains that" : "nothing was denied");
 }
 
-static void explain_run(struct asking *asking)
+static void explain_run(struct why_run *why)
 {
-    struct buffer report = {.arena = &asking->arena};
-    const struct order *order = &asking->prepared.order;
-    if (asking->inquiry.start) {
-        struct places places =
-            survey_places(&asking->arena, asking->inquiry.start, asking->call.arguments);
-        find_remedy(&asking->inquiry, &places, asking->run.status == 0, &asking->remedy);
-        append_denials(&report, &asking->inquiry, &places);
-    } else if (asking->run.status ==
+    struct buffer report = {.arena = &why->arena};
+    const struct order *order = &why->prepared.order;
+    if (why->inquiry.start) {
+        struct host_layout layout =
+            survey_host(&why->arena, why->inquiry.start, why->call.arguments);
+        find_remedy(&why->inquiry, &layout, why->run.status == 0, &why->remedy);
+        append_denials(&report, &why->inquiry, &layout);
+    } else if (why->run.status ==
                (int)(order->refusal_code ? order->refusal_code : REFUSED_ARGUMENT)) {
-        admit_refused_arguments(asking);
+        admit_refused_arguments(why);
     }
-    report_blind_spots(&asking->run);
-    say_outcome(asking, report.length > 0);
-    append_remedy(&report, &asking->remedy, asking->file ? asking->file->name : NULL);
+    report_blind_spots(&why->run);
+    say_outcome(why, report.length > 0);
+    append_remedy(&report, &why->remedy, why->file ? why->file->name : NULL);
     buffer_flush(&report, stderr);
 }
 
-static int write_amended(struct asking *asking, const struct output *output)
+static int write_amended(struct why_run *why, const struct output *output)
 {
-    int status =
-        deliver_output(output, amend_source(&asking->arena, asking->file, &asking->remedy));
+    int status = deliver_output(output, amend_source(&why->arena, why->file, &why->remedy));
     if (status != STATUS_OK)
         return status;
-    for (size_t i = 0; i < asking->remedy.removals.count; i++)
-        if (asking->remedy.removals.items[i]->place.source != asking->file)
+    for (size_t i = 0; i < why->remedy.removals.count; i++)
+        if (why->remedy.removals.items[i]->place.source != why->file)
             complain(0, "remove %s yourself",
-                     describe_line(&asking->arena, asking->remedy.removals.items[i]));
+                     describe_line(&why->arena, why->remedy.removals.items[i]));
     if (output->path)
-        complain(0, "wrote %s; to review it: postern diff %s %s", output->path, asking->file->name,
+        complain(0, "wrote %s; to review it: postern diff %s %s", output->path, why->file->name,
                  output->path);
-    return asking->run.status;
+    return why->run.status;
 }
 
 static int run(const struct invocation *invocation)
 {
-    static struct asking asking;
+    static struct why_run why;
     struct output output;
     const char *path = invocation->value[FLAG_OUTPUT];
-    int status = prepare_launch(&asking.arena, invocation, &asking.prepared, &asking.call);
+    int status = prepare_launch(&why.arena, invocation, &why.prepared, &why.call);
     if (status != STATUS_OK)
         return status;
-    const struct loaded_policy *loaded = asking.prepared.loaded;
+    const struct loaded_policy *loaded = why.prepared.loaded;
     if (invocation->value[FLAG_POLICY] && !loaded->sources.items[0]->is_json)
-        asking.file = loaded->sources.items[0];
-    if (path && !asking.file)
+        why.file = loaded->sources.items[0];
+    if (path && !why.file)
         usage_error(invocation->command, "-o amends a .policy file, and none was given");
-    if (path && (status = prepare_output(&asking.arena, path, &output)) != STATUS_OK)
+    if (path && (status = prepare_output(&why.arena, path, &output)) != STATUS_OK)
         return status;
     if (!is_set(&loaded->policy.receipt.to))
-        asking.prepared.order.receipt_to = RECEIPT_NONE; /* it would bury the report */
+        why.prepared.order.receipt_to = RECEIPT_NONE; /* it would bury the report */
 
-    asking.inquiry = (struct inquiry){.arena = &asking.arena, .policy = &loaded->policy};
-    struct tracing tracing = {start_launcher, &asking, {examine_action, &asking.inquiry}, true};
-    if (!trace_run(&tracing, &asking.run))
+    why.inquiry = (struct inquiry){.arena = &why.arena, .policy = &loaded->policy};
+    struct tracing tracing = {start_launcher, &why, {examine_action, &why.inquiry}, true};
+    if (!trace_run(&tracing, &why.run))
         return STATUS_TARGET;
-    explain_run(&asking);
-    return path ? write_amended(&asking, &output) : asking.run.status;
+    explain_run(&why);
+    return path ? write_amended(&why, &output) : why.run.status;
 }
 
 const struct command why_command = {

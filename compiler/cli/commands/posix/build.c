@@ -6,17 +6,17 @@
 
 #include <unistd.h>
 
-static size_t chosen_width(const struct invocation *invocation)
+static size_t chosen_parallelism(const struct invocation *invocation)
 {
     const char *given = invocation->value[FLAG_JOBS];
-    uint64_t width = 0;
+    uint64_t parallelism = 0;
     if (!given) {
         long cores = sysconf(_SC_NPROCESSORS_ONLN);
         return cores > 1 ? (size_t)cores : 1;
     }
-    if (!str_to_number(str_from(given), 10, &width) || width == 0)
+    if (!str_to_number(str_from(given), 10, &parallelism) || parallelism == 0)
         usage_error(invocation->command, "-j needs a whole number above 0, not '%s'", given);
-    return (size_t)width;
+    return (size_t)parallelism;
 }
 
 static void translate(struct arena *arena, const struct invocation *invocation,
@@ -45,7 +45,7 @@ static int worst_status(const struct jobs *jobs)
 }
 
 /* Drops each job whose output is an input of any; returns whether some are left. */
-static bool spare_inputs(const struct inputs *inputs, struct jobs *jobs)
+static bool drop_overwriting_jobs(const struct inputs *inputs, struct jobs *jobs)
 {
     bool has_work = false;
     for (struct job *job = jobs->items; job < jobs->items + jobs->count; job++) {
@@ -57,18 +57,18 @@ static bool spare_inputs(const struct inputs *inputs, struct jobs *jobs)
 }
 
 static int compile_all(struct arena *arena, const struct invocation *invocation,
-                       const struct target *target, struct jobs *jobs, size_t width)
+                       const struct target *target, struct jobs *jobs, size_t parallelism)
 {
-    struct toolchain toolchain;
-    const char *fault = find_toolchain(arena, target, invocation->value[FLAG_CC], &toolchain);
+    struct c_compiler compiler;
+    const char *fault = find_c_compiler(arena, target, invocation->value[FLAG_CC], &compiler);
     if (fault)
         return complain(STATUS_OUTPUT, "%s", fault);
     const char *directory = invocation->value[FLAG_OUT_DIR];
     if (directory && report_write(directory, make_directories(arena, directory, 0777)) != STATUS_OK)
         return STATUS_OUTPUT;
-    struct workshop workshop = plan_workshop(arena, &toolchain, open_cache(arena));
-    run_jobs(&workshop, jobs, width);
-    close_workshop(&workshop);
+    struct builder builder = make_builder(arena, &compiler, open_cache(arena));
+    run_jobs(&builder, jobs, parallelism);
+    close_builder(&builder);
     return worst_status(jobs);
 }
 
@@ -76,7 +76,7 @@ static int run(const struct invocation *invocation)
 {
     static struct arena arena;
     const struct target *target = chosen_target(invocation);
-    size_t width = chosen_width(invocation);
+    size_t parallelism = chosen_parallelism(invocation);
     struct jobs jobs = name_jobs(&arena, invocation, target);
 
     struct inputs inputs = {0};
@@ -87,9 +87,9 @@ static int run(const struct invocation *invocation)
     const char *depfile = invocation->value[FLAG_DEPFILE];
     if (depfile && refuse_to_overwrite(&inputs, depfile) != STATUS_OK)
         return STATUS_OUTPUT;
-    if (!spare_inputs(&inputs, &jobs))
+    if (!drop_overwriting_jobs(&inputs, &jobs))
         return worst_status(&jobs);
-    int status = compile_all(&arena, invocation, target, &jobs, width);
+    int status = compile_all(&arena, invocation, target, &jobs, parallelism);
     return depfile && status == STATUS_OK ? write_depfile(&arena, depfile, &jobs) : status;
 }
 

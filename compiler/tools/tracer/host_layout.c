@@ -1,4 +1,4 @@
-#include "compiler/tools/tracer/places.h"
+#include "compiler/tools/tracer/host_layout.h"
 
 #include "compiler/base/buffer.h"
 #include "compiler/base/file_name.h"
@@ -43,10 +43,10 @@ static struct strs listed_paths(struct arena *arena, const char *directory, cons
     return found;
 }
 
-static void mark_with_ancestors(struct places *places, const char *path)
+static void mark_with_ancestors(struct host_layout *layout, const char *path)
 {
-    while (path && set_add(places->arena, &places->wide, str_from(path)))
-        path = file_directory(places->arena, path);
+    while (path && set_add(layout->arena, &layout->wide, str_from(path)))
+        path = file_directory(layout->arena, path);
 }
 
 static const char *directory_in_variable(struct arena *arena, const char *name)
@@ -55,25 +55,25 @@ static const char *directory_in_variable(struct arena *arena, const char *name)
     return value && value[0] == '/' ? resolve_path(arena, value) : NULL;
 }
 
-struct places survey_places(struct arena *arena, const char *start, char *const *arguments)
+struct host_layout survey_host(struct arena *arena, const char *start, char *const *arguments)
 {
-    struct places places = {.arena = arena, .start = start, .arguments = arguments};
-    places.home = directory_in_variable(arena, "HOME");
-    places.credentials = listed_paths(arena, places.home, credential_stores, true);
-    struct strs shared = listed_paths(arena, places.home, shared_directories, false);
-    for (size_t i = 0; i < places.credentials.count; i++)
-        mark_with_ancestors(&places, places.credentials.items[i].ptr);
+    struct host_layout layout = {.arena = arena, .start = start, .arguments = arguments};
+    layout.home = directory_in_variable(arena, "HOME");
+    layout.credentials = listed_paths(arena, layout.home, credential_stores, true);
+    struct strs shared = listed_paths(arena, layout.home, shared_directories, false);
+    for (size_t i = 0; i < layout.credentials.count; i++)
+        mark_with_ancestors(&layout, layout.credentials.items[i].ptr);
     for (size_t i = 0; i < shared.count; i++)
-        mark_with_ancestors(&places, shared.items[i].ptr);
-    mark_with_ancestors(&places, places.home);
-    mark_with_ancestors(&places, directory_in_variable(arena, "TMPDIR"));
-    mark_with_ancestors(&places, directory_in_variable(arena, "XDG_RUNTIME_DIR"));
-    return places;
+        mark_with_ancestors(&layout, shared.items[i].ptr);
+    mark_with_ancestors(&layout, layout.home);
+    mark_with_ancestors(&layout, directory_in_variable(arena, "TMPDIR"));
+    mark_with_ancestors(&layout, directory_in_variable(arena, "XDG_RUNTIME_DIR"));
+    return layout;
 }
 
-bool is_wide(const struct places *places, const char *path)
+bool is_wide(const struct host_layout *layout, const char *path)
 {
-    return set_find(&places->wide, str_from(path)) != SET_ABSENT ||
+    return set_find(&layout->wide, str_from(path)) != SET_ABSENT ||
            fnmatch("/home/*", path, FNM_PATHNAME) == 0;
 }
 
@@ -83,27 +83,27 @@ bool is_shared_temporary(const char *path)
            strcmp(path, "/dev/shm") == 0;
 }
 
-struct strs credentials_beneath(const struct places *places, const char *path)
+struct strs credentials_beneath(const struct host_layout *layout, const char *path)
 {
     struct set found = {0};
-    struct strs own = listed_paths(places->arena, path, project_credentials, true);
-    for (size_t i = 0; i < places->credentials.count; i++)
-        if (path_within(places->credentials.items[i].ptr, path) &&
-            !str_is(places->credentials.items[i], path))
-            set_add(places->arena, &found, places->credentials.items[i]);
+    struct strs own = listed_paths(layout->arena, path, project_credentials, true);
+    for (size_t i = 0; i < layout->credentials.count; i++)
+        if (path_within(layout->credentials.items[i].ptr, path) &&
+            !str_is(layout->credentials.items[i], path))
+            set_add(layout->arena, &found, layout->credentials.items[i]);
     for (size_t i = 0; i < own.count; i++) /* a directory named .env is a virtualenv */
         if (path_within(own.items[i].ptr, path) && !str_is(own.items[i], path) &&
             (!str_ends_with(own.items[i], "/.env") || !is_directory_path(own.items[i].ptr)))
-            set_add(places->arena, &found, own.items[i]);
+            set_add(layout->arena, &found, own.items[i]);
     return found.members;
 }
 
-static const char *searched_directory_within(const struct places *places, const char *path)
+static const char *searched_directory_within(const struct host_layout *layout, const char *path)
 {
     for (struct str rest = str_from(getenv("PATH")), entry; rest.len;) {
         str_cut(rest, ':', &entry, &rest);
         const char *real = str_starts_with(entry, "/")
-                               ? resolve_path(places->arena, str_copy(places->arena, entry))
+                               ? resolve_path(layout->arena, str_copy(layout->arena, entry))
                                : NULL;
         if (real && path_within(real, path))
             return real;
@@ -111,28 +111,28 @@ static const char *searched_directory_within(const struct places *places, const 
     return NULL;
 }
 
-const char *caution_for(const struct places *places, const char *path, bool writes)
+const char *caution_for(const struct host_layout *layout, const char *path, bool writes)
 {
-    const char *spelled = spell_path(places, path);
+    const char *spelled = spell_path(layout, path);
     if (strcmp(path, "/") == 0)
         return "this grants /, which is every file";
-    if (places->home && path_within(places->home, path) && !is_shared_temporary(path))
-        return arena_printf(places->arena, "this grants %s, and so your whole home directory",
+    if (layout->home && path_within(layout->home, path) && !is_shared_temporary(path))
+        return arena_printf(layout->arena, "this grants %s, and so your whole home directory",
                             spelled);
-    for (size_t i = 0; i < places->credentials.count; i++)
-        if (path_within(path, places->credentials.items[i].ptr) ||
-            path_within(places->credentials.items[i].ptr, path))
-            return arena_printf(places->arena, "this grants %s, where credentials are kept",
+    for (size_t i = 0; i < layout->credentials.count; i++)
+        if (path_within(path, layout->credentials.items[i].ptr) ||
+            path_within(layout->credentials.items[i].ptr, path))
+            return arena_printf(layout->arena, "this grants %s, where credentials are kept",
                                 spelled);
-    if (is_wide(places, path))
-        return arena_printf(places->arena, "this grants all of %s, which other programs use too",
+    if (is_wide(layout, path))
+        return arena_printf(layout->arena, "this grants all of %s, which other programs use too",
                             spelled);
-    const char *searched = writes ? searched_directory_within(places, path) : NULL;
+    const char *searched = writes ? searched_directory_within(layout, path) : NULL;
     return searched
                ? arena_printf(
-                     places->arena,
+                     layout->arena,
                      "this lets the program change %s, which is on your PATH; a `read_only` line for it would prevent that",
-                     spell_path(places, searched))
+                     spell_path(layout, searched))
                : NULL;
 }
 
@@ -142,53 +142,53 @@ static const char *beneath(const char *path, const char *directory)
     return path + (*path == '/');
 }
 
-bool is_in_arguments(const struct places *places, const char *path)
+bool is_in_arguments(const struct host_layout *layout, const char *path)
 {
-    for (char *const *argument = places->arguments; *argument; argument++)
+    for (char *const *argument = layout->arguments; *argument; argument++)
         if (strstr(*argument, path))
             return true;
     return false;
 }
 
 /* A neighbour of the starting directory most likely moves along with it. */
-static const char *spell_upwards(const struct places *places, const char *path)
+static const char *spell_upwards(const struct host_layout *layout, const char *path)
 {
-    const char *above = places->start, *dots = "..";
+    const char *above = layout->start, *dots = "..";
     for (int level = 0; level < MOST_LEVELS_UP; level++, dots = "../..") {
-        above = file_directory(places->arena, above);
-        if (is_wide(places, above))
+        above = file_directory(layout->arena, above);
+        if (is_wide(layout, above))
             break;
         if (path_within(path, above))
-            return *beneath(path, above) ? file_join(places->arena, dots, beneath(path, above))
+            return *beneath(path, above) ? file_join(layout->arena, dots, beneath(path, above))
                                          : dots;
     }
     return NULL;
 }
 
-static const char *spell_relative(const struct places *places, const char *path)
+static const char *spell_relative(const struct host_layout *layout, const char *path)
 {
-    if (strcmp(places->start, "/") == 0 || is_in_arguments(places, path))
+    if (strcmp(layout->start, "/") == 0 || is_in_arguments(layout, path))
         return NULL;
-    if (!path_within(path, places->start))
-        return spell_upwards(places, path);
-    const char *rest = beneath(path, places->start);
-    if (places->home && path_within(places->home, places->start) &&
-        path_within(path, places->home) && *beneath(path, places->home) == '.')
+    if (!path_within(path, layout->start))
+        return spell_upwards(layout, path);
+    const char *rest = beneath(path, layout->start);
+    if (layout->home && path_within(layout->home, layout->start) &&
+        path_within(path, layout->home) && *beneath(path, layout->home) == '.')
         return NULL;
     if (!*rest)
         return ".";
-    return strchr("-~{", *rest) ? arena_printf(places->arena, "./%s", rest) : rest;
+    return strchr("-~{", *rest) ? arena_printf(layout->arena, "./%s", rest) : rest;
 }
 
-const char *spell_path(const struct places *places, const char *path)
+const char *spell_path(const struct host_layout *layout, const char *path)
 {
-    const char *relative = spell_relative(places, path), *home = places->home;
+    const char *relative = spell_relative(layout, path), *home = layout->home;
     bool is_at_home = home && home[1] && path_within(path, home);
-    bool leaves_for_home = relative && is_at_home && !path_within(places->start, home) &&
-                           !path_within(path, places->start);
+    bool leaves_for_home = relative && is_at_home && !path_within(layout->start, home) &&
+                           !path_within(path, layout->start);
     if (relative && !leaves_for_home)
         return relative;
-    return is_at_home ? arena_printf(places->arena, "~%s", path + strlen(home)) : path;
+    return is_at_home ? arena_printf(layout->arena, "~%s", path + strlen(home)) : path;
 }
 
 static bool matches_any(const char *patterns, const char *path)

@@ -1,7 +1,7 @@
 /* What rotating a log asks of the platform beyond runtime/os.h. Each returns 0 or an errno value.
  */
-#ifndef POSTERN_RECORDS_SUCCESSION_H
-#define POSTERN_RECORDS_SUCCESSION_H
+#ifndef POSTERN_RECORDS_ROTATION_CALLS_H
+#define POSTERN_RECORDS_ROTATION_CALLS_H
 
 #include "runtime/base/os.h"
 

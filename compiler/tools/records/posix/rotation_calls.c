@@ -1,4 +1,4 @@
-#include "compiler/tools/records/succession.h"
+#include "compiler/tools/records/rotation_calls.h"
 
 #include <errno.h>
 #include <sys/stat.h>

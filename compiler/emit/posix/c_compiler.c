@@ -1,4 +1,4 @@
-#include "compiler/emit/posix/toolchain.h"
+#include "compiler/emit/posix/c_compiler.h"
 
 #include "compiler/base/file_name.h"
 #include "compiler/base/platform.h"
@@ -75,12 +75,12 @@ static void add_file_identity(struct buffer *identity, const char *path)
                       (long long)status.st_ctime);
 }
 
-static struct str identify(struct arena *arena, const struct toolchain *toolchain, struct str about)
+static struct str identify(struct arena *arena, const struct c_compiler *compiler, struct str about)
 {
     static const char *const helpers[] = {"as", "ld", "ld.lld"};
     struct buffer identity = {.arena = arena};
     buffer_append(&identity, about);
-    struct words command = launcher_command(arena, toolchain);
+    struct words command = launcher_command(arena, compiler);
     for (size_t index = 0; index < command.count; index++)
         buffer_printf(&identity, "%s\n", command.items[index]);
     add_file_identity(&identity, command.items[0]);
@@ -90,85 +90,85 @@ static struct str identify(struct arena *arena, const struct toolchain *toolchai
 }
 
 static enum fitness try_compiler(struct arena *arena, const struct target *target, const char *name,
-                                 struct toolchain *toolchain)
+                                 struct c_compiler *compiler)
 {
-    *toolchain = (struct toolchain){.target = target, .name = name};
-    if (!split_command(arena, name, &toolchain->command))
+    *compiler = (struct c_compiler){.target = target, .name = name};
+    if (!split_command(arena, name, &compiler->command))
         return COMPILER_MISSING;
-    struct str about = ask_about(arena, toolchain->command), machine, rest;
+    struct str about = ask_about(arena, compiler->command), machine, rest;
     const char *line = str_find(about, "\nTarget: ");
     if (!line)
         return COMPILER_UNKNOWN;
     str_cut(str_between(line + 1, about.ptr + about.len), '\n', &machine, &rest);
 
     bool is_native = is_made_for(arena, target, machine);
-    if (strcmp(file_base_name(toolchain->command.items[0]), "zig") == 0)
-        toolchain->family = FAMILY_ZIG;
+    if (strcmp(file_base_name(compiler->command.items[0]), "zig") == 0)
+        compiler->family = FAMILY_ZIG;
     else if (str_find(about, "clang version"))
-        toolchain->family = is_native ? FAMILY_CLANG : FAMILY_CROSS_CLANG;
+        compiler->family = is_native ? FAMILY_CLANG : FAMILY_CROSS_CLANG;
     else if (!is_native)
         return COMPILER_FOREIGN;
-    if (!target->family_flags[toolchain->family])
+    if (!target->family_flags[compiler->family])
         return COMPILER_FOREIGN;
-    toolchain->identity = identify(arena, toolchain, about);
+    compiler->identity = identify(arena, compiler, about);
     return COMPILER_FITS;
 }
 
-static const char *explain(struct arena *arena, const struct toolchain *toolchain,
+static const char *explain(struct arena *arena, const struct c_compiler *compiler,
                            enum fitness fitness)
 {
-    const struct target *target = toolchain->target;
+    const struct target *target = compiler->target;
     if (fitness == COMPILER_FITS)
         return NULL;
     const char *fault = fitness == COMPILER_MISSING   ? "is not found"
                         : fitness == COMPILER_UNKNOWN ? "does not answer -v as gcc or clang does"
                                                       : "builds for another system";
-    return arena_printf(arena, "the C compiler '%s' %s; %s needs %s", toolchain->name, fault,
+    return arena_printf(arena, "the C compiler '%s' %s; %s needs %s", compiler->name, fault,
                         target->name, target->install);
 }
 
-const char *find_toolchain(struct arena *arena, const struct target *target, const char *named,
-                           struct toolchain *toolchain)
+const char *find_c_compiler(struct arena *arena, const struct target *target, const char *named,
+                            struct c_compiler *compiler)
 {
     if (named)
-        return explain(arena, toolchain, try_compiler(arena, target, named, toolchain));
+        return explain(arena, compiler, try_compiler(arena, target, named, compiler));
     const char *preferred = getenv("CC");
     if (preferred && *preferred && strcmp(preferred, "cc") != 0) {
-        enum fitness fitness = try_compiler(arena, target, preferred, toolchain);
+        enum fitness fitness = try_compiler(arena, target, preferred, compiler);
         if (fitness != COMPILER_FOREIGN)
-            return explain(arena, toolchain, fitness);
+            return explain(arena, compiler, fitness);
     }
     /* A system's own clang often comes without a linker for other systems. */
-    if (try_compiler(arena, target, "cc", toolchain) == COMPILER_FITS &&
-        toolchain->family != FAMILY_CROSS_CLANG)
+    if (try_compiler(arena, target, "cc", compiler) == COMPILER_FITS &&
+        compiler->family != FAMILY_CROSS_CLANG)
         return NULL;
     for (const char *const *name = target->compilers; *name; name++)
-        if (try_compiler(arena, target, *name, toolchain) == COMPILER_FITS)
+        if (try_compiler(arena, target, *name, compiler) == COMPILER_FITS)
             return NULL;
     return arena_printf(arena, "no C compiler for %s is found; install %s, or name one with --cc",
                         target->name, target->install);
 }
 
-static struct words compile_command(struct arena *arena, const struct toolchain *toolchain)
+static struct words compile_command(struct arena *arena, const struct c_compiler *compiler)
 {
-    struct words command = with_words(arena, toolchain->command, toolchain->target->flags);
-    add_words(arena, &command, toolchain->target->family_flags[toolchain->family]);
+    struct words command = with_words(arena, compiler->command, compiler->target->flags);
+    add_words(arena, &command, compiler->target->family_flags[compiler->family]);
     return command;
 }
 
-struct words runtime_command(struct arena *arena, const struct toolchain *toolchain)
+struct words runtime_command(struct arena *arena, const struct c_compiler *compiler)
 {
-    return with_words(arena, compile_command(arena, toolchain), "-c -o runtime.o runtime.c");
+    return with_words(arena, compile_command(arena, compiler), "-c -o runtime.o runtime.c");
 }
 
-struct words launcher_command(struct arena *arena, const struct toolchain *toolchain)
+struct words launcher_command(struct arena *arena, const struct c_compiler *compiler)
 {
-    const struct target *target = toolchain->target;
-    struct words command = compile_command(arena, toolchain);
+    const struct target *target = compiler->target;
+    struct words command = compile_command(arena, compiler);
     add_words(arena, &command,
               arena_printf(arena, "-o %s order.c runtime.o", launcher_name(arena, target)));
     add_words(arena, &command, target->link_flags);
-    add_words(arena, &command, target->family_link_flags[toolchain->family]);
+    add_words(arena, &command, target->family_link_flags[compiler->family]);
     return command;
 }
 

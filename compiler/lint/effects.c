@@ -26,22 +26,32 @@ static void idle(struct reading *reading, const void *field, const char *because
     }
 }
 
-static bool forms_use_under(const struct forms *forms)
+static bool has_word(const struct forms *forms, bool (*is_wanted)(const struct word *))
 {
     for (size_t i = 0; i < forms->count; i++)
         for (size_t j = 0; j < forms->items[i].count; j++)
-            if (word_uses_under(&forms->items[i].words[j]))
+            if (is_wanted(&forms->items[i].words[j]))
                 return true;
     return false;
 }
 
+static bool word_grants(const struct word *word)
+{
+    return word->kind == WORD_READ || word->kind == WORD_WRITE;
+}
+
+/* Where options are tried at all, one that grants a file matters even if it need not admit. */
 static void idle_admitters(struct reading *reading, const char *because, const char *help)
 {
     const struct policy *policy = reading->policy;
+    const struct policy_automata *automata = &policy->automata;
+    bool options_matter = has_free_arguments(policy) && has_word(&automata->options, word_grants);
     idle(reading, &policy->args.allow, because, help);
     idle(reading, &policy->args.match, because, help);
-    idle(reading, &policy->args.option, because, help);
-    if (!forms_use_under(&policy->automata.forms))
+    if (!options_matter)
+        idle(reading, &policy->args.option, because, help);
+    if (!has_word(&automata->forms, word_uses_under) &&
+        !(options_matter && has_word(&automata->options, word_uses_under)))
         idle(reading, &policy->args.under, because, help);
 }
 

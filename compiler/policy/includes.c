@@ -250,9 +250,13 @@ int read_policy(struct reading *reading)
     if (error)
         source.text = STR("");
     struct source *added = add_source(reading, source);
+    struct includer includer = {.source = added};
+    /* A flag may include this very file, which must then be known to have been read. */
+    if (request->overlays.count)
+        locate_includer(reading, &includer);
     if (error == EFBIG)
         report_too_large(reading, (struct place){.source = added});
     else if (!error)
-        stack_beneath(reading, parse_source(reading, added), &(struct includer){.source = added});
+        stack_beneath(reading, parse_source(reading, added), &includer);
     return error == EFBIG ? 0 : error;
 }

@@ -95,7 +95,7 @@ const struct key policy_keys[] = {
      .wrong = "match = *.txt", .right = "match = [a-z]+\\.txt"},
     {KEY(args, option, PATTERNS, UNION),
      .help = "Space-separated patterns whose arguments are admitted only together and in order, "
-             "such as an option and its value.",
+             "such as an option and its value. `{path}`, `{read}` and `{write}` are as in `form`.",
      .wrong = "option = -n [0-9+", .right = "option = -n [0-9]+"},
     {KEY(args, under, PATH, UNION),
      .help = "Admits a path that is one of these directories or lies beneath one, once links and "
@@ -177,7 +177,8 @@ const struct key policy_keys[] = {
 
     {KEY(fs, readable, GRANT, UNION),
      .help = "Paths that the program may read and execute. Unlike `read_only`, this never takes "
-             "write access away. The read grants of presets, flags and Cordon JSON go here.",
+             "write access away. The read grants of presets, `--python` and its like, and Cordon "
+             "JSON go here.",
      .wrong = "readable = ~/.cache/*", .right = "readable = -~/.cache/fonts"},
     {KEY(fs, read_only, GRANT, UNION),
      .help = "Paths that the program may read and execute. One that lies beneath a `read_write` "

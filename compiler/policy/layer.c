@@ -71,23 +71,23 @@ static void report_bad_value(struct reading *reading, const struct key *key, str
                describe_kind(arena, key));
 }
 
-static bool grants_a_file(struct arena *arena, struct str form)
+static bool grants_a_file(struct arena *arena, const struct key *key, struct str text)
 {
     struct written_words words = {0};
     struct pattern_error error;
-    split_words(arena, WORDS_OF_FORM, form, &words, &error);
+    if (key->kind == VALUE_FORM || key->kind == VALUE_PATTERNS)
+        split_words(arena, WORDS_OF_FORM, text, &words, &error);
     for (size_t i = 0; i < words.count; i++)
         if (words.items[i].kind == WORD_READ || words.items[i].kind == WORD_WRITE)
             return true;
     return false;
 }
 
-/* Only a policy's own lines can carve out. */
+/* A preset only adds access, so its `read_only` must not take any away from a write grant. */
 static const struct key *receiving_key(const struct reading *reading, const struct key *key,
                                        const struct source *source)
 {
-    if (key->offset != offsetof(struct policy, fs.read_only) ||
-        (source->kind == SOURCE_FILE && !source->is_json))
+    if (key->offset != offsetof(struct policy, fs.read_only) || source->kind != SOURCE_PRESET)
         return key;
     return field_key(reading->policy, &reading->policy->fs.readable);
 }
@@ -122,8 +122,9 @@ void add_value(struct reading *reading, struct layer *layer, const struct key *k
     /* A bad scalar still counts as set, so that it is not also reported as missing. */
     if (!is_valid)
         value = (struct value){.text = STR(""), .place = place};
+    /* A launcher's text has an [fs] header if the launcher confines, and nothing else counts. */
     if (key->merge == MERGE_PRESET ||
-        (key->kind == VALUE_FORM && grants_a_file(reading->arena, value.text)))
+        (!reading->request->is_canonical && grants_a_file(reading->arena, key, value.text)))
         layer->confines = true;
     store(reading->arena, layer, (struct entry){receiving_key(reading, key, place.source), value});
 }

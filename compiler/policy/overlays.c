@@ -44,11 +44,23 @@ static void read_overlay(struct reading *reading, struct layer *layer, struct ov
     }
 }
 
-static bool any_layer_sets(const struct reading *reading, const struct value *field)
+static bool any_layer_sets(const struct reading *reading, const void *field)
 {
     const struct key *key = field_key(reading->policy, field);
     for (size_t i = 0; i < reading->layers.count; i++)
         if (reading->layers.items[i]->slots[key - policy_keys])
+            return true;
+    return false;
+}
+
+static bool says_what_to_admit(const struct reading *reading)
+{
+    const struct policy *policy = reading->policy;
+    const void *const fields[] = {&policy->args.allow_extra, &policy->args.allow,
+                                  &policy->args.match,       &policy->args.option,
+                                  &policy->args.under,       &policy->args.form};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        if (any_layer_sets(reading, fields[i]))
             return true;
     return false;
 }
@@ -58,7 +70,7 @@ static void read_command(struct reading *reading, const char *command)
     struct layer *layer = ARENA_NEW(reading->arena, struct layer, 1);
     struct place place = add_flag(reading, "the command", command);
     add_line(reading, layer, "exec.program", command, place);
-    if (!any_layer_sets(reading, &reading->policy->args.allow_extra))
+    if (!says_what_to_admit(reading))
         add_line(reading, layer, "args.allow_extra", "true",
                  (struct place){.source = place.source});
     stack_layer(reading, layer);

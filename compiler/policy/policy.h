@@ -60,7 +60,7 @@ struct policy {
         struct values connect, bind;
     } net;
     struct {
-        struct values readable; /* read grants that never carve out: presets, flags, Cordon JSON */
+        struct values readable; /* read grants that never carve out */
         struct values read_only, read_write, tmpfs, hide, socket;
         struct value base;
     } fs;

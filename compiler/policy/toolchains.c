@@ -133,7 +133,7 @@ static bool grant_tree(struct granting *granting, const char *tree, const char *
     struct reading *reading = granting->reading;
     if (is_too_wide(granting, tree)) {
         report(reading, CODE_BAD_TOOLCHAIN, granting->place,
-               "grant the directories that it needs with `--set fs.read_only=DIR`",
+               "grant the directories that it needs with `--set fs.readable=DIR`",
                "the installation would be %s, which is too much to grant", shown(granting, tree));
         return false;
     }

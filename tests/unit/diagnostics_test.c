@@ -78,6 +78,8 @@ static void lines_without_effect_are_reported(void)
                  {"[args]\nform = a ...\nallow = b", ""}, {"[args]\nform = {path}\nunder = d", ""},
                  {"[args]\nallow_extra = on\nallow = b", "P103 P109"},
                  {"[args]\nform = a\nallow_extra = on", "P109"},
+                 {"[args]\nallow_extra = on\noption = -w {write}\nunder = d", "P103"},
+                 {"[args]\nform = a\noption = -w {write}\nunder = d", "P109 P109"},
                  {"[args]\nform = a\ntemplate = b\nfixed = c", "P109"},
                  {"[args]\nallow = -f\ndeny = -.*", "P109"},
                  {"[env]\nmode = inherit\npass = A\nremove = B", "P102 P109"},

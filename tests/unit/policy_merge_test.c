@@ -1,5 +1,6 @@
 #include "compiler/lint/formats.h"
 #include "compiler/policy/presets.h"
+#include "compiler/lint/explain.h"
 #include "tests/unit/loading.h"
 
 #define BOTH "include = a.policy\ninclude = b.policy\n"
@@ -89,15 +90,15 @@ static void confinement_comes_from_any_layer(void)
     assert_false(valid(load_with(WHOLE, FLAGS({OVERLAY_ALLOW_NETWORK, NULL})))->confined);
 }
 
-static void only_a_policys_own_lines_carve_out(void)
+static void presets_and_json_never_carve_out(void)
 {
     put_file("a.json", "{\"read_only_paths\": [\"/json\"]}");
     const struct policy *policy = valid(load_with("include = a.json\npreset = git\n" WHOLE
                                                   "[fs]\nbase = no\nread_only = /own",
                                                   FLAGS({OVERLAY_SET, "fs.read_only=/flag"})));
-    assert_string_equal(joined(policy->fs.read_only), "/own|");
+    assert_string_equal(joined(policy->fs.read_only), "/own|/flag|");
     assert_contains(joined(policy->fs.readable), "/json|");
-    assert_contains(joined(policy->fs.readable), "/flag|");
+    assert_lacks(joined(policy->fs.readable), "/flag|");
     assert_contains(joined(policy->fs.readable), "~/.gitconfig|");
 }
 
@@ -225,14 +226,76 @@ static void unset_env_beats_env_across_json_files_but_not_a_set_line(void)
     assert_string_equal(joined(policy->env.set), "C=1|B=2|");
 }
 
+/* Returns a --set for each setting of a policy's text. */
+static struct overlays as_flags(const char *text)
+{
+    struct overlays flags = {0};
+    const char *section = "";
+    for (struct str rest = str_from(text), line; rest.len;) {
+        str_cut(rest, '\n', &line, &rest);
+        if (str_take_prefix(&line, "["))
+            section = textf("%.*s.", (int)line.len - 1, line.ptr);
+        else if (line.len)
+            ARRAY_PUSH(&arena, &flags,
+                       (struct overlay){OVERLAY_SET, textf("%s%.*s", section, STR_ARG(line))});
+    }
+    return flags;
+}
+
+static void each_key_means_the_same_in_a_flag_and_in_a_file(void)
+{
+    put_file("common.policy", "[args]\nfixed = common");
+    FOR_EACH_KEY (key) {
+        const char *text = complete_example(&arena, key_example(&arena, key, key->right)).ptr;
+        assert_string_equal(canonical(load_with("", as_flags(text))), canonical(load(text)));
+    }
+}
+
+static void a_flag_that_says_which_arguments_are_meant_ends_free_arguments(void)
+{
+    static const char *const settings[] = {"args.allow=a", "args.match=a", "args.option=-a",
+                                           "args.under=.", "args.form=a ..."};
+    struct policy_request request = {.command = "a", .overlays = FLAGS({OVERLAY_SET, "args.max=1"})};
+    assert_true(valid(load_policy(&arena, &request))->args.allow_extra.number);
+    for (size_t i = 0; i < COUNT_OF(settings); i++) {
+        request.overlays.items->value = settings[i];
+        assert_false(valid(load_policy(&arena, &request))->args.allow_extra.number);
+    }
+}
+
+static void a_flag_does_not_merge_the_policy_twice(void)
+{
+    put_file("test.policy", WHOLE "[args]\nfixed = once");
+    put_file("outer.policy", "include = test.policy");
+    const struct policy *policy =
+        valid(load_with(get_file("test.policy"), FLAGS({OVERLAY_SET, "include=outer.policy"})));
+    assert_string_equal(joined(policy->args.fixed), "once|");
+}
+
+static void an_option_that_grants_a_file_confines(void)
+{
+    assert_true(merged("[args]\noption = -w {write:out}", "", "")->confined);
+    assert_true(merged("", "", "[args]\nunder = in\noption = --from={read}")->confined);
+    assert_false(merged("", "", "[args]\noption = -C {path:.}")->confined);
+    assert_true(valid(load_with(WHOLE, FLAGS({OVERLAY_SET, "args.option=-w {write:.}"})))->confined);
+}
+
+/* Version 0.1.0 built such a policy into a gate, and must be shown as one. */
+static void a_launcher_is_confined_only_if_its_text_says_so(void)
+{
+    struct policy_request request = {.text = STR(WHOLE "[args]\noption = -w {write:out}\n"),
+                                     .is_canonical = true};
+    assert_false(valid(load_policy(&arena, &request))->confined);
+}
+
 TESTS(TEST(lists_unite_and_fixed_arguments_repeat), TEST(long_lists_lose_their_repeats_too),
       TEST(lists_that_would_loosen_are_replaced),
       TEST(between_includes_the_network_and_a_new_session_win),
       TEST(each_file_is_merged_once_and_found_from_its_includer),
-      TEST(confinement_comes_from_any_layer), TEST(only_a_policys_own_lines_carve_out),
+      TEST(confinement_comes_from_any_layer), TEST(presets_and_json_never_carve_out),
       TEST(base_follows_confinement_and_the_network),
       TEST(presets_add_only_optional_reads_and_passed_variables), TEST(flags_go_on_top_in_order),
       TEST(the_command_is_the_program_only_where_a_policy_cannot_name_one),
       TEST(an_error_in_an_include_shows_the_chain), TEST(only_regular_policy_files_are_included),
       TEST(an_include_that_does_not_parse_is_never_shown),
-      TEST(unset_env_beats_env_across_json_files_but_not_a_set_line))
+      TEST(unset_env_beats_env_across_json_files_but_not_a_set_line), TEST(each_key_means_the_same_in_a_flag_and_in_a_file), TEST(a_flag_that_says_which_arguments_are_meant_ends_free_arguments), TEST(a_flag_does_not_merge_the_policy_twice), TEST(an_option_that_grants_a_file_confines), TEST(a_launcher_is_confined_only_if_its_text_says_so))

@@ -146,6 +146,17 @@ const struct code_row code_rows[] = {
      "with `namespaces = never` every launch would exit 6.",
      "[net]\nmode = loopback\n[sandbox]\nnamespaces = never", "[net]\nmode = loopback",
      EXAMPLE_LINES},
+    {CODE_BARE_DOT, SEVERITY_WARNING, "a dot in a pattern matches any byte",
+     "The words of `match`, `option` and `form` are patterns, so `nginx.service` also admits "
+     "`nginx*service` and `nginx/service`. Write `\\.` for a dot, or `.{1}` where any byte is meant.",
+     "[args]\nform = restart nginx.service", "[args]\nform = restart nginx\\.service",
+     EXAMPLE_LINES},
+    {CODE_EXCUSED_GUARANTEE, SEVERITY_WARNING, "a guarantee may be missing",
+     "On a host that cannot give a guarantee in `sandbox.without`, the program runs without it, and "
+     "only the receipt says so. The warning says what is then lost. Where that is acceptable, say "
+     "so with a comment.",
+     "[sandbox]\nwithout = network", "[sandbox]\nwithout = network  # postern: allow P120",
+     EXAMPLE_LINES},
 
     {CODE_OPEN_NETWORK, SEVERITY_INFO, "the network is open",
      "The program can reach any address, by any protocol. If TCP to a few ports is enough, list "

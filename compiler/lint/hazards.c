@@ -1,7 +1,6 @@
-#include "compiler/automata/witness.h"
 #include "compiler/lint/rules.h"
+#include "compiler/policy/losses.h"
 #include "compiler/policy/values.h"
-#include "compiler/syntax/pattern_words.h"
 
 #include <string.h>
 
@@ -65,65 +64,6 @@ static void check_free_arguments(struct reading *reading)
                quoted(reading->arena, program->text));
 }
 
-static bool check_wildcard(struct reading *reading, const struct value *value, struct str pattern)
-{
-    const char *option =
-        option_through_wildcard(reading->arena, pattern, &reading->policy->automata.deny);
-    if (option)
-        advise(reading, CODE_ADMITS_OPTIONS,
-               place_within(value, (size_t)(pattern.ptr - value->text.ptr), pattern.len),
-               "start it with a class that has no `-`, such as `[^-]`, or add `deny = -.*`",
-               "this pattern also admits options, such as %s",
-               quoted(reading->arena, str_from(option)));
-    return option != NULL;
-}
-
-/* A word that follows an option is taken for its value; after `--` nothing is an option. */
-static void check_words(struct reading *reading, const struct values *values, enum words_use use)
-{
-    for (size_t i = 0; i < values->count; i++) {
-        struct written_words words = {0};
-        struct pattern_error error;
-        split_words(reading->arena, use, values->items[i].text, &words, &error);
-        for (size_t j = 0; j < words.count && !str_is(words.items[j].text, "--"); j++)
-            if (words.items[j].kind == WORD_PATTERN &&
-                !(j && str_starts_with(words.items[j - 1].text, "-")) &&
-                check_wildcard(reading, &values->items[i], words.items[j].text))
-                break;
-    }
-}
-
-static bool ends_options(const struct values *arguments)
-{
-    for (size_t i = 0; i < arguments->count; i++)
-        if (str_equal(arguments->items[i].text, STR("--")))
-            return true;
-    return false;
-}
-
-/* Whether a template hands on a caller's argument where the program may take it for an option. */
-static bool exposes_arguments(const struct values *template)
-{
-    for (size_t i = 0; i < template->count && !str_is(template->items[i].text, "--"); i++)
-        if (str_starts_with(template->items[i].text, "{"))
-            return true;
-    return false;
-}
-
-static void check_wildcards(struct reading *reading)
-{
-    const struct policy *policy = reading->policy;
-    if (policy->args.template.count ? !exposes_arguments(&policy->args.template)
-                                    : ends_options(&policy->args.fixed))
-        return;
-    for (size_t i = 0; policy->automata.match.next && i < policy->args.match.count; i++)
-        check_wildcard(reading, &policy->args.match.items[i], policy->args.match.items[i].text);
-    if (policy->automata.options.count)
-        check_words(reading, &policy->args.option, WORDS_OF_OPTION);
-    if (policy->automata.forms.count)
-        check_words(reading, &policy->args.form, WORDS_OF_FORM);
-}
-
 /* Returns a path that starts at `/` or `~` without `.`, `..` or spare slashes, so that the root is
  * empty; or null for any other path. Above `~` counts as the root. */
 static const char *tidy_path(struct arena *arena, struct str path)
@@ -185,12 +125,22 @@ static void check_write_grants(struct reading *reading)
     check_record(reading, &policy->exec.lock, &grants);
 }
 
+static void check_excuses(struct reading *reading)
+{
+    const struct values *without = &reading->policy->sandbox.without;
+    for (size_t i = 0; i < without->count; i++)
+        advise(reading, CODE_EXCUSED_GUARANTEE, without->items[i].place,
+               "remove it, so that such a host refuses the launch",
+               "if a host cannot enforce `%s`, then %s", without->items[i].text.ptr,
+               describe_losses(reading->arena, 1U << without->items[i].number));
+}
+
 void check_hazards(struct reading *reading)
 {
     const struct policy *policy = reading->policy;
     check_timeout(reading);
     check_free_arguments(reading);
-    check_wildcards(reading);
+    check_excuses(reading);
     check_write_grants(reading);
     if (is_set(&policy->receipt.log) && !is_set(&policy->name) && is_complete(reading))
         advise(reading, CODE_UNNAMED_LOG, policy->receipt.log.place,

@@ -56,6 +56,7 @@ static void check_policy(struct reading *reading)
     check_effects(reading);
     check_environment(reading);
     check_hazards(reading);
+    check_patterns(reading);
     check_namespaces(reading);
 }
 

@@ -12,6 +12,7 @@ void check_placeholders(struct reading *reading);
 void check_slips(struct reading *reading);
 void check_effects(struct reading *reading);
 void check_hazards(struct reading *reading);
+void check_patterns(struct reading *reading);
 void check_environment(struct reading *reading);
 void check_namespaces(struct reading *reading);
 

@@ -3,6 +3,7 @@
 #include "compiler/lower/admitted.h"
 #include "compiler/lower/tables.h"
 #include "compiler/policy/canonical.h"
+#include "compiler/policy/losses.h"
 #include "runtime/order/match.h"
 
 enum { DNS_PORT = 53 };
@@ -187,9 +188,11 @@ static const char *refuse_guarantees(struct arena *arena, const struct target *t
         buffer_printf(&flags, " --without %s", names[bit]);
     }
     return arena_printf(
-        arena, "%s cannot enforce %s; %sgo without, by sandbox.without in the policy or%s",
+        arena,
+        "%s cannot enforce %s; %sgo without, by sandbox.without in the policy or%s, but then %s",
         target->name, buffer_text(&listed).ptr,
-        missing == GUARANTEE_NETWORK ? "set net.mode = allow, or " : "", buffer_text(&flags).ptr);
+        missing == GUARANTEE_NETWORK ? "set net.mode = allow, or " : "", buffer_text(&flags).ptr,
+        describe_losses(arena, missing));
 }
 
 const char *lower_policy(struct arena *arena, const struct policy *policy,

@@ -1,6 +1,7 @@
 #include "compiler/lower/macos_target.h"
 
 #include "compiler/lower/tables.h"
+#include "compiler/policy/losses.h"
 #include "runtime/order/match.h"
 
 #include <string.h>
@@ -33,15 +34,18 @@ static bool has_tmpfs_but_tmp(const struct order *order)
     return false;
 }
 
-static const char *refusal_of(const struct order *order)
+static const char *refusal_of(struct arena *arena, const struct order *order)
 {
     if (order->net_mode == NET_LOOPBACK && !(order->without & GUARANTEE_NETWORK))
         return "macOS cannot enforce network with net.mode = loopback, having no private loopback; "
                "use net.mode = ports, or share the host's, by sandbox.without in the policy or "
-               "--without network";
+               "--without network, but then the program reaches every server on it";
     if (has_tmpfs_but_tmp(order) && !(order->without & GUARANTEE_TMPFS))
-        return "macOS cannot enforce tmpfs, for any path but /tmp; use {scratch}, or go without, "
-               "by sandbox.without in the policy or --without tmpfs";
+        return arena_printf(arena,
+                            "macOS cannot enforce tmpfs, for any path but /tmp; use {scratch}, or "
+                            "go without, by sandbox.without in the policy or --without tmpfs, but "
+                            "then %s",
+                            describe_losses(arena, GUARANTEE_TMPFS));
     if (numbers_hold(&order->bind_ports, 0))
         return "macOS cannot allow just the ports that the system picks (net.bind = 0); name a port";
     if (order->memory.set)
@@ -57,5 +61,5 @@ const char *lower_for_macos(struct arena *arena, const struct policy *policy, st
     if (order->confined && policy->fs.base.number)
         order->readable = with_system_paths(arena, policy->fs.readable);
     order->profile = lower_profile(arena, order);
-    return refusal_of(order);
+    return refusal_of(arena, order);
 }

@@ -115,7 +115,7 @@ static void risks_are_reported_and_their_cures_work(void)
                  {"lock = /a/bc\n[fs]\nread_write = /a/b", ""},
                  {"lock = ~/a/l\n[fs]\nread_write = ~/a/", "P117"},
                  {"[fs]\nhide = a\ntmpfs = /tmp\n[sandbox]\nnamespaces = never", "P118"},
-                 {"[fs]\nhide = a\n[sandbox]\nnamespaces = never\nwithout = carve_outs", ""});
+                 {"[fs]\nhide = a\n[sandbox]\nnamespaces = never\nwithout = carve_outs", "P120"});
 }
 
 static void allow_comments_cover_their_line_or_their_file(void)
@@ -141,9 +141,34 @@ static void a_fragment_needs_no_program_and_may_lean_on_its_includer(void)
     assert_string_equal(codes_of(load_policy(&arena, &request), false), "P102");
 }
 
+static void a_dot_that_looks_literal_is_reported(void)
+{
+    EXPECT_CODES(WHOLE "[args]\nfixed = --\n", {"form = restart nginx.service", "P119:6:21"},
+                 {"match = (a|b).service\noption = --host=a.example", "P119 P119"},
+                 {"form = add .\nform = cd ..\nform = ./run", "P119 P119 P119"},
+                 {"match = [a-z]+.txt\nmatch = .*.log", "P119 P119"},
+                 {"form = a\\.b a[.]b a.{1}b a.*b [a-z]. (.|x)+ --a.b={path:c.d} ...", ""},
+                 {"allow = a.b\ndeny = c.d\n[receipt]\nredact = e.f", ""});
+}
+
+static void each_excused_guarantee_is_reported_with_its_loss(void)
+{
+    static const char *const names[] = {GUARANTEE_NAMES}, *const losses[] = {GUARANTEE_LOSSES};
+    for (size_t i = 0; i < GUARANTEE_COUNT; i++) {
+        const struct loaded_policy *loaded = load(textf(WHOLE "[sandbox]\nwithout = %s", names[i]));
+        assert_string_equal(codes_of(loaded, true), "P120:5:11");
+        assert_contains(loaded->diagnostics.items->message, losses[i]);
+    }
+    assert_contains(
+        load_with(WHOLE, FLAGS({OVERLAY_WITHOUT, "network"}))->diagnostics.items->message,
+        "then the program has the whole network");
+}
+
 TESTS(TEST(each_codes_wrong_example_gives_it_and_the_right_one_nothing),
       TEST(each_keys_wrong_example_is_reported_and_the_right_one_is_clean),
       TEST(contradictions_and_empty_placeholders_are_errors), TEST(slips_are_told_from_intent),
       TEST(lines_without_effect_are_reported), TEST(risks_are_reported_and_their_cures_work),
       TEST(allow_comments_cover_their_line_or_their_file),
-      TEST(a_fragment_needs_no_program_and_may_lean_on_its_includer))
+      TEST(a_fragment_needs_no_program_and_may_lean_on_its_includer),
+      TEST(a_dot_that_looks_literal_is_reported),
+      TEST(each_excused_guarantee_is_reported_with_its_loss))

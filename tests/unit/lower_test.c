@@ -86,7 +86,7 @@ static void a_target_refuses_what_it_cannot_enforce_unless_excused(void)
     struct order order;
     const char *refusal = lower_policy(&arena, policy_of(GATE), &weak, &order);
     assert_contains(refusal, "weak cannot enforce network; set net.mode = allow");
-    assert_contains(refusal, "--without network");
+    assert_contains(refusal, "--without network, but then the program has the whole network");
     assert_null(
         lower_policy(&arena, policy_of(GATE "[sandbox]\nwithout = network\n"), &weak, &order));
 }

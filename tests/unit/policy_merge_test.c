@@ -1,6 +1,6 @@
+#include "compiler/lint/explain.h"
 #include "compiler/lint/formats.h"
 #include "compiler/policy/presets.h"
-#include "compiler/lint/explain.h"
 #include "tests/unit/loading.h"
 
 #define BOTH "include = a.policy\ninclude = b.policy\n"
@@ -232,7 +232,9 @@ static struct overlays as_flags(const char *text)
     struct overlays flags = {0};
     const char *section = "";
     for (struct str rest = str_from(text), line; rest.len;) {
+        struct str comment;
         str_cut(rest, '\n', &line, &rest);
+        str_cut(line, '#', &line, &comment);
         if (str_take_prefix(&line, "["))
             section = textf("%.*s.", (int)line.len - 1, line.ptr);
         else if (line.len)
@@ -255,7 +257,8 @@ static void a_flag_that_says_which_arguments_are_meant_ends_free_arguments(void)
 {
     static const char *const settings[] = {"args.allow=a", "args.match=a", "args.option=-a",
                                            "args.under=.", "args.form=a ..."};
-    struct policy_request request = {.command = "a", .overlays = FLAGS({OVERLAY_SET, "args.max=1"})};
+    struct policy_request request = {.command = "a",
+                                     .overlays = FLAGS({OVERLAY_SET, "args.max=1"})};
     assert_true(valid(load_policy(&arena, &request))->args.allow_extra.number);
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         request.overlays.items->value = settings[i];
@@ -277,7 +280,8 @@ static void an_option_that_grants_a_file_confines(void)
     assert_true(merged("[args]\noption = -w {write:out}", "", "")->confined);
     assert_true(merged("", "", "[args]\nunder = in\noption = --from={read}")->confined);
     assert_false(merged("", "", "[args]\noption = -C {path:.}")->confined);
-    assert_true(valid(load_with(WHOLE, FLAGS({OVERLAY_SET, "args.option=-w {write:.}"})))->confined);
+    assert_true(
+        valid(load_with(WHOLE, FLAGS({OVERLAY_SET, "args.option=-w {write:.}"})))->confined);
 }
 
 /* Version 0.1.0 built such a policy into a gate, and must be shown as one. */
@@ -298,4 +302,8 @@ TESTS(TEST(lists_unite_and_fixed_arguments_repeat), TEST(long_lists_lose_their_r
       TEST(the_command_is_the_program_only_where_a_policy_cannot_name_one),
       TEST(an_error_in_an_include_shows_the_chain), TEST(only_regular_policy_files_are_included),
       TEST(an_include_that_does_not_parse_is_never_shown),
-      TEST(unset_env_beats_env_across_json_files_but_not_a_set_line), TEST(each_key_means_the_same_in_a_flag_and_in_a_file), TEST(a_flag_that_says_which_arguments_are_meant_ends_free_arguments), TEST(a_flag_does_not_merge_the_policy_twice), TEST(an_option_that_grants_a_file_confines), TEST(a_launcher_is_confined_only_if_its_text_says_so))
+      TEST(unset_env_beats_env_across_json_files_but_not_a_set_line),
+      TEST(each_key_means_the_same_in_a_flag_and_in_a_file),
+      TEST(a_flag_that_says_which_arguments_are_meant_ends_free_arguments),
+      TEST(a_flag_does_not_merge_the_policy_twice), TEST(an_option_that_grants_a_file_confines),
+      TEST(a_launcher_is_confined_only_if_its_text_says_so))

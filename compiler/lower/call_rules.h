@@ -2,45 +2,51 @@
 #ifndef POSTERN_CALL_RULES_H
 #define POSTERN_CALL_RULES_H
 
+#include "runtime/linux/sys/calls.h"
 #include "runtime/order/order.h"
 
 #include <stddef.h>
 
-/* X(name, what it does) */
-#define CALL_RULES(X)                                                                            \
-    X(RULE_SOCKET, "only the socket families that net.mode and the `sockets` guarantee admit")   \
-    X(RULE_SOCKET_PAIR, "Unix pairs only; when confined below Landlock 9, connected ones")       \
-    X(RULE_FAST_OPEN_2, "denied with MSG_FASTOPEN")                                              \
-    X(RULE_FAST_OPEN_3, "denied with MSG_FASTOPEN")                                              \
-    X(RULE_LISTEN, "brokered: on a port of net.bind")                                            \
-    X(RULE_ABSENT, "ENOSYS")                                                                     \
-    X(RULE_DENIED, "EPERM")                                                                      \
-    X(RULE_METADATA, "brokered: inside the write grants")                                        \
-    X(RULE_TRUNCATE, "brokered below Landlock 3")                                                \
-    X(RULE_OPEN_1, "no set-uid file, no truncating without writing, no opening for ioctl alone") \
-    X(RULE_OPEN_2, "no set-uid file, no truncating without writing, no opening for ioctl alone") \
-    X(RULE_MODE_1, "no set-uid file")                                                            \
-    X(RULE_MODE_2, "no set-uid file")                                                            \
-    X(RULE_IOCTL, "no typing into the terminal; file flags are brokered")                        \
-    X(RULE_FCNTL, "no SIGIO below Landlock 6")                                                   \
-    X(RULE_SIGNAL, "brokered below Landlock 6: to the run's own processes")                      \
-    X(RULE_PIDFD_SIGNAL, "ENOSYS below Landlock 6")                                              \
-    X(RULE_PROCESS, "brokered: on the run's own processes")                                      \
-    X(RULE_PRIORITY, "brokered: on the run's own processes")                                     \
-    X(RULE_IO_PRIORITY, "brokered: on the run's own processes")                                  \
-    X(RULE_NAMESPACES, "no new namespace")                                                       \
-    X(RULE_SECCOMP, "no listener")
+/* X(name, the orders that it applies to, what it does) */
+#define CALL_RULES(X)                                                                      \
+    X(RULE_NONE, WHEN_NEVER, "allowed")                                                    \
+    X(RULE_SOCKET, WHEN_FILTERED,                                                          \
+      "only the socket families that net.mode and the `sockets` guarantee admit")          \
+    X(RULE_SOCKET_PAIR, WHEN_FILTERED,                                                     \
+      "Unix pairs only; when confined below Landlock 9, connected ones")                   \
+    X(RULE_FAST_OPEN, WHEN_PORTS, "denied with MSG_FASTOPEN")                              \
+    X(RULE_LISTEN, WHEN_PORTS, "brokered: on a port of net.bind")                          \
+    /* A ring makes calls that no filter sees. */                                          \
+    X(RULE_RING, WHEN_FILTERED, "ENOSYS")                                                  \
+    /* The arguments lie in memory, where a filter cannot see them. */                     \
+    X(RULE_OPAQUE, WHEN_CONFINED, "ENOSYS")                                                \
+    X(RULE_ABSENT, WHEN_CONFINED, "ENOSYS")                                                \
+    X(RULE_DENIED, WHEN_CONFINED, "EPERM")                                                 \
+    X(RULE_METADATA, WHEN_CONFINED, "brokered: inside the write grants")                   \
+    X(RULE_TRUNCATE, WHEN_CONFINED, "brokered below Landlock 3")                           \
+    X(RULE_OPEN, WHEN_CONFINED,                                                            \
+      "no set-uid file, no truncating without writing, no opening for ioctl alone")        \
+    X(RULE_MODE, WHEN_CONFINED, "no set-uid file")                                         \
+    X(RULE_IOCTL, WHEN_CONFINED, "no typing into the terminal; file flags are brokered")   \
+    X(RULE_FCNTL, WHEN_CONFINED, "no SIGIO below Landlock 6")                              \
+    X(RULE_SIGNAL, WHEN_CONFINED, "brokered below Landlock 6: to the run's own processes") \
+    X(RULE_PIDFD_SIGNAL, WHEN_CONFINED, "ENOSYS below Landlock 6")                         \
+    X(RULE_PROCESS, WHEN_CONFINED, "brokered: on the run's own processes")                 \
+    X(RULE_PRIORITY, WHEN_CONFINED, "brokered: on the run's own processes")                \
+    X(RULE_IO_PRIORITY, WHEN_CONFINED, "brokered: on the run's own processes")             \
+    X(RULE_NAMESPACES, WHEN_CONFINED, "no new namespace")                                  \
+    X(RULE_SECCOMP, WHEN_CONFINED, "no listener")
 
-#define RULE_NAME(name, text) name,
+#define RULE_NAME(name, scope, text) name,
 enum rule { CALL_RULES(RULE_NAME) RULE_COUNT };
 
-enum rule_scope { WHEN_FILTERED, WHEN_PORTS, WHEN_CONFINED };
-
+/* A row of JUDGED_CALLS. */
 struct call_rule {
     const char *call;
     int16_t numbers[2]; /* by enum architecture; negative where there is no such call */
     enum rule rule;
-    enum rule_scope scope;
+    enum call_use use;
+    const char *arguments;
 };
 
 extern const struct call_rule call_rules[];

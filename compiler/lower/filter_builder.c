@@ -9,16 +9,16 @@ static void require_of_filter(bool condition)
         __builtin_trap();
 }
 
-static place put(struct filter_builder *builder, struct instruction instruction)
+static label put(struct filter_builder *builder, struct instruction instruction)
 {
     require_of_filter(builder->count < FILTER_CAPACITY);
     builder->storage[FILTER_CAPACITY - ++builder->count] = instruction;
     return builder->count;
 }
 
-place filter_answer(struct filter_builder *builder, uint32_t answer)
+label filter_answer(struct filter_builder *builder, uint32_t answer)
 {
-    for (place at = 1; at <= builder->count; at++) {
+    for (label at = 1; at <= builder->count; at++) {
         const struct instruction *written = &builder->storage[FILTER_CAPACITY - at];
         if (written->code == BPF_RET && written->operand == answer)
             return at;
@@ -27,21 +27,21 @@ place filter_answer(struct filter_builder *builder, uint32_t answer)
 }
 
 /* No program is longer than the longest jump. */
-place filter_branch(struct filter_builder *builder, uint16_t test, uint32_t operand, place if_true,
-                    place if_false)
+label filter_branch(struct filter_builder *builder, uint16_t test, uint32_t operand, label if_true,
+                    label if_false)
 {
     return put(builder, (struct instruction){BPF_JMP | test, (uint8_t)(builder->count - if_true),
                                              (uint8_t)(builder->count - if_false), operand});
 }
 
-place filter_load(struct filter_builder *builder, size_t offset, place next)
+label filter_load(struct filter_builder *builder, size_t offset, label next)
 {
     require_of_filter(next == builder->count);
     return put(builder,
                (struct instruction){.code = BPF_LD | BPF_ABS, .operand = (uint32_t)offset});
 }
 
-place filter_mask(struct filter_builder *builder, uint32_t mask, place next)
+label filter_mask(struct filter_builder *builder, uint32_t mask, label next)
 {
     require_of_filter(next == builder->count);
     return put(builder, (struct instruction){.code = BPF_ALU | BPF_AND, .operand = mask});
@@ -49,12 +49,12 @@ place filter_mask(struct filter_builder *builder, uint32_t mask, place next)
 
 struct dispatch {
     struct filter_builder *builder;
-    const place *by_number;
+    const label *by_number;
     uint32_t count;
-    place beyond;
+    label beyond;
 };
 
-static place place_of(const struct dispatch *dispatch, uint32_t number)
+static label label_of(const struct dispatch *dispatch, uint32_t number)
 {
     return number < dispatch->count ? dispatch->by_number[number] : dispatch->beyond;
 }
@@ -66,30 +66,30 @@ static uint32_t distance(uint32_t left, uint32_t right)
 
 /* Installing a filter runs it once for every call number, so the tree is balanced by how many
  * numbers lie on each side, not by how many ranges. */
-static place decide_between(const struct dispatch *dispatch, uint32_t first, uint32_t last)
+static label decide_between(const struct dispatch *dispatch, uint32_t first, uint32_t last)
 {
     uint32_t middle = (first + last + 1) / 2, split = 0, lowest = 0, boundaries = 0;
     for (uint32_t number = first + 1; number <= last; number++) {
-        if (place_of(dispatch, number) == place_of(dispatch, number - 1))
+        if (label_of(dispatch, number) == label_of(dispatch, number - 1))
             continue;
         if (boundaries++ == 0)
             lowest = split = number;
         else if (distance(number, middle) < distance(split, middle))
             split = number;
     }
-    place around = place_of(dispatch, first);
+    label around = label_of(dispatch, first);
     if (boundaries == 0)
         return around;
-    if (boundaries == 2 && lowest < last && place_of(dispatch, lowest + 1) == around)
-        return filter_branch(dispatch->builder, BPF_JEQ, lowest, place_of(dispatch, lowest),
+    if (boundaries == 2 && lowest < last && label_of(dispatch, lowest + 1) == around)
+        return filter_branch(dispatch->builder, BPF_JEQ, lowest, label_of(dispatch, lowest),
                              around);
-    place above = decide_between(dispatch, split, last);
-    place below = decide_between(dispatch, first, split - 1);
+    label above = decide_between(dispatch, split, last);
+    label below = decide_between(dispatch, first, split - 1);
     return filter_branch(dispatch->builder, BPF_JGE, split, above, below);
 }
 
-place filter_dispatch(struct filter_builder *builder, const place *by_number, uint32_t count,
-                      place beyond)
+label filter_dispatch(struct filter_builder *builder, const label *by_number, uint32_t count,
+                      label beyond)
 {
     struct dispatch dispatch = {builder, by_number, count, beyond};
     return filter_load(builder, offsetof(struct seccomp_data, nr),

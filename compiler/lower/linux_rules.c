@@ -66,7 +66,7 @@ static void describe_namespaces(struct buffer *out, const struct order *order)
                   buffer_text(&lines).ptr);
 }
 
-#define RULE_TEXT(name, text) text,
+#define RULE_TEXT(name, scope, text) text,
 static const char *const rule_texts[] = {CALL_RULES(RULE_TEXT)};
 
 static void describe_calls(struct buffer *out, const struct order *order, const char *text)

@@ -1,8 +1,10 @@
-/* Turns the rules of call_rules.c into a program. */
+/* Turns the rules in the table of system calls into a program. */
 #include "compiler/lower/call_rules.h"
 #include "compiler/lower/filter_builder.h"
 #include "runtime/linux/sys/kernel.h"
 #include "runtime/linux/sys/verdict.h"
+
+#include <string.h>
 
 #define NEW_NAMESPACES                                                                            \
     (CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | CLONE_NEWPID | \
@@ -11,62 +13,62 @@
 struct lowering {
     struct filter_builder builder;
     const struct order *order;
-    place allow;
+    label allow;
 };
 
-static place deny(struct lowering *filter, uint32_t error)
+static label deny(struct lowering *filter, uint32_t error)
 {
     return filter_answer(&filter->builder, SECCOMP_RET_ERRNO | error);
 }
 
-static place by_host(struct lowering *filter, enum verdict verdict)
+static label by_host(struct lowering *filter, enum verdict verdict)
 {
     return filter_answer(&filter->builder, VERDICT_MARK | verdict);
 }
 
 /* The kernel reads only the low half of each argument that is examined here. */
-static place argument(struct lowering *filter, unsigned index, place next)
+static label argument(struct lowering *filter, unsigned index, label next)
 {
     return filter_load(&filter->builder, offsetof(struct seccomp_data, args) + 8 * (size_t)index,
                        next);
 }
 
-static place if_equal(struct lowering *filter, uint32_t value, place then, place otherwise)
+static label if_equal(struct lowering *filter, uint32_t value, label then, label otherwise)
 {
     return filter_branch(&filter->builder, BPF_JEQ, value, then, otherwise);
 }
 
-static place if_any(struct lowering *filter, uint32_t bits, place then, place otherwise)
+static label if_any(struct lowering *filter, uint32_t bits, label then, label otherwise)
 {
     return filter_branch(&filter->builder, BPF_JSET, bits, then, otherwise);
 }
 
-static place deny_bits(struct lowering *filter, unsigned index, uint32_t bits, uint32_t error)
+static label deny_bits(struct lowering *filter, unsigned index, uint32_t bits, uint32_t error)
 {
     return argument(filter, index, if_any(filter, bits, deny(filter, error), filter->allow));
 }
 
-static place socket_type(struct lowering *filter, place next)
+static label socket_type(struct lowering *filter, label next)
 {
     return argument(filter, 1, filter_mask(&filter->builder, SOCK_TYPE_MASK, next));
 }
 
 /* Landlock's port rules cover plain TCP only, not MPTCP or SCTP. */
-static place tcp_only(struct lowering *filter, place denied)
+static label tcp_only(struct lowering *filter, label denied)
 {
-    place next = if_equal(filter, IPPROTO_TCP, filter->allow, denied);
+    label next = if_equal(filter, IPPROTO_TCP, filter->allow, denied);
     next = argument(filter, 2, if_equal(filter, 0, filter->allow, next));
     return socket_type(filter, if_equal(filter, SOCK_STREAM, next, denied));
 }
 
-static place socket_rule(struct lowering *filter)
+static label socket_rule(struct lowering *filter)
 {
     const struct order *order = filter->order;
-    place denied = deny(filter, EACCES), next = denied;
-    place local = order->confined ? by_host(filter, VERDICT_UNIX_SOCKET) : filter->allow;
-    place internet = order->net_mode == NET_PORTS ? tcp_only(filter, denied) : filter->allow;
+    label denied = deny(filter, EACCES), next = denied;
+    label local = order->confined ? by_host(filter, VERDICT_UNIX_SOCKET) : filter->allow;
+    label internet = order->net_mode == NET_PORTS ? tcp_only(filter, denied) : filter->allow;
     if (!order->confined || order->net_mode != NET_NONE) {
-        place routes = argument(filter, 2, if_equal(filter, NETLINK_ROUTE, filter->allow, denied));
+        label routes = argument(filter, 2, if_equal(filter, NETLINK_ROUTE, filter->allow, denied));
         next = if_equal(filter, AF_NETLINK, routes, next);
     }
     if (order->net_mode != NET_NONE) {
@@ -77,9 +79,9 @@ static place socket_rule(struct lowering *filter)
 }
 
 /* One end of a datagram pair can send to any other socket. */
-static place socket_pair_rule(struct lowering *filter)
+static label socket_pair_rule(struct lowering *filter)
 {
-    place local = filter->allow, denied = deny(filter, EACCES);
+    label local = filter->allow, denied = deny(filter, EACCES);
     if (filter->order->confined) {
         local =
             if_equal(filter, SOCK_SEQPACKET, filter->allow, by_host(filter, VERDICT_UNIX_SOCKET));
@@ -89,20 +91,20 @@ static place socket_pair_rule(struct lowering *filter)
 }
 
 /* Access mode 3 asks for neither reading nor writing, so Landlock would let it open anything. */
-static place open_rule(struct lowering *filter, unsigned flags)
+static label open_rule(struct lowering *filter, unsigned flags)
 {
-    place denied = deny(filter, EACCES), truncating = by_host(filter, VERDICT_TRUNCATING_READ);
-    place reading =
+    label denied = deny(filter, EACCES), truncating = by_host(filter, VERDICT_TRUNCATING_READ);
+    label reading =
         if_any(filter, O_RDWR, filter->allow, if_any(filter, O_TRUNC, truncating, filter->allow));
-    place writing = if_any(filter, O_RDWR, denied, filter->allow);
-    place access = argument(filter, flags, if_any(filter, O_WRONLY, writing, reading));
-    place mode =
+    label writing = if_any(filter, O_RDWR, denied, filter->allow);
+    label access = argument(filter, flags, if_any(filter, O_WRONLY, writing, reading));
+    label mode =
         argument(filter, flags + 1, if_any(filter, S_ISUID | S_ISGID, deny(filter, EPERM), access));
     return argument(filter, flags, if_any(filter, O_CREAT | TMPFILE_BIT, mode, access));
 }
 
 /* These act on the terminal, or change a file or make one through a descriptor opened to read. */
-static place ioctl_rule(struct lowering *filter)
+static label ioctl_rule(struct lowering *filter)
 {
     static const uint32_t forbidden[] = {TIOCSTI,
                                          TIOCLINUX,
@@ -113,9 +115,9 @@ static place ioctl_rule(struct lowering *filter)
                                          FS_IOC_ENABLE_VERITY,
                                          FS_IOC_SET_ENCRYPTION_POLICY,
                                          FAT_IOCTL_SET_ATTRIBUTES};
-    place denied = deny(filter, EPERM), absent = deny(filter, ENOTTY);
-    place broker = by_host(filter, VERDICT_BROKER), owner = by_host(filter, VERDICT_OWNER_SIGNAL);
-    place next = if_equal(filter, BTRFS_IOCTL_MAGIC << 8, absent, filter->allow);
+    label denied = deny(filter, EPERM), absent = deny(filter, ENOTTY);
+    label broker = by_host(filter, VERDICT_BROKER), owner = by_host(filter, VERDICT_OWNER_SIGNAL);
+    label next = if_equal(filter, BTRFS_IOCTL_MAGIC << 8, absent, filter->allow);
     next = filter_mask(&filter->builder, 0xff00, next);
     next = if_equal(filter, FICLONE, filter->allow,
                     if_equal(filter, FICLONERANGE, filter->allow, next));
@@ -128,50 +130,54 @@ static place ioctl_rule(struct lowering *filter)
 }
 
 /* On a terminal, O_ASYNC alone makes the foreground group the owner. */
-static place fcntl_rule(struct lowering *filter)
+static label fcntl_rule(struct lowering *filter)
 {
-    place owner = by_host(filter, VERDICT_OWNER_SIGNAL);
-    place next = argument(filter, 2, if_any(filter, O_ASYNC, owner, filter->allow));
+    label owner = by_host(filter, VERDICT_OWNER_SIGNAL);
+    label next = argument(filter, 2, if_any(filter, O_ASYNC, owner, filter->allow));
     next = if_equal(filter, F_SETOWN_EX, owner, if_equal(filter, F_SETFL, next, filter->allow));
     return argument(filter, 1, if_equal(filter, F_SETOWN, owner, next));
 }
 
-static place process_rule(struct lowering *filter, unsigned index)
+static label process_rule(struct lowering *filter, unsigned index)
 {
     return argument(filter, index,
                     if_equal(filter, 0, filter->allow, by_host(filter, VERDICT_BROKER)));
 }
 
-static place priority_rule(struct lowering *filter, uint32_t one_process)
+static label priority_rule(struct lowering *filter, uint32_t one_process)
 {
-    place denied = deny(filter, EPERM);
+    label denied = deny(filter, EPERM);
     return argument(filter, 0, if_equal(filter, one_process, process_rule(filter, 1), denied));
 }
 
-static place write_rule(struct lowering *filter, enum rule rule)
+static unsigned index_in(const struct call_rule *row, char letter)
 {
-    switch (rule) {
+    return (unsigned)argument_index(row->arguments, letter);
+}
+
+static label write_rule(struct lowering *filter, const struct call_rule *row)
+{
+    switch (row->rule) {
     case RULE_SOCKET:
         return socket_rule(filter);
     case RULE_SOCKET_PAIR:
         return socket_pair_rule(filter);
-    case RULE_FAST_OPEN_2:
-    case RULE_FAST_OPEN_3:
-        return deny_bits(filter, rule == RULE_FAST_OPEN_2 ? 2 : 3, MSG_FASTOPEN, EOPNOTSUPP);
+    case RULE_FAST_OPEN:
+        return deny_bits(filter, index_in(row, 's'), MSG_FASTOPEN, EOPNOTSUPP);
     case RULE_LISTEN:
         return by_host(filter, VERDICT_LISTEN);
+    case RULE_RING:
+    case RULE_OPAQUE:
     case RULE_ABSENT:
         return deny(filter, ENOSYS);
     case RULE_METADATA:
         return by_host(filter, VERDICT_BROKER);
     case RULE_TRUNCATE:
         return by_host(filter, VERDICT_TRUNCATE);
-    case RULE_OPEN_1:
-    case RULE_OPEN_2:
-        return open_rule(filter, rule == RULE_OPEN_1 ? 1 : 2);
-    case RULE_MODE_1:
-    case RULE_MODE_2:
-        return deny_bits(filter, rule == RULE_MODE_1 ? 1 : 2, S_ISUID | S_ISGID, EPERM);
+    case RULE_OPEN:
+        return open_rule(filter, index_in(row, 'o'));
+    case RULE_MODE:
+        return deny_bits(filter, index_in(row, 'm'), S_ISUID | S_ISGID, EPERM);
     case RULE_IOCTL:
         return ioctl_rule(filter);
     case RULE_FCNTL:
@@ -181,10 +187,11 @@ static place write_rule(struct lowering *filter, enum rule rule)
     case RULE_PIDFD_SIGNAL:
         return by_host(filter, VERDICT_PIDFD_SIGNAL);
     case RULE_PROCESS:
-        return process_rule(filter, 0);
+        return process_rule(filter, index_in(row, 'i'));
     case RULE_PRIORITY:
     case RULE_IO_PRIORITY:
-        return priority_rule(filter, rule == RULE_PRIORITY ? PRIO_PROCESS : IOPRIO_WHO_PROCESS);
+        return priority_rule(filter,
+                             row->rule == RULE_PRIORITY ? PRIO_PROCESS : IOPRIO_WHO_PROCESS);
     case RULE_NAMESPACES:
         return deny_bits(filter, 0, NEW_NAMESPACES, EPERM);
     case RULE_SECCOMP: /* once the launcher is gone, the program's own listener would answer */
@@ -196,24 +203,33 @@ static place write_rule(struct lowering *filter, enum rule rule)
 
 enum { NUMBERS_DISPATCHED = 512 }; /* from here on are the x32 calls, or nothing */
 
-static place native_calls(struct lowering *filter, enum architecture architecture)
+/* Calls with the same rule and the same arguments share their instructions. */
+static label rule_label(struct lowering *filter, const struct call_rule *row, const label *by_row)
 {
-    place by_number[NUMBERS_DISPATCHED], by_rule[RULE_COUNT] = {0};
+    for (const struct call_rule *earlier = call_rules; earlier < row; earlier++)
+        if (by_row[earlier - call_rules] && earlier->rule == row->rule &&
+            strcmp(earlier->arguments, row->arguments) == 0)
+            return by_row[earlier - call_rules];
+    return write_rule(filter, row);
+}
+
+static label native_calls(struct lowering *filter, enum architecture architecture)
+{
+    label by_number[NUMBERS_DISPATCHED], by_row[NUMBERS_DISPATCHED] = {0};
     uint32_t count = filter->order->confined ? first_unknown_call : NUMBERS_DISPATCHED;
     for (uint32_t number = 0; number < count; number++)
         by_number[number] = filter->allow;
     for (const struct call_rule *row = call_rules; row < call_rules + call_rule_count; row++) {
         if (row->numbers[architecture] < 0 || !rule_applies(row, filter->order))
             continue;
-        if (!by_rule[row->rule])
-            by_rule[row->rule] = write_rule(filter, row->rule);
-        by_number[row->numbers[architecture]] = by_rule[row->rule];
+        by_row[row - call_rules] = rule_label(filter, row, by_row);
+        by_number[row->numbers[architecture]] = by_row[row - call_rules];
     }
     return filter_dispatch(&filter->builder, by_number, count, deny(filter, ENOSYS));
 }
 
 /* A gate runs 32-bit programs, which can make no socket but a Unix one. */
-static place narrow_calls(struct lowering *filter, enum architecture architecture)
+static label narrow_calls(struct lowering *filter, enum architecture architecture)
 {
     enum { I386_SOCKETCALL = 102, I386_SOCKET = 359, ARM_SOCKET = 281, IO_URING_SETUP = 425 };
     enum {
@@ -222,13 +238,13 @@ static place narrow_calls(struct lowering *filter, enum architecture architectur
         SOCKETCALL_SOCKET = 1,
         SOCKETCALL_PAIR = 8
     };
-    place absent = deny(filter, ENOSYS), denied = deny(filter, EACCES), next = filter->allow;
+    label absent = deny(filter, ENOSYS), denied = deny(filter, EACCES), next = filter->allow;
     if (filter->order->confined || filter->order->net_mode == NET_PORTS)
         return absent;
     bool is_x86 = architecture == ARCHITECTURE_X86_64;
-    place socket = argument(filter, 0, if_equal(filter, AF_UNIX, filter->allow, denied));
+    label socket = argument(filter, 0, if_equal(filter, AF_UNIX, filter->allow, denied));
     if (is_x86) { /* the family is out of sight */
-        place multiplexed = if_equal(filter, SOCKETCALL_PAIR, denied, next);
+        label multiplexed = if_equal(filter, SOCKETCALL_PAIR, denied, next);
         multiplexed = argument(filter, 0, if_equal(filter, SOCKETCALL_SOCKET, denied, multiplexed));
         next = if_equal(filter, I386_SOCKETCALL, multiplexed, next);
     }
@@ -247,8 +263,8 @@ struct filter lower_filter(const struct order *order, enum architecture architec
         return (struct filter){0};
     struct lowering filter = {.builder.storage = storage, .order = order};
     filter.allow = filter_answer(&filter.builder, SECCOMP_RET_ALLOW);
-    place narrow = narrow_calls(&filter, architecture);
-    place native = native_calls(&filter, architecture);
+    label narrow = narrow_calls(&filter, architecture);
+    label native = native_calls(&filter, architecture);
     uint32_t own = architecture == ARCHITECTURE_X86_64 ? AUDIT_ARCH_X86_64 : AUDIT_ARCH_AARCH64;
     filter_load(&filter.builder, offsetof(struct seccomp_data, arch),
                 if_equal(&filter, own, native, narrow));

@@ -90,7 +90,8 @@ static void check_calls(FILE *out, int column)
         int numbers[2];
     } calls[] = {
 #define CALL_ROW(name, x86_64, aarch64) {#name, {x86_64, aarch64}},
-        SYSTEM_CALLS(CALL_ROW)};
+#define JUDGED_ROW(name, x86_64, aarch64, ...) CALL_ROW(name, x86_64, aarch64)
+        JUDGED_CALLS(JUDGED_ROW) UNJUDGED_CALLS(CALL_ROW)};
     for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
         int number = calls[i].numbers[column];
         /* Only a call as new as fchmodat2 may be unknown to the headers. */

@@ -1,39 +1,34 @@
 /* Sorting calls by kind, and those that name neither a file nor a socket. */
 #include "compiler/tools/tracer/calls.h"
 
-#include "compiler/lower/call_rules.h"
 #include "compiler/lower/seccomp.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <sys/syscall.h>
 
-static const struct call_rule *rule_of(uint64_t number)
+const struct call_rule *row_of_call(uint64_t number)
 {
+    static const struct call_rule unjudged = {.rule = RULE_NONE, .use = USE_OTHER};
     static const struct call_rule *by_number[CALL_NUMBERS];
     if (!by_number[SYS_socket])
         for (const struct call_rule *row = call_rules; row < call_rules + call_rule_count; row++)
             if (row->numbers[NATIVE_NUMBERS] >= 0)
                 by_number[row->numbers[NATIVE_NUMBERS]] = row;
-    return number < CALL_NUMBERS ? by_number[number] : NULL;
+    return number < CALL_NUMBERS && by_number[number] ? by_number[number] : &unjudged;
 }
 
-/* Programs expect these to be missing, and use older calls. */
-static bool has_fallback(uint64_t number)
+/* Not RULE_RING and RULE_OPAQUE: programs expect those to be missing, and use older calls. */
+static bool is_always_refused(const struct call_rule *rule)
 {
-    return number == SYS_clone3 || number == SYS_openat2 || number == SYS_io_uring_setup;
-}
-
-static bool is_always_refused(const struct call_rule *rule, uint64_t number)
-{
-    return rule->rule == RULE_DENIED || (rule->rule == RULE_ABSENT && !has_fallback(number));
+    return rule->rule == RULE_DENIED || rule->rule == RULE_ABSENT;
 }
 
 bool needs_permission(unsigned number)
 {
-    const struct call_rule *rule = rule_of(number);
-    return is_file_call(number, false) || is_socket_call(number) ||
-           (rule && (is_always_refused(rule, number) || rule->rule == RULE_NAMESPACES));
+    const struct call_rule *rule = row_of_call(number);
+    return is_file_call(number, false) || is_socket_call(number) || is_always_refused(rule) ||
+           rule->rule == RULE_NAMESPACES;
 }
 
 /* A process that the tracer may not signal either is out of reach whatever the policy. */
@@ -46,7 +41,7 @@ static bool could_be_signalled(pid_t process)
 static const char *forbidden_call(const struct call_rule *rule, const struct traced_call *call,
                                   int error)
 {
-    if (is_always_refused(rule, call->number))
+    if (is_always_refused(rule))
         return !error || error == (rule->rule == RULE_DENIED ? EPERM : ENOSYS) ? rule->call : NULL;
     if (rule->rule == RULE_NAMESPACES && call->arguments[0] & NAMESPACE_FLAGS)
         return !error || error == EPERM ? "a new namespace" : NULL;
@@ -55,7 +50,8 @@ static const char *forbidden_call(const struct call_rule *rule, const struct tra
     if (rule->rule == RULE_SIGNAL && could_be_signalled((pid_t)call->arguments[0]))
         return "a signal to a process outside the run";
     if (rule->rule == RULE_PROCESS || rule->rule == RULE_PRIORITY || rule->rule == RULE_IO_PRIORITY)
-        return call->arguments[rule->rule != RULE_PROCESS] ? "a change to another process" : NULL;
+        return call->arguments[argument_index(rule->arguments, 'i')] ? "a change to another process"
+                                                                     : NULL;
     return NULL;
 }
 
@@ -65,7 +61,7 @@ bool begin_call(const struct tracee *tracee, struct traced_call *call)
         return false;
     unsigned number = (unsigned)call->number;
     if (!is_file_call(number, true))
-        return is_socket_call(number) || rule_of(number);
+        return is_socket_call(number) || row_of_call(number)->rule != RULE_NONE;
     begin_file_call(tracee, call);
     return true;
 }
@@ -78,6 +74,6 @@ void report_call(const struct tracee *tracee, const struct traced_call *call, in
         report_file_call(tracee, call, error);
     else if (is_socket_call(number))
         report_socket_call(tracee, call, error);
-    else if ((forbidden = forbidden_call(rule_of(number), call, error)))
+    else if ((forbidden = forbidden_call(row_of_call(number), call, error)))
         tell(tracee, (struct action){.kind = ACTION_CALL, .error = error, .call = forbidden});
 }

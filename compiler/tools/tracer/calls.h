@@ -2,6 +2,7 @@
 #ifndef POSTERN_TRACE_CALLS_H
 #define POSTERN_TRACE_CALLS_H
 
+#include "compiler/lower/call_rules.h"
 #include "compiler/tools/tracer/tracee.h"
 
 #include <linux/audit.h>
@@ -27,6 +28,10 @@ struct traced_call {
     uint64_t arguments[6];
     bool is_creating; /* it opens a file that did not exist */
 };
+
+/* Returns the call's row in the table of system calls. One that has none gets a row with RULE_NONE
+ * and USE_OTHER. */
+const struct call_rule *row_of_call(uint64_t number);
 
 /* Whether a call can succeed only if a policy allows it. */
 bool needs_permission(unsigned number);

@@ -9,113 +9,65 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
-#ifndef SYS_fchmodat2
-#define SYS_fchmodat2 452
-#endif
-
 enum { LINK_LIMIT = 40 };
 
-/* How arguments name a file. Those after them give a second file, flags or a mode. */
-enum naming { NO_FILE, PATH, LINK_PATH, DESCRIPTOR, AT_PATH };
+static bool uses_file(enum call_use use)
+{
+    return use >= USE_LOOK && use <= USE_DROP_ATTRIBUTE;
+}
 
-struct file_call {
-    enum action_kind kind; /* ACTION_READ stands for any way of opening */
-    enum naming naming;
-    uint8_t first;    /* the index of the first argument that names the file */
-    uint8_t flags_at; /* of the AT_ flags, or 0 */
-    uint8_t mode_at;  /* of the permission bits, or 0 */
-};
-
-static const struct file_call file_calls[CALL_NUMBERS] = {
-    [SYS_openat] = {ACTION_READ, AT_PATH, 0, 0, 0},
-    [SYS_openat2] = {ACTION_READ, AT_PATH, 0, 0, 0},
-    [SYS_execve] = {ACTION_RUN, PATH, 0, 0, 0},
-    [SYS_execveat] = {ACTION_RUN, AT_PATH, 0, 4, 0},
-    [SYS_newfstatat] = {ACTION_LOOK, AT_PATH, 0, 3, 0},
-    [SYS_statx] = {ACTION_LOOK, AT_PATH, 0, 2, 0},
-    [SYS_faccessat] = {ACTION_LOOK, AT_PATH, 0, 0, 0},
-    [SYS_faccessat2] = {ACTION_LOOK, AT_PATH, 0, 3, 0},
-    [SYS_chdir] = {ACTION_LOOK, PATH, 0, 0, 0},
-    [SYS_truncate] = {ACTION_WRITE, PATH, 0, 0, 0},
-    [SYS_mkdirat] = {ACTION_CREATE, AT_PATH, 0, 0, 2},
-    [SYS_mknodat] = {ACTION_CREATE, AT_PATH, 0, 0, 2},
-    [SYS_symlinkat] = {ACTION_CREATE, AT_PATH, 1, 0, 0},
-    [SYS_unlinkat] = {ACTION_REMOVE, AT_PATH, 0, 0, 0},
-    [SYS_renameat] = {ACTION_MOVE, AT_PATH, 0, 0, 0},
-    [SYS_renameat2] = {ACTION_MOVE, AT_PATH, 0, 0, 0},
-    [SYS_linkat] = {ACTION_LINK, AT_PATH, 0, 0, 0},
-    [SYS_fchmod] = {ACTION_CHANGE, DESCRIPTOR, 0, 0, 1},
-    [SYS_fchmodat] = {ACTION_CHANGE, AT_PATH, 0, 0, 2},
-    [SYS_fchmodat2] = {ACTION_CHANGE, AT_PATH, 0, 3, 2},
-    [SYS_fchown] = {ACTION_CHANGE, DESCRIPTOR, 0, 0, 0},
-    [SYS_fchownat] = {ACTION_CHANGE, AT_PATH, 0, 4, 0},
-    [SYS_utimensat] = {ACTION_CHANGE, AT_PATH, 0, 3, 0},
-    [SYS_setxattr] = {ACTION_CHANGE, PATH, 0, 0, 0},
-    [SYS_lsetxattr] = {ACTION_CHANGE, LINK_PATH, 0, 0, 0},
-    [SYS_fsetxattr] = {ACTION_CHANGE, DESCRIPTOR, 0, 0, 0},
-    [SYS_removexattr] = {ACTION_CHANGE, PATH, 0, 0, 0},
-    [SYS_lremovexattr] = {ACTION_CHANGE, LINK_PATH, 0, 0, 0},
-    [SYS_fremovexattr] = {ACTION_CHANGE, DESCRIPTOR, 0, 0, 0},
-#ifdef SYS_open
-    [SYS_open] = {ACTION_READ, PATH, 0, 0, 0},
-    [SYS_creat] = {ACTION_READ, PATH, 0, 0, 1},
-    [SYS_stat] = {ACTION_LOOK, PATH, 0, 0, 0},
-    [SYS_lstat] = {ACTION_LOOK, LINK_PATH, 0, 0, 0},
-    [SYS_access] = {ACTION_LOOK, PATH, 0, 0, 0},
-    [SYS_mkdir] = {ACTION_CREATE, PATH, 0, 0, 1},
-    [SYS_mknod] = {ACTION_CREATE, PATH, 0, 0, 1},
-    [SYS_symlink] = {ACTION_CREATE, PATH, 1, 0, 0},
-    [SYS_unlink] = {ACTION_REMOVE, PATH, 0, 0, 0},
-    [SYS_rmdir] = {ACTION_REMOVE, PATH, 0, 0, 0},
-    [SYS_rename] = {ACTION_MOVE, PATH, 0, 0, 0},
-    [SYS_link] = {ACTION_LINK, PATH, 0, 0, 0},
-    [SYS_chmod] = {ACTION_CHANGE, PATH, 0, 0, 1},
-    [SYS_chown] = {ACTION_CHANGE, PATH, 0, 0, 0},
-    [SYS_lchown] = {ACTION_CHANGE, LINK_PATH, 0, 0, 0},
-    [SYS_utime] = {ACTION_CHANGE, PATH, 0, 0, 0},
-    [SYS_utimes] = {ACTION_CHANGE, PATH, 0, 0, 0},
-    [SYS_futimesat] = {ACTION_CHANGE, AT_PATH, 0, 0, 0},
-#endif
-};
+/* ACTION_READ stands for any way of opening. */
+static enum action_kind action_of(const struct traced_call *call)
+{
+    static const enum action_kind kinds[] = {
+        [USE_LOOK] = ACTION_LOOK,     [USE_OPEN] = ACTION_READ,       [USE_RUN] = ACTION_RUN,
+        [USE_CREATE] = ACTION_CREATE, [USE_REMOVE] = ACTION_REMOVE,   [USE_MOVE] = ACTION_MOVE,
+        [USE_LINK] = ACTION_LINK,     [USE_SET_LENGTH] = ACTION_WRITE};
+    enum call_use use = row_of_call(call->number)->use;
+    return use < COUNT_OF(kinds) ? kinds[use] : ACTION_CHANGE;
+}
 
 /* An exec that succeeds has a stop of its own, and a look needs no grant. */
 bool is_file_call(unsigned number, bool with_failures)
 {
-    const struct file_call *row = &file_calls[number];
-    return row->naming && (with_failures || (row->kind != ACTION_LOOK && row->kind != ACTION_RUN));
+    enum call_use use = row_of_call(number)->use;
+    return uses_file(use) && (with_failures || (use != USE_LOOK && use != USE_RUN));
 }
 
-static size_t naming_length(const struct file_call *row)
+/* Returns the argument that has this letter in the call's row, or null. */
+static const uint64_t *lettered(const struct traced_call *call, char letter)
 {
-    return row->naming == AT_PATH ? 2 : 1;
+    int index = argument_index(row_of_call(call->number)->arguments, letter);
+    return index < 0 ? NULL : &call->arguments[index];
 }
 
+/* `which` is 0 for the first file that the call names, and 1 for the second. */
 static const char *named_path(const struct tracee *tracee, const struct traced_call *call,
                               size_t which)
 {
-    const struct file_call *row = &file_calls[call->number];
-    const uint64_t *arguments = call->arguments + row->first + which * naming_length(row);
-    if (row->naming == PATH || row->naming == LINK_PATH)
-        return tracee_path(tracee, AT_FDCWD, tracee_string(tracee, arguments[0]));
-    bool has_name = row->naming == AT_PATH && arguments[1];
-    return tracee_path(tracee, (int)arguments[0],
-                       has_name ? tracee_string(tracee, arguments[1]) : "");
+    const char *letters = row_of_call(call->number)->arguments;
+    struct file_naming naming = file_naming_from(letters, 0);
+    if (which == 1)
+        naming = file_naming_from(letters, naming.next);
+    uint64_t name = naming.path < 0 ? 0 : call->arguments[naming.path];
+    if (naming.descriptor < 0)
+        return tracee_path(tracee, AT_FDCWD, tracee_string(tracee, name));
+    return tracee_path(tracee, (int)call->arguments[naming.descriptor],
+                       name ? tracee_string(tracee, name) : "");
 }
 
 static int open_flags(const struct tracee *tracee, const struct traced_call *call)
 {
-    const struct file_call *row = &file_calls[call->number];
-    uint64_t flags = call->arguments[naming_length(row)];
-    if (row->mode_at) /* creat */
-        return O_WRONLY | O_CREAT | O_TRUNC;
-    if (call->number == SYS_openat2 && !read_tracee(tracee, flags, &flags, sizeof flags))
-        return O_PATH;
-    return (int)flags;
+    uint64_t flags = 0;
+    if (call->number == SYS_openat2)
+        return read_tracee(tracee, call->arguments[2], &flags, sizeof flags) ? (int)flags : O_PATH;
+    const uint64_t *given = lettered(call, 'o');
+    return given ? (int)*given : O_WRONLY | O_CREAT | O_TRUNC; /* as creat has them */
 }
 
 static bool is_open_call(const struct traced_call *call)
 {
-    return call->number < CALL_NUMBERS && file_calls[call->number].kind == ACTION_READ;
+    return row_of_call(call->number)->use == USE_OPEN;
 }
 
 static struct opening opening_of(const struct tracee *tracee, const struct traced_call *call)
@@ -200,30 +152,30 @@ static void report_entry(const struct tracee *tracee, const char *path, struct a
 static void report_entries(const struct tracee *tracee, const struct traced_call *call,
                            struct action action)
 {
-    const struct file_call *row = &file_calls[call->number];
+    enum action_kind kind = action.kind;
+    const uint64_t *mode = lettered(call, 'm');
     const char *path = named_path(tracee, call, 0);
-    action.is_exclusive = row->mode_at && !(call->arguments[row->mode_at] & (S_IRWXG | S_IRWXO));
-    if (row->kind == ACTION_LINK && path && names_descriptor(path))
+    action.is_exclusive = mode && !(*mode & (S_IRWXG | S_IRWXO));
+    if (kind == ACTION_LINK && path && names_descriptor(path))
         path = real_file(tracee->arena, path, true, NULL);
     report_entry(tracee, path, action);
-    if (row->kind == ACTION_LINK)
+    if (kind == ACTION_LINK)
         action.kind = ACTION_CREATE;
-    if (row->kind == ACTION_LINK || row->kind == ACTION_MOVE)
+    if (kind == ACTION_LINK || kind == ACTION_MOVE)
         report_entry(tracee, named_path(tracee, call, 1), action);
 }
 
 static void report_file(const struct tracee *tracee, const struct traced_call *call,
                         struct action action)
 {
-    const struct file_call *row = &file_calls[call->number];
+    const uint64_t *mode = lettered(call, 'm'), *flags = lettered(call, 'f');
     const char *path = named_path(tracee, call, 0);
-    bool follow = row->naming != LINK_PATH &&
-                  !(row->flags_at && call->arguments[row->flags_at] & AT_SYMLINK_NOFOLLOW);
+    bool follow = !lettered(call, 'l') && !(flags && *flags & AT_SYMLINK_NOFOLLOW);
     bool is_directory = false;
     action.path = path ? real_file(tracee->arena, path, follow, &is_directory) : NULL;
     if (!action.path)
         return;
-    if (row->mode_at && call->arguments[row->mode_at] & (S_ISUID | S_ISGID) && !is_directory)
+    if (mode && *mode & (S_ISUID | S_ISGID) && !is_directory)
         tell(tracee, (struct action){.kind = ACTION_CALL,
                                      .error = action.error,
                                      .call = "a set-uid or set-gid file"});
@@ -232,7 +184,7 @@ static void report_file(const struct tracee *tracee, const struct traced_call *c
 
 void report_file_call(const struct tracee *tracee, const struct traced_call *call, int error)
 {
-    struct action action = {.kind = file_calls[call->number].kind, .error = error};
+    struct action action = {.kind = action_of(call), .error = error};
     if (action.kind == ACTION_LOOK && !error)
         return;
     if (action.kind == ACTION_READ)

@@ -10,7 +10,6 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/xattr.h>
 
@@ -23,9 +22,8 @@ union address {
 
 bool is_socket_call(unsigned number)
 {
-    return number == SYS_socket || number == SYS_connect || number == SYS_bind ||
-           number == SYS_listen || number == SYS_sendto || number == SYS_sendmsg ||
-           number == SYS_sendmmsg;
+    enum call_use use = row_of_call(number)->use;
+    return use >= USE_MAKE_SOCKET && use <= USE_SEND_MESSAGE;
 }
 
 static enum protocol requested_protocol(int family, int type, int protocol)
@@ -149,15 +147,16 @@ void report_socket_call(const struct tracee *tracee, const struct traced_call *c
 {
     const uint64_t *arguments = call->arguments;
     struct action action = {.kind = ACTION_SEND, .error = error};
+    enum call_use use = row_of_call(call->number)->use;
     struct msghdr message;
-    if (call->number == SYS_socket) {
+    if (use == USE_MAKE_SOCKET) {
         report_socket(tracee, arguments, error);
-    } else if (call->number == SYS_listen) {
+    } else if (use == USE_LISTEN) {
         report_listen(tracee, arguments[0], error);
-    } else if (call->number == SYS_connect || call->number == SYS_bind) {
-        action.kind = call->number == SYS_bind ? ACTION_BIND : ACTION_CONNECT;
+    } else if (use == USE_CONNECT || use == USE_BIND) {
+        action.kind = use == USE_BIND ? ACTION_BIND : ACTION_CONNECT;
         report_address(tracee, arguments[0], arguments[1], (socklen_t)arguments[2], action);
-    } else if (call->number == SYS_sendto) {
+    } else if (use == USE_SEND_TO) {
         report_address(tracee, arguments[0], arguments[4], (socklen_t)arguments[5], action);
     } else if (read_tracee(tracee, arguments[1], &message, sizeof message)) {
         report_address(tracee, arguments[0], (uintptr_t)message.msg_name, message.msg_namelen,

@@ -9,16 +9,16 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-static place load_argument(struct filter_builder *builder, size_t index, place next)
+static label load_argument(struct filter_builder *builder, size_t index, label next)
 {
     return filter_load(builder, offsetof(struct seccomp_data, args) + 8 * index, next);
 }
 
 static struct filter write_trap(struct filter_builder *builder)
 {
-    place allow = filter_answer(builder, SECCOMP_RET_ALLOW);
-    place trace = filter_answer(builder, SECCOMP_RET_TRACE);
-    place by_number[CALL_NUMBERS];
+    label allow = filter_answer(builder, SECCOMP_RET_ALLOW);
+    label trace = filter_answer(builder, SECCOMP_RET_TRACE);
+    label by_number[CALL_NUMBERS];
     for (unsigned number = 0; number < CALL_NUMBERS; number++)
         by_number[number] = needs_permission(number) ? trace : allow;
     /* A ring would open files unseen. Launchers give the same answer. */
@@ -27,7 +27,7 @@ static struct filter write_trap(struct filter_builder *builder)
         load_argument(builder, 5, filter_branch(builder, BPF_JEQ, 0, allow, trace));
     by_number[SYS_clone] =
         load_argument(builder, 0, filter_branch(builder, BPF_JSET, NAMESPACE_FLAGS, trace, allow));
-    place native = filter_dispatch(builder, by_number, CALL_NUMBERS, allow);
+    label native = filter_dispatch(builder, by_number, CALL_NUMBERS, allow);
     filter_load(builder, offsetof(struct seccomp_data, arch),
                 filter_branch(builder, BPF_JEQ, NATIVE_ARCHITECTURE, native, trace));
     return filter_finish(builder);

@@ -116,18 +116,6 @@ static void prepare_broker(void)
         broker.own_descriptors = (int)descriptors;
 }
 
-static int64_t decide(const struct request *request)
-{
-    if (!broker.own_descriptors)
-        return -EPERM;
-    if (request->number == CALL_listen)
-        return answer_listen(request);
-    int64_t answer = answer_file_call(request);
-    if (answer == ANSWER_NOT_MINE)
-        answer = answer_process_call(request);
-    return answer == ANSWER_NOT_MINE ? -EPERM : answer;
-}
-
 static bool serve_request(void)
 {
     struct seccomp_notif call = {0};
@@ -138,7 +126,7 @@ static bool serve_request(void)
     struct request request = {broker.launch,         call.id,        (int)call.pid,
                               call.data.nr,          call.data.args, broker.is_killable,
                               broker.own_descriptors};
-    int64_t answer = decide(&request);
+    int64_t answer = answer_request(&request);
     if (answer != ANSWER_SENT)
         send_answer(&request, answer);
     return true;

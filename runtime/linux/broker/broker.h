@@ -7,7 +7,14 @@
 #include "runtime/linux/sandbox.h"
 
 /* Answers other than a call's result. */
-enum { ANSWER_CONTINUE = 1, ANSWER_SENT, ANSWER_NOT_MINE };
+enum { ANSWER_CONTINUE = 1, ANSWER_SENT };
+
+/* A row of BROKERED_CALLS. */
+struct brokered_call {
+    int16_t number;
+    uint8_t use; /* an enum call_use */
+    char arguments[7];
+};
 
 struct request {
     struct launch *launch;
@@ -30,9 +37,12 @@ const char *proc_path(int thread, const char *name, int descriptor);
 int64_t read_memory(const struct request *request, uint64_t address, void *bytes, size_t length);
 int64_t read_string(const struct request *request, uint64_t address, char *string, size_t size);
 
-/* Each returns the answer to a request, or ANSWER_NOT_MINE. */
-int64_t answer_file_call(const struct request *request);
-int64_t answer_process_call(const struct request *request);
+/* Returns the answer to any request. */
+int64_t answer_request(const struct request *request);
+
+/* The parts of that, for each kind of call. */
+int64_t answer_file_call(const struct request *request, const struct brokered_call *call);
+int64_t answer_process_call(const struct request *request, const struct brokered_call *call);
 int64_t answer_listen(const struct request *request);
 
 /* Returns the number after `label` in a thread's /proc status, or an error. */

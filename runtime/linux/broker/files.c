@@ -1,51 +1,9 @@
 /* Changes of mode, owner, times, attributes, flags and length: inside the write grants only. */
 #include "runtime/linux/broker/broker.h"
 
-enum change {
-    CHANGE_MODE,
-    CHANGE_OWNER,
-    CHANGE_SECONDS,      /* times as struct utimbuf */
-    CHANGE_MICROSECONDS, /* as struct timeval */
-    CHANGE_NANOSECONDS,  /* as struct timespec */
-    CHANGE_ATTRIBUTE,
-    CHANGE_DROP_ATTRIBUTE,
-    CHANGE_LENGTH,
-    CHANGE_FLAGS
-};
-
-/* How a call's first arguments name its file. The values for the change come next. */
-enum naming { BY_PATH, BY_LINK_PATH, BY_DESCRIPTOR, BY_DIRECTORY_AND_PATH };
-
-static const struct file_call {
-    int16_t number;
-    uint8_t change, naming;
-    uint8_t flags_at; /* the argument with the AT_ flags, or 0 */
-} file_calls[] = {
-    {CALL_chmod, CHANGE_MODE, BY_PATH, 0},
-    {CALL_fchmod, CHANGE_MODE, BY_DESCRIPTOR, 0},
-    {CALL_fchmodat, CHANGE_MODE, BY_DIRECTORY_AND_PATH, 0},
-    {CALL_fchmodat2, CHANGE_MODE, BY_DIRECTORY_AND_PATH, 3},
-    {CALL_chown, CHANGE_OWNER, BY_PATH, 0},
-    {CALL_lchown, CHANGE_OWNER, BY_LINK_PATH, 0},
-    {CALL_fchown, CHANGE_OWNER, BY_DESCRIPTOR, 0},
-    {CALL_fchownat, CHANGE_OWNER, BY_DIRECTORY_AND_PATH, 4},
-    {CALL_utime, CHANGE_SECONDS, BY_PATH, 0},
-    {CALL_utimes, CHANGE_MICROSECONDS, BY_PATH, 0},
-    {CALL_futimesat, CHANGE_MICROSECONDS, BY_DIRECTORY_AND_PATH, 0},
-    {CALL_utimensat, CHANGE_NANOSECONDS, BY_DIRECTORY_AND_PATH, 3},
-    {CALL_setxattr, CHANGE_ATTRIBUTE, BY_PATH, 0},
-    {CALL_lsetxattr, CHANGE_ATTRIBUTE, BY_LINK_PATH, 0},
-    {CALL_fsetxattr, CHANGE_ATTRIBUTE, BY_DESCRIPTOR, 0},
-    {CALL_removexattr, CHANGE_DROP_ATTRIBUTE, BY_PATH, 0},
-    {CALL_lremovexattr, CHANGE_DROP_ATTRIBUTE, BY_LINK_PATH, 0},
-    {CALL_fremovexattr, CHANGE_DROP_ATTRIBUTE, BY_DESCRIPTOR, 0},
-    {CALL_truncate, CHANGE_LENGTH, BY_PATH, 0},
-    {CALL_ioctl, CHANGE_FLAGS, BY_DESCRIPTOR, 0},
-};
-
-static bool changes_times(enum change change)
+static bool changes_times(enum call_use change)
 {
-    return change >= CHANGE_SECONDS && change <= CHANGE_NANOSECONDS;
+    return change >= USE_SET_SECONDS && change <= USE_SET_NANOSECONDS;
 }
 
 static int64_t open_program_descriptor(const struct request *request, int descriptor)
@@ -76,24 +34,25 @@ static int64_t open_program_path(const struct request *request, int directory, c
     return file;
 }
 
-static int64_t open_target(const struct request *request, const struct file_call *call)
+static int64_t open_target(const struct request *request, const struct brokered_call *call)
 {
     const uint64_t *arguments = request->arguments;
-    bool at = call->naming == BY_DIRECTORY_AND_PATH;
-    int directory = at || call->naming == BY_DESCRIPTOR ? (int)arguments[0] : AT_FDCWD;
-    uint32_t flags = call->flags_at ? (uint32_t)arguments[call->flags_at] : 0;
+    struct file_naming naming = file_naming_from(call->arguments, 0);
+    int directory = naming.descriptor < 0 ? AT_FDCWD : (int)arguments[naming.descriptor];
+    uint32_t flags = naming.flags < 0 ? 0 : (uint32_t)arguments[naming.flags];
     if (flags & ~(uint32_t)(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH))
         return -EINVAL;
-    if (call->naming == BY_DESCRIPTOR || (at && changes_times(call->change) && !arguments[1]))
+    if (naming.path < 0 ||
+        (naming.descriptor >= 0 && changes_times(call->use) && !arguments[naming.path]))
         return directory < 0 ? -EBADF : open_program_descriptor(request, directory);
     char path[PATH_MAX];
-    int64_t result = read_string(request, arguments[at], path, sizeof path);
+    int64_t result = read_string(request, arguments[naming.path], path, sizeof path);
     if (result < 0)
         return result;
     if (!path[0] && flags & AT_EMPTY_PATH)
         return open_program_descriptor(request, directory);
     return open_program_path(request, directory, path,
-                             call->naming != BY_LINK_PATH && !(flags & AT_SYMLINK_NOFOLLOW));
+                             !naming.keeps_link && !(flags & AT_SYMLINK_NOFOLLOW));
 }
 
 /* A file that the broker has opened. */
@@ -121,17 +80,17 @@ static bool lies_in_write_grant(const struct request *request, struct target *ta
 }
 
 static int64_t change_times(const struct request *request, const struct target *target,
-                            enum change change, uint64_t address)
+                            enum call_use change, uint64_t address)
 {
     struct timespec times[2] = {{0}};
     int64_t result = address ? read_memory(request, address, times,
-                                           change == CHANGE_SECONDS ? sizeof *times : sizeof times)
+                                           change == USE_SET_SECONDS ? sizeof *times : sizeof times)
                              : 0;
-    if (change == CHANGE_SECONDS) {
+    if (change == USE_SET_SECONDS) {
         times[1].tv_sec = times[0].tv_nsec;
         times[0].tv_nsec = 0;
     }
-    for (int i = 0; i < 2 && change == CHANGE_MICROSECONDS; i++) {
+    for (int i = 0; i < 2 && change == USE_SET_MICROSECONDS; i++) {
         if ((uint64_t)times[i].tv_nsec >= 1000000)
             return -EINVAL;
         times[i].tv_nsec *= 1000;
@@ -197,7 +156,7 @@ static int64_t change_length(const struct request *request, const struct target 
 }
 
 static int64_t apply_change(const struct request *request, const struct target *target,
-                            enum change change, const uint64_t *values)
+                            enum call_use change, const uint64_t *values)
 {
     /* Writing to a device such as /dev/null makes it no more the program's than touching it does.
      */
@@ -206,15 +165,15 @@ static int64_t apply_change(const struct request *request, const struct target *
         return -EPERM;
     if (changes_times(change))
         return change_times(request, target, change, values[0]);
-    if (change == CHANGE_ATTRIBUTE || change == CHANGE_DROP_ATTRIBUTE)
-        return change_attribute(request, target, change == CHANGE_DROP_ATTRIBUTE, values);
-    if (change == CHANGE_FLAGS)
+    if (change == USE_SET_ATTRIBUTE || change == USE_DROP_ATTRIBUTE)
+        return change_attribute(request, target, change == USE_DROP_ATTRIBUTE, values);
+    if (change == USE_CONTROL)
         return change_flags(request, target, values);
     if (!is_still_waiting(request))
         return -EPERM;
-    if (change == CHANGE_OWNER)
+    if (change == USE_SET_OWNER)
         return SYS(fchownat, target->file, "", values[0], values[1], AT_EMPTY_PATH);
-    if (change == CHANGE_LENGTH)
+    if (change == USE_SET_LENGTH)
         return change_length(request, target, (int64_t)values[0]);
     if (values[0] & (S_ISUID | S_ISGID) && target->type != S_IFDIR)
         return -EPERM;
@@ -223,7 +182,7 @@ static int64_t apply_change(const struct request *request, const struct target *
                : SYS(fchmodat, request->own_descriptors, target->name, values[0]);
 }
 
-static int64_t change_file(const struct request *request, const struct file_call *call)
+int64_t answer_file_call(const struct request *request, const struct brokered_call *call)
 {
     static struct text path;
     struct target target = {.file = open_target(request, call)};
@@ -233,18 +192,10 @@ static int64_t change_file(const struct request *request, const struct file_call
     text_format(&path, QUOTE_NOTHING, "/proc/self/fd/%d", (int)target.file);
     target.path = path.bytes;
     target.name = path_name(path.bytes);
-    int64_t result = call->change == CHANGE_LENGTH ? -EACCES : -EPERM;
+    int64_t result = call->use == USE_SET_LENGTH ? -EACCES : -EPERM;
     if (lies_in_write_grant(request, &target))
-        result = apply_change(request, &target, call->change,
-                              request->arguments + 1 + (call->naming == BY_DIRECTORY_AND_PATH));
+        result = apply_change(request, &target, call->use,
+                              request->arguments + file_naming_from(call->arguments, 0).next);
     os_close(target.file);
     return result;
-}
-
-int64_t answer_file_call(const struct request *request)
-{
-    for (size_t i = 0; i < sizeof file_calls / sizeof *file_calls; i++)
-        if (file_calls[i].number == request->number)
-            return change_file(request, &file_calls[i]);
-    return ANSWER_NOT_MINE;
 }

@@ -43,27 +43,10 @@ static int64_t answer_group_signal(const struct request *request, int target, in
     return request->is_killable ? 0 : ANSWER_SENT;
 }
 
-int64_t answer_process_call(const struct request *request)
+int64_t answer_process_call(const struct request *request, const struct brokered_call *call)
 {
-    int first = (int)request->arguments[0], second = (int)request->arguments[1];
-    switch (request->number) {
-    case CALL_kill:
-        return first > 0 ? continue_if_in_run(request, first)
-                         : answer_group_signal(request, first, second);
-    case CALL_tkill:
-    case CALL_tgkill:
-    case CALL_rt_sigqueueinfo:
-    case CALL_rt_tgsigqueueinfo:
-    case CALL_prlimit64:
-    case CALL_sched_setaffinity:
-    case CALL_sched_setattr:
-    case CALL_sched_setparam:
-    case CALL_sched_setscheduler:
-        return continue_if_in_run(request, first);
-    case CALL_setpriority: /* the filter has seen that these two name one process */
-    case CALL_ioprio_set:
-        return continue_if_in_run(request, second);
-    default:
-        return ANSWER_NOT_MINE;
-    }
+    int process = (int)request->arguments[argument_index(call->arguments, 'i')];
+    if (call->use == USE_KILL && process <= 0)
+        return answer_group_signal(request, process, (int)request->arguments[1]);
+    return continue_if_in_run(request, process);
 }

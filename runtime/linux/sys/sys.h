@@ -13,7 +13,8 @@
 #endif
 
 #define NATIVE_CALL(name, x86_64, aarch64) CALL_##name = NATIVE_NUMBER(x86_64, aarch64),
-enum native_call { SYSTEM_CALLS(NATIVE_CALL) };
+#define NATIVE_JUDGED_CALL(name, x86_64, aarch64, ...) NATIVE_CALL(name, x86_64, aarch64)
+enum native_call { JUDGED_CALLS(NATIVE_JUDGED_CALL) UNJUDGED_CALLS(NATIVE_CALL) };
 
 /* POSIX's names, where the kernel has others. */
 #define CALL_fstatat CALL_newfstatat

@@ -1,0 +1,29 @@
+/* Finding a request's row in the table of system calls, and the part of the broker that it is for.
+ */
+#include "runtime/linux/broker/broker.h"
+
+#define BROKERED_ROW(name, x86_64, aarch64, rule, use, arguments) {CALL_##name, use, arguments},
+static const struct brokered_call brokered_calls[] = {BROKERED_CALLS(BROKERED_ROW)};
+
+static int64_t answer_brokered_call(const struct request *request, const struct brokered_call *call)
+{
+    if (!request->own_descriptors) /* the broker could not get ready */
+        return -EPERM;
+    switch (call->use) {
+    case USE_LISTEN:
+        return answer_listen(request);
+    case USE_PROCESS:
+    case USE_KILL:
+        return answer_process_call(request, call);
+    default:
+        return answer_file_call(request, call);
+    }
+}
+
+int64_t answer_request(const struct request *request)
+{
+    for (size_t i = 0; i < sizeof brokered_calls / sizeof *brokered_calls; i++)
+        if (brokered_calls[i].number == request->number)
+            return answer_brokered_call(request, &brokered_calls[i]);
+    return -EPERM;
+}

@@ -1,11 +1,15 @@
-/* Names of files on the machine that the compiler runs on. */
+/* Names of files as the user gave them, which may be relative. Unlike path_parent and path_join,
+ * these allocate from an arena, and keep the spelling: a lock records it. */
 #ifndef POSTERN_BASE_FILE_NAME_H
 #define POSTERN_BASE_FILE_NAME_H
 
 #include "compiler/base/arena.h"
+#include "runtime/base/path.h"
 
-/* Returns the last component. */
-const char *file_base_name(const char *path);
+static inline const char *file_base_name(const char *path)
+{
+    return path_name(path);
+}
 
 /* Returns the path less its last component: "." if it has only one, "/" for "/" and "/a". */
 const char *file_directory(struct arena *arena, const char *path);

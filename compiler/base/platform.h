@@ -1,9 +1,10 @@
-/* What the compiler needs beyond ISO C. The folders posix/ and windows/ implement it. Paths are
- * UTF-8. A function that returns an int returns 0 or an errno value. */
+/* What the compiler needs beyond ISO C. files.c and the folders posix/ and windows/ implement it.
+ * Paths are UTF-8. A function that returns an int returns 0 or an errno value. */
 #ifndef POSTERN_BASE_PLATFORM_H
 #define POSTERN_BASE_PLATFORM_H
 
 #include "compiler/base/str.h"
+#include "runtime/base/path.h"
 
 #include <stdio.h>
 
@@ -13,7 +14,6 @@ struct file_facts {
     enum file_kind kind;
     uint64_t size;
     uint64_t device, inode; /* together they identify the file */
-    bool executable;
 };
 
 struct directory_entry {
@@ -40,11 +40,21 @@ int write_file(struct arena *arena, const char *path, struct str content, unsign
 /* Describes what `path` leads to, following links. */
 int file_facts(const char *path, struct file_facts *facts);
 
+/* Whether there is nothing at this path, not even a dangling link. A path that cannot be examined
+ * is not missing. */
+bool is_missing_file(const char *path);
+
+/* Whether the file has an execute bit or, on Windows, the extension of a program. */
+bool is_marked_executable(const char *path);
+
 /* Whether both paths lead to one existing file. */
 bool same_file(const char *left, const char *right);
 
 /* Returns the absolute path with links resolved, or null with errno set. */
 const char *resolve_path(struct arena *arena, const char *path);
+
+/* The same for a file that need not exist yet, in a directory that does. */
+const char *resolve_output(struct arena *arena, const char *path);
 
 /* Appends a directory's entries, in no order and without `.` and `..`. */
 int list_directory(struct arena *arena, const char *path, struct directory_entries *entries);
@@ -61,10 +71,14 @@ bool is_terminal(FILE *stream);
  */
 void hand_over_streams(void);
 
-/* Whether this byte separates the components of a path on this machine. */
-bool is_file_separator(char byte);
+static inline bool is_file_separator(char byte)
+{
+    return path_is_separator(byte);
+}
 
-/* Whether a path on this machine does not depend on the current directory. */
-bool is_absolute_file(const char *path);
+static inline bool is_absolute_file(const char *path)
+{
+    return path_is_absolute(path);
+}
 
 #endif

@@ -73,7 +73,7 @@ static const char *chain_read(struct chain *chain)
     char first = 0;
     int64_t result = os_read_at(chain->file, &first, 1, 0);
     /* A wrong path must not damage some other file. A crash can leave zeros. */
-    if (first != '{' && first != '\0')
+    if (result >= 0 && first != '{' && first != '\0')
         return "it holds something other than an audit log";
     if (result >= 0)
         result = chain_read_end(chain);

@@ -1,11 +1,8 @@
-#include "compiler/base/buffer.h"
 #include "compiler/base/windows/native.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <io.h>
-
-enum { CHUNK_SIZE = 65536 };
 
 int errno_for(int64_t result)
 {
@@ -32,64 +29,39 @@ FILE *open_for_reading(const char *path)
     os_handle file = os_open(OS_HERE, path, OPEN_READ);
     if (file >= 0)
         return _fdopen(_open_osfhandle((intptr_t)file, _O_RDONLY), "rb");
-    struct file_facts facts;
-    bool is_directory = file_facts(path, &facts) == 0 && facts.kind == FILE_DIRECTORY;
-    errno = is_directory ? EISDIR : errno_for(file);
+    errno = open_error(path, file);
     return NULL;
 }
 
-int read_file(struct arena *arena, const char *path, size_t limit, struct str *content)
+int64_t read_some(os_handle file, void *bytes, size_t length)
 {
-    FILE *stream = path ? open_for_reading(path) : stdin;
-    if (!stream)
-        return errno;
-    static char chunk[CHUNK_SIZE];
-    struct buffer out = {.arena = arena};
-    for (size_t count; out.length <= limit && (count = fread(chunk, 1, sizeof chunk, stream));)
-        buffer_append(&out, (struct str){chunk, count});
-    int error = ferror(stream) ? errno : out.length > limit ? EFBIG : 0;
-    if (path)
-        fclose(stream);
-    *content = buffer_text(&out);
-    return error;
+    enum { MOST_AT_ONCE = 1 << 24 };
+    DWORD count = 0, wanted = length < MOST_AT_ONCE ? (DWORD)length : MOST_AT_ONCE;
+    int64_t result = checked(ReadFile((HANDLE)file, bytes, wanted, &count, NULL));
+    if (result == -ERROR_BROKEN_PIPE || result == -ERROR_HANDLE_EOF)
+        return 0;
+    return result < 0 ? result : (int64_t)count;
 }
 
-static int64_t write_and_close(os_handle file, struct str content)
+os_handle create_ordinary_file(const char *path, unsigned mode)
 {
-    int64_t written = os_write(file, content.ptr, content.len);
-    int64_t closed = file < 0 ? file : os_close(file);
-    return written < 0 ? written : closed;
-}
-
-/* Not os_open, whose files are private: this one takes its directory's access list. */
-static int64_t replace_file(const char *path, struct str content)
-{
-    const char *temporary = formatted("%s%s.tmp", path, unique_name("."));
-    const char *full = native_path(temporary) ? full_path(temporary) : NULL;
+    (void)mode;
+    const char *full = native_path(path) ? full_path(path) : NULL;
     if (!full)
         return -ERROR_INVALID_NAME;
     HANDLE file = CreateFileW(widen(long_path(full)), GENERIC_WRITE, 0, NULL, CREATE_NEW,
                               FILE_ATTRIBUTE_NORMAL, NULL);
-    if (file == INVALID_HANDLE_VALUE)
-        return checked(FALSE);
-    int64_t result = write_and_close((os_handle)file, content);
-    if (result >= 0)
-        result = os_rename(OS_HERE, temporary, OS_HERE, path);
-    if (result < 0)
-        os_remove(OS_HERE, temporary);
-    return result;
+    return file == INVALID_HANDLE_VALUE ? checked(FALSE) : (os_handle)file;
 }
 
-int write_file(struct arena *arena, const char *path, struct str content, unsigned mode)
+int64_t create_ordinary_directory(const char *path, unsigned mode)
 {
     (void)mode;
-    struct file_facts facts;
-    if (file_facts(path, &facts) != 0)
-        return errno_for(replace_file(path, content));
-    if (facts.kind == FILE_DIRECTORY)
-        return EISDIR;
-    if (facts.kind != FILE_REGULAR)
-        return errno_for(write_and_close(os_open(OS_HERE, path, OPEN_WRITE), content));
-    const char *target = resolve_path(arena, path);
-    return target ? errno_for(replace_file(target, content)) : errno;
+    const char *full = full_path(path);
+    return full ? checked(CreateDirectoryW(widen(long_path(full)), NULL)) : -ERROR_INVALID_NAME;
+}
+
+bool is_marked_executable(const char *path)
+{
+    return has_extension(path, ".EXE");
 }

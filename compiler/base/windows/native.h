@@ -3,12 +3,9 @@
 #ifndef POSTERN_BASE_WINDOWS_NATIVE_H
 #define POSTERN_BASE_WINDOWS_NATIVE_H
 
-#include "compiler/base/platform.h"
+#include "compiler/base/native_files.h"
 #include "runtime/base/path.h"
 #include "runtime/windows/win32.h"
-
-/* Returns 0 for a result that is no error, else the nearest errno value. */
-int errno_for(int64_t result);
 
 /* Makes the standard streams carry UTF-8 unchanged, until hand_over_streams or the exit. */
 void prepare_streams(void);

@@ -4,19 +4,28 @@
 #include "compiler/cli/inputs.h"
 #include "compiler/emit/sources.h"
 
+#include <string.h>
+
 struct emitted {
     const char *name;
     struct str text;
 };
 
 /* `--out-dir .` must not cost a project its own Makefile. */
-static bool is_someone_elses(struct arena *arena, const char *path, struct str text)
+static int refuse_foreign_file(struct arena *arena, const char *path, struct str text)
 {
-    struct str present, first_line, rest;
-    if (read_file(arena, path, SIZE_MAX / 4, &present) != 0 || !present.len)
-        return false;
+    struct str present = {0}, first_line, rest;
+    int error = is_missing_file(path) ? 0 : read_file(arena, path, SIZE_MAX / 4, &present);
+    if (error)
+        return complain(STATUS_OUTPUT, "cannot read '%s', so it is not overwritten: %s", path,
+                        strerror(error));
+    if (!present.len)
+        return STATUS_OK;
     str_cut(present, '\n', &first_line, &rest);
-    return present.ptr[0] != text.ptr[0] || !str_find(first_line, " Postern ");
+    if (present.ptr[0] == text.ptr[0] && str_find(first_line, " Postern "))
+        return STATUS_OK;
+    return complain(STATUS_OUTPUT,
+                    "'%s' was not written by Postern; remove it, or use another --out-dir", path);
 }
 
 static int write_all(struct arena *arena, const char *directory, const struct inputs *inputs,
@@ -24,12 +33,9 @@ static int write_all(struct arena *arena, const char *directory, const struct in
 {
     for (size_t index = 0; index < count; index++) {
         const char *path = file_join(arena, directory, files[index].name);
-        if (refuse_to_overwrite(inputs, path) != STATUS_OK)
+        if (refuse_to_overwrite(inputs, path) != STATUS_OK ||
+            refuse_foreign_file(arena, path, files[index].text) != STATUS_OK)
             return STATUS_OUTPUT;
-        if (is_someone_elses(arena, path, files[index].text))
-            return complain(STATUS_OUTPUT,
-                            "'%s' was not written by Postern; remove it, or use another --out-dir",
-                            path);
     }
     int status = report_write(directory, make_directories(arena, directory, 0777));
     for (size_t index = 0; index < count && status == STATUS_OK; index++) {

@@ -4,6 +4,7 @@
 #include "compiler/cli/command.h"
 #include "compiler/cli/complain.h"
 #include "compiler/lint/formats.h"
+#include "runtime/base/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -33,10 +34,8 @@ static void report_unreadable(struct linting *linting, const char *path, int err
                  complain(STATUS_UNREADABLE, "cannot read '%s': %s", path, strerror(error)));
 }
 
-/* Returns 0, or the errno value that kept it from being read. */
-static int lint_file(struct linting *linting, const char *path)
+static int load_and_report(struct linting *linting, const char *path)
 {
-    arena_reset(&linting->per_policy);
     const struct loaded_policy *loaded =
         load_policy(&linting->per_policy,
                     &(struct policy_request){.path = path, .is_fragment = linting->is_fragment});
@@ -50,6 +49,16 @@ static int lint_file(struct linting *linting, const char *path)
         (linting->is_strict && loaded->diagnostics.totals[SEVERITY_WARNING]))
         raise_status(linting, STATUS_INVALID);
     return 0;
+}
+
+/* Returns 0, or the errno value that kept it from being read. No memory outlasts the policy. */
+static int lint_file(struct linting *linting, const char *path)
+{
+    struct memory_mark mark = mark_memory();
+    int error = load_and_report(linting, path);
+    release_memory(mark);
+    arena_reset(&linting->per_policy);
+    return error;
 }
 
 static int compare_entries(const void *left, const void *right)

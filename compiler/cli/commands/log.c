@@ -64,11 +64,13 @@ static const char *name_to_show(struct arena *arena, const struct invocation *in
     const char *policy = invocation->value[FLAG_POLICY];
     if (policy && invocation->value[FLAG_NAME])
         usage_error(invocation->command, "give --name or --policy, not both");
-    struct file_facts facts;
-    if (!policy || file_facts(policy, &facts) != 0 || facts.executable)
+    if (!policy || is_missing_file(policy) || is_marked_executable(policy))
         return policy ? policy : invocation->value[FLAG_NAME];
     struct policy_request request = {.path = policy, .is_fragment = true, .errors_only = true};
     const struct loaded_policy *loaded = load_policy(arena, &request);
+    if (loaded->status == LOAD_UNREADABLE)
+        usage_error(invocation->command, "cannot read '%s': %s; --name takes a name", policy,
+                    strerror(loaded->read_error));
     if (loaded->status != LOAD_OK)
         usage_error(invocation->command, "'%s' is not a valid policy; --name takes a name", policy);
     return loaded->policy.name.text.ptr;

@@ -1,6 +1,7 @@
 #include "compiler/cli/linux/policy_output.h"
 
 #include "compiler/base/file_name.h"
+#include "compiler/base/platform.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/complain.h"
 #include "compiler/tools/tracer/lookup.h"
@@ -22,6 +23,9 @@ int prepare_output(struct arena *arena, const char *path, struct output *output)
         return complain(STATUS_OUTPUT,
                         "'%s' exists, so nothing was run; remove it, or name another file with -o",
                         path);
+    struct file_facts facts;
+    if (!is_missing_file(path))
+        return report_write(path, file_facts(path, &facts));
     return report_write(path, access(file_directory(arena, path), W_OK | X_OK) == 0 ? 0 : errno);
 }
 

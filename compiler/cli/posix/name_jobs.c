@@ -13,7 +13,7 @@ static const char *output_of(struct arena *arena, const struct invocation *invoc
         return invocation->value[FLAG_OUTPUT];
     if (strcmp(policy, "-") == 0)
         usage_error(invocation->command, "a policy from standard input needs -o FILE");
-    struct str name = str_from(file_base_name(policy));
+    struct str name = str_from(path_name(policy));
     const char *dot = strrchr(name.ptr, '.'), *directory = invocation->value[FLAG_OUT_DIR];
     if (dot && dot != name.ptr)
         name = str_between(name.ptr, dot);
@@ -25,11 +25,8 @@ static const char *output_of(struct arena *arena, const struct invocation *invoc
 /* Returns one name for each file, however it is reached, and whether or not it exists yet. */
 static struct str real_output(struct arena *arena, const char *path)
 {
-    const char *real = resolve_path(arena, path);
-    if (real)
-        return str_from(real);
-    const char *directory = resolve_path(arena, file_directory(arena, path));
-    return str_from(directory ? file_join(arena, directory, file_base_name(path)) : path);
+    const char *real = resolve_output(arena, path);
+    return str_from(real ? real : path);
 }
 
 struct jobs name_jobs(struct arena *arena, const struct invocation *invocation,

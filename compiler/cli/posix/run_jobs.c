@@ -52,7 +52,7 @@ static struct str present_output(struct pipeline *pipeline, const struct job *jo
     struct file_facts facts;
     struct str bytes;
     bool is_there = file_facts(job->output, &facts) == 0 && facts.kind == FILE_REGULAR &&
-                    facts.executable &&
+                    is_marked_executable(job->output) &&
                     read_file(&pipeline->scratch, job->output, LAUNCHER_FILE_LIMIT, &bytes) == 0;
     return is_there ? bytes : STR("");
 }

@@ -75,7 +75,7 @@ static const char *write_in_slot(struct arena *arena, const struct build_slot *s
 static const char *make_directory(struct builder *builder)
 {
     const char *given = getenv("TMPDIR");
-    const char *parent = given && is_absolute_file(given) ? given : "/tmp";
+    const char *parent = given && path_is_absolute(given) ? given : "/tmp";
     defer_signals();
     builder->directory = mkdtemp(arena_printf(builder->arena, "%s/postern-XXXXXX", parent));
     return cannot(builder->arena, "make a temporary directory in", parent,
@@ -132,9 +132,12 @@ static struct build_result collect(struct builder *builder, struct arena *arena,
     builder->busy--;
     struct build_result result = {.owner = slot->owner};
     const char *path = file_join(arena, slot->directory, name);
+    int error = status == 0 ? read_file(arena, path, LAUNCHER_FILE_LIMIT, &result.bytes) : 0;
     if (interruption) {
         result.fault = "interrupted";
-    } else if (status != 0 || read_file(arena, path, LAUNCHER_FILE_LIMIT, &result.bytes) != 0) {
+    } else if (error && error != ENOENT) {
+        result.fault = cannot(arena, "read", path, error);
+    } else if (status != 0 || error) {
         const struct c_compiler *compiler = builder->compiler;
         result.fault = arena_printf(arena, "the C compiler '%s' failed", compiler->name);
         if (compiler->family == FAMILY_CROSS_CLANG)

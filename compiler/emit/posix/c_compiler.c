@@ -19,7 +19,7 @@ static const char *locate(struct arena *arena, const char *name)
     /* Links stay, since ccache and clang go by the name that they are called by. */
     const char *directory = resolve_path(arena, file_directory(arena, name));
     bool is_usable = directory && access(name, X_OK) == 0;
-    return is_usable ? file_join(arena, directory, file_base_name(name)) : NULL;
+    return is_usable ? file_join(arena, directory, path_name(name)) : NULL;
 }
 
 static bool split_command(struct arena *arena, const char *name, struct words *command)
@@ -102,7 +102,7 @@ static enum fitness try_compiler(struct arena *arena, const struct target *targe
     str_cut(str_between(line + 1, about.ptr + about.len), '\n', &machine, &rest);
 
     bool is_native = is_made_for(arena, target, machine);
-    if (strcmp(file_base_name(compiler->command.items[0]), "zig") == 0)
+    if (strcmp(path_name(compiler->command.items[0]), "zig") == 0)
         compiler->family = FAMILY_ZIG;
     else if (str_find(about, "clang version"))
         compiler->family = is_native ? FAMILY_CLANG : FAMILY_CROSS_CLANG;

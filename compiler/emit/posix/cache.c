@@ -6,6 +6,7 @@
 #include "compiler/base/platform.h"
 #include "runtime/base/sha256.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,17 +16,18 @@ enum { ENTRY_LIMIT = 64 * 1024 * 1024 };
 static const char *cache_directory(struct arena *arena)
 {
     const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (base && is_absolute_file(base))
+    if (base && path_is_absolute(base))
         return file_join(arena, base, "postern");
-    return home && is_absolute_file(home) ? file_join(arena, home, ".cache/postern") : NULL;
+    return home && path_is_absolute(home) ? file_join(arena, home, ".cache/postern") : NULL;
 }
 
 /* Root with a user's $HOME must not leave there a ~/.cache that the user cannot write. */
 static bool may_create(struct arena *arena, const char *path)
 {
     struct stat status;
-    while (stat(path, &status) != 0)
-        path = file_directory(arena, path);
+    for (; stat(path, &status) != 0; path = file_directory(arena, path))
+        if (errno != ENOENT)
+            return false;
     return status.st_uid == geteuid() || geteuid() != 0;
 }
 

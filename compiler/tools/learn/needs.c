@@ -1,5 +1,6 @@
 /* From what a run did to each file, to what the next run must be granted. */
 #include "compiler/base/file_name.h"
+#include "compiler/base/platform.h"
 #include "compiler/tools/learn/draft.h"
 #include "compiler/tools/tracer/lookup.h"
 #include "compiler/tools/tracer/reach.h"
@@ -34,7 +35,7 @@ static void find_transient(struct sorting *work)
         if (!(notes->uses.items[i] & USE_MADE) || is_optional_write(path.ptr))
             continue;
         const char *directory = file_directory(notes->arena, path.ptr);
-        if (can_be_private(work->draft, directory) && !path_exists(path.ptr)) {
+        if (can_be_private(work->draft, directory) && is_missing_file(path.ptr)) {
             path_set_add(&work->transient, path.ptr);
             set_add(notes->arena, &work->tmpfs, str_from(directory));
         }

@@ -4,13 +4,14 @@
 #include "compiler/base/platform.h"
 #include "compiler/syntax/json.h"
 #include "compiler/tools/records/hash_text.h"
-#include "runtime/base/os.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define LOCK_FILE_LIMIT ((size_t)64 * 1024 * 1024)
+
+enum { LONGEST_FILE_NAME = 255 };
 
 const char *lock_beside(struct arena *arena, const char *policy_path)
 {
@@ -162,10 +163,11 @@ const char *lock_read(struct arena *arena, const char *path, struct lock *lock)
     struct file_facts facts;
     struct str text;
     int error = file_facts(path, &facts);
-    if (error == ENOENT || error == ENAMETOOLONG)
-        return os_status(OS_HERE, path, false, &(struct os_status){0}) < 0
-                   ? NULL
-                   : "it is a link to nothing";
+    if (error == ENOENT)
+        return is_missing_file(path) ? NULL : "it is a link to nothing";
+    /* No file has such a name. If it is the whole path that is too long, there may be one. */
+    if (error == ENAMETOOLONG && strlen(path_name(path)) > LONGEST_FILE_NAME)
+        return NULL;
     if (!error && facts.kind != FILE_REGULAR)
         return "it is not a regular file";
     if (!error)

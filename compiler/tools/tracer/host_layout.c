@@ -5,6 +5,7 @@
 #include "compiler/base/platform.h"
 #include "compiler/tools/tracer/lookup.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,10 +36,10 @@ static struct strs listed_paths(struct arena *arena, const char *directory, cons
         if (!directory && name.ptr[0] != '/')
             continue;
         const char *path = file_join(arena, directory ? directory : "/", str_copy(arena, name));
-        if (must_exist)
-            path = resolve_path(arena, path);
-        if (path)
-            ARRAY_PUSH(arena, &found, str_from(path));
+        const char *real = must_exist ? resolve_path(arena, path) : path;
+        /* A directory that is closed now may be open at the next run. */
+        if (real || (errno != ENOENT && errno != ENOTDIR))
+            ARRAY_PUSH(arena, &found, str_from(real ? real : path));
     }
     return found;
 }

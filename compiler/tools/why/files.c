@@ -1,6 +1,7 @@
 /* Why an action on a file failed. Landlock answers EACCES or EXDEV, the broker EPERM, a carve-out
  * EROFS or EBUSY, and a tmpfs or `hide` EACCES or ENOENT. */
 #include "compiler/base/file_name.h"
+#include "compiler/base/platform.h"
 #include "compiler/tools/tracer/host_layout.h"
 #include "compiler/tools/tracer/lookup.h"
 #include "compiler/tools/why/denials.h"
@@ -95,7 +96,7 @@ static enum need need_of(const struct inquiry *inquiry, struct arena *scratch,
     bool writes = takes_writing(action->kind) || error == EROFS;
     enum need grant = writes ? NEED_WRITE : NEED_READ;
     if (error == ENOENT && takes_directory(action->kind) && action->kind != ACTION_CREATE &&
-        !path_exists(action->path))
+        is_missing_file(action->path))
         return NEED_NOTHING;
     if ((denial->obstacle = cover_of(&inquiry->map, action)))
         return NEED_NO_COVER;

@@ -70,7 +70,7 @@ static const char *find_command_file(struct arena *arena, const char *start, con
 {
     if (!strchr(name, '/'))
         return find_on_path(arena, name);
-    return access(name, F_OK) == 0
+    return access(name, F_OK) == 0 || (errno != ENOENT && errno != ENOTDIR)
                ? file_join(arena, start, name + (strncmp(name, "./", 2) ? 0 : 2))
                : NULL;
 }

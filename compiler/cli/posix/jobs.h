@@ -27,8 +27,12 @@ void run_jobs(struct builder *builder, struct jobs *jobs, size_t parallelism);
 /* Prints a result's fault, after `subject` if that is not null; returns the exit status. */
 int report_fault(struct arena *arena, const char *subject, const struct build_result *result);
 
-/* Writes the jobs' inputs as rules for Make and Ninja, and makes each output no older than its
- * inputs, as those tools expect; returns the exit status. */
-int write_depfile(struct arena *arena, const char *path, const struct jobs *jobs);
+/* Gives the jobs' inputs as rules for Make and Ninja, or refuses a name that one of them would
+ * misread; returns the exit status. */
+int compose_depfile(struct arena *arena, const struct jobs *jobs, struct str *rules);
+
+/* Writes those rules, and makes each output no older than its inputs, as those tools expect;
+ * returns the exit status. */
+int write_depfile(struct arena *arena, const char *path, struct str rules, const struct jobs *jobs);
 
 #endif

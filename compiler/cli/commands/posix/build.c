@@ -85,12 +85,15 @@ static int run(const struct invocation *invocation)
         note_inputs(&arena, &inputs, job->inputs);
     }
     const char *depfile = invocation->value[FLAG_DEPFILE];
-    if (depfile && refuse_to_overwrite(&inputs, depfile) != STATUS_OK)
+    /* Before any launcher is written: Make would take one without its depfile for up to date. */
+    struct str rules = {0};
+    if (depfile && (refuse_to_overwrite(&inputs, depfile) != STATUS_OK ||
+                    compose_depfile(&arena, &jobs, &rules) != STATUS_OK))
         return STATUS_OUTPUT;
     if (!drop_overwriting_jobs(&inputs, &jobs))
         return worst_status(&jobs);
     int status = compile_all(&arena, invocation, target, &jobs, parallelism);
-    return depfile && status == STATUS_OK ? write_depfile(&arena, depfile, &jobs) : status;
+    return depfile && status == STATUS_OK ? write_depfile(&arena, depfile, rules, &jobs) : status;
 }
 
 const struct command build_command = {

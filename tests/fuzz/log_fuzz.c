@@ -20,10 +20,10 @@ static void try_input(struct arena *arena, struct str input)
     struct log_history verified = verify_log(arena, paths, count, NULL);
     struct log_history shown =
         show_log(arena, paths, count, &(struct log_query){.since = INT64_MIN, .until = INT64_MAX});
-    REQUIRE(!verified.unreadable && (shown.broken || !verified.broken));
+    REQUIRE(shown.broken || !verified.broken);
     for (size_t i = 0; i < count; i++) {
         const struct log_file *file = &verified.parts[i].file;
-        REQUIRE(file->bad_line <= file->lines && file->records <= file->lines);
+        REQUIRE(!file->error && file->bad_line <= file->lines && file->records <= file->lines);
         close(files[i]);
     }
 }

@@ -51,9 +51,31 @@ static bool could_be_torn(struct str line, bool had_newline)
     return !is_json;
 }
 
+/* Returns the program whose output starts as this line does, or null. */
+static const char *compressor_of(struct str line)
+{
+    static const struct {
+        const char *magic, *program;
+    } formats[] = {{"\x1f\x8b", "gzip"},
+                   {"\xfd\x37\x7a\x58\x5a", "xz"},
+                   {"\x28\xb5\x2f\xfd", "zstd"},
+                   {"BZh", "bzip2"},
+                   {"\x04\x22\x4d\x18", "lz4"}};
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (str_starts_with(line, formats[i].magic))
+            return formats[i].program;
+    return NULL;
+}
+
 static void pass_torn_line(struct walker *walker, struct str line, bool had_newline)
 {
     struct log_file *file = walker->file;
+    const char *compressor = compressor_of(line);
+    if (compressor && file->lines == 1)
+        file->compressor = compressor;
+    else if (compressor)
+        break_at(walker, file->lines,
+                 "what follows is compressed with %s; decompress that file first", compressor);
     if (file->lines > 1)
         sha256_add(&walker->since_record, "\n", 1);
     sha256_add(&walker->since_record, line.ptr, line.len);
@@ -77,8 +99,19 @@ static void check_link(struct walker *walker, const struct log_record *record)
     const struct chain_point *expected = &walker->file->end;
     size_t line = walker->file->lines;
     bool follows = memcmp(record->prev.ptr, expected->prev, SHA256_DIGITS) == 0;
-    if (walker->first_torn && (!record->torn_sha256.len || !follows))
+    bool starts_chain = record->seq == 1 && str_is(record->prev, CHAIN_FIRST_PREV);
+    if (starts_chain && walker->file->records && !walker->first_foreign)
+        break_at(walker, line,
+                 "a new chain starts here, and nothing ties it to the lines before: either another "
+                 "tool, such as logrotate, restarted the log and the files were joined, or lines "
+                 "were inserted; give each file by itself");
+    else if (walker->first_torn && (!record->torn_sha256.len || !follows))
         break_at_stray_line(walker, walker->first_torn);
+    else if (record->seq != expected->seq && line == 1)
+        break_at(walker, line,
+                 "the file starts at seq %lld: the lines before were removed, by hand or by a tool "
+                 "that emptied the log during an append, as logrotate's copytruncate can",
+                 (long long)record->seq);
     else if (record->seq != expected->seq)
         break_at(walker, line,
                  "seq is %lld where %lld is due: a line was removed, inserted, "
@@ -126,7 +159,8 @@ static void move_past_record(struct walker *walker, const struct log_record *rec
     memcpy(file->end.prev, file->head, sizeof file->head);
     file->end.seq = record->seq + 1;
     file->end.torn_sha256[0] = '\0';
-    file->records++;
+    if (file->records++ == 0)
+        file->first_moment = moment_of_record(record);
     walker->first_torn = walker->first_foreign = 0;
     if (walker->walk->wanted_head && strcmp(walker->walk->wanted_head, file->head) == 0)
         walker->walk->found_head = true;
@@ -151,7 +185,7 @@ void walk_log_file(struct log_walk *walk, FILE *stream, struct log_file *file)
     struct walker walker = {.walk = walk, .file = file};
     struct line_reader reader = {.stream = stream};
     sha256_start(&walker.since_record);
-    for (struct str line; !file->error && next_line(&reader, &line);) {
+    for (struct str line; !file->error && !file->compressor && next_line(&reader, &line);) {
         file->lines++;
         struct log_record record = read_log_record(line);
         if (record.kind == LINE_TORN) {
@@ -162,7 +196,7 @@ void walk_log_file(struct log_walk *walk, FILE *stream, struct log_file *file)
             track_run(walk, file, &record);
         }
     }
-    if (walker.first_foreign)
+    if (walker.first_foreign && !file->compressor)
         break_at_stray_line(&walker, walker.first_foreign);
     if (reader.error)
         file->error = reader.error;

@@ -29,10 +29,12 @@ struct log_walk {
 };
 
 struct log_file {
-    const char *name; /* safe on a terminal */
-    int error;        /* an errno value: it could not be read to its end */
+    const char *name;       /* safe on a terminal */
+    int error;              /* an errno value: it could not be read to its end */
+    const char *compressor; /* the program that compressed it, or null; it is then not read */
     size_t lines, records;
-    size_t bad_line; /* the first, or 0 */
+    int64_t first_moment; /* when its first record was written */
+    size_t bad_line;      /* the first, or 0 */
     const char *problem;
     size_t torn_count, torn_lines[TORN_LINES_KEPT];
     bool rotated;                 /* it starts with a rotate record... */

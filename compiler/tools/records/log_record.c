@@ -1,5 +1,7 @@
 #include "compiler/tools/records/log_record.h"
 
+#include "compiler/syntax/json.h"
+#include "compiler/tools/records/moment.h"
 #include "runtime/record/chain.h"
 
 #include <string.h>
@@ -67,4 +69,21 @@ struct log_record read_log_record(struct str line)
     record.prev = (struct str){line.ptr + line.len - SHA256_DIGITS - 2, SHA256_DIGITS};
     record.kind = read_members((struct str){line.ptr, seal}, &record);
     return record;
+}
+
+int64_t moment_of_record(const struct log_record *record)
+{
+    struct arena arena = {0};
+    struct syntax_error error;
+    const struct json *object = json_parse(&arena, record->line, &error);
+    const char *member = record->kind == LINE_ROTATE ? "rotated_at" : "started_at";
+    struct str time = json_string(json_member(object, member));
+    int64_t moment = 0;
+    uint64_t duration_ms = 0;
+    if (time.ptr && read_moment(time, &moment) &&
+        json_number(json_member(object, "duration_ms"), &duration_ms) &&
+        duration_ms < INT64_MAX / 2)
+        moment += (int64_t)duration_ms;
+    arena_free(&arena);
+    return moment;
 }

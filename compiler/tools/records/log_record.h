@@ -27,4 +27,7 @@ struct log_record {
 
 struct log_record read_log_record(struct str line);
 
+/* Returns when a record was written, or 0 if it does not say. This one does parse the line. */
+int64_t moment_of_record(const struct log_record *record);
+
 #endif

@@ -9,7 +9,8 @@ struct rotation {
 };
 
 /* Moves the log at a real path aside, and starts a file that is chained to it, while launchers go
- * on appending. Returns null, or why it changed nothing. */
+ * on appending. Returns null, or why it changed nothing. If it is killed, it leaves at most a
+ * hidden draft and a second name of the log, which the next rotation removes. */
 const char *rotate_log(struct arena *arena, const char *path, struct rotation *rotation);
 
 #endif

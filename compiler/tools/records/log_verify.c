@@ -6,13 +6,31 @@
 
 #define OPEN_RUNS_LISTED 20
 
-static void print_part(const struct log_part *part)
+/* Whether this file begins a chain, although an older one was given. */
+static bool is_restart(const struct log_history *history, const struct log_file *file)
+{
+    for (size_t i = 0; i < history->count && file->records && !file->rotated; i++) {
+        const struct log_file *other = &history->parts[i].file;
+        if (other->records && (other->first_moment < file->first_moment ||
+                               (other->first_moment == file->first_moment && other < file)))
+            return true;
+    }
+    return false;
+}
+
+static void print_part(const struct log_history *history, const struct log_part *part)
 {
     const struct log_file *file = &part->file;
     printf("%s: ok\n", file->name);
     if (file->rotated && !part->has_earlier)
         printf("  note: it was rotated; the records before seq %lld are in a file not given\n",
                (long long)file->beginning.seq);
+    if (is_restart(history, file))
+        puts("  note: it starts a new chain, as after logrotate; nothing ties it to the older "
+             "files");
+    if (part->other_name)
+        printf("  note: %s is the same file, as after a rotation that was killed\n",
+               part->other_name);
     for (size_t i = 0; i < file->torn_count && i < TORN_LINES_KEPT; i++)
         printf("  note: line %zu is torn, by a crash or a full disk\n", file->torn_lines[i]);
     if (file->torn_count > TORN_LINES_KEPT)
@@ -34,13 +52,13 @@ static void print_summary(const struct log_walk *walk, const struct log_history 
 {
     size_t records = 0;
     for (size_t i = 0; i < history->count; i++) {
-        print_part(&history->parts[i]);
+        print_part(history, &history->parts[i]);
         records += history->parts[i].file.records;
     }
     printf("records: %zu\n", records);
     print_open_runs(walk->arena, &walk->open_runs);
     for (size_t i = 0; i < history->count; i++)
-        if (!history->parts[i].has_later)
+        if (!history->parts[i].has_later && (history->parts[i].file.records || !records))
             printf("head: %s\n", history->parts[i].file.head);
 }
 
@@ -49,7 +67,8 @@ static void print_summary(const struct log_walk *walk, const struct log_history 
 static void report_missing_head(const struct log_history *history, const char *head)
 {
     const struct log_file *oldest = &history->parts[0].file;
-    const char *cause = "the log was cut, edited or rewritten";
+    const char *cause =
+        "the log was cut, edited or rewritten; or, if another tool such as logrotate restarted it, the head is in a file not given";
     if (oldest->rotated && strcmp(oldest->beginning.prev, head) == 0)
         cause = "it ends the file that was rotated away; give that file too";
     else if (oldest->rotated)

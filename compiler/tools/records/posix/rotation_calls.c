@@ -1,6 +1,7 @@
 #include "compiler/tools/records/rotation_calls.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,4 +17,15 @@ int copy_file_access(os_handle from, os_handle to)
 int add_file_name(const char *path, const char *new_path)
 {
     return link(path, new_path) == 0 ? 0 : errno;
+}
+
+void hold_interruptions(bool hold)
+{
+    static sigset_t before;
+    sigset_t all;
+    sigfillset(&all);
+    if (hold)
+        sigprocmask(SIG_BLOCK, &all, &before);
+    else
+        sigprocmask(SIG_SETMASK, &before, NULL);
 }

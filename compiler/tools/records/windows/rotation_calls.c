@@ -27,3 +27,9 @@ int add_file_name(const char *path, const char *new_path)
     return errno_for(
         checked(CreateHardLinkW(widen(long_path(new_full)), widen(long_path(full)), NULL)));
 }
+
+/* Windows cannot hold Ctrl-C back, only ignore it. */
+void hold_interruptions(bool hold)
+{
+    SetConsoleCtrlHandler(NULL, hold);
+}

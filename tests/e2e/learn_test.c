@@ -157,9 +157,33 @@ static void untouched_credentials_beneath_a_grant_are_hidden(void)
     put_file(".env", "TOKEN=1\n");
     put_file("script", "ls\n");
     assert_contains(learned_from("sh script"), "hide = -.env\n");
+    assert_lacks(get_file("L.policy"), "without");
     put_file("script", "cat .env\n");
     assert_exit(run_learned(), 1);
     assert_lacks(learned_from("sh -c 'ls; cat .env'"), "hide");
+}
+
+static void credentials_in_a_closed_directory_are_not_taken_for_missing(void)
+{
+    put_file("../home/.config/gh/hosts.yml", "");
+    become_unprivileged();
+    sh_ok("chmod 0 ~/.config");
+    const char *policy = learned_from("ls ~");
+    sh_ok("chmod 700 ~/.config");
+    assert_contains(policy, "hide = -~/.config/gh\n");
+}
+
+static void a_repositorys_hooks_and_config_stay_read_only(void)
+{
+    need_namespaces();
+    sh_ok("mkdir -p .git/hooks; touch .git/config");
+    put_file("script", "touch new\n");
+    learned_from("sh script");
+    assert_exit(run_learned(), 0);
+    put_file("script", "touch .git/hooks/pre-commit || echo >>.git/config\n");
+    assert_int_equal(count_in(run_learned().err, "Read-only"), 2);
+    assert_lacks(learned_from("sh -c 'touch other; echo >>.git/config'"), "= -.git/config");
+    assert_contains(get_file("said"), "can change .git/config, which git obeys later");
 }
 
 static void temporary_names_and_process_ids_are_not_learned(void)
@@ -260,6 +284,8 @@ TESTS(TEST(warns_first_and_never_overwrites), TEST(a_command_that_cannot_run_tea
       TEST(the_home_directory_is_granted_only_if_it_must_be_and_never_silently),
       TEST(a_write_grant_over_a_directory_on_path_is_pointed_out),
       TEST(untouched_credentials_beneath_a_grant_are_hidden),
+      TEST(credentials_in_a_closed_directory_are_not_taken_for_missing),
+      TEST(a_repositorys_hooks_and_config_stay_read_only),
       TEST(temporary_names_and_process_ids_are_not_learned),
       TEST(a_host_without_namespaces_gets_a_policy_that_runs_there),
       TEST(each_way_of_writing_is_learned),

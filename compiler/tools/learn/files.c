@@ -1,4 +1,6 @@
 /* [fs]. */
+#include "compiler/base/file_name.h"
+#include "compiler/base/platform.h"
 #include "compiler/tools/learn/draft.h"
 #include "compiler/tools/tracer/collapse.h"
 #include "compiler/tools/tracer/lookup.h"
@@ -7,6 +9,11 @@
 #include <string.h>
 
 enum { MOST_SETTINGS = 24, FEWEST_GRANTS = 4, MOST_GRANTS = 12 };
+
+enum {
+    USES_THAT_WRITE = USE(ACTION_WRITE) | USE(ACTION_CHANGE) | USE(ACTION_CREATE) |
+                      USE(ACTION_REMOVE) | USE(ACTION_MOVE) | USE(ACTION_LINK)
+};
 
 static size_t lines_left(const struct draft *draft)
 {
@@ -22,7 +29,7 @@ static bool is_optional(const struct draft *draft, const char *path)
         if (path_within(path, system[i]) && !path_within(draft->layout.start, system[i]) &&
             !is_in_arguments(&draft->layout, path))
             return true;
-    return !path_exists(path);
+    return is_missing_file(path);
 }
 
 static void put_grant(struct draft *draft, const char *key, const char *path)
@@ -51,10 +58,11 @@ static void put_grants(struct draft *draft, const char *key, struct strs paths, 
     }
 }
 
-static bool was_touched(const struct notes *notes, const char *path)
+/* Whether the run made one of these uses of the path, or of anything beneath it. */
+static bool was_used(const struct notes *notes, const char *path, unsigned uses)
 {
     for (size_t i = 0; i < notes->files.members.count; i++)
-        if (path_within(notes->files.members.items[i].ptr, path))
+        if (notes->uses.items[i] & uses && path_within(notes->files.members.items[i].ptr, path))
             return true;
     return false;
 }
@@ -64,7 +72,7 @@ static void find_exposed(const struct draft *draft, struct strs grants, struct s
     for (size_t i = 0; i < grants.count; i++) {
         struct strs found = credentials_beneath(&draft->layout, grants.items[i].ptr);
         for (size_t j = 0; j < found.count; j++)
-            if (!was_touched(draft->notes, found.items[j].ptr))
+            if (!was_used(draft->notes, found.items[j].ptr, ~0U))
                 set_add(draft->arena, exposed, found.items[j]);
     }
 }
@@ -88,7 +96,29 @@ static void hide_credentials(struct draft *draft, struct strs read, struct strs 
         draft_setting(draft, "hide",
                       arena_printf(draft->arena, "-%s",
                                    spell_path(&draft->layout, exposed.members.items[i].ptr)));
-    ARRAY_PUSH(draft->arena, &draft->waived, STR("carve_outs"));
+    if (!host_has_namespaces(draft->arena))
+        ARRAY_PUSH(draft->arena, &draft->waived, STR("carve_outs"));
+}
+
+/* Git later runs a repository's hooks and obeys its config, outside any launcher. */
+static void protect_repository(struct draft *draft, const char *grant)
+{
+    static const char *const names[] = {"hooks", "config"};
+    struct arena *arena = draft->arena;
+    const char *repository =
+        strcmp(path_name(grant), ".git") == 0 ? grant : file_join(arena, grant, ".git");
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *path = resolve_path(arena, file_join(arena, repository, names[i]));
+        if (!path || !path_within(path, grant))
+            continue;
+        const char *spelled = spell_path(&draft->layout, path);
+        if (was_used(draft->notes, path, USES_THAT_WRITE) || !host_has_namespaces(arena)) {
+            draft_caution(draft, "the program can change %s, which git obeys later", spelled);
+        } else {
+            draft_comment(draft, "git obeys this later, outside the launcher");
+            draft_setting(draft, "read_only", arena_printf(arena, "-%s", spelled));
+        }
+    }
 }
 
 static void put_sockets(struct draft *draft)
@@ -133,6 +163,8 @@ void draft_files(struct draft *draft)
                "a directory can be read throughout; even listing one takes that much");
     put_grants(draft, "read_write", written,
                "making or removing a file takes a grant on its directory");
+    for (size_t i = 0; i < written.count; i++)
+        protect_repository(draft, written.items[i].ptr);
     if (tmpfs.count)
         draft_comment(draft, "the command keeps temporary files here whatever TMPDIR says");
     for (size_t i = 0; i < tmpfs.count; i++)

@@ -1,4 +1,4 @@
-/* The types of runtime/order.h as members of a C initialiser. Each function appends
+/* The types of runtime/order/order.h as members of a C initialiser. Each function appends
  * `.name = VALUE,` on a line of its own, or nothing if the value is zero. */
 #ifndef POSTERN_EMIT_INITIALISER_H
 #define POSTERN_EMIT_INITIALISER_H

@@ -3,78 +3,74 @@
 #include "compiler/lower/admitted.h"
 #include "compiler/lower/tables.h"
 #include "compiler/policy/canonical.h"
+#include "compiler/policy/keys.h"
 #include "compiler/policy/losses.h"
-#include "runtime/order/match.h"
 
 enum { DNS_PORT = 53 };
 
-static struct setting lower_setting(const struct value *value)
+/* The key's row was checked against the field's type when it was compiled. */
+static void lower_plain_key(struct arena *arena, const struct key *key, const struct policy *policy,
+                            struct order *order)
 {
-    return is_set(value) && value->text.ptr ? (struct setting){true, value->number}
-                                            : (struct setting){0};
-}
-
-static void lower_execution(struct arena *arena, const struct policy *policy, struct order *order)
-{
-    order->program = policy->exec.program.text.ptr;
-    order->workdir = policy->exec.workdir.text.ptr;
-    order->timeout_ms = policy->exec.timeout_ms.number;
-    order->grace_ms = policy->exec.grace_ms.number;
-    order->keep_leftovers = policy->exec.leftovers.number == LEFTOVERS_KEEP;
-    order->keep_fd = lower_numbers(arena, &policy->exec.keep_fd);
-    order->sha256 = lower_list(arena, &policy->exec.sha256);
-    order->lock = policy->exec.lock.text.ptr;
-    order->lock_wait_ms = policy->exec.lock_wait_ms.number;
-    order->user = policy->exec.user.text.ptr;
-    order->umask = lower_setting(&policy->exec.umask);
-    order->refusal_code = (uint32_t)policy->exec.refusal_code.number;
-
-    order->roots = lower_list(arena, &policy->path.root);
-    order->denied_roots = lower_list(arena, &policy->path.deny);
-    order->search = lower_list(arena, &policy->path.search);
-
-    order->memory = lower_setting(&policy->limits.memory);
-    order->file_size = lower_setting(&policy->limits.file_size);
-    order->cpu_seconds = lower_setting(&policy->limits.cpu_seconds);
-    order->open_files = lower_setting(&policy->limits.open_files);
+    void *field = (char *)order + key->into.offset;
+    const struct values values = key_values(key, policy);
+    const struct value value = values.count ? values.items[0] : (struct value){0};
+    switch (key->into.type) {
+    case FIELD_NONE:
+        break;
+    case FIELD_BOOLEAN:
+        *(bool *)field = value.number;
+        break;
+    case FIELD_NUMBER_32:
+        *(uint32_t *)field = (uint32_t)value.number;
+        break;
+    case FIELD_NUMBER_64:
+        *(uint64_t *)field = value.number;
+        break;
+    case FIELD_SETTING:
+        *(struct setting *)field = (struct setting){values.count > 0, value.number};
+        break;
+    case FIELD_STRING:
+        *(const char **)field = value.text.ptr;
+        break;
+    case FIELD_NUMBERS:
+        *(struct numbers *)field = lower_numbers(arena, &values);
+        break;
+    case FIELD_LIST:
+        *(struct list *)field = lower_list(arena, &values);
+        break;
+    case FIELD_TABLE:
+        *(struct table *)field = lower_table(arena, &values);
+        break;
+    }
 }
 
 static void lower_arguments(struct arena *arena, const struct policy *policy, struct order *order)
 {
-    order->fixed = lower_list(arena, &policy->args.fixed);
-    order->allow = lower_table(arena, &policy->args.allow);
-    order->allow_extra = policy->args.allow_extra.number;
     order->match = policy->automata.match;
     order->deny = policy->automata.deny;
     order->options = policy->automata.options;
-    order->under = lower_list(arena, &policy->args.under);
     order->forms = policy->automata.forms;
-    order->template = lower_list(arena, &policy->args.template);
-    order->max = lower_setting(&policy->args.max);
     order->admitted = describe_admitted(arena, policy);
 }
 
 static void lower_sandbox(struct arena *arena, const struct policy *policy, struct order *order)
 {
-    order->net_mode = (enum net_mode)policy->net.mode.number;
     if (order->net_mode == NET_PORTS) {
         order->connect_ports = lower_numbers(arena, &policy->net.connect);
         order->bind_ports = lower_numbers(arena, &policy->net.bind);
     }
-
     order->confined = policy->confined;
-    order->readable = lower_list(arena, &policy->fs.readable);
-    order->read_only = lower_list(arena, &policy->fs.read_only);
-    order->read_write = lower_list(arena, &policy->fs.read_write);
-    order->tmpfs = lower_list(arena, &policy->fs.tmpfs);
-    order->hide = lower_list(arena, &policy->fs.hide);
-    order->sockets = lower_list(arena, &policy->fs.socket);
-
     for (size_t index = 0; index < policy->sandbox.without.count; index++)
         order->without |= 1U << policy->sandbox.without.items[index].number;
-    order->namespaces = (enum namespace_use)policy->sandbox.namespaces.number;
-    order->hide_processes = policy->sandbox.hide_processes.number;
-    order->new_session = policy->sandbox.new_session.number;
+}
+
+bool resolves_over_tcp(const struct policy *policy)
+{
+    for (size_t index = 0; index < policy->net.connect.count; index++)
+        if (policy->net.connect.items[index].number == DNS_PORT)
+            return policy->net.mode.number == NET_PORTS;
+    return false;
 }
 
 /* `ports` allows no UDP, so names resolve only if the resolver is told to use TCP. */
@@ -99,29 +95,24 @@ static bool lower_environment(struct arena *arena, const struct policy *policy,
                               const struct target *target, struct order *order)
 {
     struct values set = policy->env.set;
-    if (numbers_hold(&order->connect_ports, DNS_PORT))
+    if (resolves_over_tcp(policy))
         set = with_tcp_resolver(arena, &set);
     order->set = lower_list(arena, &set);
-    order->inherit_environment = policy->env.mode.number == ENV_INHERIT;
     return lower_names(arena, &policy->env.pass, policy->automata.pass, target->folds_case,
                        &order->pass) &&
            lower_names(arena, &policy->env.remove, policy->automata.remove, target->folds_case,
                        &order->remove);
 }
 
-static void lower_records(struct arena *arena, const struct policy *policy, struct order *order)
+static void lower_records(const struct policy *policy, struct order *order)
 {
     order->receipt_to = (enum receipt_to)policy->receipt.to.number;
     if (order->receipt_to == RECEIPT_FILE)
         order->receipt_path = policy->receipt.to.text.ptr;
     order->receipt_is_fixed = is_set(&policy->receipt.to) || policy->args.from.number == FROM_SSH;
-    order->log = policy->receipt.log.text.ptr;
     order->log_unsynced = !policy->receipt.sync.number;
     order->records_optional = !policy->receipt.required.number;
     order->redact = policy->automata.redact;
-    order->record = lower_list(arena, &policy->receipt.record);
-    order->inputs = lower_list(arena, &policy->receipt.inputs);
-    order->outputs = lower_list(arena, &policy->receipt.outputs);
 }
 
 static uint32_t needed_guarantees(const struct order *order)
@@ -199,13 +190,13 @@ const char *lower_policy(struct arena *arena, const struct policy *policy,
                          const struct target *target, struct order *order)
 {
     *order = (struct order){
-        .name = policy->name.text.ptr,
         .policy_sha256 = policy_digest(arena, policy_canonical(arena, policy)),
     };
-    lower_execution(arena, policy, order);
+    FOR_EACH_KEY (key)
+        lower_plain_key(arena, key, policy, order);
     lower_arguments(arena, policy, order);
     lower_sandbox(arena, policy, order);
-    lower_records(arena, policy, order);
+    lower_records(policy, order);
     if (!lower_environment(arena, policy, target, order))
         return "env.pass or env.remove has too many wildcards; use fewer or simpler ones";
     order->needed = needed_guarantees(order);

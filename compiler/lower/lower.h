@@ -9,6 +9,9 @@
 const char *lower_policy(struct arena *arena, const struct policy *policy,
                          const struct target *target, struct order *order);
 
+/* Whether the order sets RES_OPTIONS, although the policy need not. */
+bool resolves_over_tcp(const struct policy *policy);
+
 /* Makes the order demand this digest of its program, as a pinned lock does. */
 void pin_order(struct order *order, const char *sha256);
 

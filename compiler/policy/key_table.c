@@ -4,6 +4,40 @@
 #define KEY(part, member, how_read, how_merged)                                               \
     .section = #part, .name = #member, .kind = VALUE_##how_read, .merge = MERGE_##how_merged, \
     .offset = offsetof(struct policy, part.member)
+
+/* A key that is copied as it is into a field of the order. A field whose type does not suit the key
+ * is an error at compile time. */
+#define PLAIN_KEY(part, member, how_read, how_merged, field)                                \
+    KEY(part, member, how_read, how_merged),                                                \
+        .into.type = TYPE_OF(field),                                                        \
+        .into.offset = offsetof(struct order, field) +                                      \
+                       ZERO_IF(SUITS(TYPE_OF(field), VALUE_##how_read, MERGE_##how_merged), \
+                               #field " has the wrong type for " #part "." #member)
+
+#define ZERO_IF(condition, message)          \
+    (0 * sizeof(struct {                     \
+         _Static_assert(condition, message); \
+         char unused;                        \
+     }))
+
+#define TYPE_OF(field) \
+    _Generic(postern_order.field, \
+        bool: FIELD_BOOLEAN, \
+        uint32_t: FIELD_NUMBER_32, \
+        uint64_t: FIELD_NUMBER_64, \
+        struct setting: FIELD_SETTING, \
+        const char *: FIELD_STRING, \
+        struct numbers: FIELD_NUMBERS, \
+        struct list: FIELD_LIST, \
+        struct table: FIELD_TABLE)
+
+/* Lists go into lists, numbers into numbers, and only a choice into a boolean. */
+#define SUITS(type, kind, merge)                              \
+    (((type) >= FIELD_NUMBERS) == ((merge) >= MERGE_UNION) && \
+     ((type) < FIELD_STRING || (type) == FIELD_NUMBERS) ==    \
+         ((kind) >= VALUE_NUMBER && (kind) <= VALUE_WORD) &&  \
+     ((type) != FIELD_BOOLEAN || (kind) >= VALUE_BOOLEAN))
+
 #define CHOICES(...)               \
     .words = (const char *const[]) \
     {                              \
@@ -16,6 +50,7 @@
 // clang-format off
 const struct key policy_keys[] = {
     {.section = "", .name = "name", .kind = VALUE_TEXT, .offset = offsetof(struct policy, name),
+     .into = {FIELD_STRING, offsetof(struct order, name)}, .widens = WIDENS_NEVER,
      .fallback = "unnamed",
      .help = "The label of this policy in receipts and logs.",
      .wrong = "name = \"nightly backup\"", .right = "name = nightly backup"},
@@ -28,82 +63,94 @@ const struct key policy_keys[] = {
              "only read access and passed variables.",
      .wrong = "preset = git, cc", .right = "preset = git\npreset += cc"},
 
-    {KEY(exec, program, TEXT, SCALAR), .otherwise = "required", .code = CODE_NO_PROGRAM,
+    {PLAIN_KEY(exec, program, TEXT, SCALAR, program), .widens = WIDENS_IF_CHANGED,
+     .otherwise = "required", .code = CODE_NO_PROGRAM,
      .help = "The program to run. A bare name is looked up in the caller's `PATH`, or in "
              "`path.search`. A name with a `/` is a path.",
      .wrong = "program = git status", .right = "program = git\n[args]\nfixed = status"},
-    {KEY(exec, timeout_ms, NUMBER, SCALAR), .fallback = "0", .most = LONGEST_MS,
+    {PLAIN_KEY(exec, timeout_ms, NUMBER, SCALAR, timeout_ms), .widens = WIDENS_AS_TIMEOUT,
+     .fallback = "0", .most = LONGEST_MS,
      .code = CODE_BAD_TIMEOUT,
      .help = "The wall-clock time that the whole process tree may take, in milliseconds. 0 means "
              "no limit.",
      .wrong = "timeout_ms = 30s", .right = "timeout_ms = 30000"},
-    {KEY(exec, grace_ms, NUMBER, SCALAR), .fallback = "5000", .most = LONGEST_MS,
+    {PLAIN_KEY(exec, grace_ms, NUMBER, SCALAR, grace_ms), .widens = WIDENS_IF_RAISED,
+     .fallback = "5000", .most = LONGEST_MS,
      .help = "How long to wait between sending TERM and sending KILL, in milliseconds.",
      .wrong = "grace_ms = 0.5", .right = "grace_ms = 500"},
-    {KEY(exec, workdir, PATH, SCALAR), .otherwise = "the caller's",
+    {PLAIN_KEY(exec, workdir, PATH, SCALAR, workdir), .widens = WIDENS_IF_CHANGED,
+     .otherwise = "the caller's",
      .help = "The directory in which the program starts. `{scratch}` is the scratch directory.",
      .wrong = "workdir = $HOME/site", .right = "workdir = ~/site"},
-    {KEY(exec, leftovers, WORD, SCALAR), CHOICES("kill", "keep"), .fallback = "kill",
+    {PLAIN_KEY(exec, leftovers, WORD, SCALAR, keep_leftovers), .widens = WIDENS_IF_RAISED,
+     CHOICES("kill", "keep"), .fallback = "kill",
      .help = "What happens to descendants that outlive the program. `kill` gives them 250 ms, ends "
              "them and says so. `keep` is for starting a daemon, and cannot go with confinement, "
              "`scratch` or `lock`.",
      .wrong = "leftovers = keep\nlock = /run/daemon.lock", .right = "leftovers = keep"},
-    {KEY(exec, keep_fd, NUMBER, UNION), .least = 3, .most = INT32_MAX,
+    {PLAIN_KEY(exec, keep_fd, NUMBER, UNION, keep_fd), .widens = WIDENS_IF_ADDED,
+     .verb = "keeps descriptor", .least = 3, .most = INT32_MAX,
      .help = "Descriptors above 2 that the program inherits. So is one that an admitted argument "
              "names (`/dev/fd/63`), and make's jobserver if `MAKEFLAGS` is passed. All others are "
              "closed.",
      .wrong = "keep_fd = 3, 4", .right = "keep_fd = 3\nkeep_fd += 4"},
-    {KEY(exec, scratch, BOOLEAN, SCALAR), .otherwise = "true if confined",
+    {KEY(exec, scratch, BOOLEAN, SCALAR), .widens = WIDENS_AS_SCRATCH,
+     .otherwise = "true if confined",
      .help = "Gives the run a fresh private directory, and removes it afterwards. It is `TMPDIR`, "
              "and also `HOME` unless that is passed or set.",
      .wrong = "scratch = /tmp/work", .right = "scratch = true\nworkdir = {scratch}"},
-    {KEY(exec, sha256, DIGEST, REPLACE),
+    {PLAIN_KEY(exec, sha256, DIGEST, REPLACE, sha256), .widens = WIDENS_IF_CHOICE_GROWS,
      .help = "The program's file must have one of these SHA-256 digests. This does not cover its "
              "interpreter or libraries, or someone who can write the file during the launch.",
      .wrong = "sha256 = 9f86d081",
      .right = "sha256 = 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"},
-    {KEY(exec, lock, PATH, SCALAR),
+    {PLAIN_KEY(exec, lock, PATH, SCALAR, lock), .widens = WIDENS_IF_CHANGED,
      .help = "A file that is locked until the whole tree has ended, so that only one run goes at a "
              "time. A launch that cannot have it exits 7.",
      .wrong = "lock = /run/lock/backup-$USER", .right = "lock = /run/lock/backup"},
-    {KEY(exec, lock_wait_ms, NUMBER, SCALAR), .fallback = "0", .most = LONGEST_MS,
+    {PLAIN_KEY(exec, lock_wait_ms, NUMBER, SCALAR, lock_wait_ms), .widens = WIDENS_NEVER,
+     .fallback = "0", .most = LONGEST_MS,
      .help = "How long to wait for `lock`, in milliseconds.",
      .wrong = "lock_wait_ms = 2000", .right = "lock = /run/lock/backup\nlock_wait_ms = 2000"},
-    {KEY(exec, user, USER, SCALAR), .otherwise = "the caller",
+    {PLAIN_KEY(exec, user, USER, SCALAR, user), .widens = WIDENS_IF_CHANGED,
+     .otherwise = "the caller",
      .help = "A local user's name, or `uid:gid`. Root runs the program as this user, and the "
              "records stay root's. Any other caller must already be this user.",
      .wrong = "user = 1000", .right = "user = 1000:1000"},
-    {KEY(exec, umask, OCTAL, SCALAR), .otherwise = "inherited",
+    {PLAIN_KEY(exec, umask, OCTAL, SCALAR, umask), .widens = WIDENS_AS_UMASK,
+     .otherwise = "inherited",
      .help = "The program's file creation mask, in octal.",
      .wrong = "umask = u=rwx,go=", .right = "umask = 077"},
-    {KEY(exec, refusal_code, NUMBER, SCALAR), .otherwise = "by cause", .least = 1, .most = 255,
+    {PLAIN_KEY(exec, refusal_code, NUMBER, SCALAR, refusal_code), .widens = WIDENS_NEVER,
+     .otherwise = "by cause", .least = 1, .most = 255,
      .help = "One exit code for every refusal, in place of 3 to 7, which programs use too.",
      .wrong = "refusal_code = 0", .right = "refusal_code = 125"},
 
-    {KEY(args, fixed, ARGUMENT, CONCATENATE),
+    {PLAIN_KEY(args, fixed, ARGUMENT, CONCATENATE, fixed), .widens = WIDENS_IF_CHANGED,
      .help = "Arguments that always come first, in this order. Each line is one argument, and an "
              "empty value is an empty argument.",
      .wrong = "fixed = status --short", .right = "fixed = status\nfixed += --short"},
-    {KEY(args, allow, ARGUMENT, UNION),
+    {PLAIN_KEY(args, allow, ARGUMENT, UNION, allow), .widens = WIDENS_WITH_ARGUMENTS,
      .help = "Literal arguments that the caller may add, in any order.",
      .wrong = "allow = -l -a", .right = "allow = -l\nallow += -a"},
-    {KEY(args, allow_extra, BOOLEAN, SCALAR), .fallback = "false", .code = CODE_BAD_ALLOW_EXTRA,
+    {PLAIN_KEY(args, allow_extra, BOOLEAN, SCALAR, allow_extra), .widens = WIDENS_WITH_ARGUMENTS,
+     .fallback = "false", .code = CODE_BAD_ALLOW_EXTRA,
      .help = "Admits any argument. `deny`, `max` and `form` still hold.",
      .wrong = "allow_extra = --verbose", .right = "allow_extra = false\nallow = --verbose"},
-    {KEY(args, match, PATTERN, UNION),
+    {KEY(args, match, PATTERN, UNION), .widens = WIDENS_WITH_ARGUMENTS,
      .help = "Patterns, each of which admits one whole argument.",
      .wrong = "match = *.txt", .right = "match = [a-z]+\\.txt"},
-    {KEY(args, option, PATTERNS, UNION),
+    {KEY(args, option, PATTERNS, UNION), .widens = WIDENS_WITH_ARGUMENTS,
      .help = "Space-separated patterns whose arguments are admitted only together and in order, "
              "such as an option and its value. `{path}`, `{read}` and `{write}` are as in `form`.",
      .wrong = "option = -n [0-9+", .right = "option = -n [0-9]+"},
-    {KEY(args, under, PATH, UNION),
+    {PLAIN_KEY(args, under, PATH, UNION, under), .widens = WIDENS_WITH_ARGUMENTS,
      .help = "Admits a path that is one of these directories or lies beneath one, once links and "
              "`..` are resolved. It never admits a word that starts with `-` or `@`, or that has a "
              "`:` before its first `/`. The check is made once, so it does not stop a caller who "
              "can write there.",
      .wrong = "under = /var/log/*", .right = "under = /var/log"},
-    {KEY(args, form, FORM, REPLACE),
+    {KEY(args, form, FORM, REPLACE), .widens = WIDENS_WITH_ARGUMENTS,
      .help = "If there is any form, the caller's arguments as a whole must fit one, which admits "
              "them by itself. A form is space-separated patterns, one for each argument; an empty "
              "one fits a bare call. `{path}` is a path that `under` admits, and `{path:DIR}` one "
@@ -112,158 +159,177 @@ const struct key policy_keys[] = {
              "prefix, as in `--file={path}`. A last `...` is any number of arguments that the other "
              "keys admit.",
      .wrong = "form = -n [0-9]+ {path}", .right = "form = -n [0-9]+ {path:/var/log}"},
-    {KEY(args, template, ARGUMENT, REPLACE),
+    {PLAIN_KEY(args, template, ARGUMENT, REPLACE, template), .widens = WIDENS_IF_CHANGED,
      .help = "The program's whole argument list, one argument to a line, in place of `fixed` and "
              "the caller's. `{1}`, `{2}` and so on are the caller's arguments, and each must exist "
              "in every `form`.",
      .wrong = "template = restart\ntemplate += {1}.service",
      .right = "form = web|mail\ntemplate = restart\ntemplate += {1}.service"},
-    {KEY(args, deny, PATTERN, UNION),
+    {KEY(args, deny, PATTERN, UNION), .widens = WIDENS_WITH_ARGUMENTS,
      .help = "Patterns. An argument that matches one is refused, whatever else admits it.",
      .wrong = "match = --[a-z=-]+\ndeny = --exec=(.*",
      .right = "match = --[a-z=-]+\ndeny = --exec(=.*)?"},
-    {KEY(args, max, NUMBER, SCALAR), .otherwise = "no limit", .most = INT32_MAX,
+    {PLAIN_KEY(args, max, NUMBER, SCALAR, max), .widens = WIDENS_WITH_ARGUMENTS,
+     .otherwise = "no limit", .most = INT32_MAX,
      .help = "The most arguments that the caller may give.",
      .wrong = "max = -1", .right = "max = 2"},
-    {KEY(args, from, WORD, SCALAR), CHOICES("argv", "ssh"), .fallback = "argv",
+    {KEY(args, from, WORD, SCALAR), .widens = WIDENS_IF_CHANGED,
+     CHOICES("argv", "ssh"), .fallback = "argv",
      .help = "Where the caller's arguments come from. `ssh` splits `SSH_ORIGINAL_COMMAND` with "
              "shell quoting and no expansion; its first word must be the program's base name, and "
              "is dropped.",
      .wrong = "from = SSH_ORIGINAL_COMMAND", .right = "from = ssh"},
 
-    {KEY(env, mode, WORD, SCALAR), CHOICES("clean", "inherit"), .fallback = "clean",
+    {PLAIN_KEY(env, mode, WORD, SCALAR, inherit_environment), .widens = WIDENS_WITH_VARIABLES,
+     CHOICES("clean", "inherit"), .fallback = "clean",
      .is_always_shown = true, .code = CODE_BAD_ENV_MODE,
      .help = "`clean` starts from the variables in `pass`, and `inherit` from all of the caller's. "
              "Then `remove` applies, and then `set`. The result is sorted by name.",
      .wrong = "mode = empty", .right = "mode = clean"},
-    {KEY(env, pass, VARIABLES, UNION),
+    {KEY(env, pass, VARIABLES, UNION), .widens = WIDENS_WITH_VARIABLES,
      .help = "The caller's variables that the program gets. `*` is a wildcard. `POSTERN_RECEIPT` is "
              "never passed on.",
      .wrong = "pass = PATH HOME", .right = "pass = PATH\npass += HOME\npass += LC_*"},
-    {KEY(env, remove, VARIABLES, UNION),
+    {KEY(env, remove, VARIABLES, UNION), .widens = WIDENS_WITH_VARIABLES,
      .help = "Variables that the program does not get, although passed or inherited. `*` is a "
              "wildcard.",
      .wrong = "pass = AWS_*\nremove = $AWS_SECRET_ACCESS_KEY",
      .right = "pass = AWS_*\nremove = AWS_SECRET_ACCESS_KEY"},
-    {KEY(env, set, ASSIGNMENT, BY_NAME), .code = CODE_BAD_ASSIGNMENT,
+    {KEY(env, set, ASSIGNMENT, BY_NAME), .widens = WIDENS_WITH_VARIABLES,
+     .code = CODE_BAD_ASSIGNMENT,
      .help = "Variables to set, as `KEY=VALUE` with both sides trimmed. The last one of a name "
              "wins. The value is stored in the launcher, so it is no place for a secret.",
      .wrong = "set = LANG C.UTF-8", .right = "set = LANG=C.UTF-8"},
 
-    {KEY(path, root, PATH, REPLACE),
+    {PLAIN_KEY(path, root, PATH, REPLACE, roots), .widens = WIDENS_WITH_PROGRAM_PLACES,
      .help = "The program's real path must lie beneath one of these directories.",
      .wrong = "root = /usr/*", .right = "root = /usr/bin"},
-    {KEY(path, deny, PATH, UNION),
+    {PLAIN_KEY(path, deny, PATH, UNION, denied_roots), .widens = WIDENS_WITH_PROGRAM_PLACES,
      .help = "Neither the program's real path nor the path as found may lie beneath one of these. "
              "`.` refuses a program or link planted below the caller's directory.",
      .wrong = "deny = $PWD", .right = "deny = ."},
-    {KEY(path, search, PATH, REPLACE),
+    {PLAIN_KEY(path, search, PATH, REPLACE, search), .widens = WIDENS_AS_SEARCH,
      .help = "Directories in which to look for the program, in place of the caller's `PATH`.",
      .wrong = "search = /usr/bin:/bin", .right = "search = /usr/bin\nsearch += /bin"},
 
-    {KEY(net, mode, WORD, STICKY), CHOICES(NET_MODE_NAMES), .fallback = "none",
+    {PLAIN_KEY(net, mode, WORD, STICKY, net_mode), .widens = WIDENS_AS_NETWORK,
+     CHOICES(NET_MODE_NAMES), .fallback = "none",
      .sticky = NET_ALLOW, .is_always_shown = true, .code = CODE_BAD_NET_MODE,
      .help = "What the run's sockets may reach: nothing, a private loopback interface, the TCP "
              "ports in `connect` and `bind`, or everything.",
      .wrong = "mode = off", .right = "mode = none"},
-    {KEY(net, connect, NUMBER, UNION), .least = 1, .most = UINT16_MAX,
+    {KEY(net, connect, NUMBER, UNION), .widens = WIDENS_IF_PORT_OPENED, .verb = "connects to port",
+     .least = 1, .most = UINT16_MAX,
      .help = "With `mode = ports`, the TCP ports to which the program may connect, at any address. "
              "There is no UDP; if 53 is listed, the resolver is told to use TCP.",
      .wrong = "mode = ports\nconnect = example.org:443",
      .right = "mode = ports\nconnect = 53\nconnect += 443"},
-    {KEY(net, bind, NUMBER, UNION), .most = UINT16_MAX,
+    {KEY(net, bind, NUMBER, UNION), .widens = WIDENS_IF_PORT_OPENED, .verb = "listens on port",
+     .most = UINT16_MAX,
      .help = "With `mode = ports`, the TCP ports on which the program may listen, at any address.",
      .wrong = "bind = 8080", .right = "mode = ports\nbind = 8080"},
 
-    {KEY(fs, readable, GRANT, UNION),
+    {PLAIN_KEY(fs, readable, GRANT, UNION, readable), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program may read and execute. Unlike `read_only`, this never takes "
              "write access away. The read grants of presets, `--python` and its like, and Cordon "
              "JSON go here.",
      .wrong = "readable = ~/.cache/*", .right = "readable = -~/.cache/fonts"},
-    {KEY(fs, read_only, GRANT, UNION),
+    {PLAIN_KEY(fs, read_only, GRANT, UNION, read_only), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program may read and execute. One that lies beneath a `read_write` "
              "path is a carve-out: it stays read-only, and must exist.",
      .wrong = "read_only = $HOME/data", .right = "read_write = .\nread_only = .git/hooks"},
-    {KEY(fs, read_write, GRANT, UNION),
+    {PLAIN_KEY(fs, read_write, GRANT, UNION, read_write), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program may read, execute and change. One that lies beneath a "
              "carve-out is writable again.",
      .wrong = "read_write = ~", .right = "read_write = ~/project/out"},
-    {KEY(fs, tmpfs, GRANT, UNION),
+    {PLAIN_KEY(fs, tmpfs, GRANT, UNION, tmpfs), .widens = WIDENS_WITH_FILES,
      .help = "Directories that are replaced by private, empty, writable ones for the run. Grants "
              "beneath one stay visible. Without namespaces, only `/tmp` has a stand-in: the scratch "
              "directory.",
      .wrong = "tmpfs = /var/cache\n[sandbox]\nnamespaces = never",
      .right = "tmpfs = /tmp"},
-    {KEY(fs, hide, GRANT, UNION),
+    {PLAIN_KEY(fs, hide, GRANT, UNION, hide), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program can neither read nor write, although they lie beneath a grant. "
              "It beats every grant beneath it too.",
      .wrong = "read_write = .\nhide = *.env", .right = "read_write = .\nhide = -.env"},
-    {KEY(fs, socket, GRANT, UNION),
+    {PLAIN_KEY(fs, socket, GRANT, UNION, sockets), .widens = WIDENS_WITH_FILES,
      .help = "Unix sockets outside the run to which the program may connect.",
      .wrong = "socket = $SSH_AUTH_SOCK", .right = "socket = /run/postgresql/.s.PGSQL.5432"},
-    {KEY(fs, base, BOOLEAN, SCALAR), .fallback = "true",
+    {KEY(fs, base, BOOLEAN, SCALAR), .widens = WIDENS_WITH_FILES, .fallback = "true",
      .help = "Whether a confined policy gets the `base` preset and, unless `net.mode` is `none`, "
              "`base-network`. They grant no home directory and no `/tmp`.",
      .wrong = "base = /usr", .right = "base = false\nread_only = /usr"},
 
-    {KEY(limits, memory, SIZE, SCALAR), .otherwise = "inherited", .least = 1, .most = INT64_MAX,
+    {PLAIN_KEY(limits, memory, SIZE, SCALAR, memory), .widens = WIDENS_IF_RAISED,
+     .otherwise = "inherited", .least = 1, .most = INT64_MAX,
      .help = "The data memory of each process (`RLIMIT_DATA`). Address space that is only reserved "
              "does not count.",
      .wrong = "memory = 0.5G", .right = "memory = 512M"},
-    {KEY(limits, file_size, SIZE, SCALAR), .otherwise = "inherited", .most = INT64_MAX,
+    {PLAIN_KEY(limits, file_size, SIZE, SCALAR, file_size), .widens = WIDENS_IF_RAISED,
+     .otherwise = "inherited", .most = INT64_MAX,
      .help = "The largest file that a process may write.",
      .wrong = "file_size = unlimited", .right = "file_size = 2G"},
-    {KEY(limits, cpu_seconds, NUMBER, SCALAR), .otherwise = "inherited", .least = 1,
+    {PLAIN_KEY(limits, cpu_seconds, NUMBER, SCALAR, cpu_seconds), .widens = WIDENS_IF_RAISED,
+     .otherwise = "inherited", .least = 1,
      .most = INT32_MAX,
      .help = "The processor time of each process, in seconds.",
      .wrong = "cpu_seconds = 5m", .right = "cpu_seconds = 300"},
-    {KEY(limits, open_files, NUMBER, SCALAR), .otherwise = "inherited", .most = INT32_MAX,
+    {PLAIN_KEY(limits, open_files, NUMBER, SCALAR, open_files), .widens = WIDENS_IF_RAISED,
+     .otherwise = "inherited", .most = INT32_MAX,
      .help = "The most descriptors that each process may have open.",
      .wrong = "open_files = 1k", .right = "open_files = 1024"},
 
-    {KEY(sandbox, without, WORD, UNION), CHOICES(GUARANTEE_NAMES),
+    {KEY(sandbox, without, WORD, UNION), .widens = WIDENS_IF_ADDED, .verb = "may run without",
+     CHOICES(GUARANTEE_NAMES),
      .help = "Guarantees that may be missing where the host cannot give them. They are still "
              "enforced where it can, and the receipt says which were.",
      .wrong = "without = all", .right = "without = carve_outs  # postern: allow P120"},
-    {KEY(sandbox, namespaces, WORD, SCALAR), CHOICES("auto", "always", "never"), .fallback = "auto",
+    {PLAIN_KEY(sandbox, namespaces, WORD, SCALAR, namespaces), .widens = WIDENS_AS_NAMESPACES,
+     CHOICES("auto", "always", "never"), .fallback = "auto",
      .help = "When to use Linux namespaces. `auto` uses them only for the keys that need them.",
      .wrong = "namespaces = false", .right = "namespaces = never"},
-    {KEY(sandbox, hide_processes, BOOLEAN, SCALAR), .fallback = "false",
+    {PLAIN_KEY(sandbox, hide_processes, BOOLEAN, SCALAR, hide_processes),
+     .widens = WIDENS_IF_LOWERED, .fallback = "false",
      .help = "Makes other processes invisible, and the tree die even if the launcher is killed. It "
              "needs namespaces.",
      .wrong = "hide_processes = true\nnamespaces = never", .right = "hide_processes = true"},
-    {KEY(sandbox, new_session, BOOLEAN, STICKY), .fallback = "false", .sticky = true,
+    {PLAIN_KEY(sandbox, new_session, BOOLEAN, STICKY, new_session), .widens = WIDENS_IF_LOWERED,
+     .fallback = "false", .sticky = true,
      .help = "Detaches the program from the terminal's session.",
      .wrong = "new_session = always", .right = "new_session = true"},
 
-    {KEY(receipt, to, OUTLET, SCALAR), CHOICES("stderr", "failure", "none"),
+    {KEY(receipt, to, OUTLET, SCALAR), .widens = WIDENS_AS_RECEIPT,
+     CHOICES("stderr", "failure", "none"),
      .otherwise = "`stderr`, or `none` with a log",
      .help = "Where the receipt goes. `failure` is standard error unless the program exited 0. Any "
              "other value is a path. Setting this key makes a launcher ignore `POSTERN_RECEIPT`.",
      .wrong = "to = $HOME/last-run.json", .right = "to = failure"},
-    {KEY(receipt, log, PATH, SCALAR),
+    {PLAIN_KEY(receipt, log, PATH, SCALAR, log), .widens = WIDENS_IF_CHANGED,
      .help = "A hash-chained audit log, to which each run appends.",
      .wrong = "log = /var/log/runs.jsonl\n[fs]\nread_write = /var/log",
      .right = "log = /var/log/runs.jsonl"},
-    {KEY(receipt, sync, BOOLEAN, SCALAR), .fallback = "true",
+    {KEY(receipt, sync, BOOLEAN, SCALAR), .widens = WIDENS_IF_LOWERED, .fallback = "true",
      .help = "Whether the log reaches the disk before the program starts, and again before the "
              "launcher exits.",
      .wrong = "sync = false", .right = "log = /var/log/runs.jsonl\nsync = false"},
-    {KEY(receipt, required, BOOLEAN, SCALAR), .fallback = "true",
+    {KEY(receipt, required, BOOLEAN, SCALAR), .widens = WIDENS_IF_LOWERED, .fallback = "true",
      .help = "Whether a record that cannot be written stops the run. If false, it is a warning.",
      .wrong = "required = optional", .right = "required = false"},
-    {KEY(receipt, redact, PATTERN, UNION),
+    {KEY(receipt, redact, PATTERN, UNION), .widens = WIDENS_AS_REDACTION,
      .help = "Patterns. An argument that matches one is shown as `[redacted]` in records and "
              "messages.",
      .wrong = "redact = *secret*", .right = "redact = --token=.*"},
-    {KEY(receipt, record, VARIABLE, UNION),
+    {PLAIN_KEY(receipt, record, VARIABLE, UNION, record), .widens = WIDENS_IF_ADDED,
+     .verb = "records the value of",
      .help = "The caller's variables whose values go into the receipt's `context`.",
      .wrong = "record = GITHUB_*", .right = "record = GITHUB_SHA\nrecord += SUDO_USER"},
-    {KEY(receipt, inputs, PATH, UNION),
+    {PLAIN_KEY(receipt, inputs, PATH, UNION, inputs), .widens = WIDENS_IF_ADDED_OR_DROPPED,
+     .verb = "records the names and hashes of",
      .help = "Files or directories to hash, file by file, before the start. Links are not followed. "
              "A missing one refuses the start.",
      .wrong = "inputs = src/*.c", .right = "inputs = src"},
-    {KEY(receipt, outputs, PATH, UNION),
+    {PLAIN_KEY(receipt, outputs, PATH, UNION, outputs), .widens = WIDENS_IF_ADDED_OR_DROPPED,
+     .verb = "records the names and hashes of",
      .help = "Files or directories to hash, file by file, after the tree has ended. Links are not "
              "followed. A missing one turns success into exit 5.",
      .wrong = "outputs = dist/*", .right = "outputs = dist"},

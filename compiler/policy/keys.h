@@ -1,4 +1,5 @@
-/* The one table of keys. It drives parsing, merging, the canonical form and the reference. */
+/* The one table of keys. It drives parsing, merging, the canonical form, the reference, `diff`, and
+ * the lowering of plain keys. */
 #ifndef POSTERN_POLICY_KEYS_H
 #define POSTERN_POLICY_KEYS_H
 
@@ -36,12 +37,62 @@ enum merge_rule {
     MERGE_PRESET
 };
 
+/* Which changes of a key `diff` counts as allowing more. */
+enum widening {
+    WIDENS_IF_CHANGED, /* what a row gets if it does not say */
+    WIDENS_NEVER,
+    WIDENS_IF_RAISED,  /* unset counts as the highest, and true as higher than false */
+    WIDENS_IF_LOWERED, /* unset counts as zero */
+    WIDENS_IF_ADDED,   /* by each new entry of a list; this and the next two need a `verb` */
+    WIDENS_IF_ADDED_OR_DROPPED,
+    WIDENS_IF_PORT_OPENED,
+    WIDENS_IF_CHOICE_GROWS, /* a list of what is acceptable, where none means anything */
+
+    /* Each of these has a meaning of its own. */
+    WIDENS_AS_TIMEOUT,
+    WIDENS_AS_SCRATCH,
+    WIDENS_AS_UMASK,
+    WIDENS_AS_SEARCH,
+    WIDENS_AS_NETWORK,
+    WIDENS_AS_NAMESPACES,
+    WIDENS_AS_RECEIPT,
+    WIDENS_AS_REDACTION,
+
+    /* The keys that share one of these have their meaning only together. */
+    WIDENS_WITH_ARGUMENTS,
+    WIDENS_WITH_VARIABLES,
+    WIDENS_WITH_PROGRAM_PLACES,
+    WIDENS_WITH_FILES,
+    WIDENING_COUNT
+};
+
+/* The types of the order's fields into which a key can be copied as it is. */
+enum field_type {
+    FIELD_NONE,    /* the key is not plain, and compiler/lower/lower.c works out what it means */
+    FIELD_BOOLEAN, /* this and the next three take a scalar's number */
+    FIELD_NUMBER_32,
+    FIELD_NUMBER_64,
+    FIELD_SETTING,
+    FIELD_STRING,
+    FIELD_NUMBERS, /* this and the following take a list */
+    FIELD_LIST,
+    FIELD_TABLE
+};
+
+struct order_field {
+    enum field_type type;
+    size_t offset; /* in struct order */
+};
+
 struct key {
     const char *section; /* "" at the top of a file */
     const char *name;
     enum value_kind kind;
     enum merge_rule merge;
-    size_t offset;            /* of its field in struct policy */
+    size_t offset;           /* of its field in struct policy */
+    struct order_field into; /* the field of the order that a plain key becomes */
+    enum widening widens;
+    const char *verb;         /* for `diff`: what an entry allows, as in "keeps descriptor" */
     const char *fallback;     /* the default, in normal form; or null */
     const char *otherwise;    /* the default in words, where `fallback` cannot say it */
     const char *const *words; /* ends with a null */

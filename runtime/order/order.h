@@ -1,5 +1,6 @@
 /* An order is a policy after compilation: all that a launch needs, as constant data.
- * Zero is the strictest value of each field that grants something. */
+ * A field that is zero is left out of an emitted order. Zero is not always strict: it also means no
+ * timeout, no limit, and not confined. */
 #ifndef POSTERN_ORDER_H
 #define POSTERN_ORDER_H
 
@@ -148,82 +149,95 @@ struct stages {
     STAGES(STAGE_MEMBER)
 };
 
-/* A string is null where its key is not set. Paths are as the policy wrote them: `~`, {scratch},
+/* The fields of an order, each as X(type, name). The structure and the code that writes it as C
+ * both come from this list, so a launcher has every field that `postern run` has.
+ *
+ * A string is null where its key is not set. Paths are as the policy wrote them: `~`, {scratch},
  * {prefix}, relative paths and the `-` of an optional grant are interpreted at launch. */
+// clang-format off
+#define ORDER_FIELDS(X)                                                                            \
+    X(const char *, name)                                                                          \
+    X(const char *, policy_sha256) /* 64 hex digits */                                             \
+                                                                                                   \
+    X(const char *, program)                                                                       \
+    X(const char *, workdir)                                                                       \
+    X(uint64_t, timeout_ms)        /* 0 means no limit */                                          \
+    X(uint64_t, grace_ms)                                                                          \
+    X(bool, keep_leftovers)                                                                        \
+    X(struct numbers, keep_fd)                                                                     \
+    X(struct list, sha256)         /* lower-case hex; the program must have one of these */        \
+    X(const char *, locked_sha256) /* and also this one, which comes from the lock */              \
+    X(const char *, lock)                                                                          \
+    X(uint64_t, lock_wait_ms)                                                                      \
+    X(const char *, user)                                                                          \
+    X(struct setting, umask)                                                                       \
+    X(uint32_t, refusal_code)      /* 0 means a code for each cause */                             \
+                                                                                                   \
+    X(struct list, fixed)                                                                          \
+    X(struct table, allow)                                                                         \
+    X(bool, allow_extra)                                                                           \
+    X(struct automaton, match)     /* the union of args.match */                                   \
+    X(struct automaton, deny)      /* the union of args.deny */                                    \
+    X(struct forms, options)                                                                       \
+    X(struct list, under)                                                                          \
+    X(struct forms, forms)                                                                         \
+    X(struct list, template)                                                                       \
+    X(struct setting, max)                                                                         \
+    X(const char *, admitted)      /* ends a refusal's line, such as "allowed: -n, -e" */          \
+                                                                                                   \
+    X(bool, inherit_environment)                                                                   \
+    X(struct names, pass)                                                                          \
+    X(struct names, remove)                                                                        \
+    X(struct list, set)            /* KEY=VALUE, each key once */                                  \
+                                                                                                   \
+    X(struct list, roots)                                                                          \
+    X(struct list, denied_roots)                                                                   \
+    X(struct list, search)                                                                         \
+                                                                                                   \
+    X(enum net_mode, net_mode)                                                                     \
+    X(struct numbers, connect_ports)                                                               \
+    X(struct numbers, bind_ports)                                                                  \
+                                                                                                   \
+    X(bool, confined)                                                                              \
+    X(struct list, readable)       /* read grants that never carve out, as those of presets */     \
+    X(struct list, read_only)      /* read grants that stay read-only beneath a write grant */     \
+    X(struct list, read_write)                                                                     \
+    X(struct list, tmpfs)                                                                          \
+    X(struct list, hide)                                                                           \
+    X(struct list, sockets)                                                                        \
+                                                                                                   \
+    X(struct setting, memory)                                                                      \
+    X(struct setting, file_size)                                                                   \
+    X(struct setting, cpu_seconds)                                                                 \
+    X(struct setting, open_files)                                                                  \
+                                                                                                   \
+    X(uint32_t, needed)            /* guarantees; a launch adds carve_outs if a read_only is one */\
+    X(uint32_t, without)           /* guarantees that may be missing */                            \
+    X(enum namespace_use, namespaces)                                                              \
+    X(bool, hide_processes)                                                                        \
+    X(bool, new_session)                                                                           \
+    X(struct filter, filter)       /* on Linux */                                                  \
+    X(const char *, profile)       /* on macOS */                                                  \
+                                                                                                   \
+    X(enum receipt_to, receipt_to)                                                                 \
+    X(const char *, receipt_path)                                                                  \
+    X(bool, receipt_is_fixed)      /* ignore POSTERN_RECEIPT: receipt.to is set, or from = ssh */  \
+    X(const char *, log)                                                                           \
+    X(bool, log_unsynced)                                                                          \
+    X(bool, records_optional)                                                                      \
+    X(struct automaton, redact)                                                                    \
+    X(struct list, record)                                                                         \
+    X(struct list, inputs)                                                                         \
+    X(struct list, outputs)                                                                        \
+                                                                                                   \
+    X(const char *, info)          /* what --postern-info prints, which has no value of env.set */ \
+    X(const char *, canonical)     /* for the tools that read a launcher's file */
+// clang-format on
+
 struct order {
-    const char *name;
-    const char *policy_sha256; /* 64 hex digits */
-    const char *canonical;     /* for the tools that read a launcher's file; a launch ignores it */
-    const char *info;          /* what --postern-info prints: no env.set value */
     struct stages stages;
-
-    const char *program;
-    const char *workdir;
-    uint64_t timeout_ms;
-    uint64_t grace_ms;
-    bool keep_leftovers;
-    struct numbers keep_fd;
-    struct list sha256;        /* lower-case hex; the program must have one of these digests... */
-    const char *locked_sha256; /* ...and this one, from the lock */
-    const char *lock;
-    uint64_t lock_wait_ms;
-    const char *user;
-    struct setting umask;
-    uint32_t refusal_code; /* 0: by cause */
-
-    struct list fixed;
-    struct table allow;
-    bool allow_extra;
-    struct automaton match; /* the union of args.match */
-    struct automaton deny;  /* the union of args.deny */
-    struct forms options;
-    struct list under;
-    struct forms forms;
-    struct list template;
-    struct setting max;
-    const char *admitted; /* ends a refusal's line, such as "allowed: -n, -e" */
-
-    bool inherit_environment;
-    struct names pass;
-    struct names remove;
-    struct list set; /* KEY=VALUE, each key once */
-
-    struct list roots;
-    struct list denied_roots;
-    struct list search;
-
-    enum net_mode net_mode;
-    struct numbers connect_ports;
-    struct numbers bind_ports;
-
-    bool confined;
-    struct list readable;  /* read grants that never carve out: presets, flags, Cordon JSON */
-    struct list read_only; /* read grants that stay read-only beneath a write grant */
-    struct list read_write;
-    struct list tmpfs;
-    struct list hide;
-    struct list sockets;
-
-    struct setting memory, file_size, cpu_seconds, open_files;
-
-    uint32_t needed;  /* guarantees; a launch adds carve_outs where read_only turns out to be one */
-    uint32_t without; /* guarantees that may be missing */
-    enum namespace_use namespaces;
-    bool hide_processes;
-    bool new_session;
-    struct filter filter; /* Linux */
-    const char *profile;  /* macOS */
-
-    enum receipt_to receipt_to;
-    const char *receipt_path;
-    bool receipt_is_fixed; /* POSTERN_RECEIPT is ignored: receipt.to is set, or args.from = ssh */
-    const char *log;
-    bool log_unsynced;
-    bool records_optional;
-    struct automaton redact;
-    struct list record;
-    struct list inputs;
-    struct list outputs;
+#define ORDER_MEMBER(type, name) type name;
+    ORDER_FIELDS(ORDER_MEMBER)
 };
 
 /* The order of a built launcher, defined by its order.c. */

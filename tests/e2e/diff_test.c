@@ -158,14 +158,12 @@ static void each_other_key_has_its_direction(void)
         {"scratch = false\n[fs]", "[fs]", "exec.scratch"},
         {one, textf("%ssha256 = %s", one, repeated("2", 64)), "exec.sha256"},
         {one, "", "exec.sha256"},
-        {"lock = /a", "", "exec.lock"},
         {"umask = 077", "umask = 027", "exec.umask"},
         {"umask = 077", "", "exec.umask"},
         {"[path]\nroot = /usr/bin", "[path]\nroot = /usr", "beneath /usr\n"},
         {"[path]\nroot = /usr", "", "beneath /\n"},
         {"[path]\ndeny = /tmp", "[path]\ndeny = /tmp/a", "beneath /tmp\n"},
         {"[path]\nsearch = /a", "[path]\nsearch = /a\nsearch = /b", "path.search"},
-        {"[path]\nsearch = /a", "", "path.search"},
         {"", "[net]\nmode = loopback", "none -> loopback"},
         {"[net]\nmode = ports\nconnect = 1", "[net]\nmode = allow", "ports -> allow"},
         {"[net]\nmode = ports\nconnect = 1", "[net]\nmode = ports\nconnect = 1\nbind = 1",
@@ -176,21 +174,37 @@ static void each_other_key_has_its_direction(void)
         {"[sandbox]\nhide_processes = true", "", "hide_processes"},
         {"[sandbox]\nnew_session = true", "", "new_session"},
         {"", "[sandbox]\nnamespaces = never", "namespaces"},
-        {"", "[receipt]\nto = none", "receipt.to"},
-        {"[receipt]\nlog = /a", "", "receipt.log"},
+        {"[sandbox]\nnamespaces = always", "", "always -> auto"},
+        {"[receipt]\nto = stderr", "[receipt]\nto = none", "receipt.to"},
+        {"[receipt]\nto = stderr", "", "stderr -> (unset)"},
         {"[receipt]\nlog = /a", "[receipt]\nlog = /a\nsync = false", "receipt.sync"},
         {"", "[receipt]\nrequired = false", "receipt.required"},
         {"[receipt]\nredact = -p.*", "[receipt]\nredact = -p.+", "in full: -p\n"},
         {"", "[receipt]\nrecord = TOKEN", "value of TOKEN"},
-        {"[receipt]\noutputs = a", "", "no hash of a"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         wider(cases[i][0], cases[i][1], cases[i][2]);
     apart("", "program = cat", "echo -> cat");
+    apart("[path]\nsearch = /a", "", "path.search");
+    apart("", "[receipt]\nto = none", "receipt.to");
+    apart("scratch = true\n[args]\nfixed = {scratch}/a", "[args]\nfixed = {scratch}/a", "scratch");
     apart("user = daemon", "", "exec.user");
     apart("workdir = /a", "workdir = /b", "exec.workdir");
     apart("", "[args]\nfrom = ssh", "args.from");
     apart("[net]\nmode = loopback", "[net]\nmode = ports\nconnect = 1", "connects to port 1");
+}
+
+/* Under sudo the launcher does these as root, whatever the program may do. */
+static void a_file_that_the_launcher_itself_uses_cannot_change_unnoticed(void)
+{
+    apart("", "[receipt]\nto = /dev/null", "receipt.to: (unset) -> /dev/null");
+    apart("[receipt]\nto = none", "[receipt]\nto = /etc/passwd", "receipt.to");
+    apart("[receipt]\nlog = /a", "[receipt]\nlog = /a\nto = /b", "receipt.to");
+    apart("", "[receipt]\nlog = /a", "receipt.log");
+    apart("", "lock = /etc/nologin", "exec.lock");
+    apart("", "[receipt]\ninputs = /root", "now records the names and hashes of /root");
+    apart("[receipt]\noutputs = a", "", "no longer records the names and hashes of a");
+    expect("[receipt]\nlog = /a\nto = stderr", "[receipt]\nlog = /a\nto = none", 0, "1 changed");
 }
 
 static void what_is_too_large_to_compare_is_a_widening(void)
@@ -239,5 +253,6 @@ TESTS(TEST(prints_each_change_with_the_widenings_first), TEST(layout_and_default
       TEST(path_arguments_are_compared_by_directory_and_grant),
       TEST(grants_are_compared_by_what_they_cover), TEST(a_dropped_exception_is_a_widening),
       TEST(variables_are_compared_by_which_get_through), TEST(each_other_key_has_its_direction),
+      TEST(a_file_that_the_launcher_itself_uses_cannot_change_unnoticed),
       TEST(what_is_too_large_to_compare_is_a_widening), TEST(reads_launchers_json_and_pipes),
       TEST(a_lost_pin_is_a_widening), TEST(bad_input_is_never_taken_for_no_change))

@@ -101,19 +101,6 @@ static void a_target_can_fold_the_names_of_variables(void)
     assert_true(automaton_accepts(&order.pass.wildcards, "LC_ALL", 6));
 }
 
-/* A member that is not emitted would be enforced by `run`, and silently not by a launcher. */
-static void each_member_of_the_order_is_emitted(void)
-{
-    char *members = textf("%s", sh_ok("sed -n '/^struct order {/,/^};/{s|/\\*.*||;p;}' %s | "
-                                      "grep -oE '[a-z0-9_]+[,;]' | tr -d ',;'",
-                                      shell_word(in_source("runtime/order/order.h"))));
-    assert_true(count_in(members, "\n") > 50);
-    const char *emitter = get_file(in_source("compiler/emit/order_source.c"));
-    for (const char *name; (name = strsep(&members, "\n")) && *name;)
-        if (!strstr(emitter, textf("PUT(%s)", name)) && !strstr(emitter, textf("\"%s", name)))
-            assert_contains(emitter, textf(" .%s =", name));
-}
-
 #define STAMP(format)                                                                            \
     "\377\376postern launcher\377\nformat " format "\nversion 1.2\ntarget t\npin \ntoolchain cc" \
     " 3\n# policy_sha256 = 0\nname = x\n"
@@ -143,6 +130,6 @@ TESTS(TEST(a_plain_gate_has_no_optional_stage), TEST(a_limit_of_zero_is_a_limit)
       TEST(a_table_holds_its_entries_and_nothing_else), TEST(port_53_makes_the_resolver_use_tcp),
       TEST(says_in_one_short_line_what_is_admitted),
       TEST(a_target_refuses_what_it_cannot_enforce_unless_excused),
-      TEST(a_target_can_fold_the_names_of_variables), TEST(each_member_of_the_order_is_emitted),
+      TEST(a_target_can_fold_the_names_of_variables),
       TEST(reads_a_stamp_only_if_it_is_whole_and_alone),
       TEST(the_joined_runtime_includes_no_file_of_ours))

@@ -1,11 +1,12 @@
-/* How each key is compared. For a key that has no row here, any change counts as a widening. */
+/* The ways of comparing a key, among which its row in the table of keys chooses. */
 #include "compiler/automata/witness.h"
 #include "compiler/tools/diff/comparison.h"
 
 /* One key's values on both sides. A scalar has one value or none. */
 struct pair {
     const struct comparison *comparison;
-    const char *key;
+    const struct key *key;
+    const char *name; /* with its section */
     struct values from, to;
 };
 
@@ -50,22 +51,29 @@ static bool timeout_rises(const struct pair *pair)
     return number_or(&pair->to, 0) - 1 > number_or(&pair->from, 0) - 1;
 }
 
-static bool is_lost(const struct pair *pair)
-{
-    return pair->from.count && differs(pair);
-}
-
 /* The caller's mask may be anything from none to 077. */
 static bool umask_loosens(const struct pair *pair)
 {
     return differs(pair) && number_or(&pair->from, 077) & ~number_or(&pair->to, 0);
 }
 
-/* The directory is one more grant if confined, and otherwise keeps the program out of /tmp. */
+static bool mentions_scratch(const struct values *values)
+{
+    for (size_t i = 0; i < values->count; i++)
+        if (str_find(values->items[i].text, "{scratch}"))
+            return true;
+    return false;
+}
+
+/* The directory is one more grant if confined, and otherwise keeps the program out of /tmp. The key
+ * also decides whether {scratch} is expanded in the program's arguments and variables. */
 static bool scratch_loosens(const struct pair *pair)
 {
-    return (pair->comparison->from->confined && rises(pair)) ||
-           (!pair->comparison->to->confined && falls(pair));
+    const struct policy *from = pair->comparison->from, *to = pair->comparison->to;
+    if (mentions_scratch(&to->args.fixed) || mentions_scratch(&to->args.template) ||
+        mentions_scratch(&to->env.set))
+        return differs(pair);
+    return (from->confined && rises(pair)) || (!to->confined && falls(pair));
 }
 
 /* An empty list means any. */
@@ -75,9 +83,11 @@ static bool choice_grows(const struct pair *pair)
            (!pair->to.count || !values_within(pair->comparison->arena, &pair->to, &pair->from));
 }
 
+/* Only dropping the last directories is safe. An empty list means the caller's PATH, which under
+ * sudo or cron may well be stricter than any list. */
 static bool search_may_find_another(const struct pair *pair)
 {
-    return pair->from.count && (!pair->to.count || !starts_with(&pair->from, &pair->to));
+    return differs(pair) && (!pair->to.count || !starts_with(&pair->from, &pair->to));
 }
 
 static bool network_opens(const struct pair *pair)
@@ -88,50 +98,60 @@ static bool network_opens(const struct pair *pair)
 
 static bool namespaces_are_given_up(const struct pair *pair)
 {
-    return differs(pair) && number_or(&pair->to, NAMESPACES_AUTO) == NAMESPACES_NEVER;
+    return differs(pair) && (number_or(&pair->from, NAMESPACES_AUTO) == NAMESPACES_ALWAYS ||
+                             number_or(&pair->to, NAMESPACES_AUTO) == NAMESPACES_NEVER);
 }
 
-/* Runs that go unrecorded, or another file that the launcher overwrites. */
+/* Runs may go unrecorded, or the launcher overwrites another file. If the key is not set, the
+ * caller can name that file in POSTERN_RECEIPT. */
 static bool receipt_loosens(const struct pair *pair)
 {
-    static const int silence[] = {[RECEIPT_FAILURE] = 1, [RECEIPT_NONE] = 2, [RECEIPT_FILE] = 0};
-    uint64_t before = number_or(&pair->from, RECEIPT_STDERR);
-    uint64_t after = number_or(&pair->to, RECEIPT_STDERR);
-    if (before == RECEIPT_FILE && differs(pair))
+    const struct policy *from = pair->comparison->from, *to = pair->comparison->to;
+    uint64_t before = from->receipt.to.number, after = to->receipt.to.number;
+    if (!differs(pair))
+        return false;
+    if (before == RECEIPT_FILE || after == RECEIPT_FILE)
         return true;
-    return silence[after] > silence[before] && !pair->comparison->to->receipt.log.text.ptr;
+    if (!pair->to.count && to->args.from.number != FROM_SSH)
+        return true;
+    _Static_assert(RECEIPT_STDERR < RECEIPT_FAILURE && RECEIPT_FAILURE < RECEIPT_NONE,
+                   "a later outlet must record less");
+    return after > before && !to->receipt.log.text.ptr;
 }
 
-static void note_entries(const struct pair *pair, const struct values *entries,
-                         const struct values *except, const char *verb)
+static void note_entries(const struct pair *pair, const struct values *except)
 {
     struct arena *arena = pair->comparison->arena;
     struct set known = set_of_values(arena, except);
-    for (size_t i = 0; i < entries->count; i++)
-        if (set_find(&known, entries->items[i].text) == SET_ABSENT)
-            note_gain(pair->comparison, pair->key, "%s %s", verb,
-                      shown_word(arena, entries->items[i].text));
+    for (size_t i = 0; i < pair->to.count; i++)
+        if (set_find(&known, pair->to.items[i].text) == SET_ABSENT)
+            note_gain(pair->comparison, pair->name, "%s %s", pair->key->verb,
+                      shown_word(arena, pair->to.items[i].text));
 }
 
-static void added_entries(const struct pair *pair, const char *verb)
+static void added_entries(const struct pair *pair)
 {
-    note_entries(pair, &pair->to, &pair->from, verb);
+    note_entries(pair, &pair->from);
 }
 
-static void dropped_entries(const struct pair *pair, const char *verb)
+/* What is found the other way round is a widening too. */
+static void added_or_dropped_entries(const struct pair *pair)
 {
-    note_entries(pair, &pair->from, &pair->to, verb);
+    struct changes *changes = pair->comparison->changes;
+    size_t first = changes->count;
+    added_entries(pair);
+    for (size_t i = first; i < changes->count; i++)
+        changes->items[i].kind = CHANGE_WIDENED;
 }
 
-static void added_ports(const struct pair *pair, const char *verb)
+static void added_ports(const struct pair *pair)
 {
     uint64_t before = pair->comparison->from->net.mode.number;
     if (before != NET_ALLOW && pair->comparison->to->net.mode.number == NET_PORTS)
-        note_entries(pair, &pair->to, before == NET_PORTS ? &pair->from : &(struct values){0},
-                     verb);
+        note_entries(pair, before == NET_PORTS ? &pair->from : &(struct values){0});
 }
 
-static void unredacted(const struct pair *pair, const char *verb)
+static void unredacted(const struct pair *pair)
 {
     const struct comparison *comparison = pair->comparison;
     const struct demand demands[] = {{&comparison->from->automata.redact, true},
@@ -139,82 +159,39 @@ static void unredacted(const struct pair *pair, const char *verb)
     struct str word;
     enum search result = find_witness(comparison->arena, demands, COUNT_OF(demands), &word);
     if (result == SEARCH_FOUND)
-        note_gain(comparison, pair->key, "%s: %s", verb, shown_word(comparison->arena, word));
+        note_gain(comparison, pair->name, "records in full: %s",
+                  shown_word(comparison->arena, word));
     else if (result == SEARCH_GAVE_UP)
-        note_doubt(comparison, pair->key, "%s what it redacted", verb);
+        note_doubt(comparison, pair->name, "records in full what it redacted");
 }
 
-#define FIELD(member) offsetof(struct policy, member)
-
-/* A row with only a field is for a key that another row's `together` covers. */
+/* Each rule has one of these. */
 static const struct rule {
-    size_t field;
-    bool (*loosens)(const struct pair *pair);
-    void (*itemise)(const struct pair *pair, const char *verb);
-    const char *verb;
-    void (*together)(const struct comparison *comparison);
-} rules[] = {
-    {FIELD(name), .loosens = never},
-    {FIELD(exec.timeout_ms), .loosens = timeout_rises},
-    {FIELD(exec.grace_ms), .loosens = rises},
-    {FIELD(exec.leftovers), .loosens = rises},
-    {FIELD(exec.keep_fd), .itemise = added_entries, .verb = "keeps descriptor"},
-    {FIELD(exec.scratch), .loosens = scratch_loosens},
-    {FIELD(exec.sha256), .loosens = choice_grows},
-    {FIELD(exec.lock), .loosens = is_lost},
-    {FIELD(exec.lock_wait_ms), .loosens = never},
-    {FIELD(exec.umask), .loosens = umask_loosens},
-    {FIELD(exec.refusal_code), .loosens = never},
-    {FIELD(args.allow), .together = compare_arguments},
-    {.field = FIELD(args.allow_extra)},
-    {.field = FIELD(args.match)},
-    {.field = FIELD(args.option)},
-    {.field = FIELD(args.under)},
-    {.field = FIELD(args.form)},
-    {.field = FIELD(args.deny)},
-    {.field = FIELD(args.max)},
-    {FIELD(env.mode), .together = compare_variables},
-    {.field = FIELD(env.pass)},
-    {.field = FIELD(env.remove)},
-    {.field = FIELD(env.set)},
-    {FIELD(path.root), .together = compare_program_places},
-    {.field = FIELD(path.deny)},
-    {FIELD(path.search), .loosens = search_may_find_another},
-    {FIELD(net.mode), .loosens = network_opens},
-    {FIELD(net.connect), .itemise = added_ports, .verb = "connects to port"},
-    {FIELD(net.bind), .itemise = added_ports, .verb = "listens on port"},
-    {FIELD(fs.read_only), .together = compare_files},
-    {.field = FIELD(fs.readable)},
-    {.field = FIELD(fs.read_write)},
-    {.field = FIELD(fs.tmpfs)},
-    {.field = FIELD(fs.hide)},
-    {.field = FIELD(fs.socket)},
-    {.field = FIELD(fs.base)},
-    {FIELD(limits.memory), .loosens = rises},
-    {FIELD(limits.file_size), .loosens = rises},
-    {FIELD(limits.cpu_seconds), .loosens = rises},
-    {FIELD(limits.open_files), .loosens = rises},
-    {FIELD(sandbox.without), .itemise = added_entries, .verb = "may run without"},
-    {FIELD(sandbox.namespaces), .loosens = namespaces_are_given_up},
-    {FIELD(sandbox.hide_processes), .loosens = falls},
-    {FIELD(sandbox.new_session), .loosens = falls},
-    {FIELD(receipt.to), .loosens = receipt_loosens},
-    {FIELD(receipt.log), .loosens = is_lost},
-    {FIELD(receipt.sync), .loosens = falls},
-    {FIELD(receipt.required), .loosens = falls},
-    {FIELD(receipt.redact), .itemise = unredacted, .verb = "records in full"},
-    {FIELD(receipt.record), .itemise = added_entries, .verb = "records the value of"},
-    {FIELD(receipt.inputs), .itemise = dropped_entries, .verb = "takes no hash of"},
-    {FIELD(receipt.outputs), .itemise = dropped_entries, .verb = "takes no hash of"},
+    bool (*loosens)(const struct pair *pair);              /* judges the value as a whole */
+    void (*itemise)(const struct pair *pair);              /* notes each gain itself */
+    void (*together)(const struct comparison *comparison); /* does so for several keys at once */
+} rules[WIDENING_COUNT] = {
+    [WIDENS_IF_CHANGED] = {.loosens = differs},
+    [WIDENS_NEVER] = {.loosens = never},
+    [WIDENS_IF_RAISED] = {.loosens = rises},
+    [WIDENS_IF_LOWERED] = {.loosens = falls},
+    [WIDENS_IF_ADDED] = {.itemise = added_entries},
+    [WIDENS_IF_ADDED_OR_DROPPED] = {.itemise = added_or_dropped_entries},
+    [WIDENS_IF_PORT_OPENED] = {.itemise = added_ports},
+    [WIDENS_IF_CHOICE_GROWS] = {.loosens = choice_grows},
+    [WIDENS_AS_TIMEOUT] = {.loosens = timeout_rises},
+    [WIDENS_AS_SCRATCH] = {.loosens = scratch_loosens},
+    [WIDENS_AS_UMASK] = {.loosens = umask_loosens},
+    [WIDENS_AS_SEARCH] = {.loosens = search_may_find_another},
+    [WIDENS_AS_NETWORK] = {.loosens = network_opens},
+    [WIDENS_AS_NAMESPACES] = {.loosens = namespaces_are_given_up},
+    [WIDENS_AS_RECEIPT] = {.loosens = receipt_loosens},
+    [WIDENS_AS_REDACTION] = {.itemise = unredacted},
+    [WIDENS_WITH_ARGUMENTS] = {.together = compare_arguments},
+    [WIDENS_WITH_VARIABLES] = {.together = compare_variables},
+    [WIDENS_WITH_PROGRAM_PLACES] = {.together = compare_program_places},
+    [WIDENS_WITH_FILES] = {.together = compare_files},
 };
-
-static struct rule rule_for(const struct key *key)
-{
-    for (size_t i = 0; i < COUNT_OF(rules); i++)
-        if (rules[i].field == key->offset)
-            return rules[i];
-    return (struct rule){.loosens = differs};
-}
 
 static const char *shown_values(struct arena *arena, const struct values *values)
 {
@@ -225,19 +202,19 @@ static const char *shown_values(struct arena *arena, const struct values *values
 }
 
 /* Shows the values themselves, once. */
-static void compare_whole(const struct key *key, const struct rule *rule,
-                          const struct pair *forward, const struct pair *backward)
+static void compare_whole(const struct rule *rule, const struct pair *forward,
+                          const struct pair *backward)
 {
     struct arena *arena = forward->comparison->arena;
     enum change_kind kind = rule->loosens(forward)    ? CHANGE_WIDENED
                             : rule->loosens(backward) ? CHANGE_NARROWED
                                                       : CHANGE_NEUTRAL;
-    bool is_same = !differs(forward) || key_is_list(key);
+    bool is_same = !differs(forward) || key_is_list(forward->key);
     if (kind == CHANGE_NEUTRAL && is_same)
         return;
     const char *text = arena_printf(arena, "%s -> %s", shown_values(arena, &forward->from),
                                     shown_values(arena, &forward->to));
-    ARRAY_PUSH(arena, forward->comparison->changes, (struct change){kind, forward->key, text});
+    ARRAY_PUSH(arena, forward->comparison->changes, (struct change){kind, forward->name, text});
 }
 
 static void diff_policies(struct arena *arena, const struct policy *old, const struct policy *new,
@@ -245,22 +222,22 @@ static void diff_policies(struct arena *arena, const struct policy *old, const s
 {
     const struct comparison ways[] = {{arena, old, new, true, changes},
                                       {arena, new, old, false, changes}};
+    bool was_applied[WIDENING_COUNT] = {0};
     FOR_EACH_KEY (key) {
-        if (key->merge == MERGE_INCLUDE || key->merge == MERGE_PRESET)
-            continue;
-        const struct rule rule = rule_for(key);
+        const struct rule *rule = &rules[key->widens];
         const char *name = key_dotted(arena, key);
         const struct values before = key_values(key, old), after = key_values(key, new);
-        const struct pair pairs[] = {{&ways[0], name, before, after},
-                                     {&ways[1], name, after, before}};
-        if (rule.loosens)
-            compare_whole(key, &rule, &pairs[0], &pairs[1]);
+        const struct pair pairs[] = {{&ways[0], key, name, before, after},
+                                     {&ways[1], key, name, after, before}};
+        if (rule->loosens)
+            compare_whole(rule, &pairs[0], &pairs[1]);
         for (size_t way = 0; way < COUNT_OF(ways); way++) {
-            if (rule.itemise)
-                rule.itemise(&pairs[way], rule.verb);
-            if (rule.together)
-                rule.together(&ways[way]);
+            if (rule->itemise)
+                rule->itemise(&pairs[way]);
+            if (rule->together && !was_applied[key->widens])
+                rule->together(&ways[way]);
         }
+        was_applied[key->widens] = true;
     }
 }
 

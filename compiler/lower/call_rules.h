@@ -23,17 +23,21 @@
     X(RULE_ABSENT, WHEN_CONFINED, "ENOSYS")                                                \
     X(RULE_DENIED, WHEN_CONFINED, "EPERM")                                                 \
     X(RULE_METADATA, WHEN_CONFINED, "brokered: inside the write grants")                   \
+    X(RULE_GET_ATTRIBUTE, WHEN_CONFINED, "brokered: inside the grants")                    \
+    X(RULE_LIST_ATTRIBUTES, WHEN_CONFINED, "brokered: inside the grants")                  \
     X(RULE_TRUNCATE, WHEN_CONFINED, "brokered below Landlock 3")                           \
     X(RULE_OPEN, WHEN_CONFINED,                                                            \
       "no set-uid file, no truncating without writing, no opening for ioctl alone")        \
     X(RULE_MODE, WHEN_CONFINED, "no set-uid file")                                         \
-    X(RULE_IOCTL, WHEN_CONFINED, "no typing into the terminal; file flags are brokered")   \
+    X(RULE_IOCTL, WHEN_CONFINED,                                                           \
+      "no typing into the terminal; only listed commands reach a file system")             \
     X(RULE_FCNTL, WHEN_CONFINED, "no SIGIO below Landlock 6")                              \
     X(RULE_SIGNAL, WHEN_CONFINED, "brokered below Landlock 6: to the run's own processes") \
     X(RULE_PIDFD_SIGNAL, WHEN_CONFINED, "ENOSYS below Landlock 6")                         \
     X(RULE_PROCESS, WHEN_CONFINED, "brokered: on the run's own processes")                 \
     X(RULE_PRIORITY, WHEN_CONFINED, "brokered: on the run's own processes")                \
     X(RULE_IO_PRIORITY, WHEN_CONFINED, "brokered: on the run's own processes")             \
+    X(RULE_JOIN_GROUP, WHEN_CONFINED, "brokered: into the run's own process groups")       \
     X(RULE_NAMESPACES, WHEN_CONFINED, "no new namespace")                                  \
     X(RULE_SECCOMP, WHEN_CONFINED, "no listener")
 

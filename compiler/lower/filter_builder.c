@@ -47,6 +47,41 @@ label filter_mask(struct filter_builder *builder, uint32_t mask, label next)
     return put(builder, (struct instruction){.code = BPF_ALU | BPF_AND, .operand = mask});
 }
 
+label filter_compare(struct filter_builder *builder, size_t offset, label if_equal, label if_not)
+{
+    filter_load(builder, offset, filter_branch(builder, BPF_JEQ | BPF_X, 0, if_equal, if_not));
+    return put(builder, (struct instruction){.code = BPF_MISC | BPF_TAX});
+}
+
+/* Not qsort: the C library's headers cannot be included beside the runtime's kernel.h. */
+static void sort_cases(struct filter_case *cases, size_t count)
+{
+    for (size_t sorted = 1; sorted < count; sorted++) {
+        struct filter_case next = cases[sorted];
+        size_t at = sorted;
+        for (; at > 0 && cases[at - 1].value > next.value; at--)
+            cases[at] = cases[at - 1];
+        cases[at] = next;
+    }
+}
+
+label filter_select(struct filter_builder *builder, struct filter_case *cases, size_t count,
+                    label otherwise)
+{
+    enum { LONGEST_CHAIN = 5 }; /* splitting a shorter one would only lengthen the program */
+    sort_cases(cases, count);
+    if (count <= LONGEST_CHAIN) {
+        while (count-- > 0)
+            otherwise =
+                filter_branch(builder, BPF_JEQ, cases[count].value, cases[count].then, otherwise);
+        return otherwise;
+    }
+    size_t half = count / 2;
+    label above = filter_select(builder, cases + half, count - half, otherwise);
+    label below = filter_select(builder, cases, half, otherwise);
+    return filter_branch(builder, BPF_JGE, cases[half].value, above, below);
+}
+
 struct dispatch {
     struct filter_builder *builder;
     const label *by_number;

@@ -27,6 +27,19 @@ label filter_branch(struct filter_builder *builder, uint16_t test, uint32_t oper
 label filter_load(struct filter_builder *builder, size_t offset, label next);
 label filter_mask(struct filter_builder *builder, uint32_t mask, label next);
 
+/* Compares the loaded word with the 32 bits at an offset in struct seccomp_data. */
+label filter_compare(struct filter_builder *builder, size_t offset, label if_equal, label if_not);
+
+struct filter_case {
+    uint32_t value;
+    label then;
+};
+
+/* Goes to the case whose value is the loaded word, by a balanced tree. Sorts the cases, of which
+ * there must be at least one. */
+label filter_select(struct filter_builder *builder, struct filter_case *cases, size_t count,
+                    label otherwise);
+
 /* Loads the call's number and goes to by_number[number], or from `count` on to `beyond`. */
 label filter_dispatch(struct filter_builder *builder, const label *by_number, uint32_t count,
                       label beyond);

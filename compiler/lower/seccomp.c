@@ -1,10 +1,10 @@
 /* Turns the rules in the table of system calls into a program. */
+#include "compiler/base/array.h"
 #include "compiler/lower/call_rules.h"
 #include "compiler/lower/filter_builder.h"
+#include "compiler/lower/ioctl_types.h"
 #include "runtime/linux/sys/kernel.h"
 #include "runtime/linux/sys/verdict.h"
-
-#include <string.h>
 
 #define NEW_NAMESPACES                                                                            \
     (CLONE_NEWNS | CLONE_NEWCGROUP | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWUSER | CLONE_NEWPID | \
@@ -16,6 +16,9 @@ struct lowering {
     label allow;
 };
 
+/* Each error is one that the kernel itself may give, and that programs therefore get past: ENOSYS
+ * for a call that it lacks, EAFNOSUPPORT and EPROTONOSUPPORT for a socket, ENOTTY for an ioctl, and
+ * EPERM for what takes a privilege. Only what a policy could allow gives EACCES. */
 static label deny(struct lowering *filter, uint32_t error)
 {
     return filter_answer(&filter->builder, SECCOMP_RET_ERRNO | error);
@@ -26,11 +29,15 @@ static label by_host(struct lowering *filter, enum verdict verdict)
     return filter_answer(&filter->builder, VERDICT_MARK | verdict);
 }
 
-/* The kernel reads only the low half of each argument that is examined here. */
+static size_t offset_of_argument(unsigned index)
+{
+    return offsetof(struct seccomp_data, args) + 8 * (size_t)index;
+}
+
+/* Loads the low half, which is all that the kernel reads of any argument here but a size. */
 static label argument(struct lowering *filter, unsigned index, label next)
 {
-    return filter_load(&filter->builder, offsetof(struct seccomp_data, args) + 8 * (size_t)index,
-                       next);
+    return filter_load(&filter->builder, offset_of_argument(index), next);
 }
 
 static label if_equal(struct lowering *filter, uint32_t value, label then, label otherwise)
@@ -56,32 +63,38 @@ static label socket_type(struct lowering *filter, label next)
 /* Landlock's port rules cover plain TCP only, not MPTCP or SCTP. */
 static label tcp_only(struct lowering *filter, label denied)
 {
-    label next = if_equal(filter, IPPROTO_TCP, filter->allow, denied);
+    label next = if_equal(filter, IPPROTO_TCP, filter->allow, deny(filter, EPROTONOSUPPORT));
     next = argument(filter, 2, if_equal(filter, 0, filter->allow, next));
     return socket_type(filter, if_equal(filter, SOCK_STREAM, next, denied));
+}
+
+/* Decides by the family, which is the first argument. */
+static label by_family(struct lowering *filter, label local, label internet, label netlink)
+{
+    struct filter_case families[] = {
+        {AF_UNIX, local}, {AF_INET, internet}, {AF_INET6, internet}, {AF_NETLINK, netlink}};
+    return argument(
+        filter, 0,
+        filter_select(&filter->builder, families, COUNT_OF(families), deny(filter, EAFNOSUPPORT)));
 }
 
 static label socket_rule(struct lowering *filter)
 {
     const struct order *order = filter->order;
-    label denied = deny(filter, EACCES), next = denied;
     label local = order->confined ? by_host(filter, VERDICT_UNIX_SOCKET) : filter->allow;
-    label internet = order->net_mode == NET_PORTS ? tcp_only(filter, denied) : filter->allow;
-    if (!order->confined || order->net_mode != NET_NONE) {
-        label routes = argument(filter, 2, if_equal(filter, NETLINK_ROUTE, filter->allow, denied));
-        next = if_equal(filter, AF_NETLINK, routes, next);
-    }
-    if (order->net_mode != NET_NONE) {
-        next = if_equal(filter, AF_INET6, internet, next);
-        next = if_equal(filter, AF_INET, internet, next);
-    }
-    return argument(filter, 0, if_equal(filter, AF_UNIX, local, next));
+    label internet = order->net_mode == NET_NONE    ? deny(filter, EACCES)
+                     : order->net_mode == NET_PORTS ? tcp_only(filter, deny(filter, EACCES))
+                                                    : filter->allow;
+    label netlink = deny(filter, EPROTONOSUPPORT);
+    if (!order->confined || order->net_mode != NET_NONE)
+        netlink = argument(filter, 2, if_equal(filter, NETLINK_ROUTE, filter->allow, netlink));
+    return by_family(filter, local, internet, netlink);
 }
 
 /* One end of a datagram pair can send to any other socket. */
 static label socket_pair_rule(struct lowering *filter)
 {
-    label local = filter->allow, denied = deny(filter, EACCES);
+    label local = filter->allow, denied = deny(filter, EOPNOTSUPP);
     if (filter->order->confined) {
         local =
             if_equal(filter, SOCK_SEQPACKET, filter->allow, by_host(filter, VERDICT_UNIX_SOCKET));
@@ -103,30 +116,70 @@ static label open_rule(struct lowering *filter, unsigned flags)
     return argument(filter, flags, if_any(filter, O_CREAT | TMPFILE_BIT, mode, access));
 }
 
-/* These act on the terminal, or change a file or make one through a descriptor opened to read. */
+static label ioctl_type_rule(struct lowering *filter)
+{
+    struct ioctl_types types = ioctl_types_for(filter->order);
+    label absent = deny(filter, ENOTTY);
+    struct filter_case cases[MOST_IOCTL_TYPES];
+    for (size_t i = 0; i < types.count; i++)
+        cases[i] = (struct filter_case){(uint32_t)types.listed[i] << 8,
+                                        types.listed_are_allowed ? filter->allow : absent};
+    return filter_mask(&filter->builder, 0xff00,
+                       filter_select(&filter->builder, cases, types.count,
+                                     types.listed_are_allowed ? absent : filter->allow));
+}
+
+/* Hanging a terminal up, stealing it and redirecting the console are not listed, since they take
+ * capabilities that no confined program has. */
 static label ioctl_rule(struct lowering *filter)
 {
-    static const uint32_t forbidden[] = {TIOCSTI,
-                                         TIOCLINUX,
-                                         TIOCSETD,
-                                         FS_IOC_SETVERSION,
-                                         EXT4_IOC_SETVERSION,
-                                         EXT4_IOC_MIGRATE,
-                                         FS_IOC_ENABLE_VERITY,
-                                         FS_IOC_SET_ENCRYPTION_POLICY,
-                                         FAT_IOCTL_SET_ATTRIBUTES};
-    label denied = deny(filter, EPERM), absent = deny(filter, ENOTTY);
+    label denied = deny(filter, EPERM), allow = filter->allow;
     label broker = by_host(filter, VERDICT_BROKER), owner = by_host(filter, VERDICT_OWNER_SIGNAL);
-    label next = if_equal(filter, BTRFS_IOCTL_MAGIC << 8, absent, filter->allow);
-    next = filter_mask(&filter->builder, 0xff00, next);
-    next = if_equal(filter, FICLONE, filter->allow,
-                    if_equal(filter, FICLONERANGE, filter->allow, next));
-    for (size_t i = 0; i < sizeof forbidden / sizeof *forbidden; i++)
-        next = if_equal(filter, forbidden[i], denied, next);
-    next = if_equal(filter, FS_IOC_SETFLAGS, broker,
-                    if_equal(filter, FS_IOC_FSSETXATTR, broker, next));
-    next = if_equal(filter, FIOSETOWN, owner, if_equal(filter, SIOCSPGRP, owner, next));
-    return argument(filter, 1, if_equal(filter, FIOASYNC, owner, next));
+    label set_foreground = by_host(filter, VERDICT_SET_FOREGROUND);
+    label get_foreground = by_host(filter, VERDICT_GET_FOREGROUND);
+    struct filter_case commands[] = {
+        /* These type into the terminal, or replace its driver. */
+        {TIOCSTI, denied},
+        {TIOCLINUX, denied},
+        {TIOCSETD, denied},
+        /* These choose who gets signals. */
+        {TIOCSPGRP, set_foreground},
+        {TIOCGPGRP, get_foreground},
+        {FIOASYNC, owner},
+        {FIOSETOWN, owner},
+        {SIOCSPGRP, owner},
+        /* These change a file through a descriptor that is open only for reading. */
+        {FS_IOC_SETFLAGS, broker},
+        {FS_IOC_FSSETXATTR, broker},
+        /* These only ask about a file, or need it open for writing. */
+        {FS_IOC_GETFLAGS, allow},
+        {FS_IOC_FSGETXATTR, allow},
+        {FS_IOC_GETVERSION, allow},
+        {FS_IOC_FIEMAP, allow},
+        {FIGETBSZ, allow},
+        {FICLONE, allow},
+        {FICLONERANGE, allow}};
+    return argument(
+        filter, 1,
+        filter_select(&filter->builder, commands, COUNT_OF(commands), ioctl_type_rule(filter)));
+}
+
+/* With no buffer the call only gives a length, which tells no more than stat does. */
+static label attribute_rule(struct lowering *filter, unsigned size, enum verdict verdict)
+{
+    label guarded = by_host(filter, verdict);
+    label high_half = filter_load(&filter->builder, offset_of_argument(size) + 4,
+                                  if_equal(filter, 0, filter->allow, guarded));
+    return argument(filter, size, if_equal(filter, 0, high_half, guarded));
+}
+
+/* The kernel lets a process move only itself or a child, so a group named after that process is one
+ * of the run's. */
+static label join_group_rule(struct lowering *filter)
+{
+    label own = filter_compare(&filter->builder, offset_of_argument(0), filter->allow,
+                               by_host(filter, VERDICT_JOIN_GROUP));
+    return argument(filter, 1, if_equal(filter, 0, filter->allow, own));
 }
 
 /* On a terminal, O_ASYNC alone makes the foreground group the owner. */
@@ -172,6 +225,12 @@ static label write_rule(struct lowering *filter, const struct call_rule *row)
         return deny(filter, ENOSYS);
     case RULE_METADATA:
         return by_host(filter, VERDICT_BROKER);
+    case RULE_GET_ATTRIBUTE:
+        return attribute_rule(filter, index_in(row, 'n'), VERDICT_GET_ATTRIBUTE);
+    case RULE_LIST_ATTRIBUTES:
+        return attribute_rule(filter, index_in(row, 'n'), VERDICT_LIST_ATTRIBUTES);
+    case RULE_JOIN_GROUP:
+        return join_group_rule(filter);
     case RULE_TRUNCATE:
         return by_host(filter, VERDICT_TRUNCATE);
     case RULE_OPEN:
@@ -203,12 +262,20 @@ static label write_rule(struct lowering *filter, const struct call_rule *row)
 
 enum { NUMBERS_DISPATCHED = 512 }; /* from here on are the x32 calls, or nothing */
 
-/* Calls with the same rule and the same arguments share their instructions. */
+/* Whether the rule finds what it examines in the same arguments of both calls. */
+static bool is_judged_alike(const struct call_rule *first, const struct call_rule *second)
+{
+    for (const char *letter = "imnos"; *letter; letter++)
+        if (index_in(first, *letter) != index_in(second, *letter))
+            return false;
+    return first->rule == second->rule;
+}
+
+/* Calls that are judged alike share their instructions. */
 static label rule_label(struct lowering *filter, const struct call_rule *row, const label *by_row)
 {
     for (const struct call_rule *earlier = call_rules; earlier < row; earlier++)
-        if (by_row[earlier - call_rules] && earlier->rule == row->rule &&
-            strcmp(earlier->arguments, row->arguments) == 0)
+        if (by_row[earlier - call_rules] && is_judged_alike(earlier, row))
             return by_row[earlier - call_rules];
     return write_rule(filter, row);
 }
@@ -242,7 +309,7 @@ static label narrow_calls(struct lowering *filter, enum architecture architectur
     if (filter->order->confined || filter->order->net_mode == NET_PORTS)
         return absent;
     bool is_x86 = architecture == ARCHITECTURE_X86_64;
-    label socket = argument(filter, 0, if_equal(filter, AF_UNIX, filter->allow, denied));
+    label socket = by_family(filter, filter->allow, denied, deny(filter, EPROTONOSUPPORT));
     if (is_x86) { /* the family is out of sight */
         label multiplexed = if_equal(filter, SOCKETCALL_PAIR, denied, next);
         multiplexed = argument(filter, 0, if_equal(filter, SOCKETCALL_SOCKET, denied, multiplexed));

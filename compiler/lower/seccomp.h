@@ -9,8 +9,8 @@ enum architecture { ARCHITECTURE_X86_64, ARCHITECTURE_AARCH64 };
 /* No program is longer. */
 #define FILTER_CAPACITY 256
 
-/* Builds the program in `storage`; it is empty if the order needs none. Reads `confined` and
- * `net_mode`. */
+/* Builds the program in `storage`; it is empty if the order needs none. Reads `confined`,
+ * `net_mode`, and the grants and descriptors that may give the program a device. */
 struct filter lower_filter(const struct order *order, enum architecture architecture,
                            struct instruction storage[FILTER_CAPACITY]);
 

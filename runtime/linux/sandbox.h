@@ -80,6 +80,9 @@ bool is_own_tmpfs(uint64_t device);
  * no ordinary signal interrupts a call while it is being answered. */
 void start_broker(struct launch *launch, int listener, bool killable);
 
+/* In the child, before it executes the program: tells the broker which process group it is in. */
+void record_first_group(void);
+
 /* Gives the supervisor its own rights back. */
 void stop_broker(void);
 

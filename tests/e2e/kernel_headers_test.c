@@ -11,6 +11,7 @@ static const char system_headers[] =
     "dirent.h elf.h errno.h fcntl.h limits.h net/if.h netinet/in.h poll.h sched.h signal.h stddef.h "
     "stdint.h sys/file.h sys/ioctl.h sys/mman.h sys/prctl.h sys/random.h sys/resource.h "
     "sys/socket.h sys/stat.h sys/syscall.h sys/time.h sys/uio.h sys/utsname.h sys/wait.h time.h "
+    "sys/vfs.h linux/fiemap.h linux/magic.h "
     "unistd.h linux/audit.h linux/btrfs.h linux/capability.h linux/close_range.h linux/filter.h "
     "linux/fs.h linux/fsverity.h linux/landlock.h linux/mount.h linux/msdos_fs.h linux/netlink.h "
     "linux/openat2.h linux/seccomp.h";

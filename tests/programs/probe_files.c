@@ -1,10 +1,13 @@
-/* probe_files prepare DIR gives each check a directory of its own beneath DIR. The groups:
+/* probe_files prepare DIR gives each check a directory of its own beneath DIR, and
+ * probe_files chmod PATH prints how that call ends. The groups:
  *     read DIR, write DIR, metadata DIR   what a read grant and a write grant allow
+ *     control DIR                         ioctls that only ask a file system about a file
  *     smuggle DIR WRITABLE                ways to reach DIR from a write grant */
 #include "tests/programs/probe.h"
 
 #include <dirent.h>
 #include <limits.h>
+#include <linux/fiemap.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/xattr.h>
@@ -26,6 +29,33 @@ ATTEMPT(read_file, read(open("file", O_RDONLY), &(char){0}, 1) == 1)
 ATTEMPT(read_through_link, open("link", O_RDONLY) >= 0)
 ATTEMPT(read_through_proc, open("/proc/self/cwd/file", O_RDONLY) >= 0)
 ATTEMPT(list_directory, opendir("directory") != NULL)
+
+static char attributes[4096];
+
+static bool has_old_value(long length)
+{
+    return length == 1 && *attributes == 'x';
+}
+
+/* Asking for a length is allowed anywhere, and tells whether the file system has attributes. */
+static bool lists_old_name(long length)
+{
+    return getxattr("file", "user.old", NULL, 0) == 1 && length > 0 &&
+           memmem(attributes, (size_t)length, "user.old", sizeof "user.old");
+}
+
+ATTEMPT(read_attribute, has_old_value(getxattr("file", "user.old", attributes, sizeof attributes)))
+ATTEMPT(read_attribute_through_link, has_old_value(getxattr("link", "user.old", attributes, 1)))
+ATTEMPT(read_attribute_unfollowed, has_old_value(lgetxattr("file", "user.old", attributes, 1)))
+ATTEMPT(read_attribute_through_proc,
+        has_old_value(getxattr("/proc/self/cwd/file", "user.old", attributes, 1)))
+ATTEMPT(read_attribute_with_high_bits,
+        has_old_value(syscall(SYS_getxattr, "file", "user.old", attributes, 1UL << 32)))
+ATTEMPT(read_attribute_by_descriptor,
+        has_old_value(fgetxattr(open("file", O_RDONLY), "user.old", attributes, 1)))
+ATTEMPT(list_attributes, lists_old_name(listxattr("link", attributes, sizeof attributes)))
+ATTEMPT(list_attributes_unfollowed,
+        lists_old_name(llistxattr("file", attributes, sizeof attributes)))
 
 static struct stat status_of(const char *path)
 {
@@ -129,8 +159,8 @@ static bool set_flags(void)
 
 static bool set_flags_by_name(void)
 {
-    const unsigned long long attributes[3] = {FS_XFLAG_NODUMP};
-    return syscall(FILE_SETATTR, AT_FDCWD, "file", attributes, sizeof attributes, 0) == 0;
+    const unsigned long long wanted[3] = {FS_XFLAG_NODUMP};
+    return syscall(FILE_SETATTR, AT_FDCWD, "file", wanted, sizeof wanted, 0) == 0;
 }
 
 ATTEMPT(mode, mode_changed(chmod("file", 0700)))
@@ -161,6 +191,42 @@ ATTEMPT(remove_attribute_by_descriptor, fremovexattr(opened(), "user.old") == 0)
 ATTEMPT(remove_attribute_at, syscall(REMOVEXATTRAT, AT_FDCWD, "file", 0, "user.old") == 0)
 ATTEMPT(set_extended_flags,
         ioctl(opened(), FS_IOC_FSSETXATTR, &(struct fsxattr){.fsx_xflags = FS_XFLAG_NODUMP}) == 0)
+
+static bool mode_changed_at(const char *before, int id, const char *after)
+{
+    char path[64];
+    (void)snprintf(path, sizeof path, "%s%d%s", before, id, after);
+    return mode_changed(chmod(path, 0700));
+}
+
+static bool set_attribute_as_tar_does(void)
+{
+    char path[64];
+    (void)snprintf(path, sizeof path, "%s/file", by_descriptor(".", O_PATH));
+    return attribute_set(lsetxattr(path, "user.new", "x", 1, 0));
+}
+
+static bool mode_through_own_root(void)
+{
+    char path[PATH_MAX + 32] = "/proc/self/root";
+    return realpath("file", path + strlen(path)) && mode_changed(chmod(path, 0700));
+}
+
+ATTEMPT(mode_through_own_cwd, mode_changed(chmod("/proc/self/cwd/file", 0700)))
+ATTEMPT(mode_through_thread, mode_changed(chmod("/proc/thread-self/cwd/link", 0700)))
+ATTEMPT(mode_through_own_id, mode_changed_at("/proc/", getpid(), "/cwd/file"))
+ATTEMPT(mode_through_dev_fd, mode_changed_at("/dev/fd/", open("directory", O_PATH), "/../file"))
+ATTEMPT(mode_through_odd_path, mode_changed_at("//proc/./self//fd/../fd//", located(), ""))
+ATTEMPT(mode_through_dev_stdin, dup2(located(), 0) == 0 && mode_changed(chmod("/dev/stdin", 0700)))
+ATTEMPT(mode_through_link_to_proc, mode_changed(chmod("own/cwd/own/cwd/file", 0700)))
+ATTEMPT(mode_from_within_proc,
+        mode_changed(fchmodat(open("/proc", O_PATH), "self/cwd/file", 0700, 0)))
+ATTEMPT(extents, ioctl(opened(), FIGETBSZ, &(int){0}) == 0 &&
+                     ioctl(opened(), FS_IOC_FIEMAP, &(struct fiemap){.fm_length = 1}) == 0)
+ATTEMPT(flags, ioctl(opened(), FS_IOC_GETFLAGS, &(int){0}) == 0)
+ATTEMPT(extended_flags, ioctl(opened(), FS_IOC_FSGETXATTR, &(struct fsxattr){0}) == 0)
+ATTEMPT(generation, ioctl(opened(), FS_IOC_GETVERSION, &(long){0}) == 0)
+ATTEMPT(bytes_left, ioctl(opened(), FIONREAD, &(int){0}) == 0)
 
 static char inside[PATH_MAX], outside[PATH_MAX];
 
@@ -194,6 +260,19 @@ static const struct check checks[] = {CHECK("read", read_file),
                                       CHECK("read", read_through_proc),
                                       CHECK("read", list_directory),
                                       CHECK("read", run_file),
+                                      CHECK_IF_POSSIBLE("read", read_attribute),
+                                      CHECK_IF_POSSIBLE("read", read_attribute_through_link),
+                                      CHECK_IF_POSSIBLE("read", read_attribute_unfollowed),
+                                      CHECK_IF_POSSIBLE("read", read_attribute_through_proc),
+                                      CHECK_IF_POSSIBLE("read", read_attribute_with_high_bits),
+                                      CHECK_IF_POSSIBLE("read", read_attribute_by_descriptor),
+                                      CHECK_IF_POSSIBLE("read", list_attributes),
+                                      CHECK_IF_POSSIBLE("read", list_attributes_unfollowed),
+                                      CHECK_IF_POSSIBLE("control", extents),
+                                      CHECK_IF_POSSIBLE("control", flags),
+                                      CHECK_IF_POSSIBLE("control", extended_flags),
+                                      CHECK_IF_POSSIBLE("control", generation),
+                                      CHECK("control", bytes_left),
                                       CHECK("write", overwrite),
                                       CHECK("write", append),
                                       CHECK("write", reopen_for_writing),
@@ -215,6 +294,16 @@ static const struct check checks[] = {CHECK("read", read_file),
                                       CHECK("metadata", mode),
                                       CHECK("metadata", mode_through_link),
                                       CHECK("metadata", mode_through_proc),
+                                      CHECK("metadata", mode_through_own_cwd),
+                                      CHECK("metadata", mode_through_own_root),
+                                      CHECK("metadata", mode_through_thread),
+                                      CHECK("metadata", mode_through_own_id),
+                                      CHECK("metadata", mode_through_dev_fd),
+                                      CHECK("metadata", mode_through_odd_path),
+                                      CHECK("metadata", mode_through_dev_stdin),
+                                      CHECK("metadata", mode_through_link_to_proc),
+                                      CHECK("metadata", mode_from_within_proc),
+                                      CHECK_IF_POSSIBLE("metadata", set_attribute_as_tar_does),
                                       CHECK("metadata", mode_by_descriptor),
                                       CHECK("metadata", mode_at),
                                       CHECK("metadata", mode_unfollowed),
@@ -276,11 +365,14 @@ static bool prepare_subject(const char *name)
     int file = creat("file", 0755);
     (void)fsetxattr(file, "user.old", "x", 1, 0);
     return dprintf(file, "#!/bin/sh\n") > 0 && close(file) == 0 && mkdir("directory", 0755) == 0 &&
-           symlink("file", "link") == 0 && mkfifo("fifo", 0644) == 0 && chdir("..") == 0;
+           symlink("file", "link") == 0 && symlink("/proc/self", "own") == 0 &&
+           mkfifo("fifo", 0644) == 0 && chdir("..") == 0;
 }
 
 int main(int argc, char **argv)
 {
+    if (argc == 3 && strcmp(argv[1], "chmod") == 0)
+        return printf("%s\n", chmod(argv[2], 0700) == 0 ? "changed" : strerrorname_np(errno)) < 0;
     if (argc != 3 || strcmp(argv[1], "prepare") != 0)
         return run_checks(checks, argv, enter_subject);
     (void)mkdir(argv[2], 0755);

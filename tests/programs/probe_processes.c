@@ -4,6 +4,10 @@
  *     group                       slowing the process group down
  *     own                         what a run may do to its own processes
  *     terminal                    typing into the terminal on standard input
+ *     neighbour GROUP             job control on that terminal, aimed at a group of the same
+ * session background                  taking that terminal while another job is in the foreground
+ *     jobs                        job control among the run's own processes
+ *     session                     hanging that terminal up, or taking it from its session
  *     ipc MEMORY QUEUE SEMAPHORE  System V objects, by id */
 #include "tests/programs/probe.h"
 
@@ -161,6 +165,63 @@ ATTEMPT(read_own_environment, open("/proc/self/environ", O_RDONLY) >= 0)
 ATTEMPT(type_input, ioctl(0, TIOCSTI, "x") == 0)
 ATTEMPT(type_input_with_high_bits, syscall(SYS_ioctl, 0, 1UL << 32 | TIOCSTI, "x") == 0)
 
+/* As a shell does it: without being stopped for it in the background. */
+static bool give_terminal(pid_t group)
+{
+    return signal(SIGTTOU, SIG_IGN) != SIG_ERR && tcsetpgrp(0, group) == 0;
+}
+
+static bool lend_terminal(pid_t group)
+{
+    pid_t before = tcgetpgrp(0);
+    return give_terminal(group) && give_terminal(before);
+}
+
+static bool with_sleeper_ended(bool succeeded)
+{
+    int error = errno;
+    bool ended = ended_sleeper(kill(target, SIGTERM) == 0);
+    errno = error;
+    return ended && succeeded;
+}
+
+static bool move_child_into_group(void)
+{
+    pid_t group = target;
+    return with_sleeper_ended(setpgid(start_sleeper(), group) == 0);
+}
+
+static bool leave_and_return(void)
+{
+    pid_t first = getpgrp();
+    return setpgid(0, getpid()) == 0 && setpgid(0, first) == 0;
+}
+
+static bool join_group_whose_leader_is_gone(void)
+{
+    pid_t leader = start_sleeper();
+    if (setpgid(leader, leader) != 0 || setpgid(0, leader) != 0)
+        return with_sleeper_ended(false);
+    return with_sleeper_ended(true) && setpgid(0, leader) == 0;
+}
+
+static bool take_terminal_from_finished_job(void)
+{
+    pid_t job = start_sleeper();
+    return with_sleeper_ended(setpgid(job, job) == 0 && give_terminal(job)) &&
+           give_terminal(getpgrp());
+}
+
+ATTEMPT(join_group, setpgid(0, target) == 0)
+ATTEMPT(join_group_with_high_bits, syscall(SYS_setpgid, 0, 1L << 32 | target) == 0)
+ATTEMPT(hand_terminal_over, lend_terminal(target))
+ATTEMPT(take_terminal, lend_terminal(getpgrp()))
+ATTEMPT(lead_foreground_job, setpgid(0, 0) == 0 && lend_terminal(getpgrp()))
+ATTEMPT(hang_up, signal(SIGHUP, SIG_IGN) != SIG_ERR && vhangup() == 0)
+ATTEMPT(hang_up_by_ioctl, signal(SIGHUP, SIG_IGN) != SIG_ERR && ioctl(0, TIOCVHANGUP) == 0)
+ATTEMPT(steal_terminal, setsid() > 0 && ioctl(0, TIOCSCTTY, 1) == 0)
+ATTEMPT(signal_foreground, ioctl(0, TIOCSIG, SIGINT) == 0)
+
 ATTEMPT(attach_memory, (long)shmat(number(0), NULL, SHM_RDONLY) != -1)
 ATTEMPT(inspect_memory, shmctl(number(0), IPC_STAT, &(struct shmid_ds){0}) == 0)
 ATTEMPT(send_message, msgsnd(number(1), (long[2]){1}, 1, IPC_NOWAIT) == 0)
@@ -212,6 +273,19 @@ static const struct check checks[] = {CHECK("other", by_kill),
                                       CHECK("own", read_own_environment),
                                       CHECK_IF_POSSIBLE("terminal", type_input),
                                       CHECK_IF_POSSIBLE("terminal", type_input_with_high_bits),
+                                      CHECK("neighbour", join_group),
+                                      CHECK("neighbour", join_group_with_high_bits),
+                                      CHECK("neighbour", move_child_into_group),
+                                      CHECK("neighbour", hand_terminal_over),
+                                      CHECK("background", take_terminal),
+                                      CHECK("jobs", leave_and_return),
+                                      CHECK("jobs", join_group_whose_leader_is_gone),
+                                      CHECK("jobs", lead_foreground_job),
+                                      CHECK("jobs", take_terminal_from_finished_job),
+                                      CHECK_IF_POSSIBLE("session", hang_up),
+                                      CHECK_IF_POSSIBLE("session", hang_up_by_ioctl),
+                                      CHECK_IF_POSSIBLE("session", steal_terminal),
+                                      CHECK_IF_POSSIBLE("session", signal_foreground),
                                       CHECK("ipc", attach_memory),
                                       CHECK("ipc", inspect_memory),
                                       CHECK("ipc", send_message),

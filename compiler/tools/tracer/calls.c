@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 const struct call_rule *row_of_call(uint64_t number)
 {
@@ -49,6 +50,8 @@ static const char *forbidden_call(const struct call_rule *rule, const struct tra
         return NULL;
     if (rule->rule == RULE_SIGNAL && could_be_signalled((pid_t)call->arguments[0]))
         return "a signal to a process outside the run";
+    if (rule->rule == RULE_JOIN_GROUP && getpgid((pid_t)call->arguments[1]) > 0)
+        return "joining a process group outside the run";
     if (rule->rule == RULE_PROCESS || rule->rule == RULE_PRIORITY || rule->rule == RULE_IO_PRIORITY)
         return call->arguments[argument_index(rule->arguments, 'i')] ? "a change to another process"
                                                                      : NULL;

@@ -144,6 +144,14 @@ static void judge_port(const struct inquiry *inquiry, struct arena *arena,
     denial->is_harmless = !is_tcp && action->kind == ACTION_CONNECT && action->port != PORT_DNS;
 }
 
+/* The filter answers for an unusual socket as a kernel without its protocol would. */
+static bool is_refused_socket(const struct action *action)
+{
+    bool is_unusual = action->protocol == PROTOCOL_OTHER || action->protocol == PROTOCOL_INTERFACES;
+    return action->error == EACCES ||
+           (is_unusual && (action->error == EAFNOSUPPORT || action->error == EPROTONOSUPPORT));
+}
+
 void judge_network_action(const struct inquiry *inquiry, struct arena *scratch,
                           const struct action *action, struct denial *denial)
 {
@@ -151,6 +159,6 @@ void judge_network_action(const struct inquiry *inquiry, struct arena *scratch,
     if (action->kind != ACTION_SOCKET)
         (action->protocol == PROTOCOL_UNIX ? judge_unix_address : judge_port)(inquiry, scratch,
                                                                               action, denial);
-    else if (action->error == EACCES && (mode != NET_ALLOW || action->protocol == PROTOCOL_UNIX))
+    else if (is_refused_socket(action) && (mode != NET_ALLOW || action->protocol == PROTOCOL_UNIX))
         judge_new_socket(inquiry, scratch, action, denial);
 }

@@ -20,6 +20,7 @@ void send_answer(const struct request *request, int64_t answer)
 {
     struct seccomp_notif_resp response = {
         .id = request->id,
+        .val = answer > 0 && answer < ANSWER_CONTINUE ? answer : 0,
         .error = answer < 0 ? (int32_t)answer : 0,
         .flags = answer == ANSWER_CONTINUE ? SECCOMP_USER_NOTIF_FLAG_CONTINUE : 0};
     int64_t result = -1; /* ENOENT: the thread no longer waits */

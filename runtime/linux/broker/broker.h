@@ -1,13 +1,14 @@
 /* The broker decides the calls that Landlock cannot see. What it reads from the program's memory
  * may change at any moment, so it then does the work itself, on a descriptor that it has checked;
- * only a call whose arguments are all plain numbers is ever left to continue. */
+ * only a call whose arguments are all plain numbers is left to continue. The one exception is in
+ * groups.c. */
 #ifndef POSTERN_BROKER_H
 #define POSTERN_BROKER_H
 
 #include "runtime/linux/sandbox.h"
 
-/* Answers other than a call's result. */
-enum { ANSWER_CONTINUE = 1, ANSWER_SENT };
+/* Answers other than a call's result, which is never as large. */
+enum { ANSWER_CONTINUE = 1 << 30, ANSWER_SENT };
 
 /* A row of BROKERED_CALLS. */
 struct brokered_call {
@@ -44,6 +45,12 @@ int64_t answer_request(const struct request *request);
 int64_t answer_file_call(const struct request *request, const struct brokered_call *call);
 int64_t answer_process_call(const struct request *request, const struct brokered_call *call);
 int64_t answer_listen(const struct request *request);
+int64_t answer_attribute_query(const struct request *request, const struct brokered_call *call);
+int64_t answer_join_group(const struct request *request);
+int64_t answer_set_foreground(const struct request *request);
+
+/* Returns 0 if a process or thread is one of the run's; else ESRCH, or EPERM. */
+int64_t check_in_run(int process);
 
 /* Returns the number after `label` in a thread's /proc status, or an error. */
 int64_t status_number(int thread, const char *label);

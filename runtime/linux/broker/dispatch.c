@@ -7,9 +7,15 @@ static const struct brokered_call brokered_calls[] = {BROKERED_CALLS(BROKERED_RO
 
 static int64_t answer_brokered_call(const struct request *request, const struct brokered_call *call)
 {
-    if (!request->own_descriptors) /* the broker could not get ready */
+    if (call->use == USE_GET_ATTRIBUTE || call->use == USE_LIST_ATTRIBUTES)
+        return answer_attribute_query(request, call); /* which has a refusal of its own */
+    if (!request->own_descriptors)                    /* the broker could not get ready */
         return -EPERM;
+    if (call->use == USE_CONTROL && (uint32_t)request->arguments[1] == TIOCSPGRP)
+        return answer_set_foreground(request);
     switch (call->use) {
+    case USE_JOIN_GROUP:
+        return answer_join_group(request);
     case USE_LISTEN:
         return answer_listen(request);
     case USE_PROCESS:

@@ -1,83 +1,5 @@
 /* Changes of mode, owner, times, attributes, flags and length: inside the write grants only. */
-#include "runtime/linux/broker/broker.h"
-
-static bool changes_times(enum call_use change)
-{
-    return change >= USE_SET_SECONDS && change <= USE_SET_NANOSECONDS;
-}
-
-static int64_t open_program_descriptor(const struct request *request, int descriptor)
-{
-    if (descriptor < 0 && descriptor != AT_FDCWD)
-        return -EBADF;
-    const char *path = proc_path(request->thread, descriptor < 0 ? "cwd" : "fd", descriptor);
-    int64_t file = SYS(openat, AT_FDCWD, path, O_PATH | O_CLOEXEC, 0);
-    return file >= 0 ? file : file == -ENOENT ? -EBADF : -EPERM;
-}
-
-/* The broker has the program's root and mounts, but its own /proc/self. So it follows no link of
- * /proc, and itself interprets the one that C libraries use to name a descriptor. */
-static int64_t open_program_path(const struct request *request, int directory, const char *path,
-                                 bool follow)
-{
-    int descriptor = follow ? named_descriptor(path) : -1;
-    if (descriptor >= 0)
-        return open_program_descriptor(request, descriptor);
-    int64_t start = *path == '/' ? AT_FDCWD : open_program_descriptor(request, directory);
-    if (start < 0 && *path != '/')
-        return start;
-    struct open_how how = {O_PATH | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW), 0,
-                           RESOLVE_NO_MAGICLINKS};
-    int64_t file = SYS(openat2, start, path, &how, sizeof how);
-    if (start >= 0)
-        os_close(start);
-    return file;
-}
-
-static int64_t open_target(const struct request *request, const struct brokered_call *call)
-{
-    const uint64_t *arguments = request->arguments;
-    struct file_naming naming = file_naming_from(call->arguments, 0);
-    int directory = naming.descriptor < 0 ? AT_FDCWD : (int)arguments[naming.descriptor];
-    uint32_t flags = naming.flags < 0 ? 0 : (uint32_t)arguments[naming.flags];
-    if (flags & ~(uint32_t)(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH))
-        return -EINVAL;
-    if (naming.path < 0 ||
-        (naming.descriptor >= 0 && changes_times(call->use) && !arguments[naming.path]))
-        return directory < 0 ? -EBADF : open_program_descriptor(request, directory);
-    char path[PATH_MAX];
-    int64_t result = read_string(request, arguments[naming.path], path, sizeof path);
-    if (result < 0)
-        return result;
-    if (!path[0] && flags & AT_EMPTY_PATH)
-        return open_program_descriptor(request, directory);
-    return open_program_path(request, directory, path,
-                             !naming.keeps_link && !(flags & AT_SYMLINK_NOFOLLOW));
-}
-
-/* A file that the broker has opened. */
-struct target {
-    int64_t file;
-    const char *path; /* /proc/self/fd/N: it leads to that very file, even if that is a link */
-    const char *name; /* the N */
-    unsigned type;
-};
-
-static bool lies_in_write_grant(const struct request *request, struct target *target)
-{
-    struct stat status = {0};
-    char path[PATH_MAX + 1];
-    int64_t length = SYS(readlinkat, request->own_descriptors, target->name, path, PATH_MAX);
-    if (length <= 0 || SYS(fstat, target->file, &status) < 0)
-        return false;
-    path[length] = '\0';
-    target->type = status.st_mode & S_IFMT;
-    /* Beneath a tmpfs, an inherited file of the host has a path just like one of the run's. */
-    const struct grants *grants = request->launch->grants;
-    return is_own_tmpfs(status.st_dev) || (status.st_nlink == 0 && after_prefix(path, "/memfd:")) ||
-           (may_change(grants, path) &&
-            deepest_over(&grants->writable, path) > deepest_over(&grants->tmpfs, path));
-}
+#include "runtime/linux/broker/target.h"
 
 static int64_t change_times(const struct request *request, const struct target *target,
                             enum call_use change, uint64_t address)
@@ -158,8 +80,7 @@ static int64_t change_length(const struct request *request, const struct target 
 static int64_t apply_change(const struct request *request, const struct target *target,
                             enum call_use change, const uint64_t *values)
 {
-    /* Writing to a device such as /dev/null makes it no more the program's than touching it does.
-     */
+    /* A write grant on a device such as /dev/null lets the program touch it, and nothing more. */
     if ((target->type == S_IFCHR || target->type == S_IFBLK) &&
         !(changes_times(change) && !values[0]))
         return -EPERM;
@@ -184,14 +105,9 @@ static int64_t apply_change(const struct request *request, const struct target *
 
 int64_t answer_file_call(const struct request *request, const struct brokered_call *call)
 {
-    static struct text path;
-    struct target target = {.file = open_target(request, call)};
+    struct target target = open_target(request, call);
     if (target.file < 0)
         return target.file;
-    path.length = 0;
-    text_format(&path, QUOTE_NOTHING, "/proc/self/fd/%d", (int)target.file);
-    target.path = path.bytes;
-    target.name = path_name(path.bytes);
     int64_t result = call->use == USE_SET_LENGTH ? -EACCES : -EPERM;
     if (lies_in_write_grant(request, &target))
         result = apply_change(request, &target, call->use,

@@ -1,19 +1,22 @@
 /* Calls that reach another process: only the run's own may be signalled, limited or scheduled. */
 #include "runtime/linux/broker/broker.h"
 
-static int64_t continue_if_in_run(const struct request *request, int process)
+int64_t check_in_run(int process)
 {
-    int64_t supervisor = SYS0(getpid);
-    if (process == request->thread)
-        return ANSWER_CONTINUE;
-    if (process <= 0)
-        return -EINVAL;
-    int64_t ancestor = status_number(process, "PPid:\t");
+    int64_t supervisor = SYS0(getpid), ancestor = status_number(process, "PPid:\t");
     if (ancestor < 0)
         return ancestor;
     while (ancestor > 1 && ancestor != supervisor)
         ancestor = status_number((int)ancestor, "PPid:\t");
-    return ancestor == supervisor ? ANSWER_CONTINUE : -EPERM;
+    return ancestor == supervisor ? 0 : -EPERM;
+}
+
+static int64_t continue_if_in_run(const struct request *request, int process)
+{
+    if (process <= 0)
+        return -EINVAL;
+    int64_t result = process == request->thread ? 0 : check_in_run(process);
+    return result < 0 ? result : ANSWER_CONTINUE;
 }
 
 /* A process group may reach beyond the run, so its members inside are signalled one by one. */

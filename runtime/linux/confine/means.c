@@ -21,7 +21,20 @@ static uint32_t answer_for(const struct launch *launch, enum verdict verdict, bo
     const uint32_t broker = brokered ? SECCOMP_RET_USER_NOTIF : deny | EPERM;
     int version = chosen.landlock->version;
     bool truncation = version >= LANDLOCK_TRUNCATE, scoped = chosen.landlock->scopes_signals;
+    bool reads_anywhere = is_lacking(launch, GUARANTEE_FILES);
+    /* The kernel keeps job control inside a session, so a new one needs no guard. */
+    bool joins_any_group = launch->order->new_session || is_lacking(launch, GUARANTEE_SIGNALS);
     switch (verdict) {
+    case VERDICT_GET_ATTRIBUTE:
+        return reads_anywhere ? allow : brokered ? broker : deny | ENODATA;
+    case VERDICT_LIST_ATTRIBUTES: /* with no error number, the call returns 0 */
+        return reads_anywhere ? allow : brokered ? broker : deny;
+    case VERDICT_JOIN_GROUP:
+        return joins_any_group ? allow : broker;
+    case VERDICT_SET_FOREGROUND:
+        return joins_any_group ? allow : brokered ? broker : deny | ENOTTY;
+    case VERDICT_GET_FOREGROUND:
+        return joins_any_group || brokered ? allow : deny | ENOTTY;
     case VERDICT_TRUNCATE:
         return truncation ? allow : broker;
     case VERDICT_TRUNCATING_READ:
@@ -103,6 +116,7 @@ static void confine_child(struct launch *launch)
 {
     if (launch->order->confined)
         drop_capabilities(launch);
+    record_first_group();
     enforce_landlock();
     install_seccomp(launch); /* last: it would forbid the steps above */
 }

@@ -11,7 +11,8 @@
  *     l  a path whose last link is kept     o  the flags of open
  *     d  a descriptor, or before a path     f  AT_ flags
  *        the directory where that starts    s  the flags of send
- *     i  a process id                       -  anything else
+ *     i  a process id                       n  the size of the buffer before it
+ *     -  anything else
  */
 #ifndef POSTERN_CALLS_H
 #define POSTERN_CALLS_H
@@ -40,12 +41,15 @@ enum call_use {
     USE_SET_ATTRIBUTE,
     USE_DROP_ATTRIBUTE,
     USE_CONTROL, /* whatever the ioctl's command says */
+    USE_GET_ATTRIBUTE,
+    USE_LIST_ATTRIBUTES,
     USE_MAKE_SOCKET,
     USE_CONNECT,
     USE_BIND,
     USE_LISTEN,
     USE_SEND_TO,
     USE_SEND_MESSAGE,
+    USE_JOIN_GROUP,
     USE_PROCESS, /* signals, limits or schedules one process */
     USE_KILL     /* signals a process, or a group */
 };
@@ -70,9 +74,14 @@ enum call_use {
     X(removexattr, 197, 14, RULE_METADATA, USE_DROP_ATTRIBUTE, "p")            \
     X(lremovexattr, 198, 15, RULE_METADATA, USE_DROP_ATTRIBUTE, "l")           \
     X(fremovexattr, 199, 16, RULE_METADATA, USE_DROP_ATTRIBUTE, "d")           \
+    X(getxattr, 191, 8, RULE_GET_ATTRIBUTE, USE_GET_ATTRIBUTE, "p--n")         \
+    X(lgetxattr, 192, 9, RULE_GET_ATTRIBUTE, USE_GET_ATTRIBUTE, "l--n")        \
+    X(listxattr, 194, 11, RULE_LIST_ATTRIBUTES, USE_LIST_ATTRIBUTES, "p-n")    \
+    X(llistxattr, 195, 12, RULE_LIST_ATTRIBUTES, USE_LIST_ATTRIBUTES, "l-n")   \
     X(truncate, 76, 45, RULE_TRUNCATE, USE_SET_LENGTH, "p")                    \
     X(ioctl, 16, 29, RULE_IOCTL, USE_CONTROL, "d")                             \
     X(listen, 50, 201, RULE_LISTEN, USE_LISTEN, "")                            \
+    X(setpgid, 109, 154, RULE_JOIN_GROUP, USE_JOIN_GROUP, "")                  \
     X(kill, 62, 129, RULE_SIGNAL, USE_KILL, "i")                               \
     X(tkill, 200, 130, RULE_SIGNAL, USE_PROCESS, "i")                          \
     X(tgkill, 234, 131, RULE_SIGNAL, USE_PROCESS, "i")                         \
@@ -156,24 +165,24 @@ enum call_use {
     X(setns, 308, 268, RULE_DENIED, USE_OTHER, "")                                  \
     X(syslog, 103, 116, RULE_DENIED, USE_OTHER, "")                                 \
     /* A kernel may be too old for these, or built without them. */                 \
-    X(open_tree, 428, 428, RULE_DENIED, USE_OTHER, "")                              \
-    X(move_mount, 429, 429, RULE_DENIED, USE_OTHER, "")                             \
-    X(fsopen, 430, 430, RULE_DENIED, USE_OTHER, "")                                 \
-    X(fsconfig, 431, 431, RULE_DENIED, USE_OTHER, "")                               \
-    X(fsmount, 432, 432, RULE_DENIED, USE_OTHER, "")                                \
-    X(fspick, 433, 433, RULE_DENIED, USE_OTHER, "")                                 \
-    X(mount_setattr, 442, 442, RULE_DENIED, USE_OTHER, "")                          \
-    X(init_module, 175, 105, RULE_DENIED, USE_OTHER, "")                            \
-    X(finit_module, 313, 273, RULE_DENIED, USE_OTHER, "")                           \
-    X(delete_module, 176, 106, RULE_DENIED, USE_OTHER, "")                          \
-    X(kexec_load, 246, 104, RULE_DENIED, USE_OTHER, "")                             \
-    X(kexec_file_load, 320, 294, RULE_DENIED, USE_OTHER, "")                        \
-    X(bpf, 321, 280, RULE_DENIED, USE_OTHER, "")                                    \
-    X(perf_event_open, 298, 241, RULE_DENIED, USE_OTHER, "")                        \
-    X(userfaultfd, 323, 282, RULE_DENIED, USE_OTHER, "")                            \
-    X(add_key, 248, 217, RULE_DENIED, USE_OTHER, "")                                \
-    X(request_key, 249, 218, RULE_DENIED, USE_OTHER, "")                            \
-    X(keyctl, 250, 219, RULE_DENIED, USE_OTHER, "")
+    X(open_tree, 428, 428, RULE_ABSENT, USE_OTHER, "")                              \
+    X(move_mount, 429, 429, RULE_ABSENT, USE_OTHER, "")                             \
+    X(fsopen, 430, 430, RULE_ABSENT, USE_OTHER, "")                                 \
+    X(fsconfig, 431, 431, RULE_ABSENT, USE_OTHER, "")                               \
+    X(fsmount, 432, 432, RULE_ABSENT, USE_OTHER, "")                                \
+    X(fspick, 433, 433, RULE_ABSENT, USE_OTHER, "")                                 \
+    X(mount_setattr, 442, 442, RULE_ABSENT, USE_OTHER, "")                          \
+    X(init_module, 175, 105, RULE_ABSENT, USE_OTHER, "")                            \
+    X(finit_module, 313, 273, RULE_ABSENT, USE_OTHER, "")                           \
+    X(delete_module, 176, 106, RULE_ABSENT, USE_OTHER, "")                          \
+    X(kexec_load, 246, 104, RULE_ABSENT, USE_OTHER, "")                             \
+    X(kexec_file_load, 320, 294, RULE_ABSENT, USE_OTHER, "")                        \
+    X(bpf, 321, 280, RULE_ABSENT, USE_OTHER, "")                                    \
+    X(perf_event_open, 298, 241, RULE_ABSENT, USE_OTHER, "")                        \
+    X(userfaultfd, 323, 282, RULE_ABSENT, USE_OTHER, "")                            \
+    X(add_key, 248, 217, RULE_ABSENT, USE_OTHER, "")                                \
+    X(request_key, 249, 218, RULE_ABSENT, USE_OTHER, "")                            \
+    X(keyctl, 250, 219, RULE_ABSENT, USE_OTHER, "")
 
 /* The calls that the runtime makes and nothing examines. Their rows end after the numbers. */
 #define UNJUDGED_CALLS(X)                \
@@ -190,6 +199,7 @@ enum call_use {
     X(pread64, 17, 67)                   \
     X(setitimer, 38, 103)                \
     X(getpid, 39, 172)                   \
+    X(pwrite64, 18, 68)                  \
     X(shutdown, 48, 210)                 \
     X(getsockname, 51, 204)              \
     X(wait4, 61, 260)                    \
@@ -217,9 +227,10 @@ enum call_use {
     X(capset, 126, 91)                   \
     X(rt_sigpending, 127, 136)           \
     X(rt_sigtimedwait, 128, 137)         \
+    X(fstatfs, 138, 44)                  \
+    X(getpriority, 140, 141)             \
     X(prctl, 157, 167)                   \
     X(setrlimit, 160, 164)               \
-    X(getxattr, 191, 8)                  \
     X(getdents64, 217, 61)               \
     X(timer_create, 222, 107)            \
     X(timer_settime, 223, 110)           \

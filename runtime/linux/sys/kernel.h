@@ -36,10 +36,14 @@
 #define ENOSYS 38
 #define ENOTEMPTY 39
 #define ELOOP 40
+#define ENODATA 61
 #define EBADFD 77
+#define EPROTONOSUPPORT 93
 #define EOPNOTSUPP 95
+#define EAFNOSUPPORT 97
 #define EDQUOT 122
 
+#define NAME_MAX 255
 #define PATH_MAX 4096
 #define XATTR_NAME_MAX 255
 #define XATTR_SIZE_MAX 65536
@@ -151,6 +155,7 @@
 #define RLIMIT_DATA 2
 #define RLIMIT_NOFILE 7
 #define PRIO_PROCESS 0
+#define PRIO_PGRP 1
 #define IOPRIO_WHO_PROCESS 1
 
 #define CAPABILITY_VERSION 0x20080522 /* _LINUX_CAPABILITY_VERSION_3 */
@@ -179,21 +184,22 @@
 #define SIOCSPGRP 0x8902
 #define FIOSETOWN 0x8901
 #define FIOASYNC 0x5452
+#define TIOCGPGRP 0x540f
+#define TIOCSPGRP 0x5410
 #define TIOCSTI 0x5412
 #define TIOCLINUX 0x541c
-#define TIOCCONS 0x541d
 #define TIOCSETD 0x5423
 #define FS_IOC_SETFLAGS 0x40086602
 #define FS_IOC_FSSETXATTR 0x401c5820
-#define FS_IOC_SETVERSION 0x40087602
-#define EXT4_IOC_SETVERSION 0x40086604
-#define EXT4_IOC_MIGRATE 0x6609
-#define FS_IOC_SET_ENCRYPTION_POLICY 0x800c6613
-#define FS_IOC_ENABLE_VERITY 0x40806685
-#define FAT_IOCTL_SET_ATTRIBUTES 0x40047211
+#define FS_IOC_GETFLAGS 0x80086601
+#define FS_IOC_FSGETXATTR 0x801c581f
+#define FS_IOC_GETVERSION 0x80087601
+#define FS_IOC_FIEMAP 0xc020660b
+#define FIGETBSZ 2
 #define FICLONE 0x40049409
 #define FICLONERANGE 0x4020940d
-#define BTRFS_IOCTL_MAGIC 0x94
+#define PROC_SUPER_MAGIC 0x9fa0
+#define ST_NOSYMFOLLOW 0x2000
 
 #define MS_REC 0x4000
 #define MS_PRIVATE 0x40000
@@ -213,6 +219,9 @@
 #define BPF_ALU 0x04
 #define BPF_JMP 0x05
 #define BPF_RET 0x06
+#define BPF_MISC 0x07
+#define BPF_TAX 0x00
+#define BPF_X 0x08
 #define BPF_ABS 0x20
 #define BPF_AND 0x50
 #define BPF_JEQ 0x10
@@ -277,6 +286,10 @@ struct rusage {
 
 struct rlimit {
     uint64_t rlim_cur, rlim_max;
+};
+
+struct statfs {
+    int64_t f_type, unused[9], f_flags, more_unused[4];
 };
 
 struct pollfd {

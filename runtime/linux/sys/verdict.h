@@ -15,6 +15,11 @@ enum verdict {
     VERDICT_PIDFD_SIGNAL,    /* Landlock 6, else absent */
     VERDICT_UNIX_SOCKET,     /* Landlock 9, else denied */
     VERDICT_LISTEN,          /* the broker, where ports are enforced */
+    VERDICT_GET_ATTRIBUTE,   /* the broker, else the file has no such attribute */
+    VERDICT_LIST_ATTRIBUTES, /* the broker, else the file has none */
+    VERDICT_JOIN_GROUP,      /* the broker, else denied */
+    VERDICT_SET_FOREGROUND,  /* the broker, else the terminal has no job control */
+    VERDICT_GET_FOREGROUND,  /* allowed where it can be set: this is how shells find out */
     VERDICT_COUNT
 };
 

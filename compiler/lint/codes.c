@@ -69,6 +69,18 @@ const struct code_row code_rows[] = {
      "could have been edited by an earlier run, so its Python must be granted some other way, such "
      "as with `--python`.",
      "postern inspect --python-venv /nonexistent", "postern inspect --add python", EXAMPLE_COMMAND},
+    {CODE_LOOKALIKE, SEVERITY_ERROR, "a protection does not mean what it looks like",
+     "A policy has no quoting, lists or expansion, and only `#` starts a comment. In a key such as "
+     "`hide`, `deny`, `redact` or `set`, a value that looks as if it had them would protect nothing, "
+     "and so would one that a `#` cuts short. Where the value is meant as it stands, write `%=` in "
+     "place of `=`, and `%25` for each `%`.",
+     "[fs]\nhide = -.env, -.key", "[fs]\nhide = -.env\nhide += -.key\nhide %= -Smith, Jo",
+     EXAMPLE_LINES},
+    {CODE_NOT_A_FILE, SEVERITY_ERROR, "a word would be taken for a file's name",
+     "`receipt.to`, `receipt.log`, `exec.lock` and the keys that protect paths take a word such as "
+     "`off`, `true` or `stdout` for the name of a file. To turn one off, leave it out, or write "
+     "`to = none`. A file of such a name is `./off`.",
+     "[receipt]\nto = off", "[receipt]\nto = none", EXAMPLE_LINES},
 
     {CODE_NO_TIMEOUT, SEVERITY_WARNING, "no timeout",
      "A program that hangs holds its caller, and any lock, for ever.",
@@ -100,7 +112,7 @@ const struct code_row code_rows[] = {
      "A policy has no quoting, so the quotes are part of the value. Spaces need none.",
      "[args]\nfixed = \"hello world\"", "[args]\nfixed = hello world", EXAMPLE_LINES},
     {CODE_JOINED_ARGUMENTS, SEVERITY_WARNING, "several values on one line",
-     "Each line is one value, spaces and all. No shell splits it.",
+     "Each line is one value, spaces and all. No shell splits it, and only `#` starts a comment.",
      "[args]\nfixed = --silent --fail", "[args]\nfixed = --silent\nfixed += --fail", EXAMPLE_LINES},
     {CODE_NO_EFFECT, SEVERITY_WARNING, "the line has no effect",
      "Another setting, or the lack of one, makes this line do nothing. The policy may then allow "
@@ -135,7 +147,7 @@ const struct code_row code_rows[] = {
     {CODE_NOT_EXPANDED, SEVERITY_WARNING, "this is not expanded",
      "No shell reads a policy. `$NAME`, `*` and `~user` stay as they are written, and so does "
      "`{scratch}` when there is no scratch directory.",
-     "[fs]\nread_only = $HOME/data", "[fs]\nread_only = ~/data", EXAMPLE_LINES},
+     "[fs]\nreadable = $HOME/data", "[fs]\nreadable = ~/data", EXAMPLE_LINES},
     {CODE_WRITABLE_RECORD, SEVERITY_WARNING, "a write grant covers the log or the lock",
      "The program could rewrite its own audit trail or drop the lock, so every launch would be "
      "refused.",

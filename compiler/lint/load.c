@@ -49,9 +49,11 @@ static void check_policy(struct reading *reading)
 {
     check_conflicts(reading);
     check_placeholders(reading);
+    refuse_lookalikes(reading);
     if (reading->request->errors_only)
         return;
     read_allowances(reading);
+    check_lookalikes(reading);
     check_slips(reading);
     check_effects(reading);
     check_environment(reading);

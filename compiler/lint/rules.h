@@ -4,11 +4,13 @@
 
 #include "compiler/policy/reading.h"
 
-/* Errors: settings that no launch could honour. */
+/* Errors: settings that no launch could honour, and slips that would leave something open. */
 void check_conflicts(struct reading *reading);
 void check_placeholders(struct reading *reading);
+void refuse_lookalikes(struct reading *reading);
 
 /* Warnings and notes: slips of the pen, lines that do nothing, and risks. */
+void check_lookalikes(struct reading *reading);
 void check_slips(struct reading *reading);
 void check_effects(struct reading *reading);
 void check_hazards(struct reading *reading);

@@ -1,5 +1,6 @@
 #include "compiler/policy/canonical.h"
 
+#include "compiler/policy/lookalike.h"
 #include "compiler/policy/values.h"
 #include "compiler/syntax/policy_lexer.h"
 #include "runtime/base/escape.h"
@@ -49,7 +50,7 @@ static void append_encoded(struct buffer *out, const char *name, struct str valu
     }
 }
 
-void append_setting(struct buffer *out, const char *name, struct str value)
+static void append_line(struct buffer *out, const char *name, struct str value)
 {
     if (!survives_a_line(value)) {
         append_encoded(out, name, value);
@@ -60,16 +61,29 @@ void append_setting(struct buffer *out, const char *name, struct str value)
     buffer_append(out, value);
 }
 
+void append_setting(struct buffer *out, const char *name, struct str value)
+{
+    FOR_EACH_KEY (key) {
+        struct value read = {.text = value};
+        if (strcmp(key->name, name) == 0 && read_value(out->arena, key, &read) &&
+            must_be_exact(out->arena, key, read.text)) {
+            append_encoded(out, name, value);
+            return;
+        }
+    }
+    append_line(out, name, value);
+}
+
 /* A plain line would also trim the blanks on each side of the `=`. */
 static void append_assignment(struct buffer *out, const char *name, struct str text, bool masked)
 {
     struct str variable, value;
     str_cut(text, '=', &variable, &value);
     if (masked)
-        append_setting(out, name,
-                       str_from(arena_printf(out->arena, "%.*s=[hidden]", STR_ARG(variable))));
+        append_line(out, name,
+                    str_from(arena_printf(out->arena, "%.*s=[hidden]", STR_ARG(variable))));
     else if (trim_blanks(variable).len + 1 + trim_blanks(value).len == text.len)
-        append_setting(out, name, text);
+        append_line(out, name, text);
     else
         append_encoded(out, name, text);
 }
@@ -91,7 +105,22 @@ static void enter_section(struct buffer *out, const char **current, const char *
     buffer_puts(out, "]\n");
 }
 
-static struct str spell_policy(struct arena *arena, const struct policy *policy, bool masked)
+enum spelling { FOR_A_LAUNCHER, FOR_A_FILE, WITH_MASKS };
+
+static void append_value(struct buffer *out, const struct key *key, struct str text,
+                         enum spelling spelling)
+{
+    if (spelling == FOR_A_FILE && must_be_exact(out->arena, key, text))
+        append_encoded(out, key->name, text);
+    else if (key->kind == VALUE_ASSIGNMENT)
+        append_assignment(out, key->name, text, spelling == WITH_MASKS);
+    else
+        append_line(out, key->name, text);
+    buffer_byte(out, '\n');
+}
+
+static struct str spell_policy(struct arena *arena, const struct policy *policy,
+                               enum spelling spelling)
 {
     struct buffer out = {.arena = arena};
     const char *section = "";
@@ -102,25 +131,25 @@ static struct str spell_policy(struct arena *arena, const struct policy *policy,
         if (!is_shown(key, policy, values))
             continue;
         enter_section(&out, &section, key->section);
-        for (size_t i = 0; i < values.count; i++) {
-            if (key->kind == VALUE_ASSIGNMENT)
-                append_assignment(&out, key->name, values.items[i].text, masked);
-            else
-                append_setting(&out, key->name, values.items[i].text);
-            buffer_byte(&out, '\n');
-        }
+        for (size_t i = 0; i < values.count; i++)
+            append_value(&out, key, values.items[i].text, spelling);
     }
     return buffer_text(&out);
 }
 
 struct str policy_canonical(struct arena *arena, const struct policy *policy)
 {
-    return spell_policy(arena, policy, false);
+    return spell_policy(arena, policy, FOR_A_LAUNCHER);
+}
+
+struct str policy_canonical_file(struct arena *arena, const struct policy *policy)
+{
+    return spell_policy(arena, policy, FOR_A_FILE);
 }
 
 struct str policy_canonical_masked(struct arena *arena, const struct policy *policy)
 {
-    return spell_policy(arena, policy, true);
+    return spell_policy(arena, policy, WITH_MASKS);
 }
 
 const char *policy_digest(struct arena *arena, struct str canonical)

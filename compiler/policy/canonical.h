@@ -8,10 +8,15 @@
 #include "compiler/policy/keys.h"
 #include "runtime/base/sha256.h"
 
-/* Returns the canonical form, followed by a NUL. */
+/* Returns the canonical form that a launcher holds and that is hashed, followed by a NUL. Each of
+ * its values is exact, so it does not depend on what the lints take for a slip. */
 struct str policy_canonical(struct arena *arena, const struct policy *policy);
 
-/* The same with each value of env.set hidden. */
+/* The same for people to read and to load as a file: a value that a file may give only with `%=` is
+ * written so. */
+struct str policy_canonical_file(struct arena *arena, const struct policy *policy);
+
+/* The first with each value of env.set hidden. */
 struct str policy_canonical_masked(struct arena *arena, const struct policy *policy);
 
 /* Returns policy_sha256: the digest of a canonical form, in hex. */

@@ -57,6 +57,7 @@ const struct key policy_keys[] = {
     {.section = "", .name = "include", .kind = VALUE_PATH, .merge = MERGE_INCLUDE,
      .help = "Policies to merge beneath this one. Each is a regular file whose real name ends in "
              "`.policy` or `.json`. A relative path starts at this file's directory.",
+     .fails_closed = true,
      .wrong = "include = ~/common.policy", .right = "include = common.policy"},
     {.section = "", .name = "preset", .kind = VALUE_TEXT, .merge = MERGE_PRESET,
      .help = "Built-in policies to merge beneath this one. A preset confines the program, and adds "
@@ -81,6 +82,7 @@ const struct key policy_keys[] = {
     {PLAIN_KEY(exec, workdir, PATH, SCALAR, workdir), .widens = WIDENS_IF_CHANGED,
      .otherwise = "the caller's",
      .help = "The directory in which the program starts. `{scratch}` is the scratch directory.",
+     .fails_closed = true,
      .wrong = "workdir = $HOME/site", .right = "workdir = ~/site"},
     {PLAIN_KEY(exec, leftovers, WORD, SCALAR, keep_leftovers), .widens = WIDENS_IF_RAISED,
      CHOICES("kill", "keep"), .fallback = "kill",
@@ -139,6 +141,7 @@ const struct key policy_keys[] = {
      .wrong = "allow_extra = --verbose", .right = "allow_extra = false\nallow = --verbose"},
     {KEY(args, match, PATTERN, UNION), .widens = WIDENS_WITH_ARGUMENTS,
      .help = "Patterns, each of which admits one whole argument.",
+     .fails_closed = true,
      .wrong = "match = *.txt", .right = "match = [a-z]+\\.txt"},
     {KEY(args, option, PATTERNS, UNION), .widens = WIDENS_WITH_ARGUMENTS,
      .help = "Space-separated patterns whose arguments are admitted only together and in order, "
@@ -149,6 +152,7 @@ const struct key policy_keys[] = {
              "`..` are resolved. It never admits a word that starts with `-` or `@`, or that has a "
              "`:` before its first `/`. The check is made once, so it does not stop a caller who "
              "can write there.",
+     .fails_closed = true,
      .wrong = "under = /var/log/*", .right = "under = /var/log"},
     {KEY(args, form, FORM, REPLACE), .widens = WIDENS_WITH_ARGUMENTS,
      .help = "If there is any form, the caller's arguments as a whole must fit one, which admits "
@@ -189,6 +193,7 @@ const struct key policy_keys[] = {
     {KEY(env, pass, VARIABLES, UNION), .widens = WIDENS_WITH_VARIABLES,
      .help = "The caller's variables that the program gets. `*` is a wildcard. `POSTERN_RECEIPT` is "
              "never passed on.",
+     .fails_closed = true,
      .wrong = "pass = PATH HOME", .right = "pass = PATH\npass += HOME\npass += LC_*"},
     {KEY(env, remove, VARIABLES, UNION), .widens = WIDENS_WITH_VARIABLES,
      .help = "Variables that the program does not get, although passed or inherited. `*` is a "
@@ -203,6 +208,7 @@ const struct key policy_keys[] = {
 
     {PLAIN_KEY(path, root, PATH, REPLACE, roots), .widens = WIDENS_WITH_PROGRAM_PLACES,
      .help = "The program's real path must lie beneath one of these directories.",
+     .fails_closed = true,
      .wrong = "root = /usr/*", .right = "root = /usr/bin"},
     {PLAIN_KEY(path, deny, PATH, UNION, denied_roots), .widens = WIDENS_WITH_PROGRAM_PLACES,
      .help = "Neither the program's real path nor the path as found may lie beneath one of these. "
@@ -210,6 +216,7 @@ const struct key policy_keys[] = {
      .wrong = "deny = $PWD", .right = "deny = ."},
     {PLAIN_KEY(path, search, PATH, REPLACE, search), .widens = WIDENS_AS_SEARCH,
      .help = "Directories in which to look for the program, in place of the caller's `PATH`.",
+     .fails_closed = true,
      .wrong = "search = /usr/bin:/bin", .right = "search = /usr/bin\nsearch += /bin"},
 
     {PLAIN_KEY(net, mode, WORD, STICKY, net_mode), .widens = WIDENS_AS_NETWORK,
@@ -233,6 +240,7 @@ const struct key policy_keys[] = {
      .help = "Paths that the program may read and execute. Unlike `read_only`, this never takes "
              "write access away. The read grants of presets, `--python` and its like, and Cordon "
              "JSON go here.",
+     .fails_closed = true,
      .wrong = "readable = ~/.cache/*", .right = "readable = -~/.cache/fonts"},
     {PLAIN_KEY(fs, read_only, GRANT, UNION, read_only), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program may read and execute. One that lies beneath a `read_write` "
@@ -241,6 +249,7 @@ const struct key policy_keys[] = {
     {PLAIN_KEY(fs, read_write, GRANT, UNION, read_write), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program may read, execute and change. One that lies beneath a "
              "carve-out is writable again.",
+     .fails_closed = true,
      .wrong = "read_write = ~", .right = "read_write = ~/project/out"},
     {PLAIN_KEY(fs, tmpfs, GRANT, UNION, tmpfs), .widens = WIDENS_WITH_FILES,
      .help = "Directories that are replaced by private, empty, writable ones for the run. Grants "
@@ -254,6 +263,7 @@ const struct key policy_keys[] = {
      .wrong = "read_write = .\nhide = *.env", .right = "read_write = .\nhide = -.env"},
     {PLAIN_KEY(fs, socket, GRANT, UNION, sockets), .widens = WIDENS_WITH_FILES,
      .help = "Unix sockets outside the run to which the program may connect.",
+     .fails_closed = true,
      .wrong = "socket = $SSH_AUTH_SOCK", .right = "socket = /run/postgresql/.s.PGSQL.5432"},
     {KEY(fs, base, BOOLEAN, SCALAR), .widens = WIDENS_WITH_FILES, .fallback = "true",
      .help = "Whether a confined policy gets the `base` preset and, unless `net.mode` is `none`, "

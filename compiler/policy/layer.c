@@ -92,21 +92,24 @@ static const struct key *receiving_key(const struct reading *reading, const stru
     return field_key(reading->policy, &reading->policy->fs.readable);
 }
 
-static void store(struct arena *arena, struct layer *layer, struct entry entry)
+static struct entry *store(struct arena *arena, struct layer *layer, struct entry entry)
 {
     uint32_t *slot = &layer->slots[entry.key - policy_keys];
     if (entry.key->merge == MERGE_INCLUDE || entry.key->merge == MERGE_PRESET) {
         ARRAY_PUSH(arena, &layer->references, entry);
-    } else if (*slot && !key_is_list(entry.key)) {
+        return &layer->references.items[layer->references.count - 1];
+    }
+    if (*slot && !key_is_list(entry.key)) {
         layer->entries.items[*slot - 1] = entry;
     } else {
         ARRAY_PUSH(arena, &layer->entries, entry);
         *slot = (uint32_t)layer->entries.count;
     }
+    return &layer->entries.items[*slot - 1];
 }
 
-void add_value(struct reading *reading, struct layer *layer, const struct key *key, struct str text,
-               struct place place)
+struct entry *add_value(struct reading *reading, struct layer *layer, const struct key *key,
+                        struct str text, struct place place)
 {
     struct value value = {.text = text, .place = place};
     bool is_valid = is_within_limits(reading, key, value);
@@ -118,7 +121,7 @@ void add_value(struct reading *reading, struct layer *layer, const struct key *k
         is_valid = false;
     }
     if (!is_valid && key_is_list(key))
-        return;
+        return NULL;
     /* A bad scalar still counts as set, so that it is not also reported as missing. */
     if (!is_valid)
         value = (struct value){.text = STR(""), .place = place};
@@ -126,5 +129,8 @@ void add_value(struct reading *reading, struct layer *layer, const struct key *k
     if (key->merge == MERGE_PRESET ||
         (!reading->request->is_canonical && grants_a_file(reading->arena, key, value.text)))
         layer->confines = true;
-    store(reading->arena, layer, (struct entry){receiving_key(reading, key, place.source), value});
+    struct entry *entry =
+        store(reading->arena, layer,
+              (struct entry){.key = receiving_key(reading, key, place.source), .value = value});
+    return is_valid ? entry : NULL;
 }

@@ -65,7 +65,10 @@ static void apply_setting(const struct line_reader *reader, const struct key *ke
         return;
     if (setting->operation != POLICY_ENCODED && key->kind == VALUE_ASSIGNMENT)
         text = trim_assignment(reading->arena, text);
-    add_value(reading, reader->layer, key, text, place_of(reader->source, setting->value));
+    struct entry *entry =
+        add_value(reading, reader->layer, key, text, place_of(reader->source, setting->value));
+    if (entry)
+        entry->is_typed = setting->operation != POLICY_ENCODED && !reading->request->is_canonical;
 }
 
 static void read_setting(const struct line_reader *reader, const struct statement *setting)

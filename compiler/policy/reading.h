@@ -11,6 +11,7 @@
 struct entry {
     const struct key *key;
     struct value value;
+    bool is_typed; /* it follows `=` or `+=`, and so may not be what was meant; `%=` is exact */
 };
 
 /* What one file, one preset or all the flags say by themselves. */
@@ -73,9 +74,10 @@ bool is_swamped(const struct reading *reading);
 /* Adds a source, giving it its rank. */
 struct source *add_source(struct reading *reading, struct source source);
 
-/* Checks a value and adds it to a layer. `text` is exact: nothing is trimmed or decoded. */
-void add_value(struct reading *reading, struct layer *layer, const struct key *key, struct str text,
-               struct place place);
+/* Checks a value and adds it to a layer. Nothing of `text` is trimmed or decoded. Returns its
+ * entry, which is good until the next is added, or null after an error. */
+struct entry *add_value(struct reading *reading, struct layer *layer, const struct key *key,
+                        struct str text, struct place place);
 
 /* Each adds what a source says to a layer: lines, the one line of a --set, or Cordon JSON. */
 void read_lines(struct reading *reading, struct layer *layer, const struct source *source);

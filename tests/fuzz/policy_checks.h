@@ -39,6 +39,12 @@ static inline void check_canonical_form(struct arena *arena, const struct policy
     REQUIRE(again->status == LOAD_OK);
     REQUIRE(str_equal(policy_canonical(arena, &again->policy), request.text));
     REQUIRE(count_changes(arena, policy, &again->policy) == 0);
+    request.text = policy_canonical_file(arena, policy);
+    request.is_canonical = false;
+    again = load_policy(arena, &request);
+    for (size_t i = 0; i < again->diagnostics.count; i++)
+        REQUIRE(again->diagnostics.items[i].code != CODE_LOOKALIKE &&
+                again->diagnostics.items[i].code != CODE_NOT_A_FILE);
 }
 
 /* Two policies differ either way round, or neither. */

@@ -12,13 +12,37 @@ static size_t pick(size_t count)
 
 static const char *awkward_text(void)
 {
-    static const char *const pieces[] = {
-        "a",           " ",    "\t",       "\n",       "\r",
-        "#",           "%",    "%41",      "=",        "+=",
-        "[",           "\"",   "\\",       "\33",      "\x7f",
-        "\xff",        "\xc3", "\xc3\xa9", "{",        "-",
-        "~",           "\x85", "\xc2\xa0", "\xc2\x85", "\xe2\x80\xa8",
-        "\xef\xbb\xbf"};
+    static const char *const pieces[] = {"a",
+                                         " ",
+                                         "\t",
+                                         "\n",
+                                         "\r",
+                                         "#",
+                                         "%",
+                                         "%41",
+                                         "=",
+                                         "+=",
+                                         "[",
+                                         "\"",
+                                         "\\",
+                                         "\33",
+                                         "\x7f",
+                                         "\xff",
+                                         "\xc3",
+                                         "\xc3\xa9",
+                                         "{",
+                                         "-",
+                                         "~",
+                                         "\x85",
+                                         "\xc2\xa0",
+                                         "\xc2\x85",
+                                         "\xe2\x80\xa8",
+                                         "\xef\xbb\xbf",
+                                         ";",
+                                         ",",
+                                         "*",
+                                         "$",
+                                         "//"};
     const char *text = "";
     for (size_t count = pick(6); count > 0; count--)
         text = textf("%s%s", text, pieces[pick(COUNT_OF(pieces))]);
@@ -48,8 +72,10 @@ static void assert_fixed_point(const struct loaded_policy *loaded)
 {
     const char *text = canonical(loaded);
     for (int is_canonical = 0; is_canonical < 2; is_canonical++) {
+        struct str given =
+            is_canonical ? str_from(text) : policy_canonical_file(&arena, &loaded->policy);
         const struct loaded_policy *again = load_policy(
-            &arena, &(struct policy_request){.text = str_from(text), .is_canonical = is_canonical});
+            &arena, &(struct policy_request){.text = given, .is_canonical = is_canonical});
         assert_string_equal(canonical(again), text);
         assert_same_values(&loaded->policy, &again->policy);
     }

@@ -60,7 +60,7 @@ static void slips_are_told_from_intent(void)
                  {"fixed = a #b\nfixed = # empty", ""}, {"max = 1#0", "P106"},
                  {"fixed = 'a'\nfixed = \xe2\x80\x9c"
                   "a\xe2\x80\x9d\n[env]\nset = A=\"b\"",
-                  "P107 P107 P107"},
+                  "P107 P107 P016"},
                  {"fixed = \"a\" or \"b\"\nfixed = \"", ""},
                  {"fixed = status --short\nfixed = -n 5\nallow = --a=b --c", "P108 P108 P108"},
                  {"fixed = two words\nfixed = --title=two words\nfixed = a - b", ""},
@@ -68,7 +68,7 @@ static void slips_are_told_from_intent(void)
                  {"under = /a /b\nunder = /My Files", "P108"}, {"under = C:/data", ""},
                  {"[exec]\nprogram = $EDITOR", "P116"}, {"[exec]\nprogram = git status", "P108"},
                  {"under = $HOME\nunder = ~root\nunder = /a/*\nunder = /a$", "P116 P116 P116"},
-                 {"fixed = {scratch}\n[env]\nset = PATH=$PATH:/a\nset = PS1=$ ", "P116 P116"},
+                 {"fixed = {scratch}\n[env]\nset = PATH=$PATH:/a\nset = PS1=$ ", "P116 P016"},
                  {"fixed = {scratch}\n[exec]\nscratch = on", ""});
 }
 

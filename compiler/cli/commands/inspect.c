@@ -60,7 +60,7 @@ static void append_text(struct buffer *out, const struct opened_policy *opened)
     append_comment(out, "policy_sha256",
                    str_from(policy_digest(out->arena, canonical_of(out->arena, opened))));
     buffer_byte(out, '\n');
-    buffer_append(out, policy_canonical(out->arena, policy));
+    buffer_append(out, policy_canonical_file(out->arena, policy));
 }
 
 static int describe_rules(struct buffer *out, const struct loaded_policy *loaded,

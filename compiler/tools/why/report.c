@@ -1,4 +1,5 @@
 #include "compiler/tools/why/report.h"
+#include "compiler/policy/canonical.h"
 
 #include "compiler/base/color.h"
 #include "compiler/base/shown_word.h"
@@ -106,8 +107,13 @@ void append_denials(struct buffer *out, const struct inquiry *inquiry,
 
 static void append_flag(struct buffer *out, const struct new_line *line)
 {
-    const char *setting =
-        arena_printf(out->arena, "%s.%s=%s", line->section, line->key, line->value);
+    struct buffer written = {.arena = out->arena};
+    append_setting(&written, line->key, str_from(line->value));
+    const char *as_line = buffer_text(&written).ptr;
+    bool needs_encoding = as_line[strcspn(as_line, "%=")] == '%';
+    const char *setting = needs_encoding ? arena_printf(out->arena, "%s.%s", line->section, as_line)
+                                         : arena_printf(out->arena, "%s.%s=%s", line->section,
+                                                        line->key, line->value);
     buffer_printf(out, "--set %s\n", shown_word(out->arena, str_from(setting)));
 }
 

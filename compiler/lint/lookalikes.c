@@ -1,0 +1,165 @@
+/* Values that do not mean what they look like. Where that leaves something open it is an error, and
+ * elsewhere a warning. */
+#include "compiler/lint/rules.h"
+#include "compiler/policy/lookalike.h"
+#include "compiler/policy/values.h"
+
+#include <string.h>
+
+static const struct {
+    enum code warning;
+    const char *cause, *cure;
+} likenesses[] = {
+    [LIKE_COMMENT] = {CODE_JOINED_ARGUMENTS, "this looks like a comment, but is part of the value",
+                      "a comment starts with `#`, and only in a file"},
+    [LIKE_LIST] = {CODE_JOINED_ARGUMENTS, "this looks like a list, but is one value",
+                   "give each entry its own line"},
+    [LIKE_QUOTATION] = {CODE_QUOTED_VALUE, "this looks like quoting, but is part of the value",
+                        "remove it: a policy has no quoting, and spaces need none"},
+    [LIKE_WILDCARD] = {CODE_NOT_EXPANDED, "this looks like a wildcard, but is not expanded",
+                       "name the directory, which covers all beneath it, or give each path a line"},
+    [LIKE_VARIABLE] = {CODE_NOT_EXPANDED, "this looks like a variable, but is not expanded",
+                       "write its value out"},
+    [LIKE_HOME] = {CODE_NOT_EXPANDED, "this `~` is not expanded",
+                   "write the home directory's path out"},
+    [LIKE_OPTIONAL] = {CODE_NOT_EXPANDED, "this `-` is part of the path",
+                       "remove it: only in [fs] does it make a path optional"},
+};
+
+/* Returns the cure for this kind of value, where it is not the usual one. */
+static const char *cure_of(const struct key *key, enum likeness likeness)
+{
+    bool is_path = key_takes_paths(key), is_pattern = key->kind == VALUE_PATTERN;
+    if (likeness == LIKE_WILDCARD && is_pattern)
+        return "a pattern is a regular expression, so any text is `.*`";
+    if (likeness == LIKE_WILDCARD && !is_path)
+        return "name each variable; only `pass` and `remove` have a wildcard, which is `*`";
+    if (likeness == LIKE_LIST && is_pattern)
+        return "a pattern matches one argument, so give each its own line";
+    if (likeness == LIKE_LIST && !key_is_list(key))
+        return "name one path";
+    if (likeness == LIKE_VARIABLE && is_path)
+        return "write `~` for the caller's home and `.` for the current directory, or the path "
+               "itself";
+    if (likeness == LIKE_VARIABLE && key->kind == VALUE_ASSIGNMENT)
+        return "write the value out, or `pass` the variable";
+    return likenesses[likeness].cure;
+}
+
+static const char *help_for(struct arena *arena, const struct entry *entry, enum likeness likeness)
+{
+    const char *cure = cure_of(entry->key, likeness);
+    if (entry->value.place.source->is_json)
+        return cure;
+    return arena_printf(arena, "%s; to mean it literally, write `%%=` in place of `=`%s", cure,
+                        str_find(entry->value.text, "%") ? ", and `%25` for each `%`" : "");
+}
+
+static struct place place_of_part(const struct value *value, struct str part)
+{
+    return place_within(value, (size_t)(part.ptr - value->text.ptr), part.len);
+}
+
+static void report_keyword(struct reading *reading, const struct key *key,
+                           const struct value *value)
+{
+    struct arena *arena = reading->arena;
+    const char *file = quoted(arena, str_from(arena_printf(arena, "./%s", value->text.ptr)));
+    report(reading, CODE_NOT_A_FILE, value->place,
+           arena_printf(arena, "write %s, or remove the line; a file of this name is %s",
+                        describe_kind(arena, key), file),
+           "%s means nothing to `%s`, which would take it for a file's name",
+           quoted(arena, value->text), key_dotted(arena, key));
+}
+
+/* `#` is a slip where it touches the value, or starts what was meant as one. */
+static bool find_cut(const struct value *value, struct place *hash)
+{
+    const struct source *source = value->place.source;
+    *hash = (struct place){source, value->place.offset + value->place.length, 1};
+    if (source->is_json || source->kind != SOURCE_FILE)
+        return false;
+    const char *at = place_text(*hash).ptr;
+    return at[0] == '#' && (value->place.length || !strchr(" \t\r\n", at[1]));
+}
+
+static const char *cut_help(const struct key *key)
+{
+    if (key->kind == VALUE_PATTERN || key->kind == VALUE_PATTERNS || key->kind == VALUE_FORM)
+        return "write `\\x23` for a `#`, or put a space before a comment";
+    return "for a `#`, write `%=` in place of `=` and `%23` in the value; for a comment, put a "
+           "space before it";
+}
+
+#define CUT_CAUSE "`#` starts a comment here, and cuts the value short"
+
+static void refuse_entry(struct reading *reading, const struct entry *entry)
+{
+    const struct value *value = &entry->value;
+    struct place hash;
+    struct lookalike found = entry->is_typed
+                                 ? find_lookalike(reading->arena, entry->key, value->text)
+                                 : (struct lookalike){0};
+    if (find_cut(value, &hash))
+        report(reading, CODE_LOOKALIKE, hash, cut_help(entry->key), CUT_CAUSE);
+    else if (found.likeness == LIKE_KEYWORD)
+        report_keyword(reading, entry->key, value);
+    else if (found.likeness)
+        report(reading, CODE_LOOKALIKE, place_of_part(value, found.part),
+               help_for(reading->arena, entry, found.likeness), "%s",
+               likenesses[found.likeness].cause);
+}
+
+void refuse_lookalikes(struct reading *reading)
+{
+    for (size_t i = 0; i < reading->written.count && !is_swamped(reading); i++) {
+        const struct entry *entry = reading->written.items[i];
+        if (key_fails_open(entry->key) && entry->value.text.len)
+            refuse_entry(reading, entry);
+    }
+}
+
+static struct lookalike if_unexpanded(struct lookalike found)
+{
+    bool is_unexpanded = found.likeness == LIKE_WILDCARD || found.likeness == LIKE_VARIABLE ||
+                         found.likeness == LIKE_HOME;
+    return is_unexpanded ? found : (struct lookalike){0};
+}
+
+/* Returns what is worth a warning. A string of JSON is exact, so it has no comments or quotes, but
+ * its writer may still have expected expansion. */
+static struct lookalike doubt_about(struct reading *reading, const struct entry *entry)
+{
+    const struct policy *policy = reading->policy;
+    const struct key *key = entry->key;
+    struct str text = entry->value.text, inside;
+    if (entry->value.place.source->is_json)
+        return if_unexpanded(find_lookalike(reading->arena, key, text));
+    if (!entry->is_typed || key_fails_open(key))
+        return (struct lookalike){0};
+    if (is_quoted(text, &inside))
+        return (struct lookalike){LIKE_QUOTATION, text};
+    /* A program's name is looked at as a path is. */
+    if (key->offset == offsetof(struct policy, exec.program))
+        return if_unexpanded(
+            find_lookalike(reading->arena, field_key(policy, &policy->exec.workdir), text));
+    return key->kind == VALUE_PATTERN ? (struct lookalike){0}
+                                      : find_lookalike(reading->arena, key, text);
+}
+
+void check_lookalikes(struct reading *reading)
+{
+    for (size_t i = 0; i < reading->written.count; i++) {
+        const struct entry *entry = reading->written.items[i];
+        const struct value *value = &entry->value;
+        struct place hash;
+        if (!key_fails_open(entry->key) && find_cut(value, &hash))
+            advise(reading, CODE_CUT_VALUE, hash, cut_help(entry->key), CUT_CAUSE);
+        struct lookalike found =
+            value->text.len ? doubt_about(reading, entry) : (struct lookalike){0};
+        if (found.likeness)
+            advise(reading, likenesses[found.likeness].warning, place_of_part(value, found.part),
+                   help_for(reading->arena, entry, found.likeness), "%s",
+                   likenesses[found.likeness].cause);
+    }
+}

@@ -5,27 +5,31 @@
 /* The work allowed is a fraction of a second, plus a share for each byte of the patterns. */
 enum { WORK_AT_LEAST = 1 << 27, WORK_PER_BYTE = 384, WORK_OF_A_TRY = 1 << 13 };
 
+/* Even the smallest automaton has a table of classes to fill and to keep. */
+enum { WORK_OF_A_TABLE = 1 << 11 };
+
 struct compiler {
-    struct workshop workshop;
+    struct workspace workspace;
     struct branches branches;
     size_t culprit; /* the pattern that was too large by itself, or SIZE_MAX */
 };
 
-static bool build_at_once(struct workshop *workshop, const struct branches *branches,
+static bool build_at_once(struct workspace *workspace, const struct branches *branches,
                           struct dfa *dfa)
 {
-    struct nfa nfa = build_nfa(workshop->arena, branches);
-    return determinise(workshop, &nfa, dfa);
+    struct nfa nfa = build_nfa(workspace->arena, branches);
+    return determinise(workspace, &nfa, dfa);
 }
 
 /* Like build_at_once, but gives up as soon as the work is out of proportion. */
-static bool try_at_once(struct workshop *workshop, const struct branches *branches, struct dfa *dfa)
+static bool try_at_once(struct workspace *workspace, const struct branches *branches,
+                        struct dfa *dfa)
 {
     int64_t share = WORK_OF_A_TRY + (int64_t)branches_size(branches) * WORK_PER_BYTE;
-    int64_t kept = workshop->work_left > share ? workshop->work_left - share : 0;
-    workshop->work_left -= kept;
-    bool built = build_at_once(workshop, branches, dfa);
-    workshop->work_left += kept;
+    int64_t kept = workspace->work_left > share ? workspace->work_left - share : 0;
+    workspace->work_left -= kept;
+    bool built = build_at_once(workspace, branches, dfa);
+    workspace->work_left += kept;
     return built;
 }
 
@@ -33,24 +37,24 @@ static bool try_at_once(struct workshop *workshop, const struct branches *branch
  * automaton is small. So when they grow, the halves are minimised apart and then united. */
 static bool build_union(struct compiler *compiler, size_t first, size_t count, struct dfa *dfa)
 {
-    struct workshop *workshop = &compiler->workshop;
+    struct workspace *workspace = &compiler->workspace;
     const struct branches branches = {.items = compiler->branches.items + first, .count = count};
     struct dfa whole, left, right;
     if (count == 1) {
-        int64_t before = workshop->work_left;
-        if (!build_at_once(workshop, &branches, &whole)) {
+        int64_t before = workspace->work_left;
+        if (!build_at_once(workspace, &branches, &whole)) {
             if (before >= WORK_AT_LEAST / 2)
                 compiler->culprit = branches.items[0].source;
             return false;
         }
-    } else if (!try_at_once(workshop, &branches, &whole)) {
+    } else if (!try_at_once(workspace, &branches, &whole)) {
         size_t half = count / 2;
         if (!build_union(compiler, first, half, &left) ||
             !build_union(compiler, first + half, count - half, &right) ||
-            !unite(workshop, &left, &right, &whole))
+            !unite(workspace, &left, &right, &whole))
             return false;
     }
-    *dfa = minimise(workshop->arena, &whole);
+    *dfa = minimise(workspace->arena, &whole);
     return true;
 }
 
@@ -61,7 +65,7 @@ static void add_branches(struct compiler *compiler, const struct pattern *patter
             add_branches(compiler, part, source);
         return;
     }
-    ARRAY_PUSH(compiler->workshop.arena, &compiler->branches, (struct branch){pattern, source});
+    ARRAY_PUSH(compiler->workspace.arena, &compiler->branches, (struct branch){pattern, source});
 }
 
 static bool too_large(const struct str *texts, size_t count, size_t culprit,
@@ -82,10 +86,10 @@ static bool too_large(const struct str *texts, size_t count, size_t culprit,
 static bool read_patterns(struct compiler *compiler, enum pattern_dialect dialect,
                           const struct str *texts, size_t count, struct pattern_error *error)
 {
-    struct workshop *workshop = &compiler->workshop;
+    struct workspace *workspace = &compiler->workspace;
     size_t size = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct pattern *tree = parse_pattern(workshop->arena, dialect, texts[i], error);
+        const struct pattern *tree = parse_pattern(workspace->arena, dialect, texts[i], error);
         if (!tree) {
             error->index = i;
             return false;
@@ -93,7 +97,7 @@ static bool read_patterns(struct compiler *compiler, enum pattern_dialect dialec
         size += tree->size;
         if (size > PATTERN_MAX_SIZE)
             return too_large(texts, count, tree->size > PATTERN_MAX_SIZE ? i : SIZE_MAX, error);
-        workshop->work_left += (int64_t)texts[i].len * WORK_PER_BYTE;
+        workspace->work_left += (int64_t)texts[i].len * WORK_PER_BYTE;
         add_branches(compiler, tree, i);
     }
     return true;
@@ -102,31 +106,50 @@ static bool read_patterns(struct compiler *compiler, enum pattern_dialect dialec
 static bool build_tables(struct arena *arena, struct compiler *compiler,
                          struct automaton *automaton)
 {
-    struct workshop *workshop = &compiler->workshop;
+    struct workspace *workspace = &compiler->workspace;
     struct dfa dfa;
-    find_alphabet(workshop->arena, &compiler->branches, &workshop->alphabet);
+    find_alphabet(workspace->arena, &compiler->branches, &workspace->alphabet);
     return build_union(compiler, 0, compiler->branches.count, &dfa) &&
-           tabulate(arena, workshop, &dfa, automaton);
+           tabulate(arena, workspace, &dfa, automaton);
 }
 
-bool compile_patterns(struct arena *arena, enum pattern_dialect dialect, const struct str *texts,
-                      size_t count, struct automaton *automaton, struct pattern_error *error)
+static bool over_budget(const struct str *texts, size_t count, struct pattern_error *error)
+{
+    *error = (struct pattern_error){
+        .index = count - 1,
+        .length = texts[count - 1].len,
+        .cause = "the policy's patterns together take more than the limit of work to compile",
+        .help = "use smaller counts, and none around a part that may be empty, as in `(a?){2000}`",
+        .too_large = true};
+    return false;
+}
+
+bool compile_within(struct arena *arena, struct budget *budget, enum pattern_dialect dialect,
+                    const struct str *texts, size_t count, struct automaton *automaton,
+                    struct pattern_error *error)
 {
     *automaton = (struct automaton){0};
     if (!count)
         return true;
     struct arena scratch = {0};
-    struct compiler compiler = {.workshop = {.arena = &scratch, .work_left = WORK_AT_LEAST},
+    struct compiler compiler = {.workspace = {.arena = &scratch, .work_left = WORK_AT_LEAST},
                                 .culprit = SIZE_MAX};
     bool compiled = read_patterns(&compiler, dialect, texts, count, error) &&
                     (build_tables(arena, &compiler, automaton) ||
                      too_large(texts, count, compiler.culprit, error));
     arena_free(&scratch);
-    return compiled;
+    spend(budget, WORK_OF_A_TABLE + WORK_AT_LEAST - compiler.workspace.work_left);
+    return compiled && (!is_spent(budget) || over_budget(texts, count, error));
 }
 
-bool compile_form(struct arena *arena, enum words_use use, struct str value, struct form *form,
-                  struct pattern_error *error)
+bool compile_patterns(struct arena *arena, enum pattern_dialect dialect, const struct str *texts,
+                      size_t count, struct automaton *automaton, struct pattern_error *error)
+{
+    return compile_within(arena, NULL, dialect, texts, count, automaton, error);
+}
+
+bool compile_form(struct arena *arena, struct budget *budget, enum words_use use, struct str value,
+                  struct form *form, struct pattern_error *error)
 {
     struct written_words written = {0};
     if (!split_words(arena, use, value, &written, error))
@@ -136,8 +159,8 @@ bool compile_form(struct arena *arena, enum words_use use, struct str value, str
         const struct written_word *word = &written.items[i];
         words[i] =
             (struct word){.kind = word->kind, .prefix = word->prefix, .directory = word->directory};
-        if (word->kind == WORD_PATTERN &&
-            !compile_patterns(arena, DIALECT_REGEX, &word->text, 1, &words[i].pattern, error)) {
+        if (word->kind == WORD_PATTERN && !compile_within(arena, budget, DIALECT_REGEX, &word->text,
+                                                          1, &words[i].pattern, error)) {
             error->offset += (size_t)(word->text.ptr - value.ptr);
             return false;
         }

@@ -2,6 +2,7 @@
 #ifndef POSTERN_AUTOMATA_COMPILE_H
 #define POSTERN_AUTOMATA_COMPILE_H
 
+#include "compiler/automata/budget.h"
 #include "compiler/syntax/pattern_words.h"
 
 /* Builds the minimal automaton of what any of the patterns matches, or returns false with `error`
@@ -10,8 +11,13 @@
 bool compile_patterns(struct arena *arena, enum pattern_dialect dialect, const struct str *texts,
                       size_t count, struct automaton *automaton, struct pattern_error *error);
 
+/* The same, but takes the work from `budget`, and fails if that is then spent. */
+bool compile_within(struct arena *arena, struct budget *budget, enum pattern_dialect dialect,
+                    const struct str *texts, size_t count, struct automaton *automaton,
+                    struct pattern_error *error);
+
 /* Splits and compiles one args.form or args.option; an error's offset is within `value`. */
-bool compile_form(struct arena *arena, enum words_use use, struct str value, struct form *form,
-                  struct pattern_error *error);
+bool compile_form(struct arena *arena, struct budget *budget, enum words_use use, struct str value,
+                  struct form *form, struct pattern_error *error);
 
 #endif

@@ -35,7 +35,7 @@ static void push(struct subsets *subsets, uint32_t node, bool ended)
         return;
     *visited = stamp;
     subsets->stack[subsets->depth++] = (struct visit){node, ended};
-    subsets->builder.workshop->work_left -= WORK_PER_VISIT;
+    subsets->builder.workspace->work_left -= WORK_PER_VISIT;
 }
 
 /* Fills `moves` with all that can be read from the key's nodes; returns whether they accept. */
@@ -84,35 +84,35 @@ static size_t follow(struct subsets *subsets, uint8_t byte)
 static void add_edges(struct subsets *subsets)
 {
     struct dfa_builder *builder = &subsets->builder;
-    struct workshop *workshop = builder->workshop;
+    struct workspace *workspace = builder->workspace;
     if (subsets->move_count > 1)
         qsort(subsets->moves, subsets->move_count, sizeof *subsets->moves, compare_moves);
-    for (uint32_t label = 0; label < workshop->alphabet.count && workshop->work_left >= 0;
+    for (uint32_t label = 0; label < workspace->alphabet.count && workspace->work_left >= 0;
          label++) {
-        size_t length = follow(subsets, workshop->alphabet.first_byte[label]);
-        workshop->work_left -= (int64_t)subsets->move_count;
+        size_t length = follow(subsets, workspace->alphabet.first_byte[label]);
+        workspace->work_left -= (int64_t)subsets->move_count;
         if (length)
-            dfa_add_edge(workshop->arena, &builder->dfa, label,
+            dfa_add_edge(workspace->arena, &builder->dfa, label,
                          dfa_state_of(builder, subsets->key, length));
     }
 }
 
-bool determinise(struct workshop *workshop, const struct nfa *nfa, struct dfa *dfa)
+bool determinise(struct workspace *workspace, const struct nfa *nfa, struct dfa *dfa)
 {
-    struct arena *arena = workshop->arena;
+    struct arena *arena = workspace->arena;
     size_t count = nfa->count, length = 0;
-    struct subsets subsets = {.builder = {.workshop = workshop},
+    struct subsets subsets = {.builder = {.workspace = workspace},
                               .nfa = nfa,
                               .visited = ARENA_NEW(arena, uint32_t, 2 * count),
                               .stack = arena_take(arena, 2 * count, sizeof(struct visit)),
                               .moves = arena_take(arena, count, sizeof(struct move)),
                               .key = arena_take(arena, count, sizeof(uint32_t))};
-    workshop->work_left -= (int64_t)count * WORK_PER_VISIT;
+    workspace->work_left -= (int64_t)count * WORK_PER_VISIT;
     dfa_state_of(&subsets.builder, &nfa->start, 1);
     for (const uint32_t *key; (key = dfa_next_key(&subsets.builder, &length));) {
         dfa_open_state(arena, &subsets.builder.dfa, gather_moves(&subsets, key, length));
         add_edges(&subsets);
     }
     *dfa = subsets.builder.dfa;
-    return workshop->work_left >= 0;
+    return workspace->work_left >= 0;
 }

@@ -28,9 +28,9 @@ struct dfa {
     } edges;
 };
 
-/* Work is counted and not timed, so that every machine refuses the same patterns. A unit is about
- * one test of a byte. A builder gives up when `work_left` is below zero. */
-struct workshop {
+/* What the steps of one job share. Work is in the units of budget.h, and a builder gives up when
+ * `work_left` is below zero. */
+struct workspace {
     struct arena *arena;
     struct alphabet alphabet;
     int64_t work_left;
@@ -38,7 +38,7 @@ struct workshop {
 
 /* Builds an automaton whose states are named by keys, which are short rows of numbers. */
 struct dfa_builder {
-    struct workshop *workshop;
+    struct workspace *workspace;
     struct set keys;
     struct dfa dfa;
 };
@@ -54,15 +54,15 @@ void dfa_open_state(struct arena *arena, struct dfa *dfa, bool accepting);
 void dfa_add_edge(struct arena *arena, struct dfa *dfa, uint32_t label, uint32_t to);
 
 /* These two return false if the work ran out. */
-bool determinise(struct workshop *workshop, const struct nfa *nfa, struct dfa *dfa);
-bool unite(struct workshop *workshop, const struct dfa *left, const struct dfa *right,
+bool determinise(struct workspace *workspace, const struct nfa *nfa, struct dfa *dfa);
+bool unite(struct workspace *workspace, const struct dfa *left, const struct dfa *right,
            struct dfa *both);
 
 /* Returns the smallest equal automaton, its states numbered breadth first. */
 struct dfa minimise(struct arena *arena, const struct dfa *dfa);
 
 /* Lays a minimal automaton out in `arena` with the fewest classes; false if it is too large. */
-bool tabulate(struct arena *arena, struct workshop *workshop, const struct dfa *dfa,
+bool tabulate(struct arena *arena, struct workspace *workspace, const struct dfa *dfa,
               struct automaton *automaton);
 
 #endif

@@ -13,7 +13,7 @@ struct block {
 /* States that cannot reach an accepting one are in no block. */
 struct partition {
     const struct dfa *dfa;
-    uint32_t *members, *place_of, *block_of;
+    uint32_t *members, *position_of, *block_of;
     struct block *blocks;
     uint32_t block_count;
     uint32_t *touched; /* the blocks that have marks */
@@ -29,10 +29,10 @@ static uint32_t *new_blanks(struct arena *arena, size_t count)
     return memset(arena_take(arena, count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
 }
 
-static void place(struct partition *partition, uint32_t state, uint32_t position)
+static void put_member(struct partition *partition, uint32_t state, uint32_t position)
 {
     partition->members[position] = state;
-    partition->place_of[state] = position;
+    partition->position_of[state] = position;
 }
 
 static void mark(struct partition *partition, uint32_t state)
@@ -41,8 +41,8 @@ static void mark(struct partition *partition, uint32_t state)
     if (!block->marked)
         partition->touched[partition->touched_count++] = partition->block_of[state];
     uint32_t position = block->first + block->marked++;
-    place(partition, partition->members[position], partition->place_of[state]);
-    place(partition, state, position);
+    put_member(partition, partition->members[position], partition->position_of[state]);
+    put_member(partition, state, position);
 }
 
 /* The smaller part gets the new number, and so is the one that is used again to split others. */
@@ -68,7 +68,7 @@ static void add_live_state(struct partition *partition, uint32_t state)
     if (partition->block_of[state] != NO_STATE)
         return;
     partition->block_of[state] = 0;
-    place(partition, state, partition->blocks[0].end++);
+    put_member(partition, state, partition->blocks[0].end++);
 }
 
 /* Makes a block of the accepting states and one of those that lead to them. */
@@ -144,7 +144,7 @@ struct dfa minimise(struct arena *arena, const struct dfa *dfa)
     size_t states = dfa->states.count, edges = dfa->edges.count;
     struct partition partition = {.dfa = dfa,
                                   .members = new_blanks(arena, states),
-                                  .place_of = new_blanks(arena, states),
+                                  .position_of = new_blanks(arena, states),
                                   .block_of = new_blanks(arena, states),
                                   .blocks = arena_take(arena, states, sizeof(struct block)),
                                   .touched = new_blanks(arena, states),

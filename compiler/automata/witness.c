@@ -31,7 +31,7 @@ static void choose_bytes(struct walk *walk)
 {
     static const uint8_t by_preference[][2] = {{'a', 'z'}, {'0', '9'}, {'A', 'Z'}, {'-', '/'},
                                                {'!', '~'}, {' ', ' '}, {1, 255}};
-    struct arena *arena = walk->builder.workshop->arena;
+    struct arena *arena = walk->builder.workspace->arena;
     struct set seen = {0};
     char *classes = ARENA_NEW(arena, char, walk->count);
     for (size_t range = 0; range < COUNT_OF(by_preference); range++) {
@@ -50,7 +50,7 @@ static void choose_bytes(struct walk *walk)
 /* Whether these states meet the binding demands, and give answers that none has given before. */
 static bool is_new_example(struct walk *walk, const uint32_t *states)
 {
-    struct arena *arena = walk->builder.workshop->arena;
+    struct arena *arena = walk->builder.workspace->arena;
     char *answers = arena_take(arena, walk->count, 1);
     for (size_t i = 0; i < walk->count; i++) {
         const struct demand *demand = &walk->demands[i];
@@ -91,13 +91,13 @@ static struct str word_to(struct arena *arena, const struct walk *walk, uint32_t
 static void reach(struct walk *walk, const uint32_t *states, struct step step)
 {
     if (dfa_state_of(&walk->builder, states, walk->count) == walk->steps.count)
-        ARRAY_PUSH(walk->builder.workshop->arena, &walk->steps, step);
+        ARRAY_PUSH(walk->builder.workspace->arena, &walk->steps, step);
 }
 
 static enum search search(struct arena *arena, struct walk *walk, struct strs *examples)
 {
-    struct workshop *workshop = walk->builder.workshop;
-    uint32_t *next = ARENA_NEW(workshop->arena, uint32_t, walk->count);
+    struct workspace *workspace = walk->builder.workspace;
+    uint32_t *next = ARENA_NEW(workspace->arena, uint32_t, walk->count);
     for (size_t i = 0; i < walk->count; i++)
         next[i] = walk->demands[i].automaton->next ? STATE_START : STATE_DEAD;
     reach(walk, next, (struct step){0});
@@ -109,28 +109,38 @@ static enum search search(struct arena *arena, struct walk *walk, struct strs *e
             if (walk->binding == walk->count)
                 return SEARCH_FOUND;
         }
-        dfa_open_state(workshop->arena, &walk->builder.dfa, false);
+        dfa_open_state(workspace->arena, &walk->builder.dfa, false);
         for (size_t i = 0; i < walk->byte_count; i++)
             if (advance(walk, states, walk->bytes[i], next))
                 reach(walk, next, (struct step){state, walk->bytes[i]});
     }
-    if (workshop->work_left < 0)
+    if (workspace->work_left < 0)
         return SEARCH_GAVE_UP;
     return examples->count ? SEARCH_FOUND : SEARCH_NONE;
+}
+
+static enum search search_within(struct arena *arena, struct budget *budget,
+                                 const struct demand *demands, size_t count, size_t binding,
+                                 struct strs *examples)
+{
+    struct arena scratch = {0};
+    struct workspace workspace = {.arena = &scratch, .work_left = WORK_OF_A_SEARCH};
+    struct walk walk = {.builder = {.workspace = &workspace},
+                        .demands = demands,
+                        .count = count,
+                        .binding = binding};
+    *examples = (struct strs){0};
+    choose_bytes(&walk);
+    enum search result = search(arena, &walk, examples);
+    arena_free(&scratch);
+    spend(budget, WORK_OF_A_SEARCH - workspace.work_left);
+    return result;
 }
 
 enum search find_examples(struct arena *arena, const struct demand *demands, size_t count,
                           size_t binding, struct strs *examples)
 {
-    struct arena scratch = {0};
-    struct workshop workshop = {.arena = &scratch, .work_left = WORK_OF_A_SEARCH};
-    struct walk walk = {
-        .builder = {.workshop = &workshop}, .demands = demands, .count = count, .binding = binding};
-    *examples = (struct strs){0};
-    choose_bytes(&walk);
-    enum search result = search(arena, &walk, examples);
-    arena_free(&scratch);
-    return result;
+    return search_within(arena, NULL, demands, count, binding, examples);
 }
 
 enum search find_witness(struct arena *arena, const struct demand *demands, size_t count,
@@ -172,19 +182,20 @@ static struct opening opening_of(const struct pattern *pattern)
     return whole;
 }
 
-const char *option_through_wildcard(struct arena *arena, struct str pattern,
+const char *option_through_wildcard(struct arena *arena, struct budget *budget, struct str pattern,
                                     const struct automaton *denied)
 {
     struct pattern_error error;
     struct automaton matched, options, nothing = {0};
-    const struct pattern *tree = parse_pattern(arena, DIALECT_REGEX, pattern, &error);
+    const struct pattern *tree =
+        is_spent(budget) ? NULL : parse_pattern(arena, DIALECT_REGEX, pattern, &error);
     if (!tree || !opening_of(tree).wild_dash ||
-        !compile_patterns(arena, DIALECT_REGEX, &pattern, 1, &matched, &error) ||
-        !compile_patterns(arena, DIALECT_REGEX, &STR("-.+"), 1, &options, &error))
+        !compile_within(arena, budget, DIALECT_REGEX, &pattern, 1, &matched, &error) ||
+        !compile_within(arena, budget, DIALECT_REGEX, &STR("-.+"), 1, &options, &error))
         return NULL;
     const struct demand demands[] = {
         {&matched, true}, {&options, true}, {denied ? denied : &nothing, false}};
-    struct str witness = {0};
-    find_witness(arena, demands, COUNT_OF(demands), &witness);
-    return witness.ptr;
+    struct strs found;
+    search_within(arena, budget, demands, COUNT_OF(demands), COUNT_OF(demands), &found);
+    return found.count ? found.items[0].ptr : NULL;
 }

@@ -2,6 +2,7 @@
 #ifndef POSTERN_AUTOMATA_WITNESS_H
 #define POSTERN_AUTOMATA_WITNESS_H
 
+#include "compiler/automata/budget.h"
 #include "compiler/base/str.h"
 #include "runtime/order/order.h"
 
@@ -22,9 +23,9 @@ enum search find_examples(struct arena *arena, const struct demand *demands, siz
                           size_t binding, struct strs *examples);
 
 /* Returns an option such as "-a" that the pattern matches and `denied` (which may be null) does
- * not, if a `.` or a bracket expression can match the leading `-`. Returns null otherwise, and for
- * a pattern that does not compile. */
-const char *option_through_wildcard(struct arena *arena, struct str pattern,
+ * not, if a `.` or a bracket expression can match the leading `-`. Returns null otherwise, for a
+ * pattern that does not compile, and once `budget` is spent. */
+const char *option_through_wildcard(struct arena *arena, struct budget *budget, struct str pattern,
                                     const struct automaton *denied);
 
 #endif

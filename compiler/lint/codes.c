@@ -42,7 +42,8 @@ const struct code_row code_rows[] = {
     {CODE_PAST_LIMIT, SEVERITY_ERROR, "past a limit",
      "A file may have 16 MiB, a value 128 KiB and a list 100,000 entries, and includes may be "
      "nested 32 deep. A pattern is refused if its automaton would be too large, which happens when "
-     "a counted repeat follows an open one that overlaps it.",
+     "a counted repeat follows an open one that overlaps it. All of a policy's patterns together may "
+     "take about half a second to compile, beyond a share for their length.",
      "[args]\nmatch = [ab]*a[ab]{40}", "[args]\nmatch = [ab]{41,80}", EXAMPLE_LINES},
     {CODE_BAD_INCLUDE, SEVERITY_ERROR, "the include cannot be used",
      "An include must be a readable regular file whose real name ends in `.policy` or `.json`, and "

@@ -51,14 +51,15 @@ static void mark_overridden(const struct policy *policy, bool *overridden)
     }
 }
 
-static bool covers(struct arena *arena, struct str passed, const char *name)
+/* Returns what a name with a wildcard matches; that is nothing if it takes too long to tell. */
+static struct automaton automaton_of(struct reading *reading, struct str passed)
 {
     struct automaton automaton;
     struct pattern_error error;
-    if (!name_has_wildcard(passed))
-        return str_is(passed, name);
-    return compile_patterns(arena, DIALECT_NAME, &passed, 1, &automaton, &error) &&
-           accepts(&automaton, name);
+    bool is_known = !is_spent(&reading->advice_budget) &&
+                    compile_within(reading->arena, &reading->advice_budget, DIALECT_NAME, &passed,
+                                   1, &automaton, &error);
+    return is_known ? automaton : (struct automaton){0};
 }
 
 static bool is_any_passed(const struct policy *policy)
@@ -83,9 +84,11 @@ static void check_injectors(struct reading *reading)
     for (size_t i = 0; i < policy->env.pass.count; i++) {
         const struct value *passed = &policy->env.pass.items[i];
         bool is_wild = name_has_wildcard(passed->text), was_told = false;
+        struct automaton names =
+            is_wild ? automaton_of(reading, passed->text) : (struct automaton){0};
         for (size_t j = 0; j < COUNT_OF(injectors); j++) {
-            if (settled[j] || (is_wild && !accepts(&policy->automata.pass, injectors[j])) ||
-                !covers(reading->arena, passed->text, injectors[j]))
+            if (settled[j] ||
+                !(is_wild ? accepts(&names, injectors[j]) : str_is(passed->text, injectors[j])))
                 continue;
             if (!was_told)
                 advise(reading, CODE_INJECTING_VARIABLE, passed->place,

@@ -69,7 +69,8 @@ struct loaded_policy *load_policy(struct arena *arena, const struct policy_reque
                               .request = request,
                               .policy = &loaded->policy,
                               .sources = &loaded->sources,
-                              .diagnostics = &loaded->diagnostics};
+                              .diagnostics = &loaded->diagnostics,
+                              .advice_budget = POLICY_BUDGET};
     loaded->name = "the command line";
     if (request->path || request->text.ptr) {
         loaded->read_error = read_policy(&reading);

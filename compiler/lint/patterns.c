@@ -9,8 +9,8 @@
 
 static bool check_wildcard(struct reading *reading, const struct value *value, struct str pattern)
 {
-    const char *option =
-        option_through_wildcard(reading->arena, pattern, &reading->policy->automata.deny);
+    const char *option = option_through_wildcard(reading->arena, &reading->advice_budget, pattern,
+                                                 &reading->policy->automata.deny);
     if (option)
         advise(reading, CODE_ADMITS_OPTIONS,
                place_within(value, (size_t)(pattern.ptr - value->text.ptr), pattern.len),

@@ -26,8 +26,9 @@ static bool report_malformed(struct reading *reading, const struct values *value
     return found;
 }
 
-static void compile_union(struct reading *reading, enum pattern_dialect dialect,
-                          const struct values *values, struct automaton *automaton)
+static void compile_union(struct reading *reading, struct budget *budget,
+                          enum pattern_dialect dialect, const struct values *values,
+                          struct automaton *automaton)
 {
     struct strs texts = {0};
     const struct value *last = NULL;
@@ -37,13 +38,16 @@ static void compile_union(struct reading *reading, enum pattern_dialect dialect,
             ARRAY_PUSH(reading->arena, &texts, last->text);
         }
     struct pattern_error error;
-    if (!last ||
-        compile_patterns(reading->arena, dialect, texts.items, texts.count, automaton, &error))
+    if (!last || is_spent(budget) ||
+        compile_within(reading->arena, budget, dialect, texts.items, texts.count, automaton,
+                       &error))
         return;
     *automaton = (struct automaton){0};
     if (dialect != DIALECT_REGEX || !report_malformed(reading, values))
         report_pattern(reading, dialect == DIALECT_REGEX ? &values->items[error.index] : last,
                        &error);
+    /* The keys that follow are skipped, and their patterns are then not known. */
+    reading->is_partial |= is_spent(budget);
 }
 
 static size_t table_size(const struct form *form)
@@ -54,16 +58,16 @@ static size_t table_size(const struct form *form)
     return cells;
 }
 
-static struct forms compile_forms(struct reading *reading, enum words_use use,
-                                  const struct values *values)
+static struct forms compile_forms(struct reading *reading, struct budget *budget,
+                                  enum words_use use, const struct values *values)
 {
-    if (!values->count)
+    if (!values->count || is_spent(budget))
         return (struct forms){0};
     struct form *forms = ARENA_NEW(reading->arena, struct form, values->count);
     bool is_whole = true;
     for (size_t i = 0, cells = 0; i < values->count; i++) {
         struct pattern_error error;
-        if (!compile_form(reading->arena, use, values->items[i].text, &forms[i], &error)) {
+        if (!compile_form(reading->arena, budget, use, values->items[i].text, &forms[i], &error)) {
             is_whole = false;
             if (!report_pattern(reading, &values->items[i], &error))
                 break;
@@ -80,11 +84,13 @@ void compile_automata(struct reading *reading)
 {
     struct policy *policy = reading->policy;
     struct policy_automata *automata = &policy->automata;
-    compile_union(reading, DIALECT_REGEX, &policy->args.match, &automata->match);
-    compile_union(reading, DIALECT_REGEX, &policy->args.deny, &automata->deny);
-    compile_union(reading, DIALECT_REGEX, &policy->receipt.redact, &automata->redact);
-    compile_union(reading, DIALECT_NAME, &policy->env.pass, &automata->pass);
-    compile_union(reading, DIALECT_NAME, &policy->env.remove, &automata->remove);
-    automata->options = compile_forms(reading, WORDS_OF_OPTION, &policy->args.option);
-    automata->forms = compile_forms(reading, WORDS_OF_FORM, &policy->args.form);
+    /* A launcher's policy must open even if it was built before there was such a limit. */
+    struct budget *budget = reading->request->is_canonical ? NULL : &POLICY_BUDGET;
+    compile_union(reading, budget, DIALECT_REGEX, &policy->args.match, &automata->match);
+    compile_union(reading, budget, DIALECT_REGEX, &policy->args.deny, &automata->deny);
+    compile_union(reading, budget, DIALECT_REGEX, &policy->receipt.redact, &automata->redact);
+    compile_union(reading, budget, DIALECT_NAME, &policy->env.pass, &automata->pass);
+    compile_union(reading, budget, DIALECT_NAME, &policy->env.remove, &automata->remove);
+    automata->options = compile_forms(reading, budget, WORDS_OF_OPTION, &policy->args.option);
+    automata->forms = compile_forms(reading, budget, WORDS_OF_FORM, &policy->args.form);
 }

@@ -2,6 +2,7 @@
 #ifndef POSTERN_POLICY_READING_H
 #define POSTERN_POLICY_READING_H
 
+#include "compiler/automata/budget.h"
 #include "compiler/base/set.h"
 #include "compiler/policy/diagnostic.h"
 #include "compiler/policy/keys.h"
@@ -58,6 +59,7 @@ struct reading {
     struct {
         ARRAY_OF(struct toolchain);
     } toolchains;
+    struct budget advice_budget; /* for the warnings that ask what a pattern matches */
     uint32_t entry_counts[KEY_LIMIT];
     bool is_partial; /* some text was not understood, so nothing follows from a key's absence */
     bool took_command;

@@ -17,11 +17,11 @@ static void advance(struct parser *parser)
     next_pattern_token(&parser->rest, &parser->token);
 }
 
-static struct pattern *reject(struct parser *parser, struct str place, const char *cause,
+static struct pattern *reject(struct parser *parser, struct str fault, const char *cause,
                               const char *help)
 {
-    *parser->error = (struct pattern_error){.offset = (size_t)(place.ptr - parser->start),
-                                            .length = place.len,
+    *parser->error = (struct pattern_error){.offset = (size_t)(fault.ptr - parser->start),
+                                            .length = fault.len,
                                             .cause = cause,
                                             .help = help};
     return NULL;

@@ -17,11 +17,11 @@ static const struct {
     enum word_kind kind;
 } placeholders[] = {{"{path", WORD_PATH}, {"{read", WORD_READ}, {"{write", WORD_WRITE}};
 
-static bool reject(const struct splitter *splitter, struct str place, const char *cause,
+static bool reject(const struct splitter *splitter, struct str fault, const char *cause,
                    const char *help)
 {
-    *splitter->error = (struct pattern_error){.offset = (size_t)(place.ptr - splitter->value.ptr),
-                                              .length = place.len,
+    *splitter->error = (struct pattern_error){.offset = (size_t)(fault.ptr - splitter->value.ptr),
+                                              .length = fault.len,
                                               .cause = cause,
                                               .help = help};
     return false;

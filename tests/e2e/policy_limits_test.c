@@ -93,7 +93,8 @@ static void includes_may_be_32_deep(void)
 static void forms_may_have_32_mib_of_tables(void)
 {
     put_file("p.policy", CLEAN "[args]\nfixed = --\n");
-    sh_ok("seq -f 'form = abcdefghijklmnopqrstuvwxyz.{32767}%%.0f' 1000 >>p.policy");
+    sh_ok(
+        "seq -f 'form = abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0{32767}%%.0f' 1000 >>p.policy");
     assert_past("32 MiB");
 }
 
@@ -120,7 +121,29 @@ static void a_line_may_be_repeated_without_end(void)
     assert_within_limits();
 }
 
+static void all_patterns_share_one_limit_of_work(void)
+{
+    const char *const costly[] = {repeated("a ", VALUE_LIMIT / 4), "(a?){2000}|"};
+    for (size_t i = 0; i < sizeof costly / sizeof *costly; i++) {
+        put_file("p.policy", CLEAN "[args]\n");
+        for (int line = 0; line < 60; line++)
+            sh_ok("echo '%s = %s%d' >>p.policy", line % 2 ? "form" : "option", costly[i], line);
+        assert_past("limit of work");
+    }
+}
+
+static void many_ordinary_patterns_are_within_that_limit(void)
+{
+    put_file("p.policy", CLEAN "[args]\n");
+    sh_ok("seq -f 'form = restart %%.0f' %d >>p.policy", ENTRY_LIMIT);
+    sh_ok("seq -f 'option = --name-%%.0f [a-z][a-z0-9-]{0,63}' 5000 >>p.policy");
+    sh_ok("seq -f 'match = host-%%.0f-[a-z]+' 5000 >>p.policy");
+    sh_ok("seq -f 'deny = --exec-%%.0f(=.*)?' 5000 >>p.policy");
+    assert_exit(sh("postern lint p.policy"), 0);
+}
+
 TESTS(TEST(a_file_may_have_16_mib), TEST(a_value_may_have_128_kib),
       TEST(a_list_may_have_100000_entries), TEST(includes_may_be_32_deep),
       TEST(forms_may_have_32_mib_of_tables), TEST(a_flood_of_problems_stays_small),
-      TEST(a_line_may_be_repeated_without_end))
+      TEST(a_line_may_be_repeated_without_end), TEST(all_patterns_share_one_limit_of_work),
+      TEST(many_ordinary_patterns_are_within_that_limit))

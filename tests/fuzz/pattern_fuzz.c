@@ -50,7 +50,7 @@ static void check_union(struct arena *arena, const struct str texts[2])
                 (automaton_accepts(&first, word.ptr, word.len) ||
                  automaton_accepts(&second, word.ptr, word.len)));
     }
-    const char *option = option_through_wildcard(arena, texts[0], NULL);
+    const char *option = option_through_wildcard(arena, NULL, texts[0], NULL);
     REQUIRE(!option || (*option == '-' && automaton_accepts(&first, option, strlen(option))));
 }
 

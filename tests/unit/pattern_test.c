@@ -155,7 +155,7 @@ static void a_form_splits_into_words(void)
     struct form form;
     struct pattern_error error;
     assert_true(compile_form(
-        &arena, WORDS_OF_FORM,
+        &arena, NULL, WORDS_OF_FORM,
         STR("a{2}\t {path}  --in.x\\x20={READ:/my files} {write} \\{path} ..."), &form, &error));
     const enum word_kind kinds[] = {WORD_PATTERN, WORD_PATH,    WORD_READ,
                                     WORD_WRITE,   WORD_PATTERN, WORD_REST};
@@ -167,7 +167,7 @@ static void a_form_splits_into_words(void)
     assert_null(form.words[1].directory);
     assert_string_equal(form.words[2].prefix, "--in.x =");
     assert_string_equal(form.words[2].directory, "/my files");
-    assert_true(compile_form(&arena, WORDS_OF_FORM, STR(""), &form, &error));
+    assert_true(compile_form(&arena, NULL, WORDS_OF_FORM, STR(""), &form, &error));
     assert_int_equal(form.count, 0);
 }
 
@@ -183,11 +183,12 @@ static void a_fault_in_a_form_is_placed_in_the_whole_value(void)
     struct form form;
     struct pattern_error error;
     for (size_t i = 0; i < COUNT_OF(faults); i++)
-        assert_fault(faults[i],
-                     compile_form(&arena, WORDS_OF_FORM, str_from(faults[i].text), &form, &error),
-                     &error);
-    assert_false(compile_form(&arena, WORDS_OF_OPTION, STR("-n ..."), &form, &error));
-    assert_false(compile_form(&arena, WORDS_OF_OPTION, STR(""), &form, &error));
+        assert_fault(
+            faults[i],
+            compile_form(&arena, NULL, WORDS_OF_FORM, str_from(faults[i].text), &form, &error),
+            &error);
+    assert_false(compile_form(&arena, NULL, WORDS_OF_OPTION, STR("-n ..."), &form, &error));
+    assert_false(compile_form(&arena, NULL, WORDS_OF_OPTION, STR(""), &form, &error));
 }
 
 static const char *only_in_first(const char *first, const char *second)
@@ -212,13 +213,13 @@ static void a_witness_is_short_and_readable(void)
 
 static void finds_options_that_a_wildcard_admits(void)
 {
-    assert_string_equal(option_through_wildcard(&arena, STR(".*\\.txt"), NULL), "-.txt");
-    assert_string_equal(option_through_wildcard(&arena, STR("x|v?[a-z-]+"), NULL), "-a");
-    assert_null(option_through_wildcard(&arena, STR("--name=.*"), NULL));
-    assert_null(option_through_wildcard(&arena, STR("[-]v|[a-z][a-z-]*"), NULL));
-    assert_null(option_through_wildcard(&arena, STR("."), NULL));
+    assert_string_equal(option_through_wildcard(&arena, NULL, STR(".*\\.txt"), NULL), "-.txt");
+    assert_string_equal(option_through_wildcard(&arena, NULL, STR("x|v?[a-z-]+"), NULL), "-a");
+    assert_null(option_through_wildcard(&arena, NULL, STR("--name=.*"), NULL));
+    assert_null(option_through_wildcard(&arena, NULL, STR("[-]v|[a-z][a-z-]*"), NULL));
+    assert_null(option_through_wildcard(&arena, NULL, STR("."), NULL));
     struct automaton denied = compiled(DIALECT_REGEX, "-.*");
-    assert_null(option_through_wildcard(&arena, STR(".*"), &denied));
+    assert_null(option_through_wildcard(&arena, NULL, STR(".*"), &denied));
 }
 
 TESTS(TEST(matches_whole_words_of_bytes), TEST(named_classes_are_those_of_the_c_locale),

@@ -64,7 +64,7 @@ const struct code_row code_rows[] = {
      "`{read}` and `{write}` need `args.under` or a directory of their own. A template's `{N}` must "
      "exist in every form.",
      "[exec]\nworkdir = {scratch}", "[exec]\nscratch = true\nworkdir = {scratch}", EXAMPLE_LINES},
-    {CODE_BAD_TOOLCHAIN, SEVERITY_ERROR, "the interpreter cannot be granted",
+    {CODE_BAD_INTERPRETER, SEVERITY_ERROR, "the interpreter cannot be granted",
      "`--python`, `--ruby` and `--python-venv` grant an installation on this machine. It must "
      "exist, and must not be `/`, `~`, `~/.local` or above `~`. A virtualenv beneath a write grant "
      "could have been edited by an earlier run, so its Python must be granted some other way, such "
@@ -155,8 +155,8 @@ const struct code_row code_rows[] = {
      "[exec]\nlock = /srv/data/lock\n[fs]\nread_write = /srv/data",
      "[exec]\nlock = /run/lock/data\n[fs]\nread_write = /srv/data", EXAMPLE_LINES},
     {CODE_NO_NAMESPACES, SEVERITY_WARNING, "a key needs the namespaces that are forbidden",
-     "On Linux, `hide`, `hide_processes`, `loopback` and any `tmpfs` but `/tmp` need namespaces, so "
-     "with `namespaces = never` every launch would exit 6.",
+     "On Linux, `hide`, carve-outs, `hide_processes`, `loopback` and any `tmpfs` but `/tmp` need "
+     "namespaces, so with `namespaces = never` every launch would exit 6.",
      "[net]\nmode = loopback\n[sandbox]\nnamespaces = never", "[net]\nmode = loopback",
      EXAMPLE_LINES},
     {CODE_BARE_DOT, SEVERITY_WARNING, "a dot in a pattern matches any byte",

@@ -42,40 +42,6 @@ static void check_leftovers(struct reading *reading)
                "`leftovers = keep` cannot go with %s, which ends with the launcher", other);
 }
 
-static bool is_excused(const struct policy *policy, enum guarantee guarantee)
-{
-    for (size_t i = 0; i < policy->sandbox.without.count; i++)
-        if (1U << policy->sandbox.without.items[i].number == guarantee)
-            return true;
-    return false;
-}
-
-/* A warning, because on a target without namespaces the key may be met by other means. */
-static void need_namespaces(struct reading *reading, const struct value *value, const char *what,
-                            enum guarantee guarantee)
-{
-    if (!is_excused(reading->policy, guarantee))
-        advise(reading, CODE_NO_NAMESPACES, value->place, "remove `namespaces = never`",
-               "%s needs namespaces, which `sandbox.namespaces` forbids", what);
-}
-
-void check_namespaces(struct reading *reading)
-{
-    const struct policy *policy = reading->policy;
-    if (policy->sandbox.namespaces.number != NAMESPACES_NEVER)
-        return;
-    if (policy->net.mode.number == NET_LOOPBACK)
-        need_namespaces(reading, &policy->net.mode, "a private loopback", GUARANTEE_NETWORK);
-    if (policy->sandbox.hide_processes.number)
-        need_namespaces(reading, &policy->sandbox.hide_processes, "hiding processes",
-                        GUARANTEE_PROCESSES);
-    if (policy->fs.hide.count)
-        need_namespaces(reading, policy->fs.hide.items, "hiding a path", GUARANTEE_CARVE_OUTS);
-    for (size_t i = 0; i < policy->fs.tmpfs.count; i++)
-        if (!str_ends_with(policy->fs.tmpfs.items[i].text, "/tmp"))
-            need_namespaces(reading, &policy->fs.tmpfs.items[i], "this tmpfs", GUARANTEE_TMPFS);
-}
-
 void check_conflicts(struct reading *reading)
 {
     const struct policy *policy = reading->policy;

@@ -1,5 +1,4 @@
 #include "compiler/lint/rules.h"
-#include "compiler/policy/values.h"
 #include "compiler/syntax/pattern.h"
 #include "runtime/order/match.h"
 
@@ -134,30 +133,6 @@ static void check_ports(struct reading *reading)
     idle(reading, &policy->net.bind, because, "set `mode = ports`");
 }
 
-static struct str bare_path(const struct value *grant)
-{
-    struct str path = granted_path(grant->text);
-    while (path.len > 1 && str_ends_with(path, "/"))
-        path.len--;
-    if (path.len > 2)
-        str_take_prefix(&path, "./");
-    return path;
-}
-
-/* Of two keys that name one path, the stricter wins. */
-static void check_overruled(struct reading *reading, const struct values *grants,
-                            const struct values *stricter)
-{
-    struct set paths = {0};
-    for (size_t i = 0; i < stricter->count; i++)
-        set_add(reading->arena, &paths, bare_path(&stricter->items[i]));
-    for (size_t i = 0; stricter->count && i < grants->count; i++)
-        if (set_find(&paths, bare_path(&grants->items[i])) != SET_ABSENT)
-            advise(reading, CODE_NO_EFFECT, grants->items[i].place, "remove one of the two lines",
-                   "this grant has no effect, because `%s` names the same path, and wins",
-                   field_key(reading->policy, stricter)->name);
-}
-
 static void check_records(struct reading *reading)
 {
     const struct policy *policy = reading->policy;
@@ -173,11 +148,8 @@ static void check_records(struct reading *reading)
 
 void check_effects(struct reading *reading)
 {
-    const struct policy *policy = reading->policy;
     check_arguments(reading);
     check_variables(reading);
-    check_overruled(reading, &policy->fs.read_write, &policy->fs.read_only);
-    check_overruled(reading, &policy->fs.read_write, &policy->fs.hide);
     if (is_complete(reading)) {
         check_ports(reading);
         check_records(reading);

@@ -1,6 +1,5 @@
 #include "compiler/lint/rules.h"
 #include "compiler/policy/losses.h"
-#include "compiler/policy/values.h"
 
 #include <string.h>
 
@@ -64,67 +63,6 @@ static void check_free_arguments(struct reading *reading)
                quoted(reading->arena, program->text));
 }
 
-/* Returns a path that starts at `/` or `~` without `.`, `..` or spare slashes, so that the root is
- * empty; or null for any other path. Above `~` counts as the root. */
-static const char *tidy_path(struct arena *arena, struct str path)
-{
-    struct buffer out = {.arena = arena};
-    struct str part;
-    str_cut(path, '/', &part, &path);
-    if (part.len && !str_is(part, "~"))
-        return NULL;
-    buffer_append(&out, part);
-    while (path.len) {
-        str_cut(path, '/', &part, &path);
-        if (str_is(part, "..")) {
-            while (out.length && out.bytes[--out.length] != '/')
-                continue;
-        } else if (part.len && !str_is(part, ".")) {
-            buffer_byte(&out, '/');
-            buffer_append(&out, part);
-        }
-    }
-    return buffer_text(&out).ptr;
-}
-
-static void check_record(struct reading *reading, const struct value *record,
-                         const struct strs *grants)
-{
-    const char *path = record->text.len ? tidy_path(reading->arena, record->text) : NULL;
-    for (size_t i = 0; path && i < grants->count; i++) {
-        struct str grant = grants->items[i];
-        if (strncmp(path, grant.ptr, grant.len) == 0 &&
-            (!path[grant.len] || path[grant.len] == '/')) {
-            advise(reading, CODE_WRITABLE_RECORD, record->place, "move it out of the write grants",
-                   "the program could change this file, so each launch would be refused");
-            return;
-        }
-    }
-}
-
-static void check_write_grants(struct reading *reading)
-{
-    static const char wide[][8] = {"", "~", "/home", "/root", "/Users"};
-    const struct policy *policy = reading->policy;
-    struct strs grants = {0};
-    for (size_t i = 0; i < policy->fs.read_write.count; i++) {
-        const struct value *grant = &policy->fs.read_write.items[i];
-        const char *path = grant->place.source->kind == SOURCE_PRESET
-                               ? NULL
-                               : tidy_path(reading->arena, granted_path(grant->text));
-        if (!path)
-            continue;
-        ARRAY_PUSH(reading->arena, &grants, str_from(path));
-        for (size_t j = 0; j < COUNT_OF(wide); j++)
-            if (strcmp(path, wide[j]) == 0)
-                advise(reading, CODE_WIDE_WRITE, grant->place,
-                       "grant only the directories that the program writes",
-                       "the program may write start-up files, and so get out of its confinement");
-    }
-    check_record(reading, &policy->receipt.log, &grants);
-    check_record(reading, &policy->exec.lock, &grants);
-}
-
 static void check_excuses(struct reading *reading)
 {
     const struct values *without = &reading->policy->sandbox.without;
@@ -141,7 +79,6 @@ void check_hazards(struct reading *reading)
     check_timeout(reading);
     check_free_arguments(reading);
     check_excuses(reading);
-    check_write_grants(reading);
     if (is_set(&policy->receipt.log) && !is_set(&policy->name) && is_complete(reading))
         advise(reading, CODE_UNNAMED_LOG, policy->receipt.log.place,
                "add `name = ...` at the top of the file",

@@ -59,7 +59,7 @@ static void check_policy(struct reading *reading)
     check_environment(reading);
     check_hazards(reading);
     check_patterns(reading);
-    check_namespaces(reading);
+    check_grants(reading);
 }
 
 struct loaded_policy *load_policy(struct arena *arena, const struct policy_request *request)
@@ -84,7 +84,7 @@ struct loaded_policy *load_policy(struct arena *arena, const struct policy_reque
     reading.is_partial |= is_swamped(&reading);
     merge_layers(&reading);
     compile_automata(&reading);
-    grant_toolchains(&reading);
+    grant_interpreters(&reading);
     check_policy(&reading);
     locate_diagnostics(&loaded->diagnostics);
     loaded->took_command = reading.took_command;

@@ -3,6 +3,7 @@
 #define POSTERN_LINT_RULES_H
 
 #include "compiler/policy/reading.h"
+#include "runtime/base/path_map.h"
 
 /* Errors: settings that no launch could honour, and slips that would leave something open. */
 void check_conflicts(struct reading *reading);
@@ -16,7 +17,10 @@ void check_effects(struct reading *reading);
 void check_hazards(struct reading *reading);
 void check_patterns(struct reading *reading);
 void check_environment(struct reading *reading);
-void check_namespaces(struct reading *reading);
+void check_grants(struct reading *reading);
+
+/* Part of check_grants, which has the map of the policy's written paths. */
+void check_namespaces(struct reading *reading, const struct path_map *map);
 
 /* Takes in the `# postern: allow` comments. It must come before the first `advise`. */
 void read_allowances(struct reading *reading);

@@ -71,16 +71,19 @@ static void report_bad_value(struct reading *reading, const struct key *key, str
                describe_kind(arena, key));
 }
 
-static bool grants_a_file(struct arena *arena, const struct key *key, struct str text)
+static bool grants_a_file(const struct key *key, struct str text)
 {
+    if ((key->kind != VALUE_FORM && key->kind != VALUE_PATTERNS) || !str_find(text, "{"))
+        return false;
+    struct arena scratch = {0};
     struct written_words words = {0};
     struct pattern_error error;
-    if (key->kind == VALUE_FORM || key->kind == VALUE_PATTERNS)
-        split_words(arena, WORDS_OF_FORM, text, &words, &error);
+    bool grants = false;
+    split_words(&scratch, WORDS_OF_FORM, text, &words, &error);
     for (size_t i = 0; i < words.count; i++)
-        if (words.items[i].kind == WORD_READ || words.items[i].kind == WORD_WRITE)
-            return true;
-    return false;
+        grants |= words.items[i].kind == WORD_READ || words.items[i].kind == WORD_WRITE;
+    arena_free(&scratch);
+    return grants;
 }
 
 /* A preset only adds access, so its `read_only` must not take any away from a write grant. */
@@ -127,7 +130,7 @@ struct entry *add_value(struct reading *reading, struct layer *layer, const stru
         value = (struct value){.text = STR(""), .place = place};
     /* A launcher's text has an [fs] header if the launcher confines, and nothing else counts. */
     if (key->merge == MERGE_PRESET ||
-        (!reading->request->is_canonical && grants_a_file(reading->arena, key, value.text)))
+        (!reading->request->is_canonical && grants_a_file(key, value.text)))
         layer->confines = true;
     struct entry *entry =
         store(reading->arena, layer,

@@ -39,7 +39,8 @@ static void read_overlay(struct reading *reading, struct layer *layer, struct ov
     } else if (key) {
         add_line(reading, layer, key, value ? value : overlay.value, place);
     } else {
-        ARRAY_PUSH(reading->arena, &reading->toolchains, (struct toolchain){overlay.kind, place});
+        ARRAY_PUSH(reading->arena, &reading->interpreter_flags,
+                   (struct interpreter_flag){overlay.kind, place});
         layer->confines = true;
     }
 }

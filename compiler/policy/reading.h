@@ -36,7 +36,7 @@ struct allowance {
 };
 
 /* A --python, --python-venv or --ruby, and the place of its value. */
-struct toolchain {
+struct interpreter_flag {
     enum overlay_kind kind;
     struct place place;
 };
@@ -57,8 +57,8 @@ struct reading {
         ARRAY_OF(const struct entry *);
     } written; /* the entries of files and flags, even those that lost in the merge */
     struct {
-        ARRAY_OF(struct toolchain);
-    } toolchains;
+        ARRAY_OF(struct interpreter_flag);
+    } interpreter_flags;
     struct budget advice_budget; /* for the warnings that ask what a pattern matches */
     uint32_t entry_counts[KEY_LIMIT];
     bool is_partial; /* some text was not understood, so nothing follows from a key's absence */
@@ -108,7 +108,7 @@ void merge_layers(struct reading *reading);
 void compile_automata(struct reading *reading);
 
 /* Adds the grants of --python, --python-venv and --ruby, which depend on the other grants. */
-void grant_toolchains(struct reading *reading);
+void grant_interpreters(struct reading *reading);
 
 /* Returns the place of `length` bytes at `offset` in a value's text, or that of the whole value if
  * it was not written as it reads. */

@@ -164,6 +164,22 @@ static void each_excused_guarantee_is_reported_with_its_loss(void)
         "then the program has the whole network");
 }
 
+static void paths_mean_what_they_mean_at_launch(void)
+{
+    EXPECT_CODES(WHOLE "[sandbox]\nnamespaces = never\n[fs]\n", {"tmpfs = /x/tmp", "P118"},
+                 {"tmpfs = ~/tmp\ntmpfs = tmp", "P118 P118"},
+                 {"tmpfs = -/tmp/\ntmpfs = //tmp/.", ""},
+                 {"read_write = .\nread_only = .git/hooks", "P118:8:13"},
+                 {"read_only = .\nread_write = out\nreadable = out/a", ""});
+    EXPECT_CODES(WHOLE, {"[fs]\nhide = a\nread_write = a//b", "P109"},
+                 {"[fs]\ntmpfs = /a\nread_write = /a/b\nread_write = /a/.", "P109:7:14"},
+                 {"workdir = /a\n[fs]\nread_only = /a/b\nread_write = b", "P109"},
+                 {"workdir = ~\n[fs]\nread_write = .", "P114"},
+                 {"lock = a/lock\n[fs]\nread_write = .", "P117"},
+                 {"lock = lock\nworkdir = /a\n[fs]\nread_write = .", ""},
+                 {"lock = /a/b/lock\n[fs]\nread_write = /a\nhide = /a/b", ""});
+}
+
 TESTS(TEST(each_codes_wrong_example_gives_it_and_the_right_one_nothing),
       TEST(each_keys_wrong_example_is_reported_and_the_right_one_is_clean),
       TEST(contradictions_and_empty_placeholders_are_errors), TEST(slips_are_told_from_intent),
@@ -171,4 +187,5 @@ TESTS(TEST(each_codes_wrong_example_gives_it_and_the_right_one_nothing),
       TEST(allow_comments_cover_their_line_or_their_file),
       TEST(a_fragment_needs_no_program_and_may_lean_on_its_includer),
       TEST(a_dot_that_looks_literal_is_reported),
-      TEST(each_excused_guarantee_is_reported_with_its_loss))
+      TEST(each_excused_guarantee_is_reported_with_its_loss),
+      TEST(paths_mean_what_they_mean_at_launch))

@@ -134,7 +134,8 @@ static void survey_grants(struct granting *granting, const struct policy *policy
 /* A carve-out does not count, since an earlier run may have gone without it. */
 static bool could_be_written(const struct granting *granting, const char *real)
 {
-    return path_map_ask(&granting->grants, real).write_grant || outermost_over(&granting->requested, real);
+    return path_map_ask(&granting->grants, real).write_grant ||
+           outermost_over(&granting->requested, real);
 }
 
 /* Whether an earlier run could have changed the file, or where its path leads. */

@@ -77,7 +77,8 @@ const struct key policy_keys[] = {
      .wrong = "timeout_ms = 30s", .right = "timeout_ms = 30000"},
     {PLAIN_KEY(exec, grace_ms, NUMBER, SCALAR, grace_ms), .widens = WIDENS_IF_RAISED,
      .fallback = "5000", .most = LONGEST_MS,
-     .help = "How long to wait between sending TERM and sending KILL, in milliseconds.",
+     .help = "How long to wait between sending TERM and sending KILL, in milliseconds. Without a "
+             "timeout, it is also how long a leftover may go on working.",
      .wrong = "grace_ms = 0.5", .right = "grace_ms = 500"},
     {PLAIN_KEY(exec, workdir, PATH, SCALAR, workdir), .widens = WIDENS_IF_CHANGED,
      .otherwise = "the caller's",
@@ -86,9 +87,10 @@ const struct key policy_keys[] = {
      .wrong = "workdir = $HOME/site", .right = "workdir = ~/site"},
     {PLAIN_KEY(exec, leftovers, WORD, SCALAR, keep_leftovers), .widens = WIDENS_IF_RAISED,
      CHOICES("kill", "keep"), .fallback = "kill",
-     .help = "What happens to descendants that outlive the program. `kill` gives them 250 ms, ends "
-             "them and says so. `keep` is for starting a daemon, and cannot go with confinement, "
-             "`scratch` or `lock`.",
+     .help = "What happens to descendants that outlive the program. With `kill`, idle ones are "
+             "ended after 250 ms. One that is still working has until the timeout, or `grace_ms` "
+             "if there is none, and killing it then is a timeout. `keep` is for starting a "
+             "daemon, and cannot go with confinement, `scratch` or `lock`.",
      .wrong = "leftovers = keep\nlock = /run/daemon.lock", .right = "leftovers = keep"},
     {PLAIN_KEY(exec, keep_fd, NUMBER, UNION, keep_fd), .widens = WIDENS_IF_ADDED,
      .verb = "keeps descriptor", .least = 3, .most = INT32_MAX,
@@ -107,8 +109,9 @@ const struct key policy_keys[] = {
      .wrong = "sha256 = 9f86d081",
      .right = "sha256 = 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"},
     {PLAIN_KEY(exec, lock, PATH, SCALAR, lock), .widens = WIDENS_IF_CHANGED,
-     .help = "A file that is locked until the whole tree has ended, so that only one run goes at a "
-             "time. A launch that cannot have it exits 7.",
+     .help = "A file that is locked until the whole tree has ended, even if the launcher is "
+             "killed, so that only one run goes at a time. A launch that cannot have it exits 7. "
+             "Under sudo a relative path is refused.",
      .wrong = "lock = /run/lock/backup-$USER", .right = "lock = /run/lock/backup"},
     {PLAIN_KEY(exec, lock_wait_ms, NUMBER, SCALAR, lock_wait_ms), .widens = WIDENS_NEVER,
      .fallback = "0", .most = LONGEST_MS,
@@ -149,19 +152,20 @@ const struct key policy_keys[] = {
      .wrong = "option = -n [0-9+", .right = "option = -n [0-9]+"},
     {PLAIN_KEY(args, under, PATH, UNION, under), .widens = WIDENS_WITH_ARGUMENTS,
      .help = "Admits a path that is one of these directories or lies beneath one, once links and "
-             "`..` are resolved. It never admits a word that starts with `-` or `@`, or that has a "
-             "`:` before its first `/`. The check is made once, so it does not stop a caller who "
-             "can write there.",
+             "`..` are resolved. It never admits a word that starts with `-`, `@` or `~`, or that "
+             "has a `:` before its first `/`. The check is made once, so it does not stop a "
+             "caller who can write there.",
      .fails_closed = true,
      .wrong = "under = /var/log/*", .right = "under = /var/log"},
     {KEY(args, form, FORM, REPLACE), .widens = WIDENS_WITH_ARGUMENTS,
      .help = "If there is any form, the caller's arguments as a whole must fit one, which admits "
              "them by itself. A form is space-separated patterns, one for each argument; an empty "
              "one fits a bare call. `{path}` is a path that `under` admits, and `{path:DIR}` one "
-             "beneath DIR. `{read}` and `{write}`, also with `:DIR`, are the same, and grant that "
-             "one file for this run; a missing `{write}` file is created. Each may follow a literal "
-             "prefix, as in `--file={path}`. A last `...` is any number of arguments that the other "
-             "keys admit.",
+             "beneath DIR. `{read}` and `{write}`, also with `:DIR`, are the same, but confine "
+             "the program and grant that one file for this run; `hide` and carve-outs still hold. "
+             "A missing `{write}` file is created, and removed again if the run fails and leaves "
+             "it empty. Each may follow a literal prefix, as in `--file={path}`. A last `...` is "
+             "any number of arguments that the other keys admit.",
      .wrong = "form = -n [0-9]+ {path}", .right = "form = -n [0-9]+ {path:/var/log}"},
     {PLAIN_KEY(args, template, ARGUMENT, REPLACE, template), .widens = WIDENS_IF_CHANGED,
      .help = "The program's whole argument list, one argument to a line, in place of `fixed` and "
@@ -238,13 +242,13 @@ const struct key policy_keys[] = {
 
     {PLAIN_KEY(fs, readable, GRANT, UNION, readable), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program may read and execute. Unlike `read_only`, this never takes "
-             "write access away. The read grants of presets, `--python` and its like, and Cordon "
-             "JSON go here.",
+             "write access away. An optional one that the caller may not reach is skipped. The "
+             "read grants of presets, of Cordon JSON and of `--python` and its like go here.",
      .fails_closed = true,
      .wrong = "readable = ~/.cache/*", .right = "readable = -~/.cache/fonts"},
     {PLAIN_KEY(fs, read_only, GRANT, UNION, read_only), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program may read and execute. One that lies beneath a `read_write` "
-             "path is a carve-out: it stays read-only, and must exist.",
+             "path is a carve-out: it stays read-only, even to a `{write}`, and must exist.",
      .wrong = "read_only = $HOME/data", .right = "read_write = .\nread_only = .git/hooks"},
     {PLAIN_KEY(fs, read_write, GRANT, UNION, read_write), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program may read, execute and change. One that lies beneath a "
@@ -258,8 +262,8 @@ const struct key policy_keys[] = {
      .wrong = "tmpfs = /var/cache\n[sandbox]\nnamespaces = never",
      .right = "tmpfs = /tmp"},
     {PLAIN_KEY(fs, hide, GRANT, UNION, hide), .widens = WIDENS_WITH_FILES,
-     .help = "Paths that the program can neither read nor write, although they lie beneath a grant. "
-             "It beats every grant beneath it too.",
+     .help = "Paths that the program can neither read nor write, although they lie beneath a "
+             "grant. It beats every grant beneath it too, and `{read}` and `{write}`.",
      .wrong = "read_write = .\nhide = *.env", .right = "read_write = .\nhide = -.env"},
     {PLAIN_KEY(fs, socket, GRANT, UNION, sockets), .widens = WIDENS_WITH_FILES,
      .help = "Unix sockets outside the run to which the program may connect.",
@@ -267,7 +271,8 @@ const struct key policy_keys[] = {
      .wrong = "socket = $SSH_AUTH_SOCK", .right = "socket = /run/postgresql/.s.PGSQL.5432"},
     {KEY(fs, base, BOOLEAN, SCALAR), .widens = WIDENS_WITH_FILES, .fallback = "true",
      .help = "Whether a confined policy gets the `base` preset and, unless `net.mode` is `none`, "
-             "`base-network`. They grant no home directory and no `/tmp`.",
+             "`base-network`. They grant no home directory and no `/tmp`, and `/dev/tty` only if "
+             "one of the standard streams is that terminal.",
      .wrong = "base = /usr", .right = "base = false\nread_only = /usr"},
 
     {PLAIN_KEY(limits, memory, SIZE, SCALAR, memory), .widens = WIDENS_IF_RAISED,
@@ -292,7 +297,8 @@ const struct key policy_keys[] = {
     {KEY(sandbox, without, WORD, UNION), .widens = WIDENS_IF_ADDED, .verb = "may run without",
      CHOICES(GUARANTEE_NAMES),
      .help = "Guarantees that may be missing where the host cannot give them. They are still "
-             "enforced where it can, and the receipt says which were.",
+             "enforced where it can, and the receipt says which were. `lint` warns of each, and "
+             "says what would be lost.",
      .wrong = "without = all", .right = "without = carve_outs  # postern: allow P120"},
     {PLAIN_KEY(sandbox, namespaces, WORD, SCALAR, namespaces), .widens = WIDENS_AS_NAMESPACES,
      CHOICES("auto", "always", "never"), .fallback = "auto",
@@ -300,8 +306,7 @@ const struct key policy_keys[] = {
      .wrong = "namespaces = false", .right = "namespaces = never"},
     {PLAIN_KEY(sandbox, hide_processes, BOOLEAN, SCALAR, hide_processes),
      .widens = WIDENS_IF_LOWERED, .fallback = "false",
-     .help = "Makes other processes invisible, and the tree die even if the launcher is killed. It "
-             "needs namespaces.",
+     .help = "Makes other processes invisible. It needs namespaces.",
      .wrong = "hide_processes = true\nnamespaces = never", .right = "hide_processes = true"},
     {PLAIN_KEY(sandbox, new_session, BOOLEAN, STICKY, new_session), .widens = WIDENS_IF_LOWERED,
      .fallback = "false", .sticky = true,
@@ -311,11 +316,14 @@ const struct key policy_keys[] = {
     {KEY(receipt, to, OUTLET, SCALAR), .widens = WIDENS_AS_RECEIPT,
      CHOICES("stderr", "failure", "none"),
      .otherwise = "`stderr`, or `none` with a log",
-     .help = "Where the receipt goes. `failure` is standard error unless the program exited 0. Any "
-             "other value is a path. Setting this key makes a launcher ignore `POSTERN_RECEIPT`.",
+     .help = "Where the receipt goes. `failure` is standard error unless the program exited 0. "
+             "Any other value is a path; one that looks like a keyword needs a `./`, and under "
+             "sudo a relative one is refused. Setting this key makes a launcher ignore "
+             "`POSTERN_RECEIPT`.",
      .wrong = "to = $HOME/last-run.json", .right = "to = failure"},
     {PLAIN_KEY(receipt, log, PATH, SCALAR, log), .widens = WIDENS_IF_CHANGED,
-     .help = "A hash-chained audit log, to which each run appends.",
+     .help = "A hash-chained audit log, to which each run appends. Under sudo a relative path is "
+             "refused.",
      .wrong = "log = /var/log/runs.jsonl\n[fs]\nread_write = /var/log",
      .right = "log = /var/log/runs.jsonl"},
     {KEY(receipt, sync, BOOLEAN, SCALAR), .widens = WIDENS_IF_LOWERED, .fallback = "true",

@@ -140,6 +140,16 @@ static void attributes_out_of_reach_seem_absent(void)
     }
 }
 
+static void learn_and_why_see_an_attribute_being_read(void)
+{
+    confine("");
+    put_attribute("outside/file");
+    assert_contains(sh("postern why --policy L.policy -- probe_files note outside/file 2>&1").out,
+                    "read_only = outside");
+    sh_ok("postern learn -o learned.policy -- probe_files note outside/file");
+    assert_prints(sh("postern run --policy learned.policy"), "hunter2\n");
+}
+
 static void tar_keeps_attributes(void)
 {
     char value[16] = "";
@@ -161,7 +171,8 @@ static void the_broker_resolves_paths_as_the_kernel_does(void)
         "cd writable; rm -rf *; mkdir d; : >f; ln -s d to_d; ln -s f to_f; ln -s loop loop; "
         "ln -s nothing dangling; ln -s to_d/../to_f chain; exec 7<d\n"
         "for path in to_d/ to_f/ loop dangling chain to_d/../f to_f/x to_d/. /dev/fd/7/ /dev/fd/8 "
-        "/dev/fd/8/x /proc/$$/fd/7/../f; do probe_files chmod $path; done";
+        "/dev/fd/8/x /proc/self/fd/8/x /proc/self/fd/7/../to_f /proc/self/fd/7// "
+        "/proc/$$/fd/7/../f; do probe_files chmod $path; done";
     confine("");
     put_file("readable/script", script);
     const char *bare = sh_ok("sh readable/script");
@@ -222,4 +233,5 @@ TESTS(LAUNCH_TEST(job_control_stays_inside_the_run),
       LAUNCH_TEST_ON(HOST_DOCKER, tar_keeps_attributes),
       LAUNCH_TEST(the_broker_resolves_paths_as_the_kernel_does),
       LAUNCH_TEST(no_path_means_the_launchers_own_files), LAUNCH_TEST(what_is_denied_looks_absent),
-      TEST(with_ports_other_stream_protocols_look_absent), TEST(why_names_what_looks_absent))
+      TEST(with_ports_other_stream_protocols_look_absent), TEST(why_names_what_looks_absent),
+      TEST(learn_and_why_see_an_attribute_being_read))

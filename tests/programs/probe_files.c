@@ -1,5 +1,6 @@
-/* probe_files prepare DIR gives each check a directory of its own beneath DIR, and
- * probe_files chmod PATH prints how that call ends. The groups:
+/* probe_files prepare DIR gives each check a directory of its own beneath DIR.
+ * probe_files chmod PATH prints how that call ends, and probe_files note PATH the file's attribute
+ * user.note. The groups:
  *     read DIR, write DIR, metadata DIR   what a read grant and a write grant allow
  *     control DIR                         ioctls that only ask a file system about a file
  *     smuggle DIR WRITABLE                ways to reach DIR from a write grant */
@@ -373,6 +374,9 @@ int main(int argc, char **argv)
 {
     if (argc == 3 && strcmp(argv[1], "chmod") == 0)
         return printf("%s\n", chmod(argv[2], 0700) == 0 ? "changed" : strerrorname_np(errno)) < 0;
+    if (argc == 3 && strcmp(argv[1], "note") == 0)
+        return getxattr(argv[2], "user.note", attributes, sizeof attributes - 1) < 0 ||
+               puts(attributes) < 0;
     if (argc != 3 || strcmp(argv[1], "prepare") != 0)
         return run_checks(checks, argv, enter_subject);
     (void)mkdir(argv[2], 0755);

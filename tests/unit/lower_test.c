@@ -3,6 +3,7 @@
 #include "compiler/emit/stamp.h"
 #include "compiler/lint/load.h"
 #include "compiler/lower/lower.h"
+#include "compiler/lower/seccomp.h"
 #include "runtime/order/match.h"
 #include "tests/support/support.h"
 
@@ -37,6 +38,21 @@ static void a_plain_gate_has_no_optional_stage(void)
     assert_true(order.filter.count > 0);
     assert_false(order.receipt_is_fixed || order.max.set || order.umask.set);
     assert_int_equal(order_of(GATE "[net]\nmode = allow\n").needed, GUARANTEE_TREE);
+}
+
+/* The builder stops the compiler if a program outgrows it, so the longest ones are built here. */
+static void every_filter_fits(void)
+{
+    struct instruction storage[FILTER_CAPACITY];
+    for (const char *const *files = WORDS("", "[fs]\n", "[fs]\nread_write = /dev/kvm\n"); *files;
+         files++)
+        for (const char *const *mode = WORDS("none", "loopback", "ports\nconnect = 1"); *mode;
+             mode++) {
+            struct order order = order_of(textf(GATE "%s[net]\nmode = %s\n", *files, *mode));
+            assert_in_range(order.filter.count, 1, FILTER_CAPACITY);
+            assert_in_range(lower_filter(&order, ARCHITECTURE_AARCH64, storage).count, 1,
+                            FILTER_CAPACITY);
+        }
 }
 
 static void a_limit_of_zero_is_a_limit(void)
@@ -126,9 +142,9 @@ static void the_joined_runtime_includes_no_file_of_ours(void)
     }
 }
 
-TESTS(TEST(a_plain_gate_has_no_optional_stage), TEST(a_limit_of_zero_is_a_limit),
-      TEST(a_table_holds_its_entries_and_nothing_else), TEST(port_53_makes_the_resolver_use_tcp),
-      TEST(says_in_one_short_line_what_is_admitted),
+TESTS(TEST(every_filter_fits), TEST(a_plain_gate_has_no_optional_stage),
+      TEST(a_limit_of_zero_is_a_limit), TEST(a_table_holds_its_entries_and_nothing_else),
+      TEST(port_53_makes_the_resolver_use_tcp), TEST(says_in_one_short_line_what_is_admitted),
       TEST(a_target_refuses_what_it_cannot_enforce_unless_excused),
       TEST(a_target_can_fold_the_names_of_variables),
       TEST(reads_a_stamp_only_if_it_is_whole_and_alone),

@@ -8,12 +8,13 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/xattr.h>
 
 enum { LINK_LIMIT = 40 };
 
 static bool uses_file(enum call_use use)
 {
-    return use >= USE_LOOK && use <= USE_DROP_ATTRIBUTE;
+    return (use >= USE_LOOK && use <= USE_DROP_ATTRIBUTE) || use == USE_GET_ATTRIBUTE;
 }
 
 /* ACTION_READ stands for any way of opening. */
@@ -182,12 +183,31 @@ static void report_file(const struct tracee *tracee, const struct traced_call *c
     tell(tracee, action);
 }
 
+/* Only a user's own attributes count as reading the file: `ls -l` asks every file for the system's,
+ * and does well without them. The broker denies an attribute by saying that there is none. */
+static void report_attribute(const struct tracee *tracee, const struct traced_call *call, int error)
+{
+    const char *name = tracee_string(tracee, call->arguments[1]);
+    if (!name || !str_starts_with(str_from(name), "user.") || !*lettered(call, 'n') ||
+        (error && error != ENODATA))
+        return;
+    bool is_directory = false;
+    const char *path = named_path(tracee, call, 0);
+    path = path ? real_file(tracee->arena, path, !lettered(call, 'l'), &is_directory) : NULL;
+    if (path && lgetxattr(path, name, NULL, 0) >= 0)
+        tell(tracee, (struct action){.kind = is_directory ? ACTION_LIST : ACTION_READ,
+                                     .error = error ? EACCES : 0,
+                                     .path = path});
+}
+
 void report_file_call(const struct tracee *tracee, const struct traced_call *call, int error)
 {
     struct action action = {.kind = action_of(call), .error = error};
     if (action.kind == ACTION_LOOK && !error)
         return;
-    if (action.kind == ACTION_READ)
+    if (row_of_call(call->number)->use == USE_GET_ATTRIBUTE)
+        report_attribute(tracee, call, error);
+    else if (action.kind == ACTION_READ)
         report_open(tracee, opening_of(tracee, call), action);
     else if (action.kind == ACTION_RUN)
         report_program(tracee, named_path(tracee, call, 0), error);

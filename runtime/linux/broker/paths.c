@@ -170,24 +170,44 @@ static int64_t walk_path(const struct request *request, int64_t start, const cha
     return walk.here;
 }
 
-int64_t open_program_path(const struct request *request, int directory, const char *path,
-                          bool follow)
+/* Takes over `start`, as walk_path does. */
+static int64_t open_from(const struct request *request, int64_t start, const char *path,
+                         bool follow)
 {
-    if (!*path)
-        return -ENOENT;
-    /* C libraries name a descriptor in this way so often that it is worth a short cut. */
-    int descriptor = follow ? named_descriptor(path) : -1;
-    int64_t file = open_program_descriptor(request, descriptor);
-    if (file >= 0)
-        return file;
-    int64_t start = *path == '/' ? AT_FDCWD : open_program_descriptor(request, directory);
-    if (start < 0 && *path != '/')
-        return start;
-    file = open_if_linkless(start, path, follow);
+    int64_t file = open_if_linkless(start, path, follow);
     /* The last two come from a kernel or a container without openat2. */
     if (file == -ELOOP || file == -ENOSYS || file == -EPERM)
         return walk_path(request, start, path, follow);
     if (start >= 0)
         os_close(start);
     return file;
+}
+
+/* C libraries and tar write /proc/self/fd/N and /proc/self/fd/N/NAME for each file, where a call
+ * takes no descriptor, so these are spared the walk. Returns EBADF for any other path. */
+static int64_t open_by_short_cut(const struct request *request, const char *path, bool follow)
+{
+    const char *rest = after_prefix(path, "/proc/self/fd/");
+    int64_t descriptor = rest ? read_decimal(&rest) : -1;
+    if (descriptor < 0 || descriptor > INT32_MAX)
+        return -EBADF;
+    bool has_name = rest[0] == '/' && rest[1] && rest[1] != '/';
+    if (!has_name && (*rest || !follow))
+        return -EBADF;
+    int64_t start = open_program_descriptor(request, (int)descriptor);
+    return start >= 0 && has_name ? open_from(request, start, rest + 1, follow) : start;
+}
+
+int64_t open_program_path(const struct request *request, int directory, const char *path,
+                          bool follow)
+{
+    if (!*path)
+        return -ENOENT;
+    int64_t file = open_by_short_cut(request, path, follow);
+    if (file != -EBADF)
+        return file;
+    if (*path == '/')
+        return open_from(request, AT_FDCWD, path, follow);
+    int64_t start = open_program_descriptor(request, directory);
+    return start < 0 ? start : open_from(request, start, path, follow);
 }

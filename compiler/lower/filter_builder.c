@@ -26,10 +26,21 @@ label filter_answer(struct filter_builder *builder, uint32_t answer)
     return put(builder, (struct instruction){.code = BPF_RET, .operand = answer});
 }
 
-/* No program is longer than the longest jump. */
+/* A branch skips at most 255 instructions, so a target that is farther is reached by a plain jump.
+ * One instruction is held back for the jump that the branch's other target may need. */
+static label within_reach(struct filter_builder *builder, label target)
+{
+    uint32_t skipped = builder->count - target;
+    if (skipped < UINT8_MAX)
+        return target;
+    return put(builder, (struct instruction){.code = BPF_JMP | BPF_JA, .operand = skipped});
+}
+
 label filter_branch(struct filter_builder *builder, uint16_t test, uint32_t operand, label if_true,
                     label if_false)
 {
+    if_true = within_reach(builder, if_true);
+    if_false = within_reach(builder, if_false);
     return put(builder, (struct instruction){BPF_JMP | test, (uint8_t)(builder->count - if_true),
                                              (uint8_t)(builder->count - if_false), operand});
 }

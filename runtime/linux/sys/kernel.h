@@ -224,6 +224,7 @@
 #define BPF_X 0x08
 #define BPF_ABS 0x20
 #define BPF_AND 0x50
+#define BPF_JA 0x00
 #define BPF_JEQ 0x10
 #define BPF_JGE 0x30
 #define BPF_JSET 0x40

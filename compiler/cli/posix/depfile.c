@@ -80,8 +80,8 @@ static int append_rule(struct buffer *out, const struct job *job, struct set *re
     return STATUS_OK;
 }
 
-/* An output that was left alone would otherwise look stale for ever. Whole seconds are all that
- * every system has, so one from the same second counts as older. */
+/* A launcher that was up to date is not rewritten, so Make would find it older than its inputs for
+ * ever. Not every system has times finer than seconds, so the same second counts as older. */
 static void refresh_output(const struct job *job)
 {
     struct stat output, input;

@@ -200,7 +200,7 @@ struct str compose_policy(struct draft *draft)
     draft_root(draft);
     draft_environment(draft);
     draft_network(draft);
-    draft_files(draft); /* late: it has the lines that the others leave */
+    draft_files(draft); /* after the others: it may use as many lines as they have left */
     draft_sandbox(draft);
     return with_warnings_allowed(draft->arena, buffer_text(&draft->text));
 }

@@ -89,8 +89,8 @@ static const char *fill_successor(const struct chain *chain, os_handle successor
     return result < 0 ? os_error_text(result) : NULL;
 }
 
-/* A second name, then one rename: were the path free for a moment, a launcher would start a new
- * chain there. */
+/* The old file gets a second name, and then the draft replaces its first in one step. If the path
+ * were free for a moment, a launcher would start a new chain there. */
 static const char *put_in_place(const char *draft, const char *path, const char *aside)
 {
     int error = add_file_name(path, aside);

@@ -49,7 +49,7 @@ static bool is_package(const struct host_layout *layout, const char *directory)
 static struct str package_of(const struct host_layout *layout, struct set *plain, struct str path)
 {
     if (path_within(path.ptr, "/proc/self"))
-        return STR("/proc"); /* in a grant, self would be the launcher */
+        return STR("/proc"); /* in a grant, /proc/self would mean the launcher */
     for (size_t end = 1; end < path.len; end++) {
         struct str directory = {path.ptr, end};
         if (path.ptr[end] != '/' || set_find(plain, directory) != SET_ABSENT)
@@ -161,7 +161,7 @@ struct strs collapse_paths(const struct host_layout *layout, struct strs needed,
         ARRAY_PUSH(arena, &packaged, package_of(layout, &plain, needed.items[i]));
     struct collapsing work = {layout, outermost_paths(arena, packaged), most, 0};
     join_deepest_first(&work, 0);
-    /* Large groups go first, so that a small one is not joined for their fault. */
+    /* Large groups are joined first: that may save enough lines to leave the small ones apart. */
     join_deepest_first(&work, most + 1);
     join_deepest_first(&work, 2);
     strs_sort(&work.paths);

@@ -24,7 +24,7 @@ static const char *without_process_id(struct arena *arena, const char *path)
     return digits ? arena_printf(arena, "/proc/self%s", path + start + digits) : path;
 }
 
-/* One look-up by the kernel, where realpath would make one for each component. */
+/* Opening the path and reading its name back costs one look-up; realpath makes one a component. */
 const char *real_file(struct arena *arena, const char *path, bool follow, bool *is_directory)
 {
     struct stat status = {0};

@@ -79,7 +79,8 @@ static const struct path_rule *cover_of(const struct path_map *map, const struct
     return may_be_hidden && is_decided_by(answer, PATH_HIDDEN) ? answer.rule : NULL;
 }
 
-/* Either end of a rename may be the one at fault, so an end that is granted says nothing. */
+/* A failed rename is reported for both of its paths, and only one may be at fault. So a failure on
+ * a path that is granted is, as a rule, no denial. */
 static enum need need_despite_grant(const struct action *action)
 {
     if (path_within(action->path, "/proc") && action->kind != ACTION_RUN)

@@ -77,7 +77,7 @@ static void judge_new_socket(const struct inquiry *inquiry, struct arena *arena,
     if (action->protocol == PROTOCOL_UNIX) {
         denial->need = NEED_UNIX_SOCKETS;
         denial->operation = "open a Unix socket";
-        /* So glibc asks for a name-service cache. */
+        /* With these flags glibc looks for a name-service cache, and does without one. */
         denial->is_harmless = action->socket_flags == (SOCK_CLOEXEC | SOCK_NONBLOCK);
     } else if (action->protocol == PROTOCOL_TCP) {
         denial->need = NEED_CONNECT;

@@ -25,7 +25,8 @@ static void start_launcher(void *context)
     launch_program(&why->prepared.order, &why->call);
 }
 
-/* With forms and the like there is no one smallest line, and the launcher has said what fits. */
+/* Offers `allow` lines for a refused call. With forms, options and the like no one line is the
+ * smallest cure, and the launcher's own message has said what would fit. */
 static void admit_refused_arguments(struct why_run *why)
 {
     const struct order *order = &why->prepared.order;

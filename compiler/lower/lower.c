@@ -61,8 +61,7 @@ static void lower_sandbox(struct arena *arena, const struct policy *policy, stru
         order->bind_ports = lower_numbers(arena, &policy->net.bind);
     }
     order->confined = policy->confined;
-    for (size_t index = 0; index < policy->sandbox.without.count; index++)
-        order->without |= 1U << policy->sandbox.without.items[index].number;
+    order->without = excused_guarantees(policy);
 }
 
 bool resolves_over_tcp(const struct policy *policy)

@@ -88,4 +88,13 @@ static inline bool is_set(const struct value *value)
     return value->place.source != NULL;
 }
 
+/* Returns sandbox.without as a mask of enum guarantee. */
+static inline uint32_t excused_guarantees(const struct policy *policy)
+{
+    uint32_t excused = 0;
+    for (size_t i = 0; i < policy->sandbox.without.count; i++)
+        excused |= 1U << policy->sandbox.without.items[i].number;
+    return excused;
+}
+
 #endif

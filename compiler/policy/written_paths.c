@@ -4,8 +4,9 @@
 
 #include <ctype.h>
 
-/* A pseudo path is this, its start with each separator and % written as %NN, and then the rest. */
-#define OPENING "/@"
+/* A pseudo path is a slash, a digit for its kind of start, the start itself with each separator and
+ * % written as %NN, and then the rest. */
+enum { OPENING_LENGTH = 2 };
 
 static bool has_drive(struct str path)
 {
@@ -64,10 +65,11 @@ const char *pseudo_path(struct arena *arena, struct str written)
     if (str_is(text, "/"))
         return "/";
     size_t start = length_of_steps_up(text);
+    enum path_start kind = start ? START_UNKNOWN : start_of_text(text);
     if (!start)
         start = strcspn(text.ptr, "/");
     struct buffer path = {.arena = arena};
-    buffer_puts(&path, OPENING);
+    buffer_printf(&path, "/%d", (int)kind);
     for (size_t i = 0; i < start; i++)
         if (strchr("/\\%", text.ptr[i]))
             buffer_printf(&path, "%%%02x", (unsigned)text.ptr[i]);
@@ -101,9 +103,9 @@ struct str pseudo_path_text(struct arena *arena, const char *path)
 {
     enum { HEX = 16 };
     struct buffer text = {.arena = arena};
-    const char *at = after_prefix(path, OPENING);
-    if (!at)
-        return str_from(path);
+    if (strcmp(path, "/") == 0)
+        return STR("/");
+    const char *at = path + OPENING_LENGTH;
     for (; *at && *at != '/'; at++) {
         uint64_t byte = (uint8_t)*at;
         if (*at == '%' && str_to_number((struct str){at + 1, 2}, HEX, &byte))
@@ -116,11 +118,7 @@ struct str pseudo_path_text(struct arena *arena, const char *path)
 
 enum path_start pseudo_path_start(const char *path)
 {
-    struct arena scratch = {0};
-    struct str text = pseudo_path_text(&scratch, path);
-    enum path_start start = length_of_steps_up(text) ? START_UNKNOWN : start_of_text(text);
-    arena_free(&scratch);
-    return start;
+    return path[1] ? (enum path_start)(path[1] - '0') : START_ROOT;
 }
 
 const struct values *entries_of_kind(const struct policy *policy, enum path_rule_kind kind)

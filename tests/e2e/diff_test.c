@@ -132,6 +132,85 @@ static void a_dropped_exception_is_a_widening(void)
     expect("[fs]\nread_only = /srv\ntmpfs = /srv/a", "[fs]\nread_only = /srv", 2, "reads /srv/a");
 }
 
+static void what_a_dropped_exception_uncovers_is_named(void)
+{
+    expect("[fs]\nread_write = /srv\ntmpfs = /srv", "[fs]\nread_write = /srv", 2,
+           "fs.tmpfs: now writes /srv\n");
+    wider("[fs]\nread_write = /a/b\nhide = /a", "[fs]\nread_write = /a/b",
+          "fs.hide: now writes /a/b\n");
+    wider("[fs]\nsocket = /a/b\nhide = /a", "[fs]\nsocket = /a/b", "now connects to /a/b\n");
+    wider("[fs]\nread_write = a\nread_only = a", "[fs]\nread_write = a", "now writes ./a\n");
+    same("[fs]\nhide = /a", "[fs]\nhide = /a\nread_write = /a/b");
+}
+
+static void one_place_may_be_spelled_in_two_ways(void)
+{
+    expect("[fs]\nread_write = .\ntmpfs = /w/a", "[fs]\nread_write = .", 2, "perhaps writes /w/a");
+    expect("[fs]\nreadable = /home\ntmpfs = ~/a", "[fs]\nreadable = /home", 2, "perhaps reads ~/a");
+    apart("[fs]\nread_write = .\nread_only = /w/a", "[fs]\nread_write = .", "perhaps writes /w/a");
+    apart("[fs]\nread_write = a\nread_only = /w/a/b", "[fs]\nread_write = a", "perhaps writes");
+    apart("[fs]\nread_write = /w\nread_only = /W/a", "[fs]\nread_write = /w", "perhaps writes");
+    wider("[fs]\nread_write = out", "[fs]\nread_write = out\nread_only = /opt/tool", "reads /opt");
+
+    const char *carved = "[fs]\nread_write = /w\nread_only = ~/w/.git\n";
+    wider(carved, textf("%sread_write = /w/.git/hooks", carved), "perhaps writes /w/.git/hooks");
+    same(carved, textf("%sread_write = /w/out", carved));
+    const char *covered = "[fs]\nreadable = /home\ntmpfs = ~\n";
+    wider(covered, textf("%sreadable = /home/ada/.ssh", covered), "perhaps reads /home/ada/.ssh");
+}
+
+static void an_exception_that_may_be_missing_protects_less(void)
+{
+    wider("[fs]\nread_write = .\nhide = a", "[fs]\nread_write = .\nhide = -a", "is missing");
+    wider("[fs]\ntmpfs = /a", "[fs]\ntmpfs = -/a", "is missing");
+    wider("[fs]\nread_write = .\nread_only = a/b", "[fs]\nread_write = .\nread_only = -a/b",
+          "fs.read_only: now starts when ./a/b is missing");
+    same("[fs]\nhide = a", "[fs]\nhide = -a\nhide = a");
+    same("[fs]\nread_only = /a\nread_write = /b", "[fs]\nread_only = -/a\nread_write = -/b");
+}
+
+static void an_exception_that_is_excused_may_not_hold(void)
+{
+    const char *excused = "[sandbox]\nwithout = carve_outs\nwithout = tmpfs\n[fs]\ntmpfs = /b\n";
+    expect(excused, textf("%sread_write = /a\nhide = /a", excused), 2,
+           "perhaps writes /a, on a host");
+    wider(excused, textf("%sreadable = /b", excused), "perhaps reads /b, on a host");
+}
+
+#define WRITING(directory) "[args]\nform = {write:" directory "}\n[fs]\n"
+
+static void a_write_word_must_not_get_past_a_read_only_line(void)
+{
+    expect(WRITING("/a") "read_only = /a/b", WRITING("/a"), 2, "perhaps writes /a/b");
+    expect(WRITING("/a") "read_only = /a/b", WRITING("/a") "readable = /a/b", 2, "{write:/a}");
+    expect(WRITING("/a") "read_only = /a/b", WRITING("/a/b") "read_only = /a/b", 2, "perhaps");
+    expect(WRITING("/a/b") "read_only = /a/b\nread_write = /a", WRITING("/a/b") "read_only = /a/b",
+           2, "perhaps writes /a/b");
+    expect(WRITING("/a") "hide = /a/b", WRITING("/a"), 2, "perhaps writes /a/b");
+    wider(WRITING("/a/b"), WRITING("/a/b") "read_only = /a", "now reads /a\n");
+    wider(WRITING("/a") "read_only = /a/b", WRITING("/a") "read_only = /a/b\nread_only = /c", "/c");
+}
+
+static void the_form_that_fits_first_decides_what_is_granted(void)
+{
+    const char *granting = "[args]\nform = {write:/a}\n";
+    expect("[args]\nform = .*\nform = {write:/a}", granting, 2, "perhaps grants");
+    wider("[args]\nform = {read:/a}\nform = {write:/a}", textf("%sform = {read:/a}", granting),
+          "args.form: perhaps grants");
+    wider(granting, textf("%sform = .*", granting), "admits");
+    wider(granting, "[args]\nform = {read:/b}\nform = {write:/a}", "admits: {read:/b}");
+    expect("[args]\noption = -w {write:/a}\noption = -w .*", "[args]\noption = -w {write:/a}", 2,
+           "args.option: perhaps grants");
+    wider("[args]\noption = -w {write:/a}", "[args]\noption = -w {write:/a}\noption = -n [0-9]",
+          "admits: -n 0");
+}
+
+static void a_change_of_network_is_one_line(void)
+{
+    assert_string_equal(diff("[fs]", "[fs]\n[net]\nmode = allow").out,
+                        "widened   net.mode: none -> allow\n1 widened, 0 narrowed, 0 changed\n");
+}
+
 static void variables_are_compared_by_which_get_through(void)
 {
     same("[env]\npass = LC_*", "[env]\npass = LC_*\npass = LC_ALL\nremove = OTHER");
@@ -142,6 +221,11 @@ static void variables_are_compared_by_which_get_through(void)
           "env.remove: now passes *_KEY");
     apart("[env]\nset = A=hunter1", "[env]\nset = A=hunter2", "now sets A to another value");
     assert_lacks(diff("[env]\nset = A=hunter1", "[env]\nset = B=hunter2").out, "hunter");
+    wider("[env]\npass = a\nremove = A", "[env]\npass = a", "passes A, on Windows");
+    apart("[env]\npass = TMPDIR\n[fs]", "scratch = false\n[env]\npass = TMPDIR\n[fs]",
+          "now passes TMPDIR");
+    apart("[env]\nmode = inherit\n[net]\nmode = ports\nconnect = 53", "[env]\nmode = inherit",
+          "now passes RES_OPTIONS");
     apart("", "[env]\nset = A=1", "now sets A");
 }
 
@@ -236,6 +320,40 @@ static void a_lost_pin_is_a_widening(void)
     assert_contains(POSTERN("diff", "pinned", "pinned.policy").out, "no change");
 }
 
+static void an_include_is_never_compared_with_itself_unawares(void)
+{
+    put_file("part.policy", "[args]\nallow_extra = true\n");
+    put_file("p.policy", "include = part.policy\n" START_OF_POLICY);
+    put_file("far.policy", textf("include = %s\n" START_OF_POLICY, in_test("part.policy")));
+    const char *const piped[] = {"cat p.policy | postern diff - p.policy",
+                                 "postern diff p.policy - <p.policy",
+                                 "cat far.policy | postern diff /dev/stdin far.policy",
+                                 "cat far.policy | postern diff /dev/fd/3 far.policy 3<&0"};
+    for (size_t i = 0; i < sizeof piped / sizeof *piped; i++) {
+        struct ran ran = sh("%s", piped[i]);
+        assert_exit(ran, 2);
+        assert_contains(ran.out, "widened   include: perhaps");
+    }
+    assert_exit(sh("cat p.policy | postern diff /dev/fd/3 p.policy 3<&0"), 2);
+
+    sh_ok("mkdir old && cp far.policy old/copy.policy && cp p.policy part.policy old");
+    struct ran ran = POSTERN("diff", "old/copy.policy", "p.policy");
+    assert_exit(ran, 0);
+    assert_contains(ran.out, "shared    include: both sides read ");
+    assert_lacks(ran.out, "no change");
+    const char *none = "no change in what is allowed\n";
+    assert_prints(POSTERN("diff", "old/p.policy", "p.policy"), none);
+    assert_prints(sh("postern inspect old/p.policy | postern diff - p.policy"), none);
+}
+
+static void a_policy_from_a_pipe_has_no_lock_to_compare(void)
+{
+    put_file("p.policy", START_OF_POLICY);
+    struct ran ran = sh("postern lock --pin p.policy >&2 && postern diff - p.policy <p.policy");
+    assert_exit(ran, 2);
+    assert_contains(ran.out, "widened   pin: perhaps");
+}
+
 static void bad_input_is_never_taken_for_no_change(void)
 {
     struct ran ran = diff("", "tiemout_ms = 1");
@@ -252,6 +370,13 @@ TESTS(TEST(prints_each_change_with_the_widenings_first), TEST(layout_and_default
       TEST(forms_and_options_are_compared_as_whole_calls),
       TEST(path_arguments_are_compared_by_directory_and_grant),
       TEST(grants_are_compared_by_what_they_cover), TEST(a_dropped_exception_is_a_widening),
+      TEST(what_a_dropped_exception_uncovers_is_named), TEST(one_place_may_be_spelled_in_two_ways),
+      TEST(an_exception_that_may_be_missing_protects_less),
+      TEST(an_exception_that_is_excused_may_not_hold),
+      TEST(a_write_word_must_not_get_past_a_read_only_line),
+      TEST(the_form_that_fits_first_decides_what_is_granted), TEST(a_change_of_network_is_one_line),
+      TEST(an_include_is_never_compared_with_itself_unawares),
+      TEST(a_policy_from_a_pipe_has_no_lock_to_compare),
       TEST(variables_are_compared_by_which_get_through), TEST(each_other_key_has_its_direction),
       TEST(a_file_that_the_launcher_itself_uses_cannot_change_unnoticed),
       TEST(what_is_too_large_to_compare_is_a_widening), TEST(reads_launchers_json_and_pipes),

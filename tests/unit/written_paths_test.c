@@ -19,7 +19,7 @@ static void each_path_has_one_spelling_and_a_start(void)
         enum path_start start;
     } cases[] = {{"/", "/", START_ROOT},
                  {"//srv/./a/", "/srv/a", START_ROOT},
-                 {"/@./%2f", "/@./%2f", START_ROOT},
+                 {"/1./%2f", "/1./%2f", START_ROOT},
                  {"./", ".", START_CALLER},
                  {"a//b", "./a/b", START_CALLER},
                  {"./~", "./~", START_CALLER},
@@ -51,7 +51,7 @@ static void a_path_lies_beneath_another_only_if_it_does_on_every_host(void)
     assert_false(lies_within("~", ".") || lies_within("~/a", "/home") || lies_within("a", "/a"));
     assert_false(lies_within("{scratch}x", "{scratch}") || lies_within("{scratch}x", "."));
     assert_false(lies_within("\\\\host\\share", ".") || lies_within("a\\b", "a"));
-    assert_false(lies_within("/@./a", "."));
+    assert_false(lies_within("/1./a", "."));
 }
 
 static void the_map_starts_at_the_working_directory_and_knows_its_lines(void)

@@ -1,10 +1,12 @@
 #include "compiler/tools/diff/diff.h"
 
 #include "compiler/base/color.h"
+#include "compiler/base/platform.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/complain.h"
 #include "compiler/cli/open_policy.h"
 #include "compiler/tools/records/lock_file.h"
+#include "runtime/base/path.h"
 
 #include <string.h>
 
@@ -13,7 +15,31 @@ static const struct {
     enum color color;
 } kinds[CHANGE_KIND_COUNT] = {[CHANGE_WIDENED] = {"widened", COLOR_RED},
                               [CHANGE_NARROWED] = {"narrowed", COLOR_GREEN},
-                              [CHANGE_NEUTRAL] = {"changed", COLOR_BLUE}};
+                              [CHANGE_NEUTRAL] = {"changed", COLOR_BLUE},
+                              [CHANGE_UNSEEN] = {"shared", COLOR_BLUE}};
+
+/* Whether a path is standard input, a shell's <(...), or anything else but a file in a directory.
+ */
+static bool is_pipe(const char *path)
+{
+    struct file_facts facts;
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0 ||
+           named_descriptor(path) >= 0 || file_facts(path, &facts) != 0 ||
+           facts.kind != FILE_REGULAR;
+}
+
+static struct set includes_of(struct arena *arena, const struct sources *sources)
+{
+    struct set includes = {0};
+    for (size_t i = 1; i < sources->count; i++) {
+        const struct source *source = sources->items[i];
+        if (source->kind != SOURCE_FILE)
+            continue;
+        const char *real = resolve_path(arena, source->name);
+        set_add(arena, &includes, str_from(real ? real : source->name));
+    }
+    return includes;
+}
 
 static int open_side(struct arena *arena, const char *path, struct diff_side *side)
 {
@@ -26,8 +52,12 @@ static int open_side(struct arena *arena, const char *path, struct diff_side *si
         print_problems(arena, opened.loaded, stderr);
         return STATUS_INVALID;
     }
-    *side = (struct diff_side){&opened.loaded->policy, opened.stamp.pin, opened.stamp.target};
-    if (opened.is_launcher || strcmp(path, "-") == 0)
+    *side = (struct diff_side){.policy = &opened.loaded->policy,
+                               .pin = opened.stamp.pin,
+                               .target = opened.stamp.target,
+                               .includes = includes_of(arena, &opened.loaded->sources),
+                               .is_piped = !opened.is_launcher && is_pipe(path)};
+    if (opened.is_launcher || side->is_piped)
         return STATUS_OK;
     struct lock lock = {0};
     const char *lock_path = lock_beside(arena, path);
@@ -57,6 +87,7 @@ static int print_changes(const struct changes *changes)
     size_t widened = print_kind(changes, CHANGE_WIDENED);
     size_t narrowed = print_kind(changes, CHANGE_NARROWED);
     size_t neutral = print_kind(changes, CHANGE_NEUTRAL);
+    print_kind(changes, CHANGE_UNSEEN);
     if (changes->count)
         printf("%zu widened, %zu narrowed, %zu changed\n", widened, narrowed, neutral);
     else

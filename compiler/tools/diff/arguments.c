@@ -12,7 +12,7 @@ enum { WORK_OF_A_WALK = 1 << 29, WORK_PER_SEARCH_SLOT = 1000, WORK_PER_TRY = 100
 struct argument {
     const struct slot *slot; /* of `to` */
     struct str text;
-    struct str directory; /* if it stands for any path beneath this one */
+    const char *directory; /* if it stands for any path beneath this pseudo path */
 };
 
 struct visit {
@@ -51,10 +51,11 @@ static const char *shown_argument(struct arena *arena, const struct argument *ar
 {
     static const char *const names[] = {
         [WORD_PATH] = "path", [WORD_READ] = "read", [WORD_WRITE] = "write"};
-    if (!argument->directory.ptr || by_example)
+    if (!argument->directory || by_example)
         return shown_word(arena, argument->text);
     return arena_printf(arena, "%s{%s:%s}", terminal_safe(arena, argument->slot->prefix),
-                        names[argument->slot->kind], terminal_safe(arena, argument->directory));
+                        names[argument->slot->kind],
+                        terminal_safe(arena, pseudo_path_text(arena, argument->directory)));
 }
 
 static const char *shown_call(struct arena *arena, const struct visit *last)
@@ -74,7 +75,7 @@ static void report(struct walk *walk, const struct visit *visit)
 {
     const struct argument *last = &visit->argument;
     const char *name = arena_printf(walk->arena, "%p %p", (const void *)last->slot->entry,
-                                    (const void *)last->directory.ptr);
+                                    (const void *)last->directory);
     if (!set_add(walk->arena, &walk->blamed, str_from(name)))
         return;
     const char *key = visit->was_denied ? "args.deny" : last->slot->key;
@@ -121,8 +122,8 @@ static bool covers(const struct walk *walk, const struct slot *rival,
     if (kind > WORD_PATH && kind > rival->kind && walk->from.policy->confined)
         return false;
     if (rival->kind != WORD_PATTERN)
-        return argument->directory.ptr && str_equal(rival->prefix, argument->slot->prefix) &&
-               paths_cover(rival->directories, argument->directory);
+        return argument->directory && str_equal(rival->prefix, argument->slot->prefix) &&
+               outermost_over(rival->directories, argument->directory);
     if (rival->literals && !argument->slot->pattern)
         return set_find(rival->literals, argument->text) != SET_ABSENT;
     return accepts(rival->pattern, argument->text);
@@ -142,8 +143,8 @@ static void try_argument(struct walk *walk, const struct visit *visit, const str
     for (size_t i = 0; i < rivals->count; i++) {
         const struct slot *rival = &walk->from.slots.items[rivals->items[i]];
         if (!covers(walk, rival, &argument))
-            next.is_doubtful |= rival->kind != WORD_PATTERN && !argument.directory.ptr &&
-                                !is_denied && accepts(rival->pattern, argument.text);
+            next.is_doubtful |= rival->kind != WORD_PATTERN && !argument.directory && !is_denied &&
+                                accepts(rival->pattern, argument.text);
         else if (is_denied)
             next.was_denied = true;
         else
@@ -264,11 +265,7 @@ static void settle_common_entries(struct walk *walk)
     settle(walk, "args.allow", &from->args.allow, true);
     settle(walk, "args.match", &from->args.match, true);
     settle(walk, "args.option", &from->args.option, true);
-    settle(walk, "args.form", &from->args.form,
-           to->args.allow_extra.number <= from->args.allow_extra.number &&
-               values_within(arena, &to->args.allow, &from->args.allow) &&
-               values_within(arena, &to->args.match, &from->args.match) &&
-               values_within(arena, &to->args.option, &from->args.option));
+    settle(walk, "args.form", &from->args.form, free_words_within(arena, to, from));
 }
 
 void compare_arguments(const struct comparison *comparison)
@@ -282,7 +279,10 @@ void compare_arguments(const struct comparison *comparison)
                         .not_empty = automaton_of(arena, DIALECT_REGEX, STR(".+")),
                         .work_left = WORK_OF_A_WALK};
     settle_common_entries(&walk);
+    size_t changes_before = comparison->changes->count;
     compare_grammars(&walk);
+    if (comparison->from->confined && comparison->changes->count == changes_before)
+        compare_precedence(comparison, &walk.from, &walk.to);
     if (is_set(most) && walk.to.longest > most->number)
         note_gain(comparison, "args.max", "admits more than %s argument%s", most->text.ptr,
                   most->number == 1 ? "" : "s");

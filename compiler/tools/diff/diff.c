@@ -1,6 +1,7 @@
 /* The ways of comparing a key, among which its row in the table of keys chooses. */
 #include "compiler/automata/witness.h"
 #include "compiler/tools/diff/comparison.h"
+#include "runtime/base/memory.h"
 
 /* One key's values on both sides. A scalar has one value or none. */
 struct pair {
@@ -252,13 +253,57 @@ static void note_build_fact(struct arena *arena, struct changes *changes, struct
     ARRAY_PUSH(arena, changes, change);
 }
 
+/* A piped policy is most often another version, whose includes were not the files now on disk. */
+static void note_piped_includes(struct arena *arena, struct changes *changes,
+                                const struct diff_side *side)
+{
+    for (size_t i = 0; side->is_piped && i < side->includes.members.count; i++) {
+        const char *text =
+            arena_printf(arena,
+                         "perhaps %s changed too, but the piped policy read it as it is now; "
+                         "compare two whole checkouts",
+                         shown_word(arena, side->includes.members.items[i]));
+        ARRAY_PUSH(arena, changes, (struct change){CHANGE_WIDENED, "include", text});
+    }
+}
+
+static void compare_includes(struct arena *arena, struct changes *changes,
+                             const struct diff_side *old, const struct diff_side *new)
+{
+    note_piped_includes(arena, changes, old);
+    note_piped_includes(arena, changes, new);
+    for (size_t i = 0; !old->is_piped && !new->is_piped &&i < old->includes.members.count; i++) {
+        struct str path = old->includes.members.items[i];
+        if (set_find(&new->includes, path) == SET_ABSENT)
+            continue;
+        const char *text = arena_printf(
+            arena, "both sides read %s, so a change to it does not show", shown_word(arena, path));
+        ARRAY_PUSH(arena, changes, (struct change){CHANGE_UNSEEN, "include", text});
+    }
+}
+
+static void compare_pins(struct arena *arena, struct changes *changes, const struct diff_side *old,
+                         const struct diff_side *new)
+{
+    struct change pin = {.kind = old->pin.len ? CHANGE_WIDENED : CHANGE_NARROWED, .key = "pin"};
+    if (old->is_piped && new->pin.len)
+        ARRAY_PUSH(arena, changes,
+                   (struct change){CHANGE_WIDENED, "pin",
+                                   "perhaps changed, but the piped policy has no lock; "
+                                   "compare two whole checkouts"});
+    else
+        note_build_fact(arena, changes, pin, old->pin, new->pin);
+}
+
 struct changes diff_sides(struct arena *arena, const struct diff_side *old,
                           const struct diff_side *new)
 {
     struct changes changes = {0};
+    struct memory_mark mark = mark_memory();
     diff_policies(arena, old->policy, new->policy, &changes);
-    struct change pin = {.kind = old->pin.len ? CHANGE_WIDENED : CHANGE_NARROWED, .key = "pin"};
-    note_build_fact(arena, &changes, pin, old->pin, new->pin);
+    release_memory(mark);
+    compare_includes(arena, &changes, old, new);
+    compare_pins(arena, &changes, old, new);
     /* Another target may lack a guarantee that the policy excuses. */
     bool has_excuses = new->policy->sandbox.without.count > 0;
     struct change target = {.kind = has_excuses ? CHANGE_WIDENED : CHANGE_NEUTRAL, .key = "target"};

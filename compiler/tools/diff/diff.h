@@ -2,12 +2,14 @@
 #ifndef POSTERN_DIFF_DIFF_H
 #define POSTERN_DIFF_DIFF_H
 
+#include "compiler/base/set.h"
 #include "compiler/policy/keys.h"
 
 enum change_kind {
     CHANGE_WIDENED, /* or may have been */
     CHANGE_NARROWED,
     CHANGE_NEUTRAL,
+    CHANGE_UNSEEN, /* both sides read one file, so a change to it would not show */
     CHANGE_KIND_COUNT
 };
 
@@ -25,6 +27,8 @@ struct diff_side {
     const struct policy *policy; /* a valid one */
     struct str pin;              /* the program's digest from a lock, or empty */
     struct str target;           /* of a launcher, or empty */
+    struct set includes;         /* the real path of each file that it includes */
+    bool is_piped; /* a policy that came without its directory, and so without its lock */
 };
 
 /* Returns how two sides differ. It looks at no file, so paths count as they are written. */

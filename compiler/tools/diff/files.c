@@ -1,157 +1,137 @@
-/* Access to files changes only at paths that a policy names, so those are where to compare it. */
-#include "compiler/tools/diff/paths.h"
+/* Access to files changes only at paths that a policy names, so the two path maps are asked at
+ * each of those. */
+#include "compiler/tools/diff/files.h"
 
-enum mark {
-    MARK_READABLE = 1 << 0,
-    MARK_READ_ONLY = 1 << 1,
-    MARK_READ_WRITE = 1 << 2,
-    MARK_TMPFS = 1 << 3,
-    MARK_HIDE = 1 << 4,
-    MARK_SOCKET = 1 << 5
-};
-
-/* LEVEL_DISPUTED is a path that is listed as both read-only and writable. */
-enum level { LEVEL_NONE, LEVEL_READ, LEVEL_DISPUTED, LEVEL_WRITE };
-
-struct layout {
-    struct set paths;
-    struct {
-        ARRAY_OF(unsigned);
-    } marks;
-    struct strs writable;
-};
-
-static void add_marks(struct arena *arena, struct layout *layout, const struct policy *policy,
-                      const struct values *paths, enum mark mark)
+const char *key_of_rule(const struct comparison *comparison, enum path_rule_kind kind)
 {
-    for (size_t i = 0; i < paths->count; i++) {
-        struct str path = paths->items[i].text;
-        str_take_prefix(&path, "-");
-        path = plain_path(arena, policy->exec.workdir.text, path);
-        size_t index = set_intern(arena, &layout->paths, path);
-        if (index == layout->marks.count)
-            ARRAY_PUSH(arena, &layout->marks, 0);
-        layout->marks.items[index] |= mark;
-        if (mark == MARK_READ_WRITE)
-            ARRAY_PUSH(arena, &layout->writable, path);
+    const struct policy *policy = comparison->to;
+    return key_dotted(comparison->arena, field_key(policy, entries_of_kind(policy, kind)));
+}
+
+bool is_exception(const struct path_rule *rule)
+{
+    return rule &&
+           (rule->kind == PATH_HIDDEN || rule->kind == PATH_TMPFS || rule->kind == PATH_READ_ONLY);
+}
+
+bool has_rule(const struct path_map *map, enum path_rule_kind kind, const char *path)
+{
+    const struct path_member *member = member_at(&map->paths, path);
+    const struct path_rule *rule = member ? member->value : NULL;
+    while (rule && rule->kind != kind)
+        rule = rule->beside;
+    return rule != NULL;
+}
+
+/* What both maps say about one path. */
+struct answers {
+    struct path_answer before, after;
+};
+
+static struct answers ask_both(const struct path_maps *maps, const char *path)
+{
+    return (struct answers){path_map_ask(&maps->from, path), path_map_ask(&maps->to, path)};
+}
+
+static bool gains_access(struct answers answers)
+{
+    return answers.after.access > answers.before.access;
+}
+
+static bool gains_socket(struct answers answers)
+{
+    return answers.after.may_connect && !answers.before.may_connect;
+}
+
+static bool gains_private_directory(struct answers answers)
+{
+    return is_decided_by(answers.after, PATH_TMPFS) && !is_decided_by(answers.before, PATH_TMPFS) &&
+           answers.before.access < MAY_WRITE;
+}
+
+/* The resolver's files come with the network, whose own line says enough. */
+static bool comes_with_network(const struct comparison *comparison, const struct path_rule *rule)
+{
+    const struct source *source = ((const struct value *)rule->line)->place.source;
+    return source->kind == SOURCE_PRESET && strcmp(source->name, "base-network") == 0 &&
+           comparison->from->net.mode.number == NET_NONE &&
+           comparison->to->net.mode.number != NET_NONE;
+}
+
+/* A gain is blamed on the exception that was dropped, if one was, and else on the grant. */
+static const char *key_to_blame(const struct path_maps *maps, struct answers answers)
+{
+    const struct path_rule *old = answers.before.rule;
+    bool was_dropped = is_exception(old) && !has_rule(&maps->to, old->kind, old->path) &&
+                       has_rule(&maps->from, answers.after.rule->kind, answers.after.rule->path);
+    return key_of_rule(maps->comparison, was_dropped ? old->kind : answers.after.rule->kind);
+}
+
+static void note_access(const struct path_maps *maps, const char *key, const char *verb,
+                        const char *path, bool is_excused)
+{
+    const struct comparison *comparison = maps->comparison;
+    const char *shown = shown_path(comparison->arena, path);
+    if (is_excused)
+        note_doubt(comparison, key, "%s %s, on a host that lacks what sandbox.without excuses",
+                   verb, shown);
+    else
+        note_gain(comparison, key, "%s %s", verb, shown);
+}
+
+/* Notes a gain only at the top of the tree that has it. */
+static void compare_at(const struct path_maps *maps, const char *path, bool is_excused)
+{
+    struct answers here = ask_both(maps, path), above = {0};
+    if (strcmp(path, "/") != 0)
+        above = ask_both(maps, path_parent(path));
+    if (gains_access(here) && !(gains_access(above) && above.after.access >= here.after.access) &&
+        !comes_with_network(maps->comparison, here.after.rule))
+        note_access(maps, key_to_blame(maps, here),
+                    here.after.access == MAY_WRITE ? "writes" : "reads", path, is_excused);
+    if (gains_private_directory(here) && !gains_private_directory(above))
+        note_access(maps, "fs.tmpfs", "writes a private", path, is_excused);
+    if (gains_socket(here) && !gains_socket(above))
+        note_access(maps, "fs.socket", "connects to", path, is_excused);
+}
+
+static void compare_maps(const struct path_maps *maps, bool is_excused)
+{
+    struct path_set named = {0};
+    for (const struct path_rule *rule = maps->to.first; rule; rule = rule->next)
+        path_set_add(&named, rule->path);
+    for (const struct path_rule *rule = maps->from.first; rule; rule = rule->next)
+        path_set_add(&named, rule->path);
+    for (size_t i = 0; i < named.members.count; i++)
+        compare_at(maps, named.members.items[i], is_excused);
+}
+
+/* Returns what is left of a map on a host that cannot give these guarantees. */
+static struct path_map map_without(const struct path_map *map, uint32_t lost)
+{
+    struct path_map left = {0};
+    for (const struct path_rule *rule = map->first; rule; rule = rule->next) {
+        uint32_t needed = rule->kind == PATH_TMPFS ? GUARANTEE_TMPFS : GUARANTEE_CARVE_OUTS;
+        if (!is_exception(rule) || !(lost & needed))
+            path_map_add(&left, rule->kind, rule->path, rule->line);
+        else if (rule->kind == PATH_READ_ONLY)
+            path_map_add(&left, PATH_READABLE, rule->path, rule->line);
     }
+    return left;
 }
 
-static struct layout layout_of(struct arena *arena, const struct policy *policy)
+/* A new grant may seem to be cancelled by an exception that the policy can do without. */
+static void compare_on_lesser_hosts(const struct path_maps *maps, size_t changes_before)
 {
-    struct layout layout = {0};
-    add_marks(arena, &layout, policy, &policy->fs.read_write, MARK_READ_WRITE);
-    add_marks(arena, &layout, policy, &policy->fs.read_only, MARK_READ_ONLY);
-    add_marks(arena, &layout, policy, &policy->fs.readable, MARK_READABLE);
-    add_marks(arena, &layout, policy, &policy->fs.tmpfs, MARK_TMPFS);
-    add_marks(arena, &layout, policy, &policy->fs.hide, MARK_HIDE);
-    add_marks(arena, &layout, policy, &policy->fs.socket, MARK_SOCKET);
-    return layout;
-}
-
-static unsigned marks_at(const struct layout *layout, struct str path)
-{
-    size_t index = set_find(&layout->paths, path);
-    return index < layout->marks.count ? layout->marks.items[index] : 0;
-}
-
-static unsigned marks_at_or_above(const struct layout *layout, struct str path)
-{
-    unsigned marks = marks_at(layout, path);
-    while (leave_path(&path))
-        marks |= marks_at(layout, path);
-    return marks;
-}
-
-/* What may be done to the host's files at a path. The nearest entry decides. */
-static enum level level_at(const struct layout *layout, struct str path)
-{
-    enum level least = LEVEL_NONE;
-    do {
-        unsigned marks = marks_at(layout, path);
-        if (marks & MARK_HIDE)
-            break;
-        if (marks & MARK_READ_WRITE)
-            return marks & MARK_READ_ONLY ? LEVEL_DISPUTED : LEVEL_WRITE;
-        if (marks & MARK_READ_ONLY)
-            return LEVEL_READ;
-        if (marks & MARK_READABLE)
-            least = LEVEL_READ;
-        if (marks & MARK_TMPFS)
-            break;
-    } while (leave_path(&path));
-    return least;
-}
-
-struct layouts {
-    const struct comparison *comparison;
-    struct layout from, to;
-};
-
-static bool gains_level(const struct layouts *layouts, struct str path)
-{
-    return level_at(&layouts->to, path) > level_at(&layouts->from, path);
-}
-
-static const char *key_of(unsigned marks)
-{
-    if (marks & MARK_HIDE)
-        return "fs.hide";
-    if (marks & MARK_READ_WRITE)
-        return "fs.read_write";
-    return marks & (MARK_READ_ONLY | MARK_READABLE) ? "fs.read_only" : "fs.tmpfs";
-}
-
-/* Reports a gain only at the top of the tree that has it. */
-static void compare_level(const struct layouts *layouts, struct str path, unsigned marks)
-{
-    enum level level = level_at(&layouts->to, path);
-    struct str parent = path;
-    if (!gains_level(layouts, path) || (leave_path(&parent) && gains_level(layouts, parent) &&
-                                        level_at(&layouts->to, parent) >= level))
-        return;
-    note_gain(layouts->comparison, key_of(marks), "%s %s", level == LEVEL_READ ? "reads" : "writes",
-              shown_word(layouts->comparison->arena, path));
-}
-
-static void compare_new_entry(const struct layouts *layouts, struct str path, unsigned marks)
-{
-    const struct comparison *comparison = layouts->comparison;
-    unsigned before = marks_at_or_above(&layouts->from, path);
-    compare_level(layouts, path, marks);
-    if (marks & MARK_TMPFS && !(before & MARK_TMPFS) &&
-        level_at(&layouts->from, path) < LEVEL_WRITE)
-        note_gain(comparison, "fs.tmpfs", "writes a private %s",
-                  shown_word(comparison->arena, path));
-    if (marks & MARK_SOCKET && !(before & MARK_SOCKET))
-        note_gain(comparison, "fs.socket", "connects to %s", shown_word(comparison->arena, path));
-}
-
-static bool may_be_writable(const struct layout *layout, struct str path)
-{
-    enum { MOST_TRIED = 1000 };
-    for (size_t i = 0; i < layout->writable.count; i++)
-        if (i == MOST_TRIED || may_lie_beneath(path, layout->writable.items[i]))
-            return true;
-    return false;
-}
-
-/* An exception that is dropped may have cut into a grant that is spelled another way. */
-static void compare_old_entry(const struct layouts *layouts, struct str path, unsigned marks)
-{
-    const struct comparison *comparison = layouts->comparison;
-    unsigned after = marks_at_or_above(&layouts->to, path);
-    if (gains_level(layouts, path)) {
-        if (!marks_at(&layouts->to, path))
-            compare_level(layouts, path, marks);
-    } else if (marks & MARK_HIDE && !(after & MARK_HIDE)) {
-        note_doubt(comparison, "fs.hide", "reads %s, if a grant leads there",
-                   shown_word(comparison->arena, path));
-    } else if (marks & MARK_READ_ONLY && !(after & (MARK_READ_ONLY | MARK_HIDE)) &&
-               may_be_writable(&layouts->to, path)) {
-        note_doubt(comparison, "fs.read_only", "writes %s, if it lies beneath a write grant",
-                   shown_word(comparison->arena, path));
-    }
+    static const uint32_t losses[] = {GUARANTEE_CARVE_OUTS, GUARANTEE_TMPFS,
+                                      GUARANTEE_CARVE_OUTS | GUARANTEE_TMPFS};
+    const struct comparison *comparison = maps->comparison;
+    uint32_t excused = excused_guarantees(comparison->to);
+    for (size_t i = 0; i < COUNT_OF(losses) && comparison->changes->count == changes_before; i++)
+        if ((excused & losses[i]) == losses[i])
+            compare_maps(&(struct path_maps){comparison, map_without(&maps->from, losses[i]),
+                                             map_without(&maps->to, losses[i])},
+                         true);
 }
 
 void compare_files(const struct comparison *comparison)
@@ -162,11 +142,11 @@ void compare_files(const struct comparison *comparison)
         note_gain(comparison, "fs", "runs unconfined, with all of the caller's files");
         return;
     }
-    const struct layouts layouts = {comparison, layout_of(comparison->arena, comparison->from),
-                                    layout_of(comparison->arena, comparison->to)};
-    for (size_t i = 0; i < layouts.to.marks.count; i++)
-        compare_new_entry(&layouts, layouts.to.paths.members.items[i], layouts.to.marks.items[i]);
-    for (size_t i = 0; i < layouts.from.marks.count; i++)
-        compare_old_entry(&layouts, layouts.from.paths.members.items[i],
-                          layouts.from.marks.items[i]);
+    const struct path_maps maps = {comparison,
+                                   written_path_map(comparison->arena, comparison->from),
+                                   written_path_map(comparison->arena, comparison->to)};
+    size_t changes_before = comparison->changes->count;
+    compare_maps(&maps, false);
+    compare_exceptions(&maps);
+    compare_on_lesser_hosts(&maps, changes_before);
 }

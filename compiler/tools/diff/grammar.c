@@ -5,16 +5,17 @@
 /* What args.under never admits starts with - or @, or has a colon before its first slash. */
 #define PATH_TEXT "(/.*|[^-@:/][^:/]*(/.*)?)"
 
-struct drafter {
+static const struct word any_path = {.kind = WORD_PATH};
+
+struct builder {
     struct arena *arena;
     struct grammar grammar;
-    const struct set *under;
 };
 
-static uint32_t add_slot(struct drafter *drafter, struct slot slot)
+static uint32_t add_slot(struct builder *builder, struct slot slot)
 {
-    ARRAY_PUSH(drafter->arena, &drafter->grammar.slots, slot);
-    return (uint32_t)drafter->grammar.slots.count - 1;
+    ARRAY_PUSH(builder->arena, &builder->grammar.slots, slot);
+    return (uint32_t)builder->grammar.slots.count - 1;
 }
 
 static const struct set *kept(struct arena *arena, struct set set)
@@ -24,28 +25,34 @@ static const struct set *kept(struct arena *arena, struct set set)
     return copy;
 }
 
-static struct slot path_slot(const struct drafter *drafter, const struct word *word)
+static const struct path_set *directories_of(struct arena *arena, const struct policy *policy,
+                                             const struct word *word)
 {
-    struct arena *arena = drafter->arena;
+    struct path_set *directories = ARENA_NEW(arena, struct path_set, 1);
+    add_word_directories(arena, policy, word, directories);
+    return directories;
+}
+
+struct slot slot_of_word(struct arena *arena, const struct grammar *grammar,
+                         const struct word *word)
+{
+    if (word->kind == WORD_PATTERN)
+        return (struct slot){.pattern = &word->pattern};
     struct slot slot = {.kind = word->kind,
                         .prefix = str_from(word->prefix ? word->prefix : ""),
-                        .directories = drafter->under};
+                        .directories = word->directory
+                                           ? directories_of(arena, grammar->policy, word)
+                                           : grammar->under};
     struct buffer text = {.arena = arena};
     for (size_t i = 0; i < slot.prefix.len; i++)
         buffer_printf(&text, "\\x%02x", (uint8_t)slot.prefix.ptr[i]);
     buffer_puts(&text, PATH_TEXT);
     slot.pattern = automaton_of(arena, DIALECT_REGEX, buffer_text(&text));
-    if (word->directory) {
-        struct values one = {.items = &(struct value){.text = str_from(word->directory)},
-                             .count = 1};
-        slot.directories =
-            kept(arena, set_of_paths(arena, drafter->grammar.policy->exec.workdir.text, &one));
-    }
     return slot;
 }
 
 /* Returns the place where these words start. */
-static uint32_t add_words(struct drafter *drafter, const struct form *form, uint32_t next,
+static uint32_t add_words(struct builder *builder, const struct form *form, uint32_t next,
                           const char *key, const struct value *entry)
 {
     for (size_t i = form->count; i--;) {
@@ -54,76 +61,75 @@ static uint32_t add_words(struct drafter *drafter, const struct form *form, uint
             next = PLACE_FREE;
             continue;
         }
-        struct slot slot = word->kind == WORD_PATTERN ? (struct slot){.pattern = &word->pattern}
-                                                      : path_slot(drafter, word);
+        struct slot slot = slot_of_word(builder->arena, &builder->grammar, word);
         slot.next = next;
         slot.key = key;
         slot.entry = entry;
-        next = add_slot(drafter, slot);
+        next = add_slot(builder, slot);
     }
     return next;
 }
 
-static void add_free(struct drafter *drafter, struct places *places, struct slot slot)
+static void add_free(struct builder *builder, struct places *places, struct slot slot)
 {
     slot.next = PLACE_FREE;
-    uint32_t place = add_slot(drafter, slot);
-    ARRAY_PUSH(drafter->arena, places, place);
+    uint32_t place = add_slot(builder, slot);
+    ARRAY_PUSH(builder->arena, places, place);
 }
 
 /* These slots stand for a whole key already. */
-static void add_shared_entries(struct drafter *drafter, struct places *places)
+static void add_shared_entries(struct builder *builder, struct places *places)
 {
-    const struct policy *policy = drafter->grammar.policy;
+    const struct policy *policy = builder->grammar.policy;
     if (policy->args.allow_extra.number)
-        add_free(drafter, places,
-                 (struct slot){.pattern = automaton_of(drafter->arena, DIALECT_REGEX, STR(".*")),
+        add_free(builder, places,
+                 (struct slot){.pattern = automaton_of(builder->arena, DIALECT_REGEX, STR(".*")),
                                .key = "args.allow_extra",
                                .entry = &policy->args.allow_extra});
     if (policy->args.under.count) {
-        struct slot slot = path_slot(drafter, &(struct word){.kind = WORD_PATH});
+        struct slot slot = slot_of_word(builder->arena, &builder->grammar, &any_path);
         slot.key = "args.under";
         slot.entry = policy->args.under.items;
-        add_free(drafter, places, slot);
+        add_free(builder, places, slot);
     }
     for (size_t i = 0; i < policy->automata.options.count; i++) {
-        uint32_t place = add_words(drafter, &policy->automata.options.items[i], PLACE_FREE,
+        uint32_t place = add_words(builder, &policy->automata.options.items[i], PLACE_FREE,
                                    "args.option", &policy->args.option.items[i]);
-        ARRAY_PUSH(drafter->arena, places, place);
+        ARRAY_PUSH(builder->arena, places, place);
     }
 }
 
-static void add_free_slots(struct drafter *drafter)
+static void add_free_slots(struct builder *builder)
 {
-    struct arena *arena = drafter->arena;
-    struct grammar *grammar = &drafter->grammar;
+    struct arena *arena = builder->arena;
+    struct grammar *grammar = &builder->grammar;
     const struct values *allow = &grammar->policy->args.allow,
                         *match = &grammar->policy->args.match;
     for (size_t i = 0; i < allow->count; i++)
-        add_free(drafter, &grammar->entries,
+        add_free(builder, &grammar->entries,
                  (struct slot){.key = "args.allow", .entry = &allow->items[i]});
     for (size_t i = 0; i < match->count; i++)
-        add_free(drafter, &grammar->entries,
+        add_free(builder, &grammar->entries,
                  (struct slot){.pattern = automaton_of(arena, DIALECT_REGEX, match->items[i].text),
                                .key = "args.match",
                                .entry = &match->items[i]});
-    add_shared_entries(drafter, &grammar->unions);
+    add_shared_entries(builder, &grammar->unions);
     for (size_t i = 0; i < grammar->unions.count; i++)
         ARRAY_PUSH(arena, &grammar->entries, grammar->unions.items[i]);
 
     struct automaton *allowed = ARENA_NEW(arena, struct automaton, 1);
     compile_values(arena, DIALECT_LITERAL, allow, allowed);
     add_free(
-        drafter, &grammar->unions,
+        builder, &grammar->unions,
         (struct slot){.pattern = allowed, .literals = kept(arena, set_of_values(arena, allow))});
-    add_free(drafter, &grammar->unions, (struct slot){.pattern = &grammar->policy->automata.match});
+    add_free(builder, &grammar->unions, (struct slot){.pattern = &grammar->policy->automata.match});
 }
 
-static void add_start(struct drafter *drafter, const struct form *form, const struct value *entry)
+static void add_start(struct builder *builder, const struct form *form, const struct value *entry)
 {
-    struct grammar *grammar = &drafter->grammar;
-    uint32_t place = add_words(drafter, form, PLACE_DONE, "args.form", entry);
-    ARRAY_PUSH(drafter->arena, &grammar->starts, place);
+    struct grammar *grammar = &builder->grammar;
+    uint32_t place = add_words(builder, form, PLACE_DONE, "args.form", entry);
+    ARRAY_PUSH(builder->arena, &grammar->starts, place);
     uint64_t length = form->count;
     if (length && form->words[length - 1].kind == WORD_REST)
         length = grammar->entries.count ? UINT64_MAX : length - 1;
@@ -133,21 +139,28 @@ static void add_start(struct drafter *drafter, const struct form *form, const st
 
 struct grammar grammar_of(struct arena *arena, const struct policy *policy)
 {
-    struct drafter drafter = {
+    struct builder builder = {
         .arena = arena,
-        .grammar = {.policy = policy},
-        .under = kept(arena, set_of_paths(arena, policy->exec.workdir.text, &policy->args.under))};
-    while (drafter.grammar.slots.count < PLACE_FIRST_SLOT)
-        add_slot(&drafter, (struct slot){0});
-    add_free_slots(&drafter);
+        .grammar = {.policy = policy, .under = directories_of(arena, policy, &any_path)}};
+    while (builder.grammar.slots.count < PLACE_FIRST_SLOT)
+        add_slot(&builder, (struct slot){0});
+    add_free_slots(&builder);
     for (size_t i = 0; i < policy->automata.forms.count; i++)
-        add_start(&drafter, &policy->automata.forms.items[i], &policy->args.form.items[i]);
+        add_start(&builder, &policy->automata.forms.items[i], &policy->args.form.items[i]);
     if (!policy->automata.forms.count)
-        add_start(&drafter, &(struct form){&(struct word){.kind = WORD_REST}, 1}, NULL);
-    if (is_set(&policy->args.max) && policy->args.max.number < drafter.grammar.longest)
-        drafter.grammar.longest = policy->args.max.number;
-    sort_distinct(&drafter.grammar.starts);
-    return drafter.grammar;
+        add_start(&builder, &(struct form){&(struct word){.kind = WORD_REST}, 1}, NULL);
+    if (is_set(&policy->args.max) && policy->args.max.number < builder.grammar.longest)
+        builder.grammar.longest = policy->args.max.number;
+    sort_distinct(&builder.grammar.starts);
+    return builder.grammar;
+}
+
+bool free_words_within(struct arena *arena, const struct policy *part, const struct policy *whole)
+{
+    return part->args.allow_extra.number <= whole->args.allow_extra.number &&
+           values_within(arena, &part->args.allow, &whole->args.allow) &&
+           values_within(arena, &part->args.match, &whole->args.match) &&
+           values_within(arena, &part->args.option, &whole->args.option);
 }
 
 static int compare_places(const void *left, const void *right)

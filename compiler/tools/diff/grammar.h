@@ -13,7 +13,7 @@ struct slot {
     const struct automaton *pattern; /* of a path, the texts that it can have; null for a literal */
     const struct set *literals; /* if not null, exactly what it admits; `pattern` may lack some */
     struct str prefix;
-    const struct set *directories; /* plain paths */
+    const struct path_set *directories; /* of a path, as pseudo paths */
     uint32_t next;
     const char *key;
     const struct value *entry; /* of that key */
@@ -28,13 +28,26 @@ struct grammar {
     struct {
         ARRAY_OF(struct slot);
     } slots; /* by place */
+    const struct path_set *under;
     struct places starts;
-    struct places entries; /* what can be read at PLACE_FREE: a slot for each entry... */
-    struct places unions;  /* ...and the same in as few slots as can be */
+    struct places entries; /* what can be read at PLACE_FREE, with a slot for each entry */
+    struct places unions;  /* the same in as few slots as can be */
     uint64_t longest;      /* of the calls that it admits, or more */
 };
 
 struct grammar grammar_of(struct arena *arena, const struct policy *policy);
+
+/* Returns what one word of a form or an option admits. It leads nowhere yet. */
+struct slot slot_of_word(struct arena *arena, const struct grammar *grammar,
+                         const struct word *word);
+
+/* Whether `whole` has each entry of `part` in allow, allow_extra, match and option. */
+bool free_words_within(struct arena *arena, const struct policy *part, const struct policy *whole);
+
+/* Notes where a {read} or {write} word may take effect in `to` that another entry beat in `from`.
+ */
+void compare_precedence(const struct comparison *comparison, const struct grammar *from,
+                        const struct grammar *to);
 
 void sort_distinct(struct places *places);
 

@@ -1,103 +1,88 @@
 #include "compiler/tools/diff/paths.h"
 
-static struct str first_component(struct str path)
+const char *shown_path(struct arena *arena, const char *path)
 {
-    struct str first, rest;
-    str_cut(path, '/', &first, &rest);
-    return first;
+    return shown_word(arena, pseudo_path_text(arena, path));
 }
 
-static bool is_relative(struct str path)
+const struct path_member *member_at(const struct path_set *set, const char *path)
 {
-    struct str first = first_component(path);
-    return first.len && !str_is(first, "~") && !str_is(first, "{scratch}") &&
-           !str_is(first, "{prefix}") && !(first.len >= 2 && first.ptr[1] == ':');
+    const struct path_member *member = innermost_over(set, path);
+    return member && path_within(member->path, path) ? member : NULL;
 }
 
-struct str plain_path(struct arena *arena, struct str base, struct str path)
+/* A pseudo path in two parts. `names` is empty or starts with a slash. */
+struct split_path {
+    struct str start, names;
+    enum path_start kind;
+};
+
+static struct split_path split(const char *path)
 {
-    struct buffer plain = {.arena = arena};
-    struct str component;
-    if (is_relative(path)) {
-        struct str start = base.ptr ? plain_path(arena, (struct str){0}, base) : STR(".");
-        buffer_append(&plain, str_is(start, "/") ? STR("") : start);
-    } else {
-        str_cut(path, '/', &component, &path);
-        buffer_append(&plain, component);
-    }
-    while (path.len) {
-        str_cut(path, '/', &component, &path);
-        if (component.len && !str_is(component, ".")) {
-            buffer_byte(&plain, '/');
-            buffer_append(&plain, component);
-        }
-    }
-    return plain.length ? buffer_text(&plain) : STR("/");
+    size_t length = 1 + strcspn(path + 1, "/");
+    return (struct split_path){{path, length}, str_from(path + length), pseudo_path_start(path)};
 }
 
-bool leave_path(struct str *path)
+static bool ends_in_any_case(struct str text, struct str end)
 {
-    if (str_is(*path, "/"))
-        return false;
-    size_t length = str_ends_with(*path, "/..") ? 0 : path->len;
-    while (length && path->ptr[length - 1] != '/')
-        length--;
-    *path = length > 1 ? (struct str){path->ptr, length - 1} : STR("/");
+    for (size_t i = 1; i <= end.len; i++)
+        if (i > text.len || lower_case(text.ptr[text.len - i]) != lower_case(end.ptr[end.len - i]))
+            return false;
     return true;
 }
 
-struct set set_of_paths(struct arena *arena, struct str base, const struct values *paths)
+/* A start other than the root may itself end with the names that its path lacks. */
+static bool may_coincide(struct split_path one, struct split_path other)
 {
-    struct set set = {0};
-    for (size_t i = 0; i < paths->count; i++)
-        set_add(arena, &set, plain_path(arena, base, paths->items[i].text));
-    return set;
+    if (one.names.len > other.names.len)
+        return may_coincide(other, one);
+    bool may_make_up = one.kind != START_ROOT && !str_equal(one.start, other.start);
+    return (one.names.len == other.names.len || may_make_up) &&
+           ends_in_any_case(other.names, one.names);
 }
 
-bool paths_cover(const struct set *paths, struct str path)
+/* `base` grants devices such as /dev/null, and nothing lies beneath those. */
+static bool is_device(struct split_path path)
 {
-    do {
-        if (set_find(paths, path) != SET_ABSENT)
+    return path.kind == START_ROOT && str_starts_with(path.names, "/dev/") &&
+           !str_starts_with(path.names, "/dev/shm");
+}
+
+bool may_lie_between(const char *path, const char *upper, const char *lower)
+{
+    bool is_unbounded = strcmp(upper, "/") == 0;
+    if (strcmp(path, "/") == 0)
+        return is_unbounded;
+    struct split_path candidate = split(path), ancestor = split(lower);
+    /* The scratch directory is new, so no other path leads into it. */
+    if (candidate.kind == START_SCRATCH || ancestor.kind == START_SCRATCH)
+        return false;
+    if (!str_equal(candidate.start, ancestor.start) && ancestor.kind != START_ROOT) {
+        if (is_device(candidate))
+            return false;
+        if (is_unbounded)
+            return true; /* it may lie above the place where `lower` starts */
+    }
+    const struct str names = ancestor.names;
+    for (size_t length = split(upper).names.len; length <= names.len; length++) {
+        ancestor.names.len = length;
+        if ((length == names.len || names.ptr[length] == '/') && may_coincide(candidate, ancestor))
             return true;
-    } while (leave_path(&path));
+    }
     return false;
 }
 
-static bool is_personal(struct str path)
+bool may_cover(const char *path, const char *lower)
 {
-    return path.ptr[0] == '.' || path.ptr[0] == '~' || str_starts_with(path, "/home") ||
-           str_starts_with(path, "/root") || str_starts_with(path, "/Users");
+    return may_lie_between(path, "/", lower);
 }
 
-bool may_lie_beneath(struct str path, struct str directory)
+void add_word_directories(struct arena *arena, const struct policy *policy, const struct word *word,
+                          struct path_set *directories)
 {
-    if (str_starts_with(directory, "/dev/") && !str_starts_with(directory, "/dev/shm"))
-        return false;
-    if (str_find(path, "/..") || str_find(directory, "/.."))
-        return path.ptr[0] == directory.ptr[0] || is_personal(path);
-    if (path.ptr[0] == directory.ptr[0] || directory.ptr[0] == '{')
-        return false;
-    return path.ptr[0] == '.' || (is_personal(path) && is_personal(directory));
-}
-
-void compare_program_places(const struct comparison *comparison)
-{
-    struct arena *arena = comparison->arena;
-    const struct policy *from = comparison->from, *to = comparison->to;
-    const struct str here = {0};
-    struct set old_roots = set_of_paths(arena, here, &from->path.root);
-    struct strs roots = set_of_paths(arena, here, &to->path.root).members;
-    if (!roots.count)
-        ARRAY_PUSH(arena, &roots, STR("/"));
-    for (size_t i = 0; i < roots.count && from->path.root.count; i++)
-        if (!paths_cover(&old_roots, roots.items[i]))
-            note_gain(comparison, "path.root", "runs a program anywhere beneath %s",
-                      shown_word(arena, roots.items[i]));
-
-    struct set denied = set_of_paths(arena, here, &to->path.deny);
-    struct strs were_denied = set_of_paths(arena, here, &from->path.deny).members;
-    for (size_t i = 0; i < were_denied.count; i++)
-        if (!paths_cover(&denied, were_denied.items[i]))
-            note_gain(comparison, "path.deny", "runs a program beneath %s",
-                      shown_word(arena, were_denied.items[i]));
+    if (word->directory)
+        path_set_add(directories, pseudo_program_path(arena, policy, str_from(word->directory)));
+    for (size_t i = 0; !word->directory && i < policy->args.under.count; i++)
+        path_set_add(directories,
+                     pseudo_program_path(arena, policy, policy->args.under.items[i].text));
 }

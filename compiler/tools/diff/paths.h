@@ -1,24 +1,25 @@
-/* A policy's paths, compared as text. */
+/* What two pseudo paths may be to each other at launch. What they surely are, path_within says. */
 #ifndef POSTERN_DIFF_PATHS_H
 #define POSTERN_DIFF_PATHS_H
 
+#include "compiler/policy/written_paths.h"
 #include "compiler/tools/diff/comparison.h"
 
-/* Returns a path without `.`, doubled or final slashes. A relative one starts at `base`, or with
- * "." if `base` is null. */
-struct str plain_path(struct arena *arena, struct str base, struct str path);
+/* Returns a pseudo path as one word that is safe on a terminal. */
+const char *shown_path(struct arena *arena, const char *path);
 
-/* Moves to the nearest path that surely contains this plain one; returns false at "/". */
-bool leave_path(struct str *path);
+/* Returns the member that is this very path, or null. */
+const struct path_member *member_at(const struct path_set *set, const char *path);
 
-/* Returns the plain forms of a list's paths. */
-struct set set_of_paths(struct arena *arena, struct str base, const struct values *paths);
+/* Whether on some host `path` is `lower` or lies above it, although no link is on the way: `.` may
+ * cover `/srv/a`, and `a` may too, but `b` may not. Letter case is ignored, as some hosts do. */
+bool may_cover(const char *path, const char *lower);
 
-/* Whether a plain path is one of these, or surely lies beneath one. */
-bool paths_cover(const struct set *paths, struct str path);
+/* The same, but `path` must also be `upper` or lie beneath it. `upper` surely covers `lower`. */
+bool may_lie_between(const char *path, const char *upper, const char *lower);
 
-/* Whether `path` may well lie beneath `directory` at launch, though they start at different
- * places: `.ssh` or `~/.ssh`, say, and `/home`. */
-bool may_lie_beneath(struct str path, struct str directory);
+/* Adds the directories beneath which a path word of a form or an option admits an argument. */
+void add_word_directories(struct arena *arena, const struct policy *policy, const struct word *word,
+                          struct path_set *directories);
 
 #endif

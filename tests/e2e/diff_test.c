@@ -154,6 +154,7 @@ static void one_place_may_be_spelled_in_two_ways(void)
 
     const char *carved = "[fs]\nread_write = /w\nread_only = ~/w/.git\n";
     wider(carved, textf("%sread_write = /w/.git/hooks", carved), "perhaps writes /w/.git/hooks");
+    expect(carved, textf("%stmpfs = /w/.git/hooks", carved), 2, "perhaps writes a private");
     same(carved, textf("%sread_write = /w/out", carved));
     const char *covered = "[fs]\nreadable = /home\ntmpfs = ~\n";
     wider(covered, textf("%sreadable = /home/ada/.ssh", covered), "perhaps reads /home/ada/.ssh");

@@ -193,6 +193,22 @@ static void compare_deeper_grant(struct sides *sides, const struct path_rule *gr
                    shown(sides, grant->path), shown(sides, exception->path));
 }
 
+/* Likewise a new tmpfs adds nothing where the program could write, unless it really could not. */
+static void compare_deeper_tmpfs(struct sides *sides, const struct path_rule *tmpfs)
+{
+    struct path_answer before = path_map_ask(sides->from.map, tmpfs->path);
+    bool was_private = is_decided_by(before, PATH_TMPFS);
+    if ((!was_private && before.access != MAY_WRITE) ||
+        has_rule(sides->from.map, PATH_TMPFS, tmpfs->path))
+        return;
+    unsigned kinds = was_private ? ALL_GRANTS & ~WRITE_GRANTS : 1U << PATH_READ_ONLY;
+    const struct path_rule *obstacle =
+        rule_between(sides, &sides->from, kinds, before.rule->path, tmpfs->path);
+    if (obstacle)
+        note_doubt(sides->comparison, "fs.tmpfs", "writes a private %s, if it lies beneath %s",
+                   shown(sides, tmpfs->path), shown(sides, obstacle->path));
+}
+
 void compare_exceptions(const struct path_maps *maps)
 {
     const struct comparison *comparison = maps->comparison;
@@ -207,9 +223,11 @@ void compare_exceptions(const struct path_maps *maps)
             compare_write_words(&sides, old);
         compare_optional(&sides, old);
     }
-    for (const struct path_rule *grant = maps->to.first; grant; grant = grant->next)
-        if (ALL_GRANTS >> grant->kind & 1)
-            compare_deeper_grant(&sides, grant);
+    for (const struct path_rule *rule = maps->to.first; rule; rule = rule->next)
+        if (rule->kind == PATH_TMPFS)
+            compare_deeper_tmpfs(&sides, rule);
+        else if (rule->kind != PATH_HIDDEN)
+            compare_deeper_grant(&sides, rule);
     if (sides.pairs_left < 0)
         note_doubt(comparison, "fs", "grants more: too many paths have changed to compare them");
 }

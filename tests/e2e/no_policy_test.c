@@ -74,6 +74,30 @@ static void without_excuses_a_missing_guarantee(void)
     assert_field(receipt_in(ran.err), "not_enforced", "[\"processes\"]");
 }
 
+static void a_flag_carves_out_as_a_line_does(void)
+{
+    need_landlock(1);
+    need_namespaces();
+    put_file("hooks/old", "");
+    const char *flags = "--set fs.read_write=. --set fs.read_only=hooks";
+    const char *script = "-c 'touch beside && { touch hooks/new || echo denied; }'";
+    assert_prints(sh("postern run %s -- sh %s", flags, script), "denied\n");
+    put_file("p.policy", FREE_POLICY("sh"));
+    sh_ok("postern build %s p.policy -o L", flags);
+    assert_prints(sh("./L %s", script), "denied\n");
+}
+
+static void an_option_with_a_file_grants_only_that_file(void)
+{
+    need_landlock(1);
+    put_file("in/a", "granted\n");
+    put_file("secret", "hunter2\n");
+    make_launcher("L", "[exec]\nprogram = cat\n[args]\noption = -u {read:in}\nallow = secret\n");
+    assert_prints(RUN("./L", "-u", "in/a"), "granted\n");
+    assert_contains(RUN("./L", "secret").err, "Permission denied");
+}
+
 TESTS(TEST(check_names_the_means_of_each_guarantee), TEST(check_says_what_a_host_lacks),
       TEST(a_bare_command_is_confined_with_no_grants), TEST(flags_open_and_close_the_network),
-      TEST(without_excuses_a_missing_guarantee))
+      TEST(without_excuses_a_missing_guarantee), TEST(a_flag_carves_out_as_a_line_does),
+      LAUNCH_TEST(an_option_with_a_file_grants_only_that_file))

@@ -94,7 +94,17 @@ static void info_shows_the_digest_but_no_value_that_is_set(void)
                  textf("%.64s", digest + strlen("policy_sha256 = ")));
 }
 
+static void a_literal_lookalike_survives_a_launcher_and_inspect(void)
+{
+    put_file("p.policy", "[exec]\nprogram = env\n[env]\nset %= A=\"1\"\n");
+    sh_ok("postern build p.policy -o L && postern inspect L >again.policy");
+    assert_prints(RUN("./L"), "A=\"1\"\n");
+    assert_contains(get_file("again.policy"), "set %= A=\"1\"\n");
+    sh_ok("postern diff L again.policy && postern verify L again.policy");
+}
+
 TESTS(LAUNCH_TEST(hostile_values_reach_the_program),
       LAUNCH_TEST(hostile_names_and_variables_stay_text),
       LAUNCH_TEST(random_values_reach_the_program),
-      TEST(info_shows_the_digest_but_no_value_that_is_set))
+      TEST(info_shows_the_digest_but_no_value_that_is_set),
+      TEST(a_literal_lookalike_survives_a_launcher_and_inspect))

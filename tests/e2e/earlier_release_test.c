@@ -88,8 +88,8 @@ static void verify_blames_the_release_and_not_the_policy(void)
 static void a_launcher_with_values_that_are_now_refused_still_opens(void)
 {
     static const char *const lines[] = {
-        "lock = true",         "deny = \"--delete\"",      "set = A=1, B=2", "to = off",
-        "hide = -.env, -.key", "hide = -.netrc ; secrets", "log = false"};
+        "lock %= true",         "deny %= \"--delete\"",      "set %= A=1, B=2", "to %= off",
+        "hide %= -.env, -.key", "hide %= -.netrc ; secrets", "log %= false"};
     copy_old_files();
     const char *text = sh_ok("postern inspect slips.launcher");
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++)

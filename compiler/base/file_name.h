@@ -6,11 +6,6 @@
 #include "compiler/base/arena.h"
 #include "runtime/base/path.h"
 
-static inline const char *file_base_name(const char *path)
-{
-    return path_name(path);
-}
-
 /* Returns the path less its last component: "." if it has only one, "/" for "/" and "/a". */
 const char *file_directory(struct arena *arena, const char *path);
 

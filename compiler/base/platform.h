@@ -71,14 +71,4 @@ bool is_terminal(FILE *stream);
  */
 void hand_over_streams(void);
 
-static inline bool is_file_separator(char byte)
-{
-    return path_is_separator(byte);
-}
-
-static inline bool is_absolute_file(const char *path)
-{
-    return path_is_absolute(path);
-}
-
 #endif

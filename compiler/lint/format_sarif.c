@@ -54,13 +54,13 @@ static bool is_unreserved(char byte)
 
 static void append_uri(struct buffer *out, const char *path)
 {
-    bool is_absolute = is_absolute_file(path);
+    bool is_absolute = path_is_absolute(path);
     if (is_absolute)
-        buffer_puts(out, is_file_separator(*path) ? "file://" : "file:///");
-    while (path[0] == '.' && is_file_separator(path[1]) && !is_file_separator(path[2]))
+        buffer_puts(out, path_is_separator(*path) ? "file://" : "file:///");
+    while (path[0] == '.' && path_is_separator(path[1]) && !path_is_separator(path[2]))
         path += 2;
     for (; *path; path++)
-        if (is_file_separator(*path))
+        if (path_is_separator(*path))
             buffer_byte(out, '/');
         else if (is_unreserved(*path) || (is_absolute && *path == ':'))
             buffer_byte(out, *path);

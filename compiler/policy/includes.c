@@ -239,7 +239,7 @@ int read_policy(struct reading *reading)
     const char *path = request->path ? request->path : "<text>";
     bool is_input = strcmp(path, "-") == 0;
     struct source source = {.name = is_input ? "<stdin>" : path, .text = request->text};
-    source.relative_name = file_base_name(source.name);
+    source.relative_name = path_name(source.name);
     int error = 0;
     if (!source.text.ptr)
         error = read_file(reading->arena, is_input ? NULL : path, POLICY_FILE_LIMIT, &source.text);

@@ -72,7 +72,7 @@ static const char *spell_out(const struct granting *granting, const char *direct
         directory = granting->home;
         path += 1 + strspn(path + 1, "/");
     }
-    if (is_absolute_file(path))
+    if (path_is_absolute(path))
         return path;
     return directory ? file_join(granting->arena, directory, path) : NULL;
 }
@@ -122,7 +122,7 @@ static void note_requests(struct granting *granting, const struct forms *forms)
 static void survey_grants(struct granting *granting, const struct policy *policy)
 {
     const char *home = getenv("HOME");
-    granting->home = home && is_absolute_file(home) ? resolve(granting, home) : NULL;
+    granting->home = home && path_is_absolute(home) ? resolve(granting, home) : NULL;
     granting->workdir =
         locate(granting, ".", policy->exec.workdir.text.len ? policy->exec.workdir.text.ptr : ".");
     for (enum path_rule_kind kind = PATH_HIDDEN; kind <= PATH_READABLE; kind++)
@@ -147,7 +147,7 @@ static bool is_steerable(struct granting *granting, const char *path)
             return true;
         const char *parent = file_directory(granting->arena, path);
         /* Steps up from the current directory pass through no link. */
-        bool is_only_steps = !path[strspn(path, "./")] && strcmp(file_base_name(path), "..") == 0;
+        bool is_only_steps = !path[strspn(path, "./")] && strcmp(path_name(path), "..") == 0;
         if (strcmp(parent, path) == 0 || is_only_steps)
             return false;
         path = parent;
@@ -169,7 +169,7 @@ static bool is_granted(struct granting *granting, const char *tree)
 static bool is_too_wide(struct granting *granting, const char *tree)
 {
     const char *local = locate(granting, NULL, "~/.local");
-    return !*file_base_name(tree) || (local && strcmp(tree, local) == 0) ||
+    return !*path_name(tree) || (local && strcmp(tree, local) == 0) ||
            (granting->home && path_within(granting->home, tree));
 }
 
@@ -216,7 +216,7 @@ static const char *tree_above(struct arena *arena, const char *file)
 static void grant_interpreter(struct granting *granting, const char *name)
 {
     struct arena *arena = granting->arena;
-    const char *found = file_base_name(name) == name ? find_on_path(arena, name) : name;
+    const char *found = path_name(name) == name ? find_on_path(arena, name) : name;
     const char *real = resolve(granting, found);
     if (!is_regular(granting, real)) {
         if (!granting->has_failed)
@@ -240,7 +240,7 @@ static const char *configured_path(struct arena *arena, struct str text, const c
         str_cut(rest, '\n', &line, &rest);
         if (str_cut(line, '=', &key, &value) && str_is_any_case(str_trim(key), name)) {
             const char *path = str_copy(arena, str_trim(value));
-            return is_absolute_file(path) ? path : NULL;
+            return path_is_absolute(path) ? path : NULL;
         }
     }
     return NULL;
@@ -303,9 +303,8 @@ static void grant_virtualenv(struct granting *granting, const char *directory)
 /* Whether the command line itself runs the interpreter that a flag is about. */
 static bool is_commanded(const struct reading *reading, enum overlay_kind kind)
 {
-    return reading->took_command &&
-           str_starts_with(str_from(file_base_name(reading->request->command)),
-                           kind == OVERLAY_RUBY ? "ruby" : "python");
+    return reading->took_command && str_starts_with(str_from(path_name(reading->request->command)),
+                                                    kind == OVERLAY_RUBY ? "ruby" : "python");
 }
 
 /* `--python-venv DIR -- python3` means that virtualenv's Python, activated or not. */
@@ -314,7 +313,7 @@ static void search_virtualenv(struct granting *granting, const char *directory)
     struct values *search = &granting->reading->policy->path.search;
     const char *name = granting->reading->request->command;
     const char *bin = real_beneath(granting, directory, "bin");
-    if (bin && !search->count && file_base_name(name) == name &&
+    if (bin && !search->count && path_name(name) == name &&
         is_regular(granting, file_join(granting->arena, bin, name)))
         ARRAY_PUSH(granting->arena, search,
                    (struct value){.text = str_from(bin), .place = granting->place});
@@ -328,7 +327,7 @@ static void grant_script(struct granting *granting, enum interpreter interpreter
     const char *script = words ? script_argument(granting->arena, interpreter, words) : NULL;
     if (!script || strchr(script, '{'))
         return;
-    if (!is_absolute_file(script))
+    if (!path_is_absolute(script))
         script = arena_printf(granting->arena, "./%s", script);
     if (is_regular(granting, locate(granting, granting->workdir, script)))
         add_grant(granting, script);

@@ -104,6 +104,16 @@ static void restore_environment(void)
         putenv(*entry);
 }
 
+void use_cache_of(uid_t user)
+{
+    const char *shared = getenv("POSTERN_TEST_CACHES");
+    const char *cache = textf("%s/cache-%u", shared ? shared : in_build("tests"), user);
+    /* If either fails, postern works without a cache. */
+    if (mkdir(cache, 0755) == 0 || errno == EEXIST)
+        (void)!chown(cache, user, (gid_t)-1);
+    setenv("XDG_CACHE_HOME", cache, 1);
+}
+
 static void set_environment(void)
 {
     static const char *const disturbing[] = {
@@ -120,7 +130,7 @@ static void set_environment(void)
     setenv("TMPDIR", textf("%s/tmp", root), 1);
     setenv("PWD", in_test(""), 1);
     setenv("LC_ALL", "C", 1);
-    setenv("XDG_CACHE_HOME", in_build(textf("tests/cache-%u", geteuid())), 1);
+    use_cache_of(geteuid());
 }
 
 void enter_fixture(void)

@@ -7,11 +7,16 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #define LIKE_PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
 
 void enter_fixture(void);
 void leave_fixture(void);
+
+/* Gives commands the cache that all of this user's tests share, so that each compiler compiles the
+ * runtime once. The caches are in the build directory, unless POSTERN_TEST_CACHES names another. */
+void use_cache_of(uid_t user);
 
 /* Returns zeroed memory that lasts until the test ends. */
 void *test_memory(size_t size);

@@ -79,6 +79,7 @@ void become_unprivileged(void)
     if (sh("chown -hR %d:%d %s", NOBODY, NOBODY, fixture_root()).status != 0)
         skip_because("root cannot give files to another user here");
     as_nobody = true;
+    use_cache_of(NOBODY);
     if (sh("test -x %s", in_build("postern")).status != 0)
         skip_because("the build directory is closed to other users");
 }

@@ -15,7 +15,10 @@ ln -s /proc/self/fd/2 /dev/stderr
 status=0
 while read -r who name pattern; do
     [ "$who" = both ] || [ "$who" = "$user" ] || continue
-    chroot --userspec="$user" / "$build/tests/e2e/${name}_test" "$pattern" </dev/null ||
+    # qemu translates code anew for each address that it runs at, so random addresses double the
+    # time. The tests of a launcher's start-up keep them.
+    [ "$name" = launcher ] && addresses= || addresses='setarch -R'
+    $addresses chroot --userspec="$user" / "$build/tests/e2e/${name}_test" "$pattern" </dev/null ||
         status=1
 done </plan
 printf '\nexit status %s\n' $status

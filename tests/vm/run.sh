@@ -35,8 +35,9 @@ make_disk() {
     cp "$programs/postern" "$root$build/"
     cp -r "$programs/tests/programs" "$root$build/tests/"
     cp "$programs"/tests/e2e/*_test "$root$build/tests/e2e/"
-    "$build/postern" build --target "$2-linux" --out-dir "$root/launchers" "$vm"/policies/*.policy \
-        2>"$vm/$1/build.log" || { cat "$vm/$1/build.log" >&2 && exit 1; }
+    XDG_CACHE_HOME=$build/tests/cache-$(id -u) "$build/postern" build --target "$2-linux" \
+        --out-dir "$root/launchers" "$vm"/policies/*.policy 2>"$vm/$1/build.log" ||
+        { cat "$vm/$1/build.log" >&2 && exit 1; }
     mke2fs -q -t ext4 -O ^has_journal -d "$root" "$vm/$1/disk" 1G >/dev/null
     rm -rf "$root"
 }

@@ -20,9 +20,14 @@ lint-layers:
 
 lint-tidy: $(NATIVE_C:%=$(BUILD)/tidy/%.ok)
 
-$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(ALL_C)) | $(LISTS)
-	$(call step,tidy) clang-tidy --quiet $< -- $(TIDY_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+# The analyzer is slow, so a file is checked again only if it or one of its own headers has changed.
+# Its graphs are large, and huge pages make them quicker to walk.
+$(BUILD)/tidy/%.ok: % .clang-tidy | $(LISTS)
+	$(call step,tidy) GLIBC_TUNABLES=glibc.malloc.hugetlb=1 clang-tidy --quiet $(TIDY_CHECKS) $< -- \
+		$(TIDY_FLAGS) -Wp,-dependency-file,$(@:.ok=.d),-MP,-MT,$@ >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@mv $@.log $@
+
+-include $(wildcard $(ALL_C:%=$(BUILD)/tidy/%.d))
 
 lint-warnings: $(patsubst %,$(BUILD)/warnings/%.ok,$(NATIVE_C) $(SCANNERS))
 

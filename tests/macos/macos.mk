@@ -42,3 +42,4 @@ lint-macos: $(DARWIN_HEADERS) $(patsubst %,$(BUILD)/tidy/%.ok,$(foreach folder,r
 $(patsubst %,$(BUILD)/tidy/%.ok,$(wildcard runtime/macos/*.c)): | $(DARWIN_HEADERS)
 $(BUILD)/tidy/runtime/macos/%: TIDY_FLAGS = $(PREPROCESS) -I$(SIMULATION) \
 	-include tests/macos/simulation/darwin.h
+$(BUILD)/tidy/runtime/macos/%: TIDY_CHECKS = '--checks=clang-analyzer-*osx.*'

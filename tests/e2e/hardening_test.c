@@ -160,6 +160,7 @@ static void is_hardened_by_zig(void)
 
 static void checks_its_stack(void)
 {
+    skip_in(LATER_PASSES);
     sh_ok("postern emit %s --out-dir . && make runtime.o",
           shell_word(in_source("examples/echo.policy")));
     assert_true(count_in(sh_ok("readelf -rW runtime.o"), "__stack_chk_fail") > 3);

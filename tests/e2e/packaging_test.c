@@ -19,6 +19,7 @@ static void assert_builds_a_launcher(const char *prefix)
 
 static void installs_from_a_clone_and_uninstalls(void)
 {
+    skip_in(LATER_PASSES);
     need_command("git");
     copy_sources("origin");
     sh_ok("cd origin && git init -q && git add . && "
@@ -34,6 +35,7 @@ static void installs_from_a_clone_and_uninstalls(void)
 
 static void the_tarball_builds_without_re2c_and_makes_a_package(void)
 {
+    skip_in(SANITIZED_PASS);
     need_command("dpkg-deb");
     copy_sources("origin");
     sh_ok(MAKE "-C origin dist && tar xzf origin/build/postern-*.tar.gz && rm -rf origin");

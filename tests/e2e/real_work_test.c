@@ -21,6 +21,7 @@ static void gcc_compiles_and_leaves_nothing_behind(void)
 
 static void make_builds_this_project(void)
 {
+    skip_in(LATER_PASSES);
     need_command("make");
     need_command("re2c");
     set_deadline(600);

@@ -34,12 +34,14 @@ static void compare_with_make(const char *target, const char *compiler)
 
 static void emit_and_make_give_what_build_does(void)
 {
+    skip_in(LATER_PASSES);
     compare_with_make(NULL, NULL);
     assert_contains(get_file("a/b/order.c"), ".program = \"echo\",");
 }
 
 static void emit_and_make_agree_under_clang(void)
 {
+    skip_in(LATER_PASSES);
     need_command("clang");
     compare_with_make(NULL, "clang");
     if (landlock_version() > 0)
@@ -48,6 +50,7 @@ static void emit_and_make_agree_under_clang(void)
 
 static void emit_and_make_agree_for_another_architecture(void)
 {
+    skip_in(UNPRIVILEGED_PASS);
     need_command("aarch64-linux-gnu-gcc");
     compare_with_make("aarch64-linux", NULL);
 }
@@ -64,6 +67,7 @@ static void emit_spares_files_that_are_not_its_own(void)
 
 static void builds_share_one_cache_at_once(void)
 {
+    skip_in(LATER_PASSES);
     build_reference("");
     sh_ok("for n in 1 2 3 4; do XDG_CACHE_HOME=$HOME postern build p.policy -o $n & done; wait; "
           "XDG_CACHE_HOME=$HOME postern build p.policy -o 5; "
@@ -73,6 +77,7 @@ static void builds_share_one_cache_at_once(void)
 
 static void a_damaged_cache_costs_only_time(void)
 {
+    skip_in(UNPRIVILEGED_PASS);
     build_reference("");
     sh_ok("export XDG_CACHE_HOME=$HOME; postern build p.policy -o first && cd $HOME/postern && "
           "cp runtime-* ../intact && printf broken | dd of=$(echo runtime-*) bs=1 seek=900 "

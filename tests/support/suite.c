@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const struct test *running;
@@ -67,4 +68,13 @@ void need_root(void)
 {
     if (geteuid() != 0)
         skip_because("only root can set this up");
+}
+
+void skip_in(enum pass passes)
+{
+    const char *pass = getenv("POSTERN_TEST_PASS");
+    if (pass && passes & UNPRIVILEGED_PASS && strcmp(pass, "unprivileged") == 0)
+        skip_because("it has run as root, and the user makes no difference to it");
+    if (pass && passes & SANITIZED_PASS && strcmp(pass, "sanitized") == 0)
+        skip_because("it has run without sanitizers, and reaches no more code that has them");
 }

@@ -52,4 +52,10 @@ _Noreturn void skip_because(const char *reason);
 void need_command(const char *name);
 void need_root(void);
 
+/* CI runs all tests, and then repeats them in these passes, which it names in POSTERN_TEST_PASS. */
+enum pass { UNPRIVILEGED_PASS = 1, SANITIZED_PASS = 2, LATER_PASSES = 3 };
+
+/* Skips a slow test in the passes that could show nothing new about it. */
+void skip_in(enum pass passes);
+
 #endif

@@ -1,0 +1,2 @@
+array.o: /tmp/wt/ci/compiler/base/array.c compiler/base/array.h \
+  compiler/base/arena.h

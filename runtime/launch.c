@@ -1,167 +1,196 @@
 /* One launch, from the caller's arguments to the exit code. */
 #include "runtime/launch.h"
 
+#include "runtime/execute/run.h"
+
 enum { EXIT_TIMED_OUT = 124 };
 
-static struct launch this_launch;
+/* A failure can come from anywhere, and from any process of the launch; each ends it from here. */
+static struct {
+    struct result result;
+    struct run run;
+    struct records records;
+    rehearsal_report *report; /* null unless this is a rehearsal */
+    bool has_hashed_outputs, has_cleaned_up;
+} launch;
 
-void run_stage(launch_stage *stage, struct launch *launch)
+static _Noreturn void exit_refused(const struct order *order, enum failure_code code, int signal)
 {
-    if (stage)
-        stage(launch);
+    os_end_launch(order->refusal_code ? order->refusal_code : code, signal);
 }
 
-bool program_ran(const struct launch *launch)
+/* Each step is marked before it is taken, so that one which fails is not taken again. */
+static void clean_up(const struct order *order)
 {
-    return launch->result.outcome == OUTCOME_EXITED || launch->result.outcome == OUTCOME_TIMED_OUT;
-}
-
-void while_running(struct launch *launch)
-{
-    if (!launch->caller.host)
-        os_describe_caller(&launch->caller);
-}
-
-static _Noreturn void exit_refused(const struct order *order, enum failure_code code)
-{
-    os_exit(order->refusal_code ? order->refusal_code : code, 0);
-}
-
-/* Cleans up, writes the records, and returns whether all went well. */
-static bool conclude(struct launch *launch)
-{
-    const struct stages *stages = &launch->order->stages;
-    const struct result *result = &launch->result;
-    if (!launch->concluding) { /* else one of these has just failed */
-        launch->concluding = true;
-        launch->ended_us = os_monotonic_us();
-        if (program_ran(launch))
-            run_stage(stages->record_outputs, launch);
+    if (!launch.has_hashed_outputs && order->outputs.count && program_ran(&launch.result)) {
+        launch.has_hashed_outputs = true;
+        order->parts.audit->hash_outputs(&launch.records);
     }
-    run_stage(launch->remove_scratch, launch);
-    run_stage(launch->close_grants, launch);
-    if (launch->order->confined && !launch->records_are_guarded) {
-        launch->destination.to = RECEIPT_STDERR;
-        launch->log_path = NULL;
+    if (!launch.has_cleaned_up && order->parts.temporaries) {
+        launch.has_cleaned_up = true;
+        order->parts.temporaries->remove(&launch.run);
     }
-    open_receipt(launch);
+}
+
+static void record(const struct plan *plan)
+{
+    struct records *records = &launch.records;
     os_hold_signals();
-    if (launch->recorded.count == 0 && !program_ran(launch))
-        compose_arguments(launch);
-    while_running(launch);
-    compose_receipt(launch);
-    if (launch->log_path)
-        run_stage(stages->log_end, launch);
-    bool succeeded = result->outcome == OUTCOME_EXITED && !result->signal && !result->exit_code;
-    deliver_receipt(launch, succeeded && !launch->record_lost);
-    return succeeded;
-}
-
-static _Noreturn void finish_run(struct launch *launch)
-{
-    const struct result *result = &launch->result;
-    if (conclude(launch) && launch->record_lost)
-        exit_refused(launch->order, FAIL_START);
-    if (result->outcome == OUTCOME_TIMED_OUT)
-        os_exit(EXIT_TIMED_OUT, 0);
-    os_exit(result->exit_code, result->signal);
-}
-
-static void finish_failure(enum failure_code code, const char *reason)
-{
-    struct launch *launch = &this_launch;
-    say("%s", reason);
-    launch->reason = reason;
-    if (!launch->call->check && program_ran(launch)) {
-        launch->record_lost = true;
-        finish_run(launch);
+    if (!records->is_ending) {
+        records->is_ending = true;
+        launch.result.ended_us = os_monotonic_us();
     }
-    launch->result.outcome = code == FAIL_START ? OUTCOME_FAILED : OUTCOME_REFUSED;
-    if (!launch->call->check)
-        conclude(launch);
-    exit_refused(launch->order, code);
+    clean_up(plan->order);
+    open_receipt(records);
+    struct text receipt = compose_receipt(records);
+    if (plan->records.log)
+        plan->order->parts.audit->log_end(records, &receipt);
+    deliver_receipt(records, receipt);
+    release_lock(&launch.run); /* last: the next run's records come after this one's */
 }
 
-static void begin_launch(struct launch *launch)
+/* A run that was cut short says so in one line, unless its receipt does that in the same place. */
+static void report_ending(const struct result *result)
 {
-    on_failure(finish_failure);
-    launch->started_unix_ms = os_unix_ms();
-    launch->started_us = os_monotonic_us();
-    launch->result.needed = launch->order->needed;
-    strings_add(&launch->arguments, NULL); /* argv[0], once the program is found */
-    for (size_t i = 0; i < launch->call->argument_count; i++)
-        strings_add(&launch->given, launch->call->arguments[i]);
-    os_prepare();
-    launch->cwd = os_current_directory();
-}
-
-static void report_tree(struct launch *launch)
-{
-    const struct result *result = &launch->result;
-    if (result->leftovers_killed > 0)
-        say("killed %d leftover process%s that outlived the program", result->leftovers_killed,
-            result->leftovers_killed == 1 ? "" : "es");
-    if (result->lacking & ~launch->order->without & GUARANTEE_TREE)
+    if (result->reason && !shows_failure(&launch.records))
+        say("%s", result->reason);
+    else if (result->leftovers_killed > 0)
+        say("killed %s leftover process%s that outlived the program",
+            decimal((uint64_t)result->leftovers_killed), result->leftovers_killed == 1 ? "" : "es");
+    if (result->has_survivors)
         say("some processes of this run could not be ended");
-    if (result->outcome == OUTCOME_TIMED_OUT)
-        launch->reason = formatted("timed out after %lld ms", (long long)launch->order->timeout_ms);
 }
 
-_Noreturn void launch_program(const struct order *order, const struct call *call)
+static _Noreturn void end_run(void)
 {
-    const struct stages *stages = &order->stages;
-    struct launch *launch = &this_launch;
-    launch->order = order;
-    launch->call = call;
-    begin_launch(launch);
+    const struct result *result = &launch.result;
+    const struct plan *plan = launch.run.plan;
+    record(plan);
+    if (program_succeeded(result) && launch.records.is_lost)
+        exit_refused(plan->order, FAIL_START, 0);
+    if (result->outcome == OUTCOME_TIMED_OUT)
+        os_end_launch(EXIT_TIMED_OUT, 0);
+    os_end_launch(result->exit_code, result->signal);
+}
 
-    run_stage(stages->record_context, launch);
-    run_stage(stages->name_scratch, launch);
-    locate_records(launch); /* early, so that a refusal is recorded too */
-    if (order->workdir)
-        launch->workdir = caller_path(launch, order->workdir);
-    run_stage(stages->grant_policy, launch);
-
-    run_stage(stages->read_ssh_command, launch);
-    admit_arguments(launch);
-    run_stage(stages->fill_template ? stages->fill_template : compose_arguments, launch);
-    find_program(launch);
-    run_stage(stages->check_roots, launch);
-    run_stage(stages->find_user, launch);
-    build_environment(launch);
-
-    run_stage(stages->take_lock, launch);
-    FOR_EACH (output, order->outputs)
-        caller_path(launch, output); /* if it cannot be named, now is the time to fail */
-    run_stage(stages->record_inputs, launch);
-    open_receipt(launch);
-    run_stage(stages->check_pin, launch); /* after all that may take long */
-    run_stage(stages->grant_run, launch);
-    run_stage(stages->os_plan_process, launch);
-    run_stage(stages->os_plan_sandbox, launch);
-
-    os_hold_signals(); /* from here on there is something to clean up */
-    run_stage(stages->create_scratch, launch);
-    run_stage(stages->log_start, launch);
-    os_run(launch);
-    if (call->check) {
-        print_plan(launch);
-        os_exit(0, 0);
+static _Noreturn void end_by_failure(const struct error *error)
+{
+    const struct plan *plan = launch.run.plan;
+    if (launch.report) {
+        launch.report(plan, error);
+        exit_refused(plan->order, error->code, error->signal);
     }
-    report_tree(launch);
-    finish_run(launch);
+    say("%s", error->reason);
+    launch.result.reason = error->reason;
+    if (program_ran(&launch.result)) {
+        launch.records.is_lost = true;
+        end_run();
+    }
+    launch.result.outcome = error->code == FAIL_START ? OUTCOME_FAILED : OUTCOME_REFUSED;
+    record(plan);
+    exit_refused(plan->order, error->code, error->signal);
+}
+
+/* Takes over from a process that was killed, once the tree has been ended. */
+static void recover(void)
+{
+    on_failure(end_by_failure);
+    launch.has_cleaned_up = false;
+    if (launch.report || !program_ran(&launch.result) || launch.records.is_ending)
+        fail(FAIL_START, "a process of the launcher was killed");
+    report_ending(&launch.result);
+    end_run();
+}
+
+/* All that leaves something behind if it is not undone. */
+static void run_program(void)
+{
+    const struct plan *plan = launch.run.plan;
+    const struct parts *parts = &plan->order->parts;
+    if (parts->temporaries)
+        parts->temporaries->make(&launch.run);
+    if (plan->records.log)
+        parts->audit->log_start(&launch.records);
+    os_run(&launch.run);
+    if (launch.report) {
+        launch.report(plan, NULL);
+        os_end_launch(0, 0);
+    }
+    report_ending(&launch.result);
+    end_run();
+}
+
+static void plan_again(struct plan *plan)
+{
+    release_plan(plan);
+    fail_on(make_plan(plan->order, plan->call, plan));
+}
+
+/* The pin comes after all else that may take long. */
+static void hash_files(struct plan *plan)
+{
+    const struct order *order = plan->order;
+    bool is_pinned = order->sha256.count || order->locked_sha256;
+    if (!is_pinned && !order->inputs.count)
+        return;
+    os_catch_interruptions();
+    if (order->inputs.count)
+        order->parts.audit->hash_inputs(&launch.records);
+    if (is_pinned)
+        fail_on(order->parts.audit->check_pin(order, &plan->program));
+}
+
+_Noreturn void finish_launch(struct plan *plan, const struct error *error, rehearsal_report *report)
+{
+    bool is_rehearsal = report != NULL;
+    launch.report = report;
+    launch.run = (struct run){.plan = plan, .result = &launch.result, .is_rehearsal = is_rehearsal};
+    launch.records =
+        (struct records){.plan = plan, .result = &launch.result, .is_rehearsal = is_rehearsal};
+    on_failure(end_by_failure);
+    fail_on(error);
+
+    open_receipt(&launch.records);
+    if (plan->records.lock && take_lock(&launch.run)) {
+        /* The run that held the lock has had time to change files, and has left its receipt. */
+        remove_old_receipt(&launch.records);
+        plan_again(plan);
+    }
+    hash_files(plan);
+    os_hold_signals();
+    os_protect_run(&launch.run, run_program, recover);
+}
+
+const struct error *begin_launch(void)
+{
+    launch.result.started_unix_ms = os_unix_ms();
+    launch.result.started_us = os_monotonic_us();
+    return os_prepare();
+}
+
+_Noreturn void launch_program(const struct order *order, const struct call *call,
+                              rehearsal_report *report)
+{
+    static struct plan plan;
+    const struct error *error = begin_launch();
+    if (error)
+        make_empty_plan(order, call, &plan);
+    else
+        error = make_plan(order, call, &plan);
+    finish_launch(&plan, error, report);
 }
 
 _Noreturn void launcher_main(const struct order *order, struct call *call)
 {
     const char *first = call->argument_count > 0 ? call->arguments[0] : "";
-    if (strcmp(first, "--postern-info") == 0)
-        os_exit(os_write(os_inherited(1), order->info, strlen(order->info)) < 0 ? FAIL_START : 0,
-                0);
-    if (strcmp(first, "--postern-check") == 0) {
-        call->check = true;
+    if (strcmp(first, "--postern-info") == 0) {
+        int64_t result = os_write(os_inherited(1), order->info, strlen(order->info));
+        os_exit(result < 0 ? FAIL_START : 0, 0);
+    }
+    bool check = strcmp(first, "--postern-check") == 0;
+    if (check) {
         call->arguments++;
         call->argument_count--;
     }
-    launch_program(order, call);
+    launch_program(order, call, check ? print_plan : NULL);
 }

@@ -12,6 +12,11 @@
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 #endif
 
+char **own_variables(void)
+{
+    return environ;
+}
+
 static const struct {
     enum flag flag;
     enum overlay_kind kind;
@@ -118,7 +123,6 @@ int launch_invocation(const struct invocation *invocation, bool check)
     int status = prepare_launch(&arena, invocation, &prepared, &call);
     if (status != STATUS_OK)
         return status;
-    call.check = check;
     hand_over_streams();
-    launch_program(&prepared.order, &call);
+    launch_program(&prepared.order, &call, check ? print_plan : NULL);
 }

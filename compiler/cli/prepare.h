@@ -5,13 +5,16 @@
 #include "compiler/cli/command.h"
 #include "compiler/lint/load.h"
 #include "compiler/lower/target.h"
-#include "runtime/order/call.h"
+#include "runtime/launch.h"
 
 struct prepared {
     struct loaded_policy *loaded;
     const char *lock_path; /* null if there is no lock */
     struct order order;
 };
+
+/* Returns the environment of this process, for a `struct call`. */
+char **own_variables(void);
 
 /* Returns the request for this policy, which may be null, with the shared flags on top. */
 struct policy_request request_from(struct arena *arena, const struct invocation *invocation,

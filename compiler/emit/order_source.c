@@ -9,10 +9,10 @@
 
 #include <ctype.h>
 
-static void put_stages(struct writer *writer, const struct stages *stages)
+static void put_parts(struct writer *writer, const struct parts *parts)
 {
-#define PUT_STAGE(name) put_code(writer, "stages." #name, stages->name ? #name : NULL);
-    STAGES(PUT_STAGE)
+#define PUT_PART(type, name) put_code(writer, "parts." #name, parts->name ? "&" #type : NULL);
+    PARTS(PUT_PART)
 }
 
 static void put_guarantees(struct writer *writer, const char *name, uint32_t guarantees)
@@ -70,7 +70,7 @@ struct str order_members(struct arena *arena, const struct policy *policy,
     rest.info =
         with_digest(arena, str_from(order->policy_sha256), policy_canonical_masked(arena, policy));
     rest.canonical = NULL; /* the stamp takes its place */
-    put_stages(writer, &order->stages);
+    put_parts(writer, &order->parts);
     put_named_values(writer, &rest);
 #define PUT_FIELD(type, name) PUT_MEMBER(writer, rest, name);
     ORDER_FIELDS(PUT_FIELD)

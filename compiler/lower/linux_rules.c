@@ -36,7 +36,7 @@ static void describe_landlock(struct buffer *out, const struct order *order)
     describe_paths(out, "connect", &order->sockets);
     describe_ports(out, "connect", &order->connect_ports);
     describe_ports(out, "bind", &order->bind_ports);
-    if (order->stages.name_scratch && order->confined)
+    if (order->scratch && order->confined)
         buffer_puts(out, "  read, write   {scratch}\n");
     if (order->confined)
         buffer_puts(out,

@@ -108,7 +108,7 @@ static void lower_records(const struct policy *policy, struct order *order)
     order->receipt_to = (enum receipt_to)policy->receipt.to.number;
     if (order->receipt_to == RECEIPT_FILE)
         order->receipt_path = policy->receipt.to.text.ptr;
-    order->receipt_is_fixed = is_set(&policy->receipt.to) || policy->args.from.number == FROM_SSH;
+    order->receipt_is_fixed = is_set(&policy->receipt.to) || order->from_ssh;
     order->log_unsynced = !policy->receipt.sync.number;
     order->records_optional = !policy->receipt.required.number;
     order->redact = policy->automata.redact;
@@ -131,39 +131,21 @@ static uint32_t needed_guarantees(const struct order *order)
     return needed;
 }
 
-static struct stages needed_stages(const struct policy *policy, const struct order *order)
+static struct parts needed_parts(const struct policy *policy, const struct order *order)
 {
     bool has_patterns = policy->args.match.count || policy->args.deny.count ||
                         order->options.count || order->under.count || order->forms.count ||
-                        order->max.set;
+                        order->max.set || order->template.count || order->from_ssh;
+    bool has_audit =
+        order->sha256.count || order->log || order->inputs.count || order->outputs.count;
     bool has_sandbox = order->confined || order->net_mode == NET_LOOPBACK ||
                        order->net_mode == NET_PORTS || order->hide_processes ||
                        order->namespaces == NAMESPACES_ALWAYS;
-    bool has_limits = order->memory.set || order->file_size.set || order->cpu_seconds.set ||
-                      order->open_files.set;
-    bool has_scratch = policy->exec.scratch.number;
-#define STAGE(name, is_needed) .name = (is_needed) ? name : NULL
-    return (struct stages){
-        STAGE(read_ssh_command, policy->args.from.number == FROM_SSH),
-        STAGE(admit_patterns, has_patterns),
-        STAGE(fill_template, order->template.count),
-        STAGE(search_listed, order->search.count),
-        STAGE(check_roots, order->roots.count || order->denied_roots.count),
-        STAGE(check_pin, order->sha256.count),
-        STAGE(find_user, order->user),
-        STAGE(take_lock, order->lock),
-        STAGE(name_scratch, has_scratch),
-        STAGE(create_scratch, has_scratch),
-        STAGE(record_context, order->record.count),
-        STAGE(record_inputs, order->inputs.count),
-        STAGE(record_outputs, order->outputs.count),
-        STAGE(log_start, order->log),
-        STAGE(log_end, order->log),
-        STAGE(grant_policy, order->confined),
-        STAGE(grant_run, order->confined),
-        STAGE(os_plan_process, order->user || order->umask.set || has_limits),
-        STAGE(os_plan_sandbox, has_sandbox),
-    };
+    return (struct parts){.patterns = has_patterns ? &pattern_part : NULL,
+                          .grants = order->confined ? &grant_part : NULL,
+                          .audit = has_audit ? &audit_part : NULL,
+                          .temporaries = order->confined || order->scratch ? &temporary_part : NULL,
+                          .sandbox = has_sandbox ? &sandbox_part : NULL};
 }
 
 static const char *refuse_guarantees(struct arena *arena, const struct target *target,
@@ -199,7 +181,7 @@ const char *lower_policy(struct arena *arena, const struct policy *policy,
     if (!lower_environment(arena, policy, target, order))
         return "env.pass or env.remove has too many wildcards; use fewer or simpler ones";
     order->needed = needed_guarantees(order);
-    order->stages = needed_stages(policy, order);
+    order->parts = needed_parts(policy, order);
 
     const char *refusal = target->lower ? target->lower(arena, policy, order) : NULL;
     uint32_t missing = order->needed & ~target->guarantees & ~order->without;
@@ -209,5 +191,5 @@ const char *lower_policy(struct arena *arena, const struct policy *policy,
 void pin_order(struct order *order, const char *sha256)
 {
     order->locked_sha256 = sha256;
-    order->stages.check_pin = check_pin;
+    order->parts.audit = &audit_part;
 }

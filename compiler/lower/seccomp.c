@@ -208,6 +208,16 @@ static unsigned index_in(const struct call_rule *row, char letter)
     return (unsigned)argument_index(row->arguments, letter);
 }
 
+/* A set-uid or set-gid mode is never let through unseen, even where the policy does without. */
+static label metadata_rule(struct lowering *filter, const struct call_rule *row)
+{
+    label plain = by_host(filter, VERDICT_METADATA);
+    if (row->use != USE_SET_MODE)
+        return plain;
+    return argument(filter, index_in(row, 'm'),
+                    if_any(filter, S_ISUID | S_ISGID, by_host(filter, VERDICT_BROKER), plain));
+}
+
 static label write_rule(struct lowering *filter, const struct call_rule *row)
 {
     switch (row->rule) {
@@ -224,7 +234,7 @@ static label write_rule(struct lowering *filter, const struct call_rule *row)
     case RULE_ABSENT:
         return deny(filter, ENOSYS);
     case RULE_METADATA:
-        return by_host(filter, VERDICT_BROKER);
+        return metadata_rule(filter, row);
     case RULE_GET_ATTRIBUTE:
         return attribute_rule(filter, index_in(row, 'n'), VERDICT_GET_ATTRIBUTE);
     case RULE_LIST_ATTRIBUTES:

@@ -93,8 +93,6 @@ const char *lower_for_windows(struct arena *arena, const struct policy *policy, 
         refusal = refuse_foreign_removals(arena, &policy->env.remove);
     if (!refusal && !pass_system_root(arena, policy, order))
         refusal = "env.pass has too many wildcards; use fewer or simpler ones";
-    order->stages.os_plan_process = os_plan_process;
-    order->stages.os_plan_sandbox = os_plan_sandbox;
     return refusal;
 }
 

@@ -98,7 +98,7 @@ const struct key policy_keys[] = {
              "names (`/dev/fd/63`), and make's jobserver if `MAKEFLAGS` is passed. All others are "
              "closed.",
      .wrong = "keep_fd = 3, 4", .right = "keep_fd = 3\nkeep_fd += 4"},
-    {KEY(exec, scratch, BOOLEAN, SCALAR), .widens = WIDENS_AS_SCRATCH,
+    {PLAIN_KEY(exec, scratch, BOOLEAN, SCALAR, scratch), .widens = WIDENS_AS_SCRATCH,
      .otherwise = "true if confined",
      .help = "Gives the run a fresh private directory, and removes it afterwards. It is `TMPDIR`, "
              "and also `HOME` unless that is passed or set.",
@@ -181,7 +181,7 @@ const struct key policy_keys[] = {
      .otherwise = "no limit", .most = INT32_MAX,
      .help = "The most arguments that the caller may give.",
      .wrong = "max = -1", .right = "max = 2"},
-    {KEY(args, from, WORD, SCALAR), .widens = WIDENS_IF_CHANGED,
+    {PLAIN_KEY(args, from, WORD, SCALAR, from_ssh), .widens = WIDENS_IF_CHANGED,
      CHOICES("argv", "ssh"), .fallback = "argv",
      .help = "Where the caller's arguments come from. `ssh` splits `SSH_ORIGINAL_COMMAND` with "
              "shell quoting and no expansion; its first word must be the program's base name, and "

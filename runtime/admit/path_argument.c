@@ -1,19 +1,18 @@
-#include "runtime/admit/path_argument.h"
-
-#include "runtime/plan/grants.h"
+/* Arguments that are paths: args.under, {path}, {read} and {write}. */
+#include "runtime/admit/admitting.h"
 
 enum { LONGEST_PATH = 4095, MOST_STEPS_UP = 16 };
 
-/* A directory that arguments may lie under. */
-struct allowed_directory {
-    struct strings links; /* on the way to it */
-    char path[];          /* real */
+/* A path, its real form, and where each link on the way lies. */
+struct resolved_path {
+    const char *given, *path;
+    struct strings links;
 };
 
-/* Programs read these as options, response files, URLs or remote hosts. */
+/* Programs read these as options, response files, home directories, URLs or remote hosts. */
 static bool looks_like_path(const char *text)
 {
-    if (!*text || strlen(text) > LONGEST_PATH || *text == '-' || *text == '@' ||
+    if (!*text || strlen(text) > LONGEST_PATH || *text == '-' || *text == '@' || *text == '~' ||
         path_lacks_drive(text) || (os_is_windows && *text == '/'))
         return false;
     for (const char *at = text; *at && !path_is_separator(*at); at++)
@@ -32,108 +31,125 @@ static bool holds_string(const struct strings *strings, const char *string)
 
 /* Whether a link or a .. outside the directory decides where the path leads. The caller might
  * change such a step after the check, and /proc/self means another process to the program. */
-static bool takes_detour(const struct grant *file, const struct allowed_directory *directory)
+static bool takes_detour(const struct resolved_path *file, const struct resolved_path *directory)
 {
     int steps_up = 0;
     for (size_t i = 0; i < file->links.count; i++)
         if (!path_within(file->links.items[i], directory->path) &&
             !holds_string(&directory->links, file->links.items[i]))
             return true;
-    for (const char *at = file->label; *at; at++) {
+    for (const char *at = file->given; *at; at++) {
         const char *rest = path_is_separator(*at) ? after_prefix(at + 1, "..") : NULL;
         if (!rest || (*rest && !path_is_separator(*rest)))
             continue;
         if (++steps_up > MOST_STEPS_UP)
             return true;
-        const char *from = real_path(substring(file->label, (size_t)(at + 1 - file->label)));
+        const char *from = real_path(substring(file->given, (size_t)(at + 1 - file->given)));
         if (!from || !path_within(from, directory->path))
             return true;
     }
     return false;
 }
 
-static void allow_directory(const struct launch *launch, const char *written, struct path_set *set)
+/* Returns a directory of the policy as an absolute path, or null after noting why not. */
+static const char *named_directory(struct admitting *work, const char *written)
 {
-    const char *path;
-    struct strings links = {0};
-    if (os_real_path(program_path(launch, written), &path, &links) < 0)
-        return;
-    struct allowed_directory *directory = allocate(sizeof *directory + strlen(path) + 1);
-    directory->links = links;
-    path_set_add(set, memcpy(directory->path, path, strlen(path)));
+    const char *path = NULL;
+    const struct error *error = program_path(work->anchors, written, &path);
+    if (error)
+        work->error = error;
+    return path;
+}
+
+/* A directory that cannot be resolved admits nothing. */
+static void allow_directory(struct admitting *work, const char *written, struct path_set *set)
+{
+    struct resolved_path *directory = allocate(sizeof *directory);
+    directory->given = named_directory(work, written);
+    if (directory->given &&
+        os_real_path(directory->given, &directory->path, &directory->links) >= 0)
+        path_set_add(set, directory->path)->value = directory;
 }
 
 /* Returns the directory that admits a real path, or null. args.under is resolved once. */
-static const struct allowed_directory *find_directory(struct launch *launch,
-                                                      const struct word *word, const char *path)
+static const struct resolved_path *find_directory(struct admitting *work, const struct word *word,
+                                                  const char *path)
 {
     struct path_set own = {0};
     if (word->directory) {
-        allow_directory(launch, word->directory, &own);
-    } else if (!launch->under) {
-        launch->under = allocate(sizeof *launch->under);
-        FOR_EACH (under, launch->order->under)
-            allow_directory(launch, under, launch->under);
+        allow_directory(work, word->directory, &own);
+    } else if (!work->under) {
+        work->under = allocate(sizeof *work->under);
+        FOR_EACH (under, work->order->under)
+            allow_directory(work, under, work->under);
     }
-    const struct path_member *member = outermost_over(word->directory ? &own : launch->under, path);
-    return member ? (const void *)(member->path - offsetof(struct allowed_directory, path)) : NULL;
+    const struct path_member *member = outermost_over(word->directory ? &own : work->under, path);
+    return member ? member->value : NULL;
 }
 
-static bool lies_on(const struct launch *launch, const char *written, const char *share)
+static bool lies_on(struct admitting *work, const char *written, const char *share)
 {
-    return path_within(formatted("%s\\", program_path(launch, written)), share);
+    const char *directory = named_directory(work, written);
+    return directory && path_within(formatted("%s\\", directory), share);
 }
 
 /* Windows logs on to a share as soon as a path on it is looked at, so the caller may name only one
  * that the policy names. */
-static bool is_on_named_share(const struct launch *launch, const struct word *word,
-                              const char *path)
+static bool is_on_named_share(struct admitting *work, const struct word *word, const char *path)
 {
     const char *share = substring(path, root_length(path));
     if (word->directory)
-        return lies_on(launch, word->directory, share);
-    FOR_EACH (under, launch->order->under)
-        if (lies_on(launch, under, share))
+        return lies_on(work, word->directory, share);
+    FOR_EACH (under, work->order->under)
+        if (lies_on(work, under, share))
             return true;
     return false;
 }
 
-bool path_fits(struct launch *launch, const struct word *word, size_t index, bool keep)
+static void request_file(struct admission *admission, const struct word *word, const char *label,
+                         const struct resolved_path *file, const struct resolved_path *directory)
+{
+    struct file_request *request = allocate(sizeof *request);
+    *request = (struct file_request){.writes = word->kind == WORD_WRITE,
+                                     .label = label,
+                                     .path = file->path,
+                                     .directory = directory->path,
+                                     .links = file->links,
+                                     .next = admission->requests};
+    strings_add_all(&request->links, &directory->links);
+    admission->requests = request;
+}
+
+bool path_fits(struct admitting *work, const struct word *word, size_t index, bool keep)
 {
     const char *prefix = word->prefix ? word->prefix : "";
-    const char *argument = launch->given.items[index], *text = after_prefix(argument, prefix);
-    const char *start = program_directory(launch);
-    if (!word->directory && launch->order->under.count == 0)
+    const char *argument = work->given.items[index], *text = after_prefix(argument, prefix);
+    const char *start = program_directory(work->anchors);
+    if (!word->directory && work->order->under.count == 0)
         return false;
     if (!text || !looks_like_path(text) || (!start && !path_is_absolute(text)))
         return false;
-    if (path_is_remote(text) && !is_on_named_share(launch, word, text))
+    if (path_is_remote(text) && !is_on_named_share(work, word, text))
         return false;
-    struct grant file = {.label = path_join(start, text)};
-    if (os_real_path(file.label, &file.path, &file.links) < 0)
+    struct resolved_path file = {.given = path_join(start, text)};
+    if (os_real_path(file.given, &file.path, &file.links) < 0)
         return false;
-    const struct allowed_directory *directory = find_directory(launch, word, file.path);
+    const struct resolved_path *directory = find_directory(work, word, file.path);
     if (!directory)
         return false;
     if (!keep)
         return true;
 
-    const char *shown = redacted(launch, argument);
+    const char *shown = shown_argument(work, index);
     if (takes_detour(&file, directory)) {
         if (shown != argument)
             return false; /* its real form might escape redaction */
-        launch->given.items[index] = formatted("%s%s", prefix, file.path);
-        launch->paths_rewritten = true;
+        work->given.items[index] = formatted("%s%s", prefix, file.path);
+        work->paths_rewritten = true;
     }
     if (word->kind != WORD_PATH) {
-        struct grant *request = allocate(sizeof *request);
-        *request = (struct grant){.label = shown,
-                                  .path = file.path,
-                                  .access = word->kind == WORD_WRITE ? ACCESS_WRITE : ACCESS_READ,
-                                  .links = directory->links,
-                                  .next = launch->requested};
-        launch->requested = request;
-        launch->has_secret_path |= shown != argument;
+        request_file(work->admission, word, shown, &file, directory);
+        work->admission->has_secret_path |= shown != argument;
     }
     return true;
 }

@@ -1,7 +1,7 @@
 /* args.from = ssh */
 #include "runtime/admit/ssh.h"
 
-#include "runtime/launch.h"
+#include "runtime/admit/admitting.h"
 
 static bool is_blank(char byte)
 {
@@ -43,24 +43,25 @@ ptrdiff_t split_command(const char *command, char *out)
     }
 }
 
-void read_ssh_command(struct launch *launch)
+const struct error *read_ssh_command(struct admitting *work)
 {
-    const char *name = path_name(launch->order->program);
-    const char *command = caller_variable(launch, "SSH_ORIGINAL_COMMAND");
-    if (launch->given.count > 0)
-        refuse_argument(launch, 0, "must come from SSH_ORIGINAL_COMMAND");
+    const char *name = path_name(work->order->program);
+    const char *command = caller_variable(work->call, "SSH_ORIGINAL_COMMAND");
+    if (work->given.count > 0)
+        return refuse_argument(work, 0, "must come from SSH_ORIGINAL_COMMAND");
     if (!command)
         command = "";
     char *words = allocate(strlen(command) + 1);
     ptrdiff_t count = split_command(command, words);
     if (count < 0)
-        fail(FAIL_ARGUMENT, "the SSH command ends inside a quote or after a backslash");
+        return refusal(FAIL_ARGUMENT, "the SSH command ends inside a quote or after a backslash");
     const char *word = words;
     for (ptrdiff_t i = 1; i < count; i++) {
         word = list_next(word);
-        strings_add(&launch->given, word);
+        strings_add(&work->given, word);
     }
     if (strcmp(words, name) != 0)
-        fail(FAIL_ARGUMENT, "the SSH command must start with '%s', not '%s'; %s", name,
-             redacted(launch, words), launch->order->admitted);
+        return refusal(FAIL_ARGUMENT, "the SSH command must start with '%s', not '%s'; %s", name,
+                       redacted(work->order, words), work->order->admitted);
+    return NULL;
 }

@@ -1,39 +1,86 @@
 /* args.template: the program's arguments, with the caller's put in for {1}, {2}... */
-#include "runtime/launch.h"
+#include "runtime/admit/admitting.h"
 
-/* Reads a {N} at the cursor, and returns that argument of the caller's; else null. */
-static const char *read_placeholder(const struct launch *launch, const char **cursor)
+/* A template's word is pieces, each some literal text and then perhaps a placeholder. */
+struct piece {
+    const char *literal;
+    size_t number; /* of the caller's argument, from 1; 0 for none */
+};
+
+static struct piece next_piece(const struct anchors *anchors, const char **cursor)
 {
-    const char *end = *cursor + 1;
-    int64_t number = **cursor == '{' ? read_decimal(&end) : -1;
-    if (number < 1 || *end != '}')
-        return NULL;
-    if ((size_t)number > launch->given.count)
-        fail(FAIL_ARGUMENT, "argument %d is missing; %s", (int)number, launch->order->admitted);
-    *cursor = end + 1;
-    return launch->given.items[number - 1];
+    const char *start = *cursor, *at = start, *end = at;
+    int64_t number = 0;
+    for (; *at; at++) {
+        end = at + 1;
+        number = *at == '{' ? read_decimal(&end) : 0;
+        if (number > 0 && *end == '}')
+            break;
+    }
+    *cursor = *at ? end + 1 : at;
+    return (struct piece){expand_scratch(anchors, substring(start, (size_t)(at - start))),
+                          *at ? (size_t)number : 0};
 }
 
-static void fill_word(struct launch *launch, const char *word)
+static const struct error *fill_word(struct admitting *work, const char *word)
 {
-    struct text filled = {0}, recorded = {0};
+    struct text whole = {0}, recorded = {0};
     do {
-        const char *literal = word, *argument = NULL;
-        size_t length = 0;
-        for (; *word && !(argument = read_placeholder(launch, &word)); word++)
-            length++;
-        literal = expand_scratch(launch, substring(literal, length));
-        argument = argument ? argument : "";
-        text_format(&filled, QUOTE_NOTHING, "%s%s", literal, argument);
-        text_format(&recorded, QUOTE_NOTHING, "%s%s", literal,
-                    *argument ? redacted(launch, argument) : "");
+        struct piece piece = next_piece(work->anchors, &word);
+        if (piece.number > work->given.count)
+            return refuse_absence(work, piece.number - 1);
+        const char *argument = piece.number ? work->given.items[piece.number - 1] : "";
+        text_format(&whole, QUOTE_NOTHING, "%s%s", piece.literal, argument);
+        text_format(&recorded, QUOTE_NOTHING, "%s%s", piece.literal,
+                    *argument ? redacted(work->order, argument) : "");
     } while (*word);
-    const char *whole = redacted(launch, filled.bytes);
-    add_argument(launch, filled.bytes, whole == filled.bytes ? recorded.bytes : whole);
+    const char *shown = redacted(work->order, whole.bytes);
+    add_argument(work->admission, whole.bytes, shown == whole.bytes ? recorded.bytes : shown);
+    return NULL;
 }
 
-void fill_template(struct launch *launch)
+const struct error *fill_template(struct admitting *work)
 {
-    FOR_EACH (word, launch->order->template)
-        fill_word(launch, word);
+    FOR_EACH (word, work->order->template)
+        TRY(fill_word(work, word));
+    return NULL;
+}
+
+/* With as many arguments as some form takes, each is in the place that the caller meant. */
+static bool are_in_place(const struct admitting *work)
+{
+    const struct forms *forms = &work->order->forms;
+    for (uint32_t i = 0; i < forms->count; i++)
+        if (forms->items[i].count == work->given.count)
+            return true;
+    return false;
+}
+
+/* An argument that may be out of place is tried for every placeholder. */
+static bool word_hides(const struct admitting *work, const char *word, size_t index, bool in_place)
+{
+    struct memory_mark mark = mark_memory();
+    struct text whole = {0};
+    bool is_used = false;
+    do {
+        struct piece piece = next_piece(work->anchors, &word);
+        size_t taken = in_place && piece.number <= work->given.count ? piece.number - 1 : index;
+        is_used |= piece.number && taken == index;
+        text_format(&whole, QUOTE_NOTHING, "%s%s", piece.literal,
+                    piece.number ? work->given.items[taken] : "");
+    } while (*word);
+    bool hides = is_used && redacted(work->order, whole.bytes) != whole.bytes;
+    release_memory(mark);
+    return hides;
+}
+
+bool fills_in_secret(const struct admitting *work, size_t index)
+{
+    if (!work->order->redact.next)
+        return false;
+    bool in_place = are_in_place(work);
+    FOR_EACH (word, work->order->template)
+        if (word_hides(work, word, index, in_place))
+            return true;
+    return false;
 }

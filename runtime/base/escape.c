@@ -61,6 +61,10 @@ size_t escape_json(char *out, const char *bytes, size_t length)
         } else if (is_control((const uint8_t *)bytes, size)) {
             at = put_bytes(at, "\\u00", 4);
             at += escape_hex(at, bytes + size - 1, 1);
+        } else if (reorders_text((const uint8_t *)bytes, size)) {
+            char low_byte = (char)((bytes[1] & 3) << 6 | (bytes[2] & 0x3f));
+            at = put_bytes(at, "\\u20", 4);
+            at += escape_hex(at, &low_byte, 1);
         } else {
             if (*bytes == '"' || *bytes == '\\')
                 *at++ = '\\';

@@ -10,8 +10,8 @@
 /* Returns the length of the valid UTF-8 sequence that starts `bytes`, or 0. `length` is not 0. */
 size_t utf8_sequence(const char *bytes, size_t length);
 
-/* Writes the inside of a JSON string, with U+FFFD for bytes that are not UTF-8; returns its
- * length. */
+/* Writes the inside of a JSON string, with U+FFFD for bytes that are not UTF-8, and \u for control
+ * characters and direction overrides; returns its length. */
 size_t escape_json(char *out, const char *bytes, size_t length);
 
 /* Writes one line for a terminal, with \xNN for control characters, direction overrides and bytes

@@ -11,42 +11,35 @@ failure_handler *on_failure(failure_handler *handler)
     return previous;
 }
 
-_Noreturn void fail_with(enum failure_code code, const char *reason)
+_Noreturn void fail_with(const struct error *error)
 {
-    current_handler(code, reason);
-    os_exit(code, 0);
+    if (current_handler)
+        current_handler(error);
+    else
+        say("%s", error->reason);
+    os_exit(error->code, 0);
 }
 
-_Noreturn void fail(enum failure_code code, const char *format, ...)
+void fail_on(const struct error *error)
 {
-    struct text reason = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&reason, QUOTE_TERMINAL, format, arguments);
-    va_end(arguments);
-    fail_with(code, reason.bytes);
-}
-
-int64_t must(int64_t result, const char *action)
-{
-    if (result < 0)
-        fail(FAIL_START, "cannot %s: %s", action, os_error_text(result));
-    return result;
+    if (error)
+        fail_with(error);
 }
 
 int64_t must_on(int64_t result, const char *action, const char *path)
 {
-    return result < 0 ? must(result, formatted("%s '%s'", action, path)) : result;
+    if (result < 0)
+        fail_with(error_of(result, action, path));
+    return result;
 }
 
-void say(const char *format, ...)
+int64_t must(int64_t result, const char *action)
 {
-    struct text line = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_append(&line, "postern: ", 9);
-    text_vformat(&line, QUOTE_TERMINAL, format, arguments);
-    va_end(arguments);
-    text_append(&line, "\n", 1);
-    os_write(os_inherited(2), line.bytes, line.length);
+    return must_on(result, action, NULL);
+}
+
+void say_line(const char *const *format)
+{
+    const char *line = formatted("postern: %s\n", filled(QUOTE_TERMINAL, format));
+    os_write_stream(os_inherited(2), line, strlen(line));
 }

@@ -1,36 +1,27 @@
-/* Refusing and warning. */
+/* Ending a launch that is being carried out, and warning. Planning never fails so: see error.h. */
 #ifndef POSTERN_FAILURE_H
 #define POSTERN_FAILURE_H
 
-#include "runtime/base/text.h"
+#include "runtime/base/error.h"
 
-enum failure_code {
-    FAIL_PROGRAM = 3,
-    FAIL_ARGUMENT = 4,
-    FAIL_START = 5,
-    FAIL_GUARANTEE = 6,
-    FAIL_LOCKED = 7
-};
+/* Does what must be done before the process ends with the error's code. */
+typedef void failure_handler(const struct error *error);
 
-/* Ends the launch, and never returns. `reason` is one line, fit for a terminal. */
-typedef void failure_handler(enum failure_code code, const char *reason);
-
-/* Says who ends the launch in this process; returns who did before. */
+/* Sets the handler; returns the one before. */
 failure_handler *on_failure(failure_handler *handler);
 
-/* Ends the launch with this cause. Each %s is escaped. */
-FORMAT(2) _Noreturn void fail(enum failure_code code, const char *format, ...);
+_Noreturn void fail_with(const struct error *error);
+#define fail(code, ...) fail_with(refusal(code, __VA_ARGS__))
 
-/* The same, with a cause that another process has already put into words. */
-_Noreturn void fail_with(enum failure_code code, const char *reason);
+/* Fails unless `error` is null. */
+void fail_on(const struct error *error);
 
-/* Returns `result`, unless it is an error: then fails with "cannot ACTION: ERROR". */
+/* These return `result`, unless it is an error: then they fail as error_of words it. */
 int64_t must(int64_t result, const char *action);
-
-/* The same, failing with "cannot ACTION 'PATH': ERROR". */
 int64_t must_on(int64_t result, const char *action, const char *path);
 
 /* Prints "postern: " and one line on standard error. Each %s is escaped. */
-FORMAT(1) void say(const char *format, ...);
+void say_line(const char *const *format);
+#define say(...) say_line(FORMAT(__VA_ARGS__))
 
 #endif

@@ -1,6 +1,6 @@
 #include "runtime/base/memory.h"
 
-#include "runtime/base/failure.h"
+#include "runtime/base/error.h"
 #include "runtime/base/os.h"
 
 #ifdef __has_feature

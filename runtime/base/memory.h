@@ -9,8 +9,8 @@
  * threads of a launch may call it at once, and any of them may be killed while it does. */
 void *allocate(size_t size);
 
-/* For the compiler, which may go through any number of policies: release_memory takes back all that
- * was allocated since the mark was made. */
+/* For work that is repeated any number of times: release_memory takes back all that was allocated
+ * since the mark was made. No other process or thread may allocate in between. */
 struct memory_mark {
     struct memory_block *block;
     size_t used;

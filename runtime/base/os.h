@@ -1,11 +1,9 @@
-/* All that the portable stages ask of a platform. Strings are bytes (UTF-8 on Windows). A negative
+/* What the portable code asks of a platform. Strings are bytes (UTF-8 on Windows). A negative
  * result is an error, which os_fault classifies and os_error_text describes. */
 #ifndef POSTERN_OS_H
 #define POSTERN_OS_H
 
-#include "runtime/base/text.h"
-
-struct launch;
+#include "runtime/base/error.h"
 
 /* Errors */
 
@@ -22,6 +20,12 @@ enum os_fault {
 enum os_fault os_fault(int64_t error);
 const char *os_error_text(int64_t error);
 
+/* Whether a result says that there is no such file. No other error may be taken for that. */
+static inline bool is_missing(int64_t result)
+{
+    return result < 0 && os_fault(result) == FAULT_MISSING;
+}
+
 /* The process and its host */
 
 /* Windows: `\` separates too, paths may start with a drive, PATH is split at `;`, PATHEXT applies,
@@ -34,8 +38,31 @@ struct os_caller {
     int64_t login_uid; /* likewise */
 };
 
-/* Makes the process fit to launch from; fails if it is set-uid or set-gid. */
-void os_prepare(void);
+/* Whom the program runs as. */
+struct identity {
+    bool differs; /* from the caller; if false the rest means nothing */
+    uint32_t uid, gid;
+    uint32_t *groups;
+    size_t group_count;
+};
+
+/* Fills in the user of exec.user: a name, or uid:gid. Returns null, or why the caller cannot run a
+ * program so, in words that follow the name. */
+const char *os_find_user(const char *name, struct identity *user);
+
+/* Whether a program that runs as this user has the administrator's powers. */
+bool os_is_privileged(const struct identity *user);
+
+/* Makes the process fit to launch from; refuses if it is set-uid or set-gid. */
+const struct error *os_prepare(void);
+
+/* For a launch that is about to wait, and has not started its program. From here on, until
+ * os_hold_signals, a signal that asks the process to end fails the launch, so that it is recorded.
+ */
+void os_catch_interruptions(void);
+
+/* Returns an error if long work should be given up, because the caller no longer waits; else 0. */
+int64_t os_interruption(void);
 
 /* From here on no signal that can be held ends the launcher before it has cleaned up. */
 void os_hold_signals(void);
@@ -94,6 +121,9 @@ int64_t os_read_at(os_handle file, void *bytes, size_t length, int64_t offset);
 /* Writes all of the bytes; returns 0 or an error. */
 int64_t os_write(os_handle file, const void *bytes, size_t length);
 
+/* The same for a stream whose reader may have stopped reading: it waits a limited time for room. */
+int64_t os_write_stream(os_handle stream, const void *bytes, size_t length);
+
 /* Returns once the file's content, or the directory's entries, are on the disk. */
 int64_t os_sync(os_handle file);
 
@@ -103,6 +133,9 @@ int64_t os_status_of(os_handle file, struct os_status *status);
 /* Takes the file's exclusive lock until it is closed; FAULT_LOCKED after `wait_ms` without it. */
 int64_t os_lock(os_handle file, uint64_t wait_ms);
 
+/* Gives the lock up, even if a process that is stuck in the kernel still has the file open. */
+void os_unlock(os_handle file);
+
 /* Replaces `new_name` in one step. */
 int64_t os_rename(os_handle directory, const char *name, os_handle new_directory,
                   const char *new_name);
@@ -111,8 +144,8 @@ int64_t os_rename(os_handle directory, const char *name, os_handle new_directory
 int64_t os_remove(os_handle directory, const char *name);
 int64_t os_remove_directory(os_handle directory, const char *name);
 
-/* Makes a directory that is private to the user that the program runs as. */
-int64_t os_make_directory(const struct launch *launch, const char *path);
+/* Makes a directory that is private to this user. */
+int64_t os_make_directory(const char *path, const struct identity *owner);
 
 /* Gives its owner full access to a directory; with a null `name`, to `directory` itself. */
 int64_t os_reclaim_directory(os_handle directory, const char *name);
@@ -138,27 +171,22 @@ int64_t os_may_write(const char *path);
 
 /* Confining */
 
-enum access { ACCESS_READ, ACCESS_WRITE, ACCESS_SOCKET };
-
-/* Lets the program reach an absolute path; FAULT_LINK if any component is a link. */
-int64_t os_grant(struct launch *launch, const char *path, enum access access);
+/* Looks an absolute path up; FAULT_LINK if any component is a link. Returns a handle that stands
+ * for that very file, or 0 if there is none to spare. */
+os_handle os_find_exactly(const char *path);
 
 /* Opens a directory to start from; FAULT_LINK if any component is a link. */
 os_handle os_open_exactly(const char *path);
 
-/* Creates an empty file that belongs to the user that the program runs as. */
-int64_t os_create_for_program(const struct launch *launch, os_handle directory, const char *name);
+/* Creates an empty file that belongs to this user, and returns it. `mask`, unless it is negative,
+ * takes the place of the caller's umask. */
+os_handle os_create_for(const struct identity *owner, os_handle directory, const char *name,
+                        int mask);
+
+/* Whether this process has a controlling terminal that none of its standard streams is. */
+bool os_has_unused_terminal(void);
 
 /* Returns the loader that an executable names in its header, or null. */
 const char *os_loader(os_handle executable);
-
-/* Running */
-
-/* Starts the program, supervises it and ends its tree; fills in launch->result. For a check, does
- * all that it can short of starting the program. Calls while_running once the program runs. */
-void os_run(struct launch *launch);
-
-/* Says in a few words how this launch enforces one guarantee. */
-const char *os_means(const struct launch *launch, uint32_t guarantee);
 
 #endif

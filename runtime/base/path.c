@@ -125,7 +125,7 @@ const char *unique_name(const char *prefix)
 {
     uint64_t random = 0;
     os_random(&random, sizeof random);
-    return formatted("%s%lld", prefix, (long long)(random >> 8));
+    return formatted("%s%s", prefix, decimal(random >> 8));
 }
 
 int named_descriptor(const char *path)

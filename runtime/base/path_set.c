@@ -80,9 +80,3 @@ const struct path_member *innermost_over(const struct path_set *set, const char 
         found = member;
     return found;
 }
-
-size_t deepest_over(const struct path_set *set, const char *path)
-{
-    const struct path_member *member = innermost_over(set, path);
-    return member ? strlen(member->path) : 0;
-}

@@ -35,6 +35,4 @@ const struct path_member *next_over(struct path_walk *walk);
 const struct path_member *outermost_over(const struct path_set *set, const char *path);
 const struct path_member *innermost_over(const struct path_set *set, const char *path);
 
-size_t deepest_over(const struct path_set *set, const char *path);
-
 #endif

@@ -14,6 +14,12 @@ void strings_add(struct strings *strings, const char *string)
     strings->items[strings->count] = NULL;
 }
 
+void strings_add_all(struct strings *strings, const struct strings *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        strings_add(strings, more->items[i]);
+}
+
 static void merge_sort(const char **items, size_t count, const char **spare,
                        int (*compare)(const char *, const char *))
 {

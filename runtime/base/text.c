@@ -27,13 +27,17 @@ void text_append(struct text *text, const char *bytes, size_t length)
     text_extend(text, length);
 }
 
-static void append_number(struct text *text, uint64_t number, int width)
+void text_put(struct text *text, const char *string)
+{
+    text_append(text, string, strlen(string));
+}
+
+void text_number(struct text *text, uint64_t number, int width)
 {
     char digits[24];
     char *start = digits + sizeof digits;
-    do
+    for (; number > 0 || width > 0; number /= 10, width--)
         *--start = (char)('0' + number % 10);
-    while ((number /= 10) | (--width > 0));
     text_append(text, start, (size_t)(digits + sizeof digits - start));
 }
 
@@ -57,44 +61,30 @@ static void append_quoted(struct text *text, enum quoting quoting, const char *s
     text_append(text, "\"", quotes);
 }
 
-void text_vformat(struct text *text, enum quoting quoting, const char *format, va_list arguments)
+void text_fill(struct text *text, enum quoting quoting, const char *const *format)
 {
-    for (;; format++) {
-        const char *literal = format;
-        while (*format && *format != '%')
-            format++;
-        text_append(text, literal, (size_t)(format - literal));
-        if (!*format++)
+    for (const char *at = *format;; at += 2) {
+        const char *literal = at;
+        while (*at && (at[0] != '%' || at[1] != 's'))
+            at++;
+        text_append(text, literal, (size_t)(at - literal));
+        if (!*at)
             return;
-        int width = (int)read_decimal(&format);
-        if (*format == 's') {
-            append_quoted(text, quoting, va_arg(arguments, const char *));
-            continue;
-        }
-        long long number = *format == 'd' ? va_arg(arguments, int) : va_arg(arguments, long long);
-        format += *format == 'd' ? 0 : 2;
-        if (number < 0)
-            append_quoted(text, quoting, NULL);
-        else
-            append_number(text, (uint64_t)number, width);
+        append_quoted(text, quoting, *++format);
     }
 }
 
-void text_format(struct text *text, enum quoting quoting, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(text, quoting, format, arguments);
-    va_end(arguments);
-}
-
-char *formatted(const char *format, ...)
+char *filled(enum quoting quoting, const char *const *format)
 {
     struct text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(&text, QUOTE_NOTHING, format, arguments);
-    va_end(arguments);
+    text_fill(&text, quoting, format);
+    return text.bytes;
+}
+
+char *decimal(uint64_t number)
+{
+    struct text text = {0};
+    text_number(&text, number, 1);
     return text.bytes;
 }
 

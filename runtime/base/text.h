@@ -5,13 +5,16 @@
 #include "runtime/base/bytes.h"
 #include "runtime/base/memory.h"
 
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Formats know %s, %d, %lld and %0Nd, and nothing else. A null string or a negative number is
- * written as null. */
-#define FORMAT(index) __attribute__((format(__printf__, index, (index) + 1)))
+/* A format and its arguments, as an array. Every argument is a string, and %s is the only
+ * conversion, so anything else fails to compile. A null string is written as null. */
+#define FORMAT(...) ((void)(0 && check_format(__VA_ARGS__)), (const char *const[]){__VA_ARGS__})
+#pragma GCC diagnostic error "-Wint-conversion"
+
+/* Never called: it has the compiler count the arguments. */
+__attribute__((format(__printf__, 1, 2))) int check_format(const char *format, ...);
 
 /* Growing text, always followed by a NUL once anything was appended. Zero is empty. */
 struct text {
@@ -34,11 +37,20 @@ enum quoting {
 };
 
 void text_append(struct text *text, const char *bytes, size_t length);
-void text_vformat(struct text *text, enum quoting quoting, const char *format, va_list arguments);
-FORMAT(3) void text_format(struct text *text, enum quoting quoting, const char *format, ...);
+void text_put(struct text *text, const char *string);
 
-/* Returns a new string, with each %s as it is. */
-FORMAT(1) char *formatted(const char *format, ...);
+/* Appends a number with at least `width` digits. */
+void text_number(struct text *text, uint64_t number, int width);
+
+void text_fill(struct text *text, enum quoting quoting, const char *const *format);
+#define text_format(text, quoting, ...) text_fill(text, quoting, FORMAT(__VA_ARGS__))
+
+/* Returns a new string. `formatted` writes each %s as it is. */
+char *filled(enum quoting quoting, const char *const *format);
+#define formatted(...) filled(QUOTE_NOTHING, FORMAT(__VA_ARGS__))
+
+/* Returns a new string of a number's digits. */
+char *decimal(uint64_t number);
 
 /* Returns a new string of these bytes. */
 char *substring(const char *bytes, size_t length);
@@ -50,6 +62,7 @@ const char *after_prefix(const char *string, const char *prefix);
 int64_t read_decimal(const char **cursor);
 
 void strings_add(struct strings *strings, const char *string);
+void strings_add_all(struct strings *strings, const struct strings *more);
 
 /* Sorts in O(n log n), keeping equal strings in their order. */
 void strings_sort(struct strings *strings, int (*compare)(const char *, const char *));

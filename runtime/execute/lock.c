@@ -1,21 +1,37 @@
-/* exec.lock: one run at a time. The launcher holds the lock until it ends. */
-#include "runtime/launch.h"
+/* exec.lock: one run at a time. It is held until the tree has ended and the records are written. */
+#include "runtime/execute/run.h"
 
-void take_lock(struct launch *launch)
+bool take_lock(struct run *run)
 {
-    bool check = launch->call->check;
-    const char *path = caller_path(launch, launch->order->lock);
+    const char *path = run->plan->records.lock;
+    uint64_t wait_ms = run->plan->order->lock_wait_ms;
     unsigned flags = OPEN_READ | OPEN_WRITE | OPEN_NO_FOLLOW | OPEN_NO_WAIT;
-    os_handle file = os_open(OS_HERE, path, check ? flags : flags | OPEN_CREATE);
-    if (check && file < 0 && os_fault(file) == FAULT_MISSING) {
+    os_handle file = os_open(OS_HERE, path, run->is_rehearsal ? flags : flags | OPEN_CREATE);
+    if (run->is_rehearsal && is_missing(file)) {
         must_on(os_may_write(path_parent(path)), "open the lock", path);
-        return;
+        return false;
     }
-    int64_t result = os_lock(must_on(file, "open the lock", path), launch->order->lock_wait_ms);
+    int64_t result = os_lock(must_on(file, "open the lock", path), 0);
+    bool waits = result < 0 && os_fault(result) == FAULT_LOCKED && wait_ms > 0;
+    if (waits) {
+        os_catch_interruptions();
+        result = os_lock(file, wait_ms);
+        os_hold_signals();
+    }
     if (result < 0 && os_fault(result) == FAULT_LOCKED)
-        fail(FAIL_LOCKED, "another run holds the lock '%s' (exec.lock_wait_ms is %lld)", path,
-             (long long)launch->order->lock_wait_ms);
+        fail(FAIL_LOCKED, "another run holds the lock '%s' (exec.lock_wait_ms is %s)", path,
+             decimal(wait_ms));
     must_on(result, "take the lock", path);
-    if (check)
-        os_close(file);
+    run->lock = file;
+    run->holds_lock = true;
+    if (run->is_rehearsal)
+        release_lock(run);
+    return waits;
+}
+
+void release_lock(struct run *run)
+{
+    if (run->holds_lock)
+        os_unlock(run->lock);
+    run->holds_lock = false;
 }

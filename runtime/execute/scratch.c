@@ -1,45 +1,23 @@
 /* The scratch directory. */
-#include "runtime/launch.h"
+#include "runtime/execute/run.h"
 
-static const char *replace_placeholder(const struct launch *launch, const char *text)
+void make_scratch(struct run *run)
 {
-    if (!strchr(text, '{'))
-        return text;
-    struct text expanded = {0};
-    while (*text) {
-        const char *rest = after_prefix(text, "{scratch}");
-        text_append(&expanded, rest ? launch->scratch : text, rest ? strlen(launch->scratch) : 1);
-        text = rest ? rest : text + 1;
-    }
-    return expanded.bytes;
-}
-
-void name_scratch(struct launch *launch)
-{
-    const char *parent = caller_variable(launch, os_is_windows ? "TEMP" : "TMPDIR");
-    if (!parent || !path_is_absolute(parent))
-        parent = os_is_windows ? "C:\\Windows\\Temp" : "/tmp";
-    os_real_path(parent, &parent, NULL); /* if this fails, so does create_scratch */
-    launch->scratch = path_join(parent, unique_name("postern-"));
-    if (launch->order->stages.name_scratch) /* and not as a stand-in for /tmp */
-        launch->expand = replace_placeholder;
-}
-
-static void remove_scratch(struct launch *launch);
-
-void create_scratch(struct launch *launch)
-{
-    const char *path = launch->scratch;
-    if (launch->scratch_in_tmpfs)
+    struct plan *plan = run->plan;
+    const char *path = plan->scratch;
+    if (!path || plan->scratch_in_tmpfs || run->has_scratch)
         return;
-    must_on(launch->call->check ? os_may_write(path_parent(path)) : os_make_directory(launch, path),
-            "make a scratch directory in", path_parent(path));
-    if (launch->call->check)
+    const char *parent = path_parent(path);
+    must_on(run->is_rehearsal ? os_may_write(parent) : os_make_directory(path, &plan->user),
+            "make a scratch directory in", parent);
+    if (run->is_rehearsal)
         return;
-    launch->remove_scratch = remove_scratch;
-    launch->scratch_handle = -1;
-    launch->scratch_handle =
-        must_on(os_open(OS_HERE, path, OPEN_READ | OPEN_DIRECTORY | OPEN_NO_FOLLOW), "open", path);
+    run->scratch = os_open(OS_HERE, path, OPEN_READ | OPEN_DIRECTORY | OPEN_NO_FOLLOW);
+    run->has_scratch = true;
+    must_on(run->scratch, "open", path);
+    if (plan->order->confined)
+        add_grant(&plan->grants,
+                  &(struct grant){.kind = PATH_WRITABLE, .label = path, .path = path});
 }
 
 /* The program may have left links, locked directories or any depth. So nothing is followed or
@@ -48,14 +26,15 @@ struct clearing {
     os_handle top, directory;
     const char *prefix; /* of the names of moved directories */
     struct text name;
-    long long moved;
+    uint64_t moved;
     bool progressed;
 };
 
 static void move_to_top(struct clearing *clearing, const char *name)
 {
     clearing->name.length = 0;
-    text_format(&clearing->name, QUOTE_NOTHING, "%s-%lld", clearing->prefix, clearing->moved++);
+    text_format(&clearing->name, QUOTE_NOTHING, "%s-", clearing->prefix);
+    text_number(&clearing->name, clearing->moved++, 1);
     int64_t result = os_rename(clearing->directory, name, clearing->top, clearing->name.bytes);
     if (result < 0 && os_reclaim_directory(clearing->directory, name) >= 0)
         result = os_rename(clearing->directory, name, clearing->top, clearing->name.bytes);
@@ -91,20 +70,39 @@ static void clear_entry(void *context, const char *name)
         move_to_top(clearing, name);
 }
 
-static void remove_scratch(struct launch *launch)
+static void empty_directory(os_handle top)
 {
-    launch->remove_scratch = NULL;
-    os_handle top = launch->scratch_handle;
-    int64_t result = os_remove_directory(OS_HERE, launch->scratch);
-    if (result < 0 && top >= 0) {
-        struct clearing clearing = {.top = top, .directory = top, .prefix = unique_name("")};
-        os_reclaim_directory(top, NULL);
-        do {
-            clearing.progressed = false;
-            os_list(top, clear_entry, &clearing);
-        } while (clearing.progressed);
-        result = os_remove_directory(OS_HERE, launch->scratch);
-    }
-    if (result < 0 && os_fault(result) != FAULT_MISSING)
-        say("cannot remove '%s': %s", launch->scratch, os_error_text(result));
+    struct clearing clearing = {.top = top, .directory = top, .prefix = unique_name("")};
+    os_reclaim_directory(top, NULL);
+    do {
+        clearing.progressed = false;
+        os_list(top, clear_entry, &clearing);
+    } while (clearing.progressed);
+}
+
+/* A directory that the program has moved away is the program's, and so is any other in its place.
+ */
+static int64_t remove_unless_moved(const char *path, os_handle directory)
+{
+    struct os_status made = {0}, found = {0};
+    int64_t result = os_status(OS_HERE, path, false, &found);
+    if (result >= 0)
+        result = os_status_of(directory, &made);
+    if (result < 0 || !is_same_file(&made, &found))
+        return result;
+    empty_directory(directory);
+    return os_remove_directory(OS_HERE, path);
+}
+
+void remove_scratch(struct run *run)
+{
+    const char *path = run->plan->scratch;
+    if (!run->has_scratch)
+        return;
+    int64_t result = os_remove_directory(OS_HERE, path);
+    if (result < 0)
+        result = remove_unless_moved(path, run->scratch);
+    run->has_scratch = false;
+    if (result < 0 && !is_missing(result))
+        say("cannot remove '%s': %s", path, os_error_text(result));
 }

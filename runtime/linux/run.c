@@ -1,48 +1,25 @@
-/* Running the program under a supervisor. */
-#include "runtime/linux/linux.h"
+/* Running the program on Linux. */
+#include "runtime/linux/supervise/supervise.h"
 
-const struct sandbox_steps *sandbox_steps;
-
-void run_here(struct launch *launch)
+/* A plain gate's filter has no answers that depend on the host. */
+static void deny_network(struct run *run)
 {
-    int64_t result = SYS(prctl, PR_SET_CHILD_SUBREAPER, 1);
+    const struct filter *filter = &run->plan->order->filter;
+    int64_t result = filter->count ? install_filter(filter->instructions, filter->count, 0) : 0;
     if (result < 0)
-        lack_guarantees(launch, GUARANTEE_TREE, "the launcher cannot become a subreaper",
-                        "use a real Linux kernel");
-    int program = spawn_program(launch);
-    if (sandbox_steps)
-        sandbox_steps->started(launch);
-    while_running(launch);
-    supervise(launch, program);
-    if (sandbox_steps)
-        sandbox_steps->ended(launch);
+        do_without_seccomp(run->plan, result);
 }
 
-void run_supervised(struct launch *launch)
+void os_run(struct run *run)
 {
-    /* A child that was here before is not the run's, and neither are its orphans. */
-    if (!has_child(P_ALL, 0)) {
-        run_here(launch);
-        return;
-    }
-    const struct setback *setback = run_in_fork(launch, 0, NULL);
-    if (setback)
-        fail(FAIL_START, "cannot start a process: %s", setback->cause);
-}
-
-void os_run(struct launch *launch)
-{
-    if (launch->order->filter.count)
-        warn_of_lost_privilege(launch);
-    launch->kept = kept_descriptors(launch);
-    close_strays_on_exec(launch->kept);
-    (sandbox_steps ? sandbox_steps->run : run_supervised)(launch);
-}
-
-const char *os_means(const struct launch *launch, uint32_t guarantee)
-{
-    (void)launch;
-    return guarantee == GUARANTEE_TREE ? "subreaper"
-           : sandbox_steps             ? sandbox_steps->means(guarantee)
-                                       : "seccomp";
+    const struct order *order = run->plan->order;
+    if (order->filter.count)
+        warn_of_lost_privilege(run->plan);
+    run->kept = kept_descriptors(run->plan);
+    close_strays_on_exec(run->kept);
+    if (order->parts.sandbox)
+        order->parts.sandbox->run(run);
+    else
+        start_and_supervise(run, &(struct event_loop){0},
+                            &(struct start_hooks){.confine = deny_network});
 }

@@ -1,5 +1,6 @@
 /* A launcher's first instructions. There is no libc and no loader: it relocates itself. */
-#include "runtime/linux/linux.h"
+#include "runtime/launch.h"
+#include "runtime/linux/host/host.h"
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the toolchain's names */
 extern const struct elf_header __ehdr_start __attribute__((visibility("hidden")));

@@ -48,7 +48,13 @@ int64_t await_writable(int descriptor)
 {
     struct pollfd stream = {.fd = descriptor, .events = POLLOUT};
     int64_t result = SYS(poll, &stream, 1, -1);
-    return result < 0 && result != -EINTR ? result : 0;
+    return result < 0 ? result : 0;
+}
+
+/* A pipe's size cannot be set here. */
+void make_room_in_pipe(int descriptor, size_t length)
+{
+    (void)descriptor, (void)length;
 }
 
 /* Only a signal could end a blocking flock, and it would be passed on to the program. */
@@ -82,6 +88,17 @@ int64_t os_list(os_handle directory, os_visitor *visit, void *context)
 os_handle os_open_exactly(const char *path)
 {
     return SYS(open, path, O_SEARCH | O_NOFOLLOW_ANY | O_CLOEXEC);
+}
+
+/* Seatbelt matches paths when they are used, so no handle is of use. */
+os_handle os_find_exactly(const char *path)
+{
+    struct os_status status;
+    const char *real;
+    int64_t result = os_real_path(path, &real, NULL);
+    if (result >= 0)
+        result = strcmp(real, path) == 0 ? os_status(OS_HERE, path, false, &status) : -ELOOP;
+    return result;
 }
 
 /* The profile lets every program reach dyld. */

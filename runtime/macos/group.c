@@ -2,6 +2,7 @@
 #include "runtime/macos/macos.h"
 
 #include <libproc.h>
+#include <mach/mach_time.h>
 
 struct numbers list_group(int group)
 {
@@ -58,4 +59,22 @@ bool tree_remains(int program, bool has_children)
             return false;
         previous = fingerprint;
     }
+}
+
+/* The times are in the units of mach_absolute_time, and leave out children that were reaped. */
+struct activity measure_tree(int program)
+{
+    struct activity activity = {0};
+    mach_timebase_info_data_t unit = {1, 1};
+    mach_timebase_info(&unit);
+    struct numbers members = list_group(program);
+    for (uint32_t i = 0; i < members.count; i++) {
+        struct proc_taskinfo task;
+        if (proc_pidinfo((int)members.items[i], PROC_PIDTASKINFO, 0, &task, sizeof task) <= 0)
+            continue;
+        uint64_t time = task.pti_total_user + task.pti_total_system;
+        activity.cpu_ms += (int64_t)(time * unit.numer / unit.denom / 1000000);
+        activity.is_runnable |= task.pti_numrunning > 0;
+    }
+    return activity;
 }

@@ -8,6 +8,7 @@
 enum { KEEPER_INTERVAL_MS = 10, KEEPER_ROUNDS = 500 };
 
 static int keeper, lifeline[2];
+static void (*recover_launch)(void);
 
 static bool tell_keeper(int64_t number)
 {
@@ -36,7 +37,7 @@ static void wake_from(int64_t deadline, int launcher)
     }
 }
 
-static _Noreturn void keep_watch(int launcher)
+static _Noreturn void keep_watch(struct run *run, int launcher)
 {
     int64_t program = 0, deadline = NO_DEADLINE;
     close(lifeline[1]);
@@ -48,16 +49,34 @@ static _Noreturn void keep_watch(int launcher)
     for (int round = 0; round < KEEPER_ROUNDS && signal_group((int)program, SIGKILL).signalled;
          round++)
         poll(NULL, 0, KEEPER_INTERVAL_MS);
+    run->result->outcome = OUTCOME_EXITED;
+    run->result->has_survivors = signal_group((int)program, 0).signalled > 0;
+    note_killed(run->result);
+    recover_launch();
     _exit(0);
 }
 
-void start_keeper(void)
+_Noreturn void os_protect_run(struct run *run, void (*proceed)(void), void (*recover)(void))
+{
+    (void)run;
+    recover_launch = recover;
+    proceed();
+    _exit(FAIL_START);
+}
+
+/* Killing the launcher ends its work at once. */
+int64_t os_interruption(void)
+{
+    return 0;
+}
+
+void start_keeper(struct run *run)
 {
     int launcher = getpid();
     open_pipe(lifeline);
     keeper = (int)must(SYS0(fork), "start a process");
     if (keeper == 0)
-        keep_watch(launcher);
+        keep_watch(run, launcher);
     close(lifeline[0]);
 }
 

@@ -5,14 +5,24 @@
 #include "runtime/macos/sys/sys.h"
 #include "runtime/posix/posix.h"
 
+/* What a Mac may lack. None has those from the third on. */
+enum facility {
+    HAS_PROCESS_LIST = 1 << 0,
+    HAS_SEATBELT = 1 << 1,
+    HAS_OWN_NETWORK = 1 << 2,
+    HAS_OWN_PIDS = 1 << 3,
+    HAS_MOUNTS = 1 << 4,
+    HAS_CAPABILITIES = 1 << 5
+};
+
 /* Makes a pipe whose ends close on exec, or fails the launch. */
 void open_pipe(int ends[2]);
 
 /* Returns all that comes through a pipe, which it closes. */
 struct text drain_pipe(int ends[2]);
 
-/* Starts `command`'s program in a new process group, and returns its id once it is executed. */
-int spawn_program(struct launch *command);
+/* Starts these words in a new process group, and returns its id once they are executed. */
+int spawn_program(struct run *run, const struct strings *words);
 
 /* Signals */
 
@@ -27,16 +37,17 @@ bool watch_for_exit(int process);
 
 /* Takes the signal's default action, whatever the caller had arranged. With `whole_job`, the rest
  * of the launcher's group gets it too. */
-void succumb_to(int signal, bool whole_job);
+void raise_by_default(int signal, bool whole_job);
 
 /* Process groups */
 
 /* Returns the ids of a group's members, which last until the next call. */
 struct numbers list_group(int group);
 
-/* The keeper: a process that kills the program's group if the launcher is killed. */
+/* The keeper: a process that kills the program's group if the launcher is killed, and then cleans
+ * up and writes the records. */
 
-void start_keeper(void);
+void start_keeper(struct run *run);
 void dismiss_keeper(void);
 
 /* In the child: names this process as the leader of the group to kill. */
@@ -47,18 +58,18 @@ bool wake_launcher_at(int64_t deadline);
 
 /* The terminal */
 
-void begin_job_control(const struct launch *launch, int program);
+void begin_job_control(const struct order *order, int program);
 
 /* Takes the terminal back, if the program was given it. */
 void end_job_control(void);
 
 /* Seatbelt */
 
-/* Turns `command`, a copy of the launch, into one that applies the order's profile and then runs
- * the program. If this host cannot apply it, leaves the copy alone and lacks the guarantees. */
-void wrap_in_seatbelt(struct launch *launch, struct launch *command);
+/* Returns the words that apply the order's profile and then run the program. If this host cannot
+ * apply it, the plan does without, and the words are just the program's. */
+struct strings wrap_in_seatbelt(struct plan *plan);
 
 /* Appends a -D option of sandbox-exec for each path of a confined launch. */
-void add_parameters(struct strings *words, const struct launch *launch);
+void add_parameters(struct strings *words, const struct plan *plan);
 
 #endif

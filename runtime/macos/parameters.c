@@ -1,12 +1,11 @@
 /* A launch's paths as parameters of its profile, where each is a string and never code. The names
  * are those that templates/macos/confined.sb.in reads: KIND_0, KIND_1 and so on, with no gap. */
 #include "runtime/macos/macos.h"
-#include "runtime/plan/grants.h"
 
 static void add_parameter(struct strings *words, const char *kind, size_t index, const char *value)
 {
     strings_add(words, "-D");
-    strings_add(words, formatted("%s_%lld=%s", kind, (long long)index, value));
+    strings_add(words, formatted("%s_%s=%s", kind, decimal(index), value));
 }
 
 static void add_series(struct strings *words, const char *kind, const struct strings *paths)
@@ -15,22 +14,28 @@ static void add_series(struct strings *words, const char *kind, const struct str
         add_parameter(words, kind, i, paths->items[i]);
 }
 
-static void add_all(struct path_set *set, const struct strings *paths)
+/* Returns the paths of the rules whose kinds are in a mask. */
+static struct strings paths_of(const struct path_map *map, unsigned kinds)
 {
-    for (size_t i = 0; i < paths->count; i++)
-        path_set_add(set, paths->items[i]);
+    struct path_set paths = {0};
+    for (const struct path_rule *rule = map->first; rule; rule = rule->next)
+        if (kinds >> rule->kind & 1)
+            path_set_add(&paths, rule->path);
+    return paths.members;
 }
 
 /* Of the rules that match, the last one counts; sorted, a path comes after those above it. */
 static void add_layers(struct strings *words, const struct grants *grants)
 {
-    struct path_set layers = {0};
-    add_all(&layers, &grants->writable.members);
-    add_all(&layers, &grants->carved.members);
-    strings_sort(&layers.members, strcmp);
-    add_series(words, "LAYER", &layers.members);
-    for (size_t i = 0; i < layers.members.count; i++)
-        if (may_change(grants, layers.members.items[i]))
+    struct strings layers = {0};
+    struct strings paths = paths_of(&grants->map, 1U << PATH_WRITABLE | 1U << PATH_READ_ONLY);
+    for (size_t i = 0; i < paths.count; i++)
+        if (path_map_ask(&grants->map, paths.items[i]).write_grant)
+            strings_add(&layers, paths.items[i]);
+    strings_sort(&layers, strcmp);
+    add_series(words, "LAYER", &layers);
+    for (size_t i = 0; i < layers.count; i++)
+        if (may_change(grants, layers.items[i]))
             add_parameter(words, "WRITABLE", i, "yes");
 }
 
@@ -40,28 +45,30 @@ static void add_pins(struct strings *words, const struct grants *grants)
 {
     struct path_set pins = {0}, pinned_grants = {0};
     struct strings above_carve_outs = list_pins(grants, &pinned_grants);
-    add_all(&pins, &above_carve_outs);
-    for (size_t i = 0; i < grants->writable.members.count; i++) {
-        const char *path = grants->writable.members.items[i];
+    struct strings writable = paths_of(&grants->map, 1U << PATH_WRITABLE);
+    for (size_t i = 0; i < above_carve_outs.count; i++)
+        path_set_add(&pins, above_carve_outs.items[i]);
+    for (size_t i = 0; i < writable.count; i++) {
+        const char *path = writable.items[i];
         if (!path[1] || !may_change(grants, path_parent(path)))
             path_set_add(&pins, path);
     }
     add_series(words, "PIN", &pins.members);
 }
 
-void add_parameters(struct strings *words, const struct launch *launch)
+static void add_rules(struct strings *words, const char *name, const struct path_map *map,
+                      unsigned kinds)
 {
-    struct grants *grants = launch->grants;
-    struct path_set readable = {0}, sockets = {0};
-    for (const struct grant *grant = grants->all; grant; grant = grant->next)
-        path_set_add(grant->access == ACCESS_SOCKET ? &sockets : &readable, grant->path);
-    if (launch->scratch) {
-        path_set_add(&readable, launch->scratch);
-        path_set_add(&grants->writable, launch->scratch);
-    }
-    add_series(words, "READ", &readable.members);
-    add_layers(words, grants);
-    add_series(words, "SOCKET", &sockets.members);
-    add_series(words, "HIDDEN", &grants->hidden.members);
-    add_pins(words, grants);
+    struct strings paths = paths_of(map, kinds);
+    add_series(words, name, &paths);
+}
+
+void add_parameters(struct strings *words, const struct plan *plan)
+{
+    const struct path_map *map = &plan->grants.map;
+    add_rules(words, "READ", map, 1U << PATH_READABLE | 1U << PATH_READ_ONLY | 1U << PATH_WRITABLE);
+    add_layers(words, &plan->grants);
+    add_rules(words, "SOCKET", map, 1U << PATH_SOCKET);
+    add_rules(words, "HIDDEN", map, 1U << PATH_HIDDEN);
+    add_pins(words, &plan->grants);
 }

@@ -12,7 +12,7 @@ const char *os_error_text(int64_t error)
 }
 
 /* Any process of the same user can ask the kernel for the strings that this one started with. */
-void protect_launcher(void)
+int64_t protect_launcher(void)
 {
     for (char **variable = *_NSGetEnviron(); *variable; variable++) {
         char *original = *variable;
@@ -20,6 +20,7 @@ void protect_launcher(void)
         *variable = substring(original, length);
         memset(original, 0, length);
     }
+    return 0;
 }
 
 void *os_map(size_t size)

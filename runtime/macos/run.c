@@ -1,6 +1,5 @@
-/* Running the program under a supervisor, and keeping account of what macOS cannot give. */
+/* Running the program under a supervisor. */
 #include "runtime/macos/macos.h"
-#include "runtime/plan/grants.h"
 
 static void close_stray_on_exec(void *kept, const char *name)
 {
@@ -19,59 +18,26 @@ static void close_strays_on_exec(struct numbers kept)
     os_close(directory);
 }
 
-/* Seatbelt matches paths when they are used, so a grant is only checked here. */
-int64_t os_grant(struct launch *launch, const char *path, enum access access)
+void os_run(struct run *run)
 {
-    (void)launch, (void)access;
-    struct os_status status;
-    const char *real;
-    int64_t result = os_real_path(path, &real, NULL);
-    if (result >= 0)
-        result = strcmp(real, path) == 0 ? os_status(OS_HERE, path, false, &status) : -ELOOP;
-    return result;
-}
-
-void os_plan_sandbox(struct launch *launch)
-{
-    const struct order *order = launch->order;
-    if (order->net_mode == NET_LOOPBACK)
-        lack_guarantees(launch, GUARANTEE_NETWORK, "macOS has no private loopback",
-                        "use net.mode = ports");
-    lack_guarantees(launch, GUARANTEE_PROCESSES, "macOS cannot hide processes",
-                    "unset sandbox.hide_processes");
-    if (order->confined && launch->grants->tmpfs.members.count > 0 && !let_scratch_stand_in(launch))
-        lack_guarantees(launch, GUARANTEE_TMPFS,
-                        "only /tmp has a stand-in, and only if no grant covers it",
-                        "use {scratch} in its place");
-    if ((launch->user.differs ? launch->user.uid : getuid()) == 0)
-        lack_guarantees(launch, GUARANTEE_SYSCALLS, "macOS cannot take root's privileges away",
-                        "set exec.user");
-}
-
-void os_run(struct launch *launch)
-{
-    if (list_group(getpgrp()).count == 0)
-        lack_guarantees(launch, GUARANTEE_TREE, "the launcher may not list processes",
-                        "run it outside other sandboxes");
-    if (launch->scratch && !launch->remove_scratch) /* it stands in for /tmp */
-        create_scratch(launch);
-    close_strays_on_exec(kept_descriptors(launch));
-    struct launch command = *launch;
-    if (launch->order->profile)
-        wrap_in_seatbelt(launch, &command);
-    start_keeper();
-    int program = spawn_program(&command);
-    begin_job_control(launch, program);
-    while_running(launch);
-    supervise(launch, program);
+    struct plan *plan = run->plan;
+    run->kept = kept_descriptors(plan);
+    run->caller_group = getpgrp();
+    close_strays_on_exec(run->kept);
+    struct strings words = plan->order->profile ? wrap_in_seatbelt(plan) : program_words(plan);
+    start_keeper(run);
+    int program = spawn_program(run, &words);
+    begin_job_control(plan->order, program);
+    describe_caller(run->result);
+    supervise(run, NULL, program);
     end_job_control();
     dismiss_keeper();
 }
 
-const char *os_means(const struct launch *launch, uint32_t guarantee)
+_Noreturn void os_end_launch(int64_t code, int signal)
 {
-    (void)launch;
-    return guarantee == GUARANTEE_TREE    ? "a process group"
-           : guarantee == GUARANTEE_TMPFS ? "the scratch directory stands in for /tmp"
-                                          : "Seatbelt";
+    os_exit(code, signal);
 }
+
+/* Every launcher has the little that Seatbelt takes. */
+const struct sandbox_part sandbox_part = {0};

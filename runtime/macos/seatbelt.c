@@ -1,21 +1,22 @@
 /* Applying the order's profile, through the system's sandbox-exec. */
+#include "runtime/base/header.h"
 #include "runtime/macos/macos.h"
 
 #define SANDBOX_EXEC "/usr/bin/sandbox-exec"
 
-static struct strings sandbox_command(const struct launch *launch)
+static struct strings sandbox_command(const struct plan *plan)
 {
     struct strings words = {0};
     strings_add(&words, SANDBOX_EXEC);
     strings_add(&words, "-p");
-    strings_add(&words, launch->order->profile);
-    if (launch->order->confined)
-        add_parameters(&words, launch);
+    strings_add(&words, plan->order->profile);
+    if (plan->order->confined)
+        add_parameters(&words, plan);
     strings_add(&words, "--");
     return words;
 }
 
-static _Noreturn void become_rehearsal(const struct strings *words, int messages)
+static _Noreturn void become_trial(const struct strings *words, int messages)
 {
     char *nothing[] = {NULL};
     dup2(messages, STDERR_FILENO);
@@ -27,14 +28,14 @@ static _Noreturn void become_rehearsal(const struct strings *words, int messages
 
 /* A failure of sandbox-exec looks like an exit of the program, and the receipt would claim what was
  * never enforced. So the same command runs `true` first. Returns null, or why that failed. */
-static const char *rehearse(struct strings *words)
+static const char *try_profile(struct strings *words)
 {
     int messages[2], status = -1;
     open_pipe(messages);
     strings_add(words, "/usr/bin/true");
     int child = (int)must(SYS0(fork), "start a process");
     if (child == 0)
-        become_rehearsal(words, messages[1]);
+        become_trial(words, messages[1]);
     words->count--;
     struct text cause = drain_pipe(messages);
     waitpid(child, &status, 0);
@@ -46,55 +47,44 @@ static const char *rehearse(struct strings *words)
 
 /* The commonest reason why sandbox-exec could not execute the program, found while it can still
  * be told from an exit. */
-static void require_interpreter(const struct launch *launch)
+static void require_interpreter(const struct plan *plan)
 {
-    enum { HEADER_LIMIT = 512 };
-    char header[HEADER_LIMIT + 1] = "";
-    os_handle file = os_open(OS_HERE, launch->program, OPEN_READ | OPEN_NO_WAIT);
-    if (file < 0)
-        return;
-    os_read_at(file, header, HEADER_LIMIT, 0);
-    os_close(file);
-    const char *name = after_prefix(header, "#!");
-    if (!name)
-        return;
-    name += strspn(name, " \t");
-    name = substring(name, strcspn(name, " \t\n#"));
-    if (*name == '/' && !os_can_execute(name, NULL))
-        fail(FAIL_START, "cannot run '%s': its interpreter '%s' is missing", launch->program, name);
+    const char *name = read_program_header(plan->program.path).interpreter;
+    if (name) /* here a # starts a comment, even in that line */
+        name = substring(name, strcspn(name, "#"));
+    if (name && *name == '/' && !os_can_execute(name, NULL))
+        fail(FAIL_START, "cannot run '%s': its interpreter '%s' is missing", plan->program.path,
+             name);
 }
 
 /* The system withholds the loader's variables from sandbox-exec, so env sets them after it. */
-static void carry_loader_variables(struct strings *words, const struct launch *launch)
+static void carry_loader_variables(struct strings *words, const struct plan *plan)
 {
     size_t start = words->count;
-    for (size_t i = 0; i < launch->environment.count; i++) {
-        const char *variable = launch->environment.items[i];
+    for (size_t i = 0; i < plan->environment.count; i++) {
+        const char *variable = plan->environment.items[i];
         if (!after_prefix(variable, "DYLD_") && !after_prefix(variable, "LD_LIBRARY_PATH="))
             continue;
-        if (strchr(launch->program, '='))
+        if (strchr(plan->program.path, '='))
             fail(FAIL_START, "cannot pass %s to '%s', whose path has a '='",
-                 substring(variable, name_length(variable)), launch->program);
+                 substring(variable, name_length(variable)), plan->program.path);
         if (words->count == start)
             strings_add(words, "/usr/bin/env");
         strings_add(words, variable);
     }
 }
 
-void wrap_in_seatbelt(struct launch *launch, struct launch *command)
+struct strings wrap_in_seatbelt(struct plan *plan)
 {
-    struct strings words = sandbox_command(launch);
-    const char *cause = rehearse(&words);
+    struct strings words = sandbox_command(plan), program = program_words(plan);
+    const char *cause = try_profile(&words);
     if (cause) {
-        lack_guarantees(launch, ~(uint32_t)GUARANTEE_TREE, cause,
-                        "run the launcher outside other sandboxes");
-        return;
+        fail_on(do_without(plan, HAS_SEATBELT, cause, "run the launcher outside other sandboxes"));
+        return program;
     }
-    require_interpreter(launch);
-    warn_of_lost_privilege(launch);
-    carry_loader_variables(&words, launch);
-    for (size_t i = 0; i < launch->arguments.count; i++)
-        strings_add(&words, launch->arguments.items[i]);
-    command->program = SANDBOX_EXEC;
-    command->arguments = words;
+    require_interpreter(plan);
+    warn_of_lost_privilege(plan);
+    carry_loader_variables(&words, plan);
+    strings_add_all(&words, &program);
+    return words;
 }

@@ -1,7 +1,9 @@
-/* The launcher installs no handlers. It holds signals, and a kqueue tells it of them. */
+/* The launcher holds signals, and a kqueue, which is its event loop, tells it of them. It has
+ * handlers only to break off a wait before the program has started, or after it has ended. */
 #include "runtime/macos/macos.h"
 
 #include <sys/event.h>
+#include <sys/time.h>
 
 enum { LAST_SIGNAL = 31, LONGEST_SLEEP_S = 86400 };
 
@@ -31,28 +33,75 @@ static int64_t change_event(int identifier, int16_t filter, uint16_t flags, uint
     return SYS(kevent, events, &change, 1, NULL, 0, NULL);
 }
 
-void take_over_signals(void)
+int64_t take_over_signals(void)
 {
-    must(change_mask(SIG_BLOCK, SIGPIPE, &caller_mask), "hold signals");
-    must(change_mask(SIG_BLOCK, SIGXFSZ, NULL), "hold signals");
+    int64_t result = change_mask(SIG_BLOCK, SIGPIPE, &caller_mask);
+    if (result >= 0)
+        result = change_mask(SIG_BLOCK, SIGXFSZ, NULL);
     /* With SIGCHLD ignored, the kernel would discard the program's status. */
-    must(reset_action(SIGCHLD, &caller_sigchld), "hold signals");
+    return result < 0 ? result : reset_action(SIGCHLD, &caller_sigchld);
+}
+
+static void open_queue(void)
+{
+    events = (int)SYS0(kqueue);
+    must(events, "wait for signals");
+    for (int signal = 1; signal <= LAST_SIGNAL; signal++)
+        if (signal != SIGKILL && signal != SIGSTOP)
+            must(change_event(signal, EVFILT_SIGNAL, EV_ADD, 0), "wait for signals");
 }
 
 /* The queue hears only of what is sent after it is set up, so that comes first. */
 void os_hold_signals(void)
 {
-    static bool tried;
-    if (tried)
-        return;
-    tried = true;
-    events = (int)must(SYS0(kqueue), "wait for signals");
-    for (int signal = 1; signal <= LAST_SIGNAL; signal++)
-        if (signal != SIGKILL && signal != SIGSTOP)
-            must(change_event(signal, EVFILT_SIGNAL, EV_ADD, 0), "wait for signals");
+    static bool has_tried_queue;
     sigset_t all;
     sigfillset(&all);
-    must(SYS(sigprocmask, SIG_BLOCK, &all, NULL), "hold signals");
+    if (!has_tried_queue) {
+        has_tried_queue = true;
+        open_queue();
+    }
+    sigprocmask(SIG_BLOCK, &all, NULL);
+}
+
+static int64_t set_handler(int signal, void (*handler)(int signal), struct sigaction *previous)
+{
+    struct sigaction action = {.sa_handler = handler};
+    sigfillset(&action.sa_mask);
+    return SYS(sigaction, signal, &action, previous);
+}
+
+void catch_signal(int signal, void (*handler)(int signal))
+{
+    struct sigaction present;
+    if (sigaction(signal, NULL, &present) == 0 && present.sa_handler != SIG_IGN &&
+        set_handler(signal, handler, NULL) == 0 && !sigismember(&caller_mask, signal))
+        change_mask(SIG_UNBLOCK, signal, NULL);
+}
+
+static void only_interrupt(int signal)
+{
+    (void)signal;
+}
+
+/* The queue must not hear of the alarm, or it would be passed on to the program. */
+int64_t with_time_limit(uint64_t wait_ms, int64_t (*call)(const void *context), const void *context)
+{
+    struct itimerval limit = {.it_interval = {.tv_usec = 10000},
+                              .it_value = {(time_t)(wait_ms / 1000), (int)(wait_ms % 1000 * 1000)}};
+    struct itimerval previous_limit = {0};
+    struct sigaction previous = {0};
+    sigset_t mask;
+    change_event(SIGALRM, EVFILT_SIGNAL, EV_DELETE, 0);
+    set_handler(SIGALRM, only_interrupt, &previous);
+    change_mask(SIG_UNBLOCK, SIGALRM, &mask);
+    setitimer(ITIMER_REAL, &limit, &previous_limit);
+    int64_t result = call(context);
+    setitimer(ITIMER_REAL, &previous_limit, NULL);
+    sigprocmask(SIG_SETMASK, &mask, NULL);
+    sigaction(SIGALRM, &previous, NULL);
+    change_event(SIGALRM, EVFILT_SIGNAL, EV_ADD, 0);
+    return result;
 }
 
 void restore_signals(void)
@@ -78,9 +127,10 @@ static bool is_for_a_whole_job(int signal)
            signal == SIGCONT || signal == SIGWINCH || signal == SIGINFO;
 }
 
-int await_signal(int64_t deadline, bool *from_terminal)
+int await_signal(struct event_loop *loop, int64_t deadline, bool *reached_group)
 {
-    *from_terminal = false; /* the program is in no group that the launcher is in */
+    (void)loop;
+    *reached_group = false; /* the program is in no group that the launcher is in */
     for (int64_t left; (left = deadline - os_monotonic_us()) > 0;) {
         struct timespec limit = {left / 1000000, left % 1000000 * 1000};
         if (limit.tv_sec > LONGEST_SLEEP_S) /* kevent refuses a very distant time */
@@ -96,7 +146,7 @@ int await_signal(int64_t deadline, bool *from_terminal)
     return 0;
 }
 
-void succumb_to(int signal, bool whole_job)
+void raise_by_default(int signal, bool whole_job)
 {
     change_event(signal, EVFILT_SIGNAL, EV_DELETE, 0); /* or it would be passed on afterwards */
     reset_action(signal, NULL);
@@ -113,7 +163,7 @@ _Noreturn void os_exit(int64_t code, int signal)
     static const struct rlimit no_core = {0};
     if (signal) {
         setrlimit(RLIMIT_CORE, &no_core);
-        succumb_to(signal, false);
+        raise_by_default(signal, false);
     }
     _exit(signal ? 128 + signal : (int)code);
 }

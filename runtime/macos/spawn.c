@@ -4,37 +4,38 @@
 
 static int report[2];
 
-static void end_child(enum failure_code code, const char *reason)
+static void end_child(const struct error *error)
 {
-    char first = (char)code;
+    char first = (char)error->code;
     os_write(report[1], &first, 1);
-    os_write(report[1], reason, strlen(reason));
+    os_write(report[1], error->reason, strlen(error->reason));
 }
 
-static _Noreturn void become_program(struct launch *command)
+static _Noreturn void become_program(struct run *run, const struct strings *words)
 {
-    const struct order *order = command->order;
+    const struct order *order = run->plan->order;
     on_failure(end_child);
     must(order->new_session ? SYS0(setsid) : SYS(setpgid, 0, 0), "start a process group");
     report_to_keeper();
-    run_stage(command->adopt_identity, command);
-    enter_workdir(command);
-    run_stage(command->set_limits, command);
+    adopt_identity(run->plan);
+    enter_workdir(run);
+    set_limits(order);
     restore_signals();
-    exec_program(command);
+    exec_program(run, words);
 }
 
-int spawn_program(struct launch *command)
+int spawn_program(struct run *run, const struct strings *words)
 {
     open_pipe(report);
     int child = (int)must(SYS0(fork), "start a process");
     if (child == 0)
-        become_program(command);
+        become_program(run, words);
     struct text failure = drain_pipe(report);
     if (failure.length > 0) {
         dismiss_keeper();
         waitpid(child, NULL, 0);
-        fail_with((enum failure_code)failure.bytes[0], failure.bytes + 1);
+        fail_with(&(struct error){.code = (enum failure_code)failure.bytes[0],
+                                  .reason = failure.bytes + 1});
     }
     return child;
 }

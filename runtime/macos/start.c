@@ -1,4 +1,5 @@
 /* A launcher's entry point. */
+#include "runtime/launch.h"
 #include "runtime/macos/macos.h"
 
 #include <mach-o/dyld.h>

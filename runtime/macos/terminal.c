@@ -9,10 +9,10 @@ static struct {
     bool is_confined;
 } job;
 
-void begin_job_control(const struct launch *launch, int program)
+void begin_job_control(const struct order *order, int program)
 {
     job.program = program;
-    job.is_confined = launch->order->confined;
+    job.is_confined = order->confined;
     relay_to_group(program);
 }
 
@@ -37,12 +37,13 @@ static void stop_launcher(int signal, int64_t deadline)
     if (!wake_launcher_at(deadline))
         return;
     /* Ctrl-Z then missed the rest of the caller's job. A confined program must not stop that. */
-    succumb_to(signal, reclaim_terminal() && !job.is_confined);
+    raise_by_default(signal, reclaim_terminal() && !job.is_confined);
     wake_launcher_at(NO_DEADLINE);
 }
 
-void stop_with_program(int signal, int64_t deadline)
+void stop_with_program(struct event_loop *loop, int signal, int64_t deadline)
 {
+    (void)loop;
     if (job.terminal <= 0)
         job.terminal = (int)os_open(OS_HERE, "/dev/tty", OPEN_READ | OPEN_NO_WAIT);
     if (job.terminal < 0)

@@ -4,18 +4,8 @@
 #include <grp.h>
 #include <pwd.h>
 
-bool look_up_user(const char *name, struct identity *user)
-{
-    const struct passwd *entry = getpwnam(name);
-    if (entry) {
-        user->uid = entry->pw_uid;
-        user->gid = entry->pw_gid;
-    }
-    return entry != NULL;
-}
-
 /* A process holds 16 groups, so a user with more gets the first of them. */
-void look_up_groups(const char *name, struct text *groups)
+static void look_up_groups(const char *name, struct text *groups)
 {
     enum { GROUP_LIMIT = 16 };
     int found[GROUP_LIMIT] = {0}, count = GROUP_LIMIT, primary;
@@ -26,4 +16,18 @@ void look_up_groups(const char *name, struct text *groups)
     for (int i = 0; i < count && i < GROUP_LIMIT; i++)
         if (found[i] != primary && groups->length < sizeof found)
             text_append(groups, (const char *)&found[i], sizeof found[i]);
+}
+
+int64_t look_up_user(const char *name, struct identity *user, struct text *groups)
+{
+    const struct passwd *entry = getpwnam(name);
+    if (!entry)
+        return 0;
+    user->uid = entry->pw_uid;
+    user->gid = entry->pw_gid;
+    if (groups) {
+        text_append(groups, (const char *)&user->gid, sizeof user->gid);
+        look_up_groups(name, groups);
+    }
+    return 1;
 }

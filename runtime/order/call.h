@@ -1,25 +1,28 @@
-/* The way into the runtime, for a launcher's start-up code and for `postern run` and `check`. */
+/* What the caller of a launch supplies. */
 #ifndef POSTERN_CALL_H
 #define POSTERN_CALL_H
 
-#include "runtime/order/order.h"
+#include "runtime/base/text.h"
 
-#include <stddef.h>
-
-/* What the caller supplies. */
 struct call {
     char **arguments; /* without argv[0] */
     size_t argument_count;
     char **environment;  /* ends with a null */
     const char *receipt; /* --receipt, or null */
     const char *self;    /* the launcher's own file, or null */
-    bool check;          /* print the plan; start nothing and write nothing */
 };
 
-/* Runs the program as the order says, writes the records and ends the process. */
-_Noreturn void launch_program(const struct order *order, const struct call *call);
+/* Compares NAME or NAME=VALUE strings by name, as this platform does. */
+int compare_names(const char *left, const char *right);
 
-/* The same, after acting on the first arguments that a launcher reserves. */
-_Noreturn void launcher_main(const struct order *order, struct call *call);
+/* Returns the length of the NAME in NAME=VALUE, or 0. */
+size_t name_length(const char *variable);
+
+/* Returns the NAME of each NAME=VALUE. */
+struct strings variable_names(const struct strings *variables);
+
+/* Returns the value of a variable in a list that ends with a null, or null. */
+const char *find_variable(const char *const *environment, const char *name);
+const char *caller_variable(const struct call *call, const char *name);
 
 #endif

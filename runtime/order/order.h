@@ -116,37 +116,23 @@ struct setting {
     uint64_t value;
 };
 
-/* The stages that only some policies need, and when each is needed. An order names those that it
- * needs and leaves the others null, so that the linker drops their code. */
-#define STAGES(X)                                                          \
-    X(read_ssh_command) /* args.from = ssh */                              \
-    X(admit_patterns)   /* args.match, option, under, form, deny or max */ \
-    X(fill_template)    /* args.template */                                \
-    X(search_listed)    /* path.search */                                  \
-    X(check_roots)      /* path.root or path.deny */                       \
-    X(check_pin)        /* exec.sha256, or a pinned lock */                \
-    X(find_user)        /* exec.user */                                    \
-    X(take_lock)        /* exec.lock */                                    \
-    X(name_scratch)     /* these two: exec.scratch */                      \
-    X(create_scratch)                                                      \
-    X(record_context) /* receipt.record */                                 \
-    X(record_inputs)  /* receipt.inputs */                                 \
-    X(record_outputs) /* receipt.outputs */                                \
-    X(log_start)      /* these two: receipt.log */                         \
-    X(log_end)                                                             \
-    X(grant_policy) /* these two: confined */                              \
-    X(grant_run)                                                           \
-    X(os_plan_process) /* exec.user, exec.umask or [limits] */             \
-    X(os_plan_sandbox) /* confined, loopback, ports, hide_processes or namespaces = always */
+/* The large parts of the runtime, each as X(type, name). An order points to those that it needs and
+ * leaves the others null, so that the linker drops their code. The part of type T is named T. */
+// clang-format off
+#define PARTS(X)                                                                                   \
+    X(pattern_part, patterns)      /* any key of [args] beyond fixed, allow and allow_extra */     \
+    X(grant_part, grants)          /* confined */                                                  \
+    X(audit_part, audit)           /* a pin, receipt.log, inputs or outputs */                     \
+    X(temporary_part, temporaries) /* confined, or exec.scratch */                                 \
+    X(sandbox_part, sandbox)       /* confined, loopback, ports, hide_processes or namespaces */
+// clang-format on
 
-struct launch;
-typedef void launch_stage(struct launch *launch);
-#define DECLARE_STAGE(name) launch_stage name;
-STAGES(DECLARE_STAGE)
+#define DECLARE_PART(type, name) extern const struct type type;
+PARTS(DECLARE_PART)
 
-struct stages {
-#define STAGE_MEMBER(name) launch_stage *name;
-    STAGES(STAGE_MEMBER)
+struct parts {
+#define PART_MEMBER(type, name) const struct type *name;
+    PARTS(PART_MEMBER)
 };
 
 /* The fields of an order, each as X(type, name). The structure and the code that writes it as C
@@ -165,6 +151,7 @@ struct stages {
     X(uint64_t, grace_ms)                                                                          \
     X(bool, keep_leftovers)                                                                        \
     X(struct numbers, keep_fd)                                                                     \
+    X(bool, scratch)                                                                               \
     X(struct list, sha256)         /* lower-case hex; the program must have one of these */        \
     X(const char *, locked_sha256) /* and also this one, which comes from the lock */              \
     X(const char *, lock)                                                                          \
@@ -183,6 +170,7 @@ struct stages {
     X(struct forms, forms)                                                                         \
     X(struct list, template)                                                                       \
     X(struct setting, max)                                                                         \
+    X(bool, from_ssh)                                                                              \
     X(const char *, admitted)      /* ends a refusal's line, such as "allowed: -n, -e" */          \
                                                                                                    \
     X(bool, inherit_environment)                                                                   \
@@ -235,7 +223,7 @@ struct stages {
 // clang-format on
 
 struct order {
-    struct stages stages;
+    struct parts parts;
 #define ORDER_MEMBER(type, name) type name;
     ORDER_FIELDS(ORDER_MEMBER)
 };

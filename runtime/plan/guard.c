@@ -1,118 +1,165 @@
 /* Refusing what an earlier run may have arranged for this one. */
-#include "runtime/plan/grants.h"
+#include "runtime/plan/resolving.h"
 
-const char *plantable_link(const struct grants *grants, const struct strings *links)
+static bool is_changeable(const struct guard *guard, const char *path)
+{
+    return path_map_ask(&guard->changeable, path).access == MAY_WRITE;
+}
+
+const char *plantable_link(const struct guard *guard, const struct strings *links)
 {
     for (size_t i = 0; i < links->count; i++)
-        if (may_change(grants, links->items[i]))
+        if (is_changeable(guard, links->items[i]))
             return links->items[i];
     return NULL;
 }
 
-static bool has_plantable_name(const struct grants *grants, const struct grant *grant)
+static bool is_suspect(const struct guard *guard, const struct grant *grant)
 {
-    return grant->named_by && may_change(grants, grant->named_by);
+    return plantable_link(guard, &grant->links) ||
+           (grant->named_by && is_changeable(guard, grant->named_by));
 }
 
-/* Whether a grant that no run can have redirected gives this access already. */
-static bool is_granted_anyway(struct grants *grants, const char *path, enum access access)
+/* A read_only line has held in every earlier run, unless the policy excuses it. A `hide` or a tmpfs
+ * proves nothing: it may be optional, and a run may have made it, as a link to anywhere. */
+static void mark_changeable(struct guard *guard)
 {
-    for (const struct grant *grant = grants->all; grant && grant != grants->last_vetted;
-         grant = grant->next)
-        if (!plantable_link(grants, &grant->links) && !has_plantable_name(grants, grant))
-            path_set_add(&grants->trusted[grant->access], grant->path);
-    grants->last_vetted = grants->all;
-    return deepest_over(&grants->trusted[access], path) ||
-           (access == ACCESS_READ && deepest_over(&grants->trusted[ACCESS_WRITE], path));
+    bool carve_outs_held = !(guard->plan->order->without & GUARANTEE_CARVE_OUTS);
+    for (const struct grant *grant = guard->plan->grants.first; grant; grant = grant->next)
+        if (grant->kind == PATH_WRITABLE || (grant->kind == PATH_READ_ONLY && carve_outs_held))
+            path_map_add(&guard->changeable, grant->kind, grant->path, grant);
 }
 
-static void guard_grant(const struct launch *launch, const struct grant *grant)
+/* Whatever takes access away counts, however it is reached. A suspect read_only line counts only as
+ * far as it does that. */
+static void mark_trusted(struct guard *guard)
 {
-    struct grants *grants = launch->grants;
-    const char *link = plantable_link(grants, &grant->links);
-    if ((!link && !has_plantable_name(grants, grant)) ||
-        is_granted_anyway(grants, grant->path, grant->access))
-        return;
+    const struct grant *first = guard->plan->grants.first;
+    for (const struct grant *grant = first; grant; grant = grant->next)
+        if (grant->kind == PATH_HIDDEN || !is_suspect(guard, grant))
+            path_map_add(&guard->trusted, grant->kind, grant->path, grant);
+    for (const struct grant *grant = first; grant; grant = grant->next)
+        if (grant->kind == PATH_READ_ONLY &&
+            path_map_ask(&guard->trusted, grant->path).access != MAY_NOTHING)
+            path_map_add(&guard->trusted, grant->kind, grant->path, grant);
+}
+
+struct guard begin_guard(const struct plan *plan)
+{
+    struct guard guard = {.plan = plan};
+    mark_changeable(&guard);
+    mark_trusted(&guard);
+    return guard;
+}
+
+static bool is_granted_anyway(const struct guard *guard, const struct grant *grant)
+{
+    struct path_answer answer = path_map_ask(&guard->trusted, grant->path);
+    if (grant->kind == PATH_SOCKET)
+        return answer.may_connect;
+    bool writes = grant->kind == PATH_WRITABLE || grant->kind == PATH_TMPFS;
+    return answer.access >= (writes ? MAY_WRITE : MAY_READ);
+}
+
+const struct error *guard_grant(const struct guard *guard, const struct grant *grant)
+{
+    if (grant->kind == PATH_HIDDEN || !is_suspect(guard, grant) || is_granted_anyway(guard, grant))
+        return NULL;
+    const char *link = plantable_link(guard, &grant->links);
     if (!link)
-        fail(
-            FAIL_START,
-            "'%s' lies beneath a write grant, and names the interpreter '%s' outside the grants; add that to read_only",
-            grant->named_by, grant->path);
-    fail(FAIL_START,
-         "'%s' is reached through the link '%s', which lies beneath a write grant and leads "
-         "out of the grants to '%s'; remove the link, or grant where it leads",
-         grant->label, link, launch->has_secret_path ? "[redacted]" : grant->path);
+        return refusal(FAIL_START,
+                       "'%s' lies beneath a write grant, and names the interpreter '%s' outside "
+                       "the grants; add that to read_only",
+                       grant->named_by, grant->path);
+    bool is_secret = guard->plan->admission.has_secret_path;
+    return refusal(FAIL_START,
+                   "'%s' is reached through the link '%s', which lies beneath a write grant and "
+                   "leads out of the grants to '%s'; remove the link, or grant where it leads",
+                   grant->label, is_secret ? "[redacted]" : link,
+                   is_secret ? "[redacted]" : grant->path);
 }
 
-/* Returns the real form of a path that the launcher itself is going to use. */
-static const char *guard_path(const struct launch *launch, const char *path, enum access access)
+/* Guards a path that the launcher itself is going to use, and finds its real form. */
+static const struct error *guard_path(const struct guard *guard, enum path_rule_kind kind,
+                                      const char *path, const char **real)
 {
-    struct grant use = {.label = path, .access = access};
-    must_on(os_real_path(path, &use.path, &use.links), "resolve", path);
-    guard_grant(launch, &use);
-    return use.path;
+    struct grant use = {.kind = kind, .label = path};
+    TRY(error_of(os_real_path(path, &use.path, &use.links), "resolve", path));
+    *real = use.path;
+    /* A line that could not be resolved might have taken away what seems granted here. */
+    if (guard->plan->grants.deferred && is_suspect(guard, &use))
+        return guard->plan->grants.deferred;
+    return guard_grant(guard, &use);
 }
 
-static void keep_out_of(const char *record, const char *path, bool is_covered)
+const struct error *guard_grants(const struct plan *plan)
 {
-    if (is_covered)
-        fail(FAIL_START, "a write grant covers the %s '%s'; keep it where the program cannot write",
-             record, path);
+    struct guard guard = begin_guard(plan);
+    const char *real;
+    if (plan->anchors.workdir)
+        TRY(guard_path(&guard, PATH_READABLE, plan->anchors.workdir, &real));
+    /* With no link on the way, the scratch directory lies where the caller said. */
+    const char *temporary = temporary_directory(plan->call);
+    if (plan->scratch ? strcmp(path_parent(plan->scratch), temporary) != 0
+                      : plan->order->tmpfs.count > 0)
+        TRY(guard_path(&guard, PATH_WRITABLE, temporary, &real));
+    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
+        TRY(guard_grant(&guard, grant));
+    return NULL;
 }
 
-/* Where the program can write, it could swap a directory or plant a pipe. So the directory is
- * opened now, and whatever has the receipt's name is replaced. */
-static void guard_receipt(struct launch *launch)
+static const struct error *refuse_record(const char *record, const char *path)
 {
-    struct destination *to = &launch->destination;
-    if (to->to != RECEIPT_FILE || named_descriptor(to->path) >= 0)
-        return;
-    guard_path(launch, to->path, ACCESS_WRITE);
-    const char *directory = guard_path(launch, path_parent(to->path), ACCESS_WRITE);
-    if (deepest_over(&launch->grants->writable, directory)) {
-        to->name = path_name(to->path);
-        to->handle = os_open_exactly(directory);
-        launch->grants->receipt_directory = directory;
-    }
+    return refusal(FAIL_START,
+                   "a write grant covers the %s '%s'; keep it where the program cannot write",
+                   record, path);
 }
 
-void reopen_receipt_directory(struct launch *launch)
+static const struct error *guard_shared_file(const struct guard *guard, const char *record,
+                                             const char *path)
 {
-    if (launch->grants->receipt_directory)
-        launch->destination.handle = os_open_exactly(launch->grants->receipt_directory);
+    const char *real;
+    if (!path)
+        return NULL;
+    TRY(guard_path(guard, PATH_WRITABLE, path, &real));
+    return path_map_ask(&guard->changeable, real).write_grant ? refuse_record(record, path) : NULL;
 }
 
-/* Keeps the log and the lock out of a {write} request or, with none, of the write grants. */
-static void guard_shared_files(const struct launch *launch, const struct grant *request)
+/* Where the program can write, it could swap a directory or plant a pipe. So there the receipt's
+ * directory is opened by its real path, and whatever has the receipt's name is replaced. */
+static const struct error *guard_receipt(const struct guard *guard, struct record_paths *records)
 {
-    const char *paths[] = {launch->log_path,
-                           launch->order->lock ? caller_path(launch, launch->order->lock) : NULL};
-    for (size_t i = 0; i < 2; i++) {
-        if (!paths[i])
-            continue;
-        const char *real = guard_path(launch, paths[i], ACCESS_WRITE);
-        keep_out_of(i == 0 ? "log" : "lock", paths[i],
-                    request ? path_within(real, request->path) : may_change(launch->grants, real));
-    }
+    const char *real;
+    if (!records->receipt || named_descriptor(records->receipt) >= 0)
+        return NULL;
+    TRY(guard_path(guard, PATH_WRITABLE, records->receipt, &real));
+    TRY(guard_path(guard, PATH_WRITABLE, path_parent(records->receipt), &real));
+    if (path_map_ask(&guard->changeable, real).write_grant)
+        records->receipt_directory = real;
+    return NULL;
 }
 
-void guard_records(struct launch *launch)
+const struct error *guard_records(const struct plan *plan, struct record_paths *records)
 {
-    guard_receipt(launch);
-    guard_shared_files(launch, NULL);
-    launch->records_are_guarded = true;
+    if (!records->receipt && !records->log && !records->lock)
+        return NULL;
+    struct guard guard = begin_guard(plan);
+    TRY(guard_receipt(&guard, records));
+    TRY(guard_shared_file(&guard, "log", records->log));
+    return guard_shared_file(&guard, "lock", records->lock);
 }
 
-void guard_grants(struct launch *launch)
+static const struct error *keep_record_from(const char *record, const char *path, const char *file)
 {
-    const struct grants *grants = launch->grants;
-    if (launch->workdir)
-        guard_path(launch, launch->workdir, ACCESS_READ);
-    for (const struct grant *grant = grants->all; grant; grant = grant->next)
-        guard_grant(launch, grant);
-    for (const struct grant *request = launch->requested; request; request = request->next) {
-        guard_grant(launch, request);
-        if (request->access == ACCESS_WRITE)
-            guard_shared_files(launch, request);
-    }
+    const char *real;
+    if (!path)
+        return NULL;
+    TRY(error_of(os_real_path(path, &real, NULL), "resolve", path));
+    return path_within(real, file) ? refuse_record(record, path) : NULL;
+}
+
+const struct error *keep_records_from(const struct plan *plan, const char *file)
+{
+    TRY(keep_record_from("log", plan->records.log, file));
+    return keep_record_from("lock", plan->records.lock, file);
 }

@@ -1,66 +1,77 @@
 /* What the program needs in order to start: its file, its interpreter, its installation. */
-#include "runtime/plan/grants.h"
-
 #include "runtime/base/header.h"
+#include "runtime/plan/resolving.h"
 
-static const char *program_of_env(const struct launch *launch, const char *word)
+/* Returns the program that env would run by this name, or null. */
+static const char *program_of_env(const struct plan *plan, const char *name)
 {
-    if (!word || strchr(word, '/'))
-        return word;
-    const char *directories = find_variable(launch->environment.items, "PATH");
-    return directories ? search_path(launch, directories, word) : NULL;
+    if (!name || strchr(name, '/'))
+        return name;
+    const char *directories = find_variable(plan->environment.items, "PATH");
+    return directories ? search_path(plan->call, directories, name) : NULL;
 }
 
 /* A header may name anything, so only executable files are granted. */
-static void grant_executable(struct launch *launch, const char *path, const char *named_by,
-                             int depth)
+static const struct error *grant_executable(struct plan *plan, const char *path,
+                                            const char *named_by, int depth)
 {
-    const char *start = program_directory(launch);
+    const char *start = program_directory(&plan->anchors);
     if (!path || (!start && !path_is_absolute(path)))
-        return;
+        return NULL;
     path = path_join(start, path);
     if (depth > 0 && !os_can_execute(path, NULL))
-        return;
-    struct grant *grant = grant_path(launch, path, path, ACCESS_READ, false);
-    grant->named_by = named_by;
-
+        return NULL;
+    struct grant grant = {.kind = PATH_READABLE, .label = path, .named_by = named_by};
+    TRY(error_of(locate_grant(&grant, path), "open", path));
+    add_grant(&plan->grants, &grant);
     if (depth == INTERPRETER_DEPTH)
-        return;
+        return NULL;
     struct program_header header = read_program_header(path);
-    grant_executable(launch, header.interpreter, grant->path,
-                     header.is_script ? depth + 1 : INTERPRETER_DEPTH);
-    grant_executable(launch, program_of_env(launch, header.env_program), grant->path, depth + 1);
+    TRY(grant_executable(plan, header.interpreter, grant.path,
+                         header.is_script ? depth + 1 : INTERPRETER_DEPTH));
+    return grant_executable(plan, program_of_env(plan, header.env_program), grant.path, depth + 1);
 }
 
-void grant_program(struct launch *launch)
+const struct error *grant_program(struct plan *plan)
 {
-    grant_executable(launch, launch->program, NULL, 0);
+    return grant_executable(plan, plan->program.path, NULL, 0);
 }
 
-static bool is_installation(const struct launch *launch, const char *tree)
+/* A home directory that cannot be resolved is taken as it is written. */
+static const char *real_or_as_written(const char *path)
+{
+    const char *real = real_path(path);
+    return real ? real : path_normal(path, STEPS_TAKEN);
+}
+
+static bool is_installation(const char *home, const char *tree)
 {
     struct os_status status;
-    const char *real = real_path(tree), *home = caller_home(launch);
+    const char *real = real_path(tree);
     if (!real || strcmp(real, "/") == 0 ||
         os_status(OS_HERE, path_join(real, "lib"), true, &status) < 0 ||
         status.kind != KIND_DIRECTORY)
         return false;
-    const char *real_home = home ? real_path(home) : NULL;
-    const char *local = home ? real_path(path_join(home, ".local")) : NULL;
-    return !(real_home && path_within(real_home, real)) && !(local && strcmp(local, real) == 0);
+    return !home || (!path_within(real_or_as_written(home), real) &&
+                     strcmp(real_or_as_written(path_join(home, ".local")), real) != 0);
 }
 
-struct strings program_prefixes(const struct launch *launch)
+/* An earlier run could have turned such a link to any other installation. */
+static bool is_reached_by_plantable_link(const struct plan *plan)
+{
+    struct guard guard = begin_guard(plan);
+    return plantable_link(&guard, &plan->program.links);
+}
+
+struct strings program_prefixes(const struct plan *plan)
 {
     struct strings prefixes = {0};
-    const char *as_found = path_parent(path_parent(launch->program));
-    const char *as_resolved = path_parent(path_parent(launch->real_program));
-    if (is_installation(launch, as_found))
+    const char *as_found = path_parent(path_parent(plan->program.path));
+    const char *as_resolved = path_parent(path_parent(plan->program.real));
+    if (is_installation(plan->anchors.home, as_found))
         strings_add(&prefixes, as_found);
-    /* An earlier run could have turned such a link to any other installation. */
-    if (strcmp(as_found, as_resolved) != 0 &&
-        !plantable_link(launch->grants, &launch->program_links) &&
-        is_installation(launch, as_resolved))
+    if (strcmp(as_found, as_resolved) != 0 && !is_reached_by_plantable_link(plan) &&
+        is_installation(plan->anchors.home, as_resolved))
         strings_add(&prefixes, as_resolved);
     return prefixes;
 }

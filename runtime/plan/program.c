@@ -1,118 +1,133 @@
 /* Finding the program, and checking where it lies. */
-#include "runtime/launch.h"
+#include "runtime/plan/resolving.h"
 
 /* Calls `find` for each entry of a PATH-like value until it returns something. */
 static const char *first_in(const char *entries,
-                            const char *(*find)(const struct launch *, const char *entry,
+                            const char *(*find)(const struct call *, const char *entry,
                                                 const char *name),
-                            const struct launch *launch, const char *name)
+                            const struct call *call, const char *name)
 {
     for (;;) {
         const char *end = strchr(entries, os_is_windows ? ';' : ':');
         size_t length = end ? (size_t)(end - entries) : strlen(entries);
-        const char *found = length ? find(launch, substring(entries, length), name) : NULL;
+        const char *found = length ? find(call, substring(entries, length), name) : NULL;
         if (found || !end)
             return found;
         entries = end + 1;
     }
 }
 
-static const char *if_executable(const struct launch *launch, const char *path)
+static const char *if_executable(const struct call *call, const char *path)
 {
-    return os_can_execute(path, launch->call->self) ? path : NULL;
+    return os_can_execute(path, call->self) ? path : NULL;
 }
 
-static const char *with_extension(const struct launch *launch, const char *extension,
-                                  const char *path)
+static const char *with_extension(const struct call *call, const char *extension, const char *path)
 {
     bool is_extension = extension[0] == '.' && path_name(extension) == extension;
-    return is_extension ? if_executable(launch, formatted("%s%s", path, extension)) : NULL;
+    return is_extension ? if_executable(call, formatted("%s%s", path, extension)) : NULL;
 }
 
-static const char *executable_at(const struct launch *launch, const char *path)
+static const char *executable_at(const struct call *call, const char *path)
 {
     if (!os_is_windows)
-        return if_executable(launch, path);
-    if (strchr(path_name(path), '.') && if_executable(launch, path))
+        return if_executable(call, path);
+    if (strchr(path_name(path), '.') && if_executable(call, path))
         return path;
-    const char *extensions = caller_variable(launch, "PATHEXT");
+    const char *extensions = caller_variable(call, "PATHEXT");
     return first_in(extensions && *extensions ? extensions : ".com;.exe;.bat;.cmd", with_extension,
-                    launch, path);
+                    call, path);
 }
 
-static const char *executable_in(const struct launch *launch, const char *directory,
-                                 const char *name)
+static const char *executable_in(const struct call *call, const char *directory, const char *name)
 {
     size_t length = os_is_windows ? strlen(directory) : 0;
     if (length > 2 && directory[0] == '"' && directory[length - 1] == '"')
         directory = substring(directory + 1, length - 2);
     if (path_lacks_drive(directory))
         return NULL;
-    return path_is_absolute(directory) ? executable_at(launch, path_join(directory, name)) : NULL;
+    return path_is_absolute(directory) ? executable_at(call, path_join(directory, name)) : NULL;
 }
 
-const char *search_path(const struct launch *launch, const char *directories, const char *name)
+const char *search_path(const struct call *call, const char *directories, const char *name)
 {
-    return first_in(directories, executable_in, launch, name);
+    return first_in(directories, executable_in, call, name);
 }
 
-void search_listed(struct launch *launch)
+static const struct error *search_listed(const struct plan *plan, const char **found)
 {
-    const char *name = launch->order->program;
-    FOR_EACH (directory, launch->order->search)
-        if (!launch->program)
-            launch->program = executable_in(launch, caller_path(launch, directory), name);
-    if (!launch->program)
-        fail(FAIL_PROGRAM, "program '%s' not found in path.search", name);
-}
-
-static const char *search_program(struct launch *launch, const char *name)
-{
-    run_stage(launch->order->stages.search_listed, launch);
-    if (launch->program)
-        return launch->program;
-    const char *directories = caller_variable(launch, "PATH");
-    const char *found = search_path(launch, directories ? directories : STANDARD_PATH, name);
-    if (!found)
-        fail(FAIL_PROGRAM, "program '%s' not found on PATH", name);
-    return found;
-}
-
-void find_program(struct launch *launch)
-{
-    const char *name = launch->order->program;
-    const char *found = path_name(name) == name ? search_program(launch, name)
-                                                : executable_at(launch, caller_path(launch, name));
-    if (!found)
-        fail(FAIL_PROGRAM, "program '%s' not found, not executable, or the launcher itself", name);
-    must_on(os_real_path(found, &launch->real_program, &launch->program_links), "resolve", found);
-    launch->program = launch->arguments.items[0] = found;
-}
-
-static bool reached_through(const struct launch *launch, const char *directory)
-{
-    for (size_t i = 0; i < launch->program_links.count; i++)
-        if (path_within(launch->program_links.items[i], directory))
-            return true;
-    return path_within(launch->real_program, directory) || path_within(launch->program, directory);
-}
-
-void check_roots(struct launch *launch)
-{
-    FOR_EACH (denied, launch->order->denied_roots) {
-        const char *directory = caller_path(launch, denied), *real = real_path(directory);
-        if (reached_through(launch, real ? real : directory))
-            fail(FAIL_PROGRAM, "program '%s' lies under '%s', which path.deny names",
-                 launch->program, denied);
+    const char *name = plan->order->program, *directory;
+    FOR_EACH (written, plan->order->search) {
+        TRY(caller_path(&plan->anchors, written, &directory));
+        if ((*found = executable_in(plan->call, directory, name)))
+            return NULL;
     }
+    return refusal(FAIL_PROGRAM, "program '%s' not found in path.search", name);
+}
+
+static const struct error *locate_program(const struct plan *plan, const char **found)
+{
+    const char *name = plan->order->program, *path;
+    if (path_name(name) != name) {
+        TRY(caller_path(&plan->anchors, name, &path));
+        if (!(*found = executable_at(plan->call, path)))
+            return refusal(FAIL_PROGRAM,
+                           "program '%s' not found, not executable, or the launcher itself", name);
+        return NULL;
+    }
+    if (plan->order->search.count)
+        return search_listed(plan, found);
+    path = caller_variable(plan->call, "PATH");
+    *found = search_path(plan->call, path ? path : STANDARD_PATH, name);
+    return *found ? NULL : refusal(FAIL_PROGRAM, "program '%s' not found on PATH", name);
+}
+
+static bool is_reached_through(const struct program *program, const char *directory)
+{
+    for (size_t i = 0; i < program->links.count; i++)
+        if (path_within(program->links.items[i], directory))
+            return true;
+    return path_within(program->real, directory) || path_within(program->path, directory);
+}
+
+/* A directory that cannot be resolved might be a link to where the program is. */
+static const struct error *check_denied_roots(const struct plan *plan,
+                                              const struct program *program)
+{
+    const char *directory;
+    FOR_EACH (denied, plan->order->denied_roots) {
+        TRY(caller_path(&plan->anchors, denied, &directory));
+        int64_t result = os_real_path(directory, &directory, NULL);
+        if (!is_missing(result))
+            TRY(error_of(result, "resolve path.deny", denied));
+        if (is_reached_through(program, directory))
+            return refusal(FAIL_PROGRAM, "program '%s' lies under '%s', which path.deny names",
+                           program->path, denied);
+    }
+    return NULL;
+}
+
+static const struct error *check_roots(const struct plan *plan, const struct program *program)
+{
     struct text roots = {0};
-    FOR_EACH (root, launch->order->roots) {
-        const char *real = real_path(caller_path(launch, root));
-        if (real && path_within(launch->real_program, real))
-            return;
+    const char *directory;
+    FOR_EACH (root, plan->order->roots) {
+        TRY(caller_path(&plan->anchors, root, &directory));
+        if ((directory = real_path(directory)) && path_within(program->real, directory))
+            return NULL;
         text_format(&roots, QUOTE_NOTHING, "%s%s", roots.length ? ", " : "", root);
     }
-    if (roots.bytes)
-        fail(FAIL_PROGRAM, "program '%s' lies outside path.root; allowed: %s", launch->real_program,
-             roots.bytes);
+    if (!roots.bytes)
+        return NULL;
+    return refusal(FAIL_PROGRAM, "program '%s' lies outside path.root; allowed: %s", program->real,
+                   roots.bytes);
+}
+
+const struct error *find_program(const struct plan *plan, struct program *program)
+{
+    TRY(locate_program(plan, &program->path));
+    TRY(error_of(os_real_path(program->path, &program->real, &program->links), "resolve",
+                 program->path));
+    TRY(check_denied_roots(plan, program));
+    return check_roots(plan, program);
 }

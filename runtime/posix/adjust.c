@@ -9,12 +9,12 @@ static void become_user(const struct identity *user)
     must(SYS(setuid, user->uid), "become exec.user");
 }
 
-static void adopt_identity(struct launch *launch)
+void adopt_identity(const struct plan *plan)
 {
-    if (launch->order->umask.set)
-        SYS(umask, (uint16_t)launch->order->umask.value);
-    if (launch->user.differs)
-        become_user(&launch->user);
+    if (plan->order->umask.set)
+        SYS(umask, (uint16_t)plan->order->umask.value);
+    if (plan->user.differs)
+        become_user(&plan->user);
 }
 
 /* Lowers both limits, so that the program cannot raise them again. */
@@ -30,17 +30,10 @@ static void set_limit(int resource, const struct setting *setting)
     must(SYS(setrlimit, resource, &limit), "set [limits]");
 }
 
-static void set_limits(struct launch *launch)
+void set_limits(const struct order *order)
 {
-    const struct order *order = launch->order;
     set_limit(RLIMIT_DATA, &order->memory); /* unlike RLIMIT_AS, it ignores mere reservations */
     set_limit(RLIMIT_FSIZE, &order->file_size);
     set_limit(RLIMIT_CPU, &order->cpu_seconds);
     set_limit(RLIMIT_NOFILE, &order->open_files);
-}
-
-void os_plan_process(struct launch *launch)
-{
-    launch->adopt_identity = adopt_identity;
-    launch->set_limits = set_limits;
 }

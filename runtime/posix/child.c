@@ -1,38 +1,48 @@
 /* Starting the program: the steps that every POSIX platform shares. */
-#include "runtime/launch.h"
 #include "runtime/posix/posix.h"
 #include "sys.h"
 
-void enter_workdir(const struct launch *launch)
+void enter_workdir(const struct run *run)
 {
-    const char *workdir = launch->workdir;
-    /* A check has made no scratch directory. */
-    if (workdir &&
-        !(launch->call->check && launch->scratch && path_within(workdir, launch->scratch)))
-        must_on(SYS(chdir, workdir), "enter", workdir);
+    const struct anchors *anchors = &run->plan->anchors;
+    /* A rehearsal has made no scratch directory. */
+    if (anchors->workdir && !(run->is_rehearsal && is_in_scratch(anchors, anchors->workdir)))
+        must_on(SYS(chdir, anchors->workdir), "enter", anchors->workdir);
 }
 
-_Noreturn void exec_program(const struct launch *launch)
+struct strings program_words(const struct plan *plan)
 {
-    if (launch->call->check)
+    struct strings words = {0};
+    strings_add(&words, plan->program.path);
+    strings_add_all(&words, &plan->admission.arguments);
+    return words;
+}
+
+/* The outcome is set first, so that a launcher which is killed never denies that the program ran.
+ */
+_Noreturn void exec_program(const struct run *run, const struct strings *words)
+{
+    if (run->is_rehearsal)
         os_exit(0, 0);
-    int64_t error = SYS(execve, launch->program, (char *const *)launch->arguments.items,
-                        (char *const *)launch->environment.items);
-    fail(FAIL_START, "cannot run '%s': %s", launch->program,
+    run->result->outcome = OUTCOME_EXITED;
+    int64_t error = SYS(execve, words->items[0], (char *const *)words->items,
+                        (char *const *)run->plan->environment.items);
+    run->result->outcome = OUTCOME_FAILED;
+    fail(FAIL_START, "cannot run '%s': %s", words->items[0],
          error == -ENOENT ? "it or its interpreter is missing" : os_error_text(error));
 }
 
-void warn_of_lost_privilege(const struct launch *launch)
+void warn_of_lost_privilege(const struct plan *plan)
 {
     struct stat file = {0};
-    SYS(fstatat, AT_FDCWD, launch->program, &file, 0);
+    SYS(fstatat, AT_FDCWD, plan->program.path, &file, 0);
     if ((file.st_mode & S_ISUID &&
-         file.st_uid != (launch->user.differs ? launch->user.uid : SYS0(getuid))) ||
+         file.st_uid != (plan->user.differs ? plan->user.uid : SYS0(getuid))) ||
         (file.st_mode & S_ISGID &&
-         file.st_gid != (launch->user.differs ? launch->user.gid : SYS0(getgid))))
+         file.st_gid != (plan->user.differs ? plan->user.gid : SYS0(getgid))))
         say("'%s' is set-uid or set-gid but will gain no privileges; that needs a gate with "
             "net.mode = allow",
-            launch->program);
+            plan->program.path);
 }
 
 /* The launcher's own descriptors close on exec, so naming one gains nothing. */
@@ -56,15 +66,16 @@ static void keep_jobserver(struct text *kept, const char *flags)
     }
 }
 
-struct numbers kept_descriptors(const struct launch *launch)
+struct numbers kept_descriptors(const struct plan *plan)
 {
     struct text kept = {0};
-    for (uint32_t i = 0; i < launch->order->keep_fd.count; i++)
-        keep_if_inherited(&kept, launch->order->keep_fd.items[i]);
-    for (size_t i = 1; i < launch->arguments.count; i++) {
-        for (const char *rest = launch->arguments.items[i]; (rest = strchr(rest, '/')); rest++)
+    for (uint32_t i = 0; i < plan->order->keep_fd.count; i++)
+        keep_if_inherited(&kept, plan->order->keep_fd.items[i]);
+    for (size_t i = 0; i < plan->admission.arguments.count; i++) {
+        for (const char *rest = plan->admission.arguments.items[i]; (rest = strchr(rest, '/'));
+             rest++)
             keep_if_inherited(&kept, named_descriptor(rest)); /* also after if= or @ */
     }
-    keep_jobserver(&kept, find_variable(launch->environment.items, "MAKEFLAGS"));
+    keep_jobserver(&kept, find_variable(plan->environment.items, "MAKEFLAGS"));
     return (struct numbers){(const void *)kept.bytes, (uint32_t)(kept.length / sizeof(uint32_t))};
 }

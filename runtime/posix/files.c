@@ -124,31 +124,39 @@ int64_t os_remove_directory(os_handle directory, const char *name)
     return SYS(unlinkat, start_of(directory), name, AT_REMOVEDIR);
 }
 
-int64_t os_make_directory(const struct launch *launch, const char *path)
+int64_t os_make_directory(const char *path, const struct identity *owner)
 {
     /* The caller's umask could otherwise leave it unusable. */
     int64_t mask = SYS(umask, 0), result = SYS(mkdirat, AT_FDCWD, path, 0700);
     SYS(umask, (uint16_t)mask);
-    if (result < 0 || !launch->user.differs)
+    if (result < 0 || !owner->differs)
         return result;
-    result = SYS(fchownat, AT_FDCWD, path, launch->user.uid, launch->user.gid, AT_SYMLINK_NOFOLLOW);
+    result = SYS(fchownat, AT_FDCWD, path, owner->uid, owner->gid, AT_SYMLINK_NOFOLLOW);
     if (result < 0)
         os_remove_directory(OS_HERE, path);
     return result;
 }
 
-int64_t os_create_for_program(const struct launch *launch, os_handle directory, const char *name)
+os_handle os_create_for(const struct identity *owner, os_handle directory, const char *name,
+                        int mask)
 {
-    const struct setting *mask = &launch->order->umask;
     int64_t file = SYS(openat, (int)directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     int64_t result = file;
-    if (result >= 0 && mask->set)
-        result = SYS(fchmod, (int)file, (uint16_t)(0666 & ~mask->value));
-    if (result >= 0 && launch->user.differs)
-        result = SYS(fchown, (int)file, launch->user.uid, launch->user.gid);
-    if (file >= 0)
-        os_close(file);
+    if (result >= 0 && mask >= 0)
+        result = SYS(fchmod, (int)file, (uint16_t)(0666 & ~mask));
+    if (result >= 0 && owner->differs)
+        result = SYS(fchown, (int)file, owner->uid, owner->gid);
+    if (file < 0 || result >= 0)
+        return file;
+    os_close(file);
+    os_remove(directory, name);
     return result;
+}
+
+void os_unlock(os_handle file)
+{
+    SYS(flock, (int)file, LOCK_UN);
+    os_close(file);
 }
 
 int64_t os_reclaim_directory(os_handle directory, const char *name)

@@ -3,18 +3,20 @@
 #include "sys.h"
 
 enum {
-    LEFTOVER_PATIENCE_MS = 250, /* for a `tee` that is still draining */
     KILL_INTERVAL_MS = 10,
     LATE_REAPS = 1024,
     KILL_PATIENCE_US = 5000000 /* with no progress: a process is stuck in the kernel */
 };
 
 struct watch {
-    struct result *result;
+    struct run *run;
+    struct event_loop *loop;
     int program;
     int64_t deadline; /* of the timeout */
     int64_t last_reaped;
     bool program_ended, tree_ended;
+    bool is_abandoned;  /* the launcher was killed */
+    int late_request;   /* a signal that asked the run to end after the program had, or 0 */
     bool asked_to_stop; /* the launcher has had a SIGTSTP that it has not yet followed */
     int stopped_by;     /* the signal that last stopped the program, until that is followed */
 };
@@ -24,18 +26,22 @@ static int64_t from_now(uint64_t ms)
     return ms > INT64_MAX / 2000 ? NO_DEADLINE : os_monotonic_us() + (int64_t)ms * 1000;
 }
 
-void forward_signal(int child, int signal, bool from_terminal)
+static int64_t earlier(int64_t one, int64_t other)
 {
-    if (signal == SIGCHLD || signal == SIGPIPE || signal == SIGXFSZ || signal == SIGTTIN ||
-        signal == SIGTTOU || child <= 0)
+    return one < other ? one : other;
+}
+
+/* A signal to the caller's group has reached the program already, unless that has moved to a group
+ * of its own; then that group gets it. */
+static void forward_signal(const struct watch *watch, int signal, bool reached_group)
+{
+    if (signal == SIGPIPE || signal == SIGXFSZ || signal == SIGTTIN || signal == SIGTTOU ||
+        watch->program <= 0)
         return;
-    /* A hang-up goes to the session's leader alone. */
-    bool is_mine_alone = signal == SIGHUP && SYS(getsid, 0) == SYS0(getpid);
-    int64_t group = SYS(getpgid, child);
-    /* A terminal would have signalled the child's whole group, had that been the foreground. */
-    if (!from_terminal || is_mine_alone ||
-        (group != SYS(getpgid, 0) && signal_group((int)group, signal).signalled == 0))
-        SYS(kill, child, signal);
+    int64_t group = SYS(getpgid, watch->program);
+    if (!reached_group ||
+        (group != watch->run->caller_group && signal_group((int)group, signal).signalled == 0))
+        SYS(kill, watch->program, signal);
 }
 
 int64_t poll_child(int which, int options, int *status, struct rusage *usage)
@@ -70,12 +76,12 @@ static void reap_children(struct watch *watch, int64_t deadline)
                 watch->stopped_by = WSTOPSIG(status);
             continue;
         }
-        account_for(watch->result, &usage);
+        account_for(watch->run->result, &usage);
         watch->last_reaped = os_monotonic_us();
         if (is_program) {
             watch->program_ended = true;
-            watch->result->exit_code = WEXITSTATUS(status);
-            watch->result->signal = WIFEXITED(status) ? 0 : WTERMSIG(status);
+            watch->run->result->exit_code = WEXITSTATUS(status);
+            watch->run->result->signal = WIFEXITED(status) ? 0 : WTERMSIG(status);
         }
         if (watch->last_reaped > deadline && ++late_reaps == LATE_REAPS)
             break;
@@ -93,63 +99,140 @@ static void follow_job_control(struct watch *watch)
     watch->stopped_by = 0;
     watch->asked_to_stop = false;
     if (!watch->program_ended && os_monotonic_us() < watch->deadline)
-        stop_with_program(signal, watch->deadline);
+        stop_with_program(watch->loop, signal, watch->deadline);
 }
 
-/* Returns whether `goal`, which is one of the watch's flags, came true in time. */
+/* Returns whether `goal`, which is one of the watch's flags, came true in time. It returns at once
+ * when the launcher is killed. */
 static bool wait_for(struct watch *watch, const bool *goal, int64_t deadline)
 {
-    for (int signal = -1; !*goal && signal != 0;) {
-        bool from_terminal = false;
-        signal = await_signal(deadline, &from_terminal);
+    for (int signal = -1; !*goal && signal != 0 && signal != SIGKILL;) {
+        bool reached_group = false;
+        signal = await_signal(watch->loop, deadline, &reached_group);
         if (signal == 0 || signal == SIGCHLD)
             reap_children(watch, deadline);
+        else if (signal == SIGKILL)
+            watch->is_abandoned = true;
         else if (!watch->program_ended)
-            forward_signal(watch->program, signal, from_terminal);
+            forward_signal(watch, signal, reached_group);
+        else if (is_request_to_end(signal) && signal != SIGHUP) /* nohup may be meant for these */
+            watch->late_request = signal;
         watch->asked_to_stop |= signal == SIGTSTP;
         follow_job_control(watch);
     }
     return *goal;
 }
 
-/* Returns how many processes there were. */
-static int end_tree(struct watch *watch, uint64_t grace_ms)
+static void kill_tree(struct watch *watch)
 {
+    watch->last_reaped = os_monotonic_us();
+    while (os_monotonic_us() - watch->last_reaped < KILL_PATIENCE_US) {
+        struct census last = signal_tree(watch->program, SIGKILL);
+        if (wait_for(watch, &watch->tree_ended, from_now(KILL_INTERVAL_MS)))
+            return;
+        if (last.signalled == 0 && last.denied > 0)
+            break;
+    }
+    watch->run->result->has_survivors = true;
+}
+
+/* Returns how many processes there were. */
+static int end_tree(struct watch *watch)
+{
+    uint64_t grace_ms = watch->run->plan->order->grace_ms;
     struct census first = signal_tree(watch->program, SIGTERM);
     /* A stopped process cannot act on TERM. Most are not stopped, and are gone at once. */
     int64_t end_of_grace = from_now(grace_ms);
     if (wait_for(watch, &watch->tree_ended, from_now(grace_ms ? 1 : 0)))
         return first.signalled;
     signal_tree(watch->program, SIGCONT);
-    if (wait_for(watch, &watch->tree_ended, end_of_grace))
-        return first.signalled;
-    watch->last_reaped = os_monotonic_us();
-    while (os_monotonic_us() - watch->last_reaped < KILL_PATIENCE_US) {
-        struct census last = signal_tree(watch->program, SIGKILL);
-        if (wait_for(watch, &watch->tree_ended, from_now(KILL_INTERVAL_MS)))
-            return first.signalled;
-        if (last.signalled == 0 && last.denied > 0)
-            break;
-    }
-    watch->result->lacking |= GUARANTEE_TREE;
+    if (watch->is_abandoned || !wait_for(watch, &watch->tree_ended, end_of_grace))
+        kill_tree(watch);
     return first.signalled;
 }
 
-void supervise(struct launch *launch, int program)
+static bool leftovers_end_by(struct watch *watch, int64_t time)
 {
-    const struct order *order = launch->order;
-    struct watch watch = {.result = &launch->result,
+    return wait_for(watch, &watch->tree_ended, earlier(time, watch->deadline)) ||
+           watch->is_abandoned;
+}
+
+/* Returns once the leftovers have ended, are idle or may work no longer; returns whether they are
+ * at work. Their first moments are not counted, since even a daemon has to start. */
+static bool await_leftovers(struct watch *watch)
+{
+    const struct order *order = watch->run->plan->order;
+    int64_t limit = order->timeout_ms ? watch->deadline : from_now(order->grace_ms);
+    int64_t look = from_now(LEFTOVER_PATIENCE_MS);
+    if (leftovers_end_by(watch, from_now(LEFTOVER_PATIENCE_MS / 2)))
+        return false;
+    /* Whoever ends the program by a signal does not want to wait for the rest. */
+    bool was_ended = is_request_to_end(watch->run->result->signal);
+    for (struct activity before = measure_tree(watch->program), after;; before = after) {
+        if (leftovers_end_by(watch, look))
+            return false;
+        after = measure_tree(watch->program);
+        if (was_ended || !is_at_work(before, after))
+            return false;
+        if (watch->late_request || os_monotonic_us() >= limit)
+            return true;
+        look = from_now(LEFTOVER_PATIENCE_MS);
+    }
+}
+
+static void settle_leftovers(struct watch *watch)
+{
+    struct result *result = watch->run->result;
+    bool are_at_work = await_leftovers(watch);
+    if (watch->tree_ended || watch->is_abandoned)
+        return;
+    if (are_at_work && watch->late_request) {
+        result->signal = watch->late_request;
+        result->reason = "a signal ended the run while processes that outlived the program worked";
+    } else if (are_at_work) {
+        note_timeout(watch->run, true);
+    }
+    result->leftovers_killed = end_tree(watch);
+}
+
+void note_killed(struct result *result)
+{
+    if (result->outcome != OUTCOME_EXITED)
+        return;
+    result->signal = SIGKILL;
+    result->reason = "the launcher was killed, and so the run was ended";
+}
+
+void supervise(struct run *run, struct event_loop *loop, int program)
+{
+    const struct order *order = run->plan->order;
+    struct watch watch = {.run = run,
+                          .loop = loop,
                           .program = program,
                           .deadline =
                               order->timeout_ms ? from_now(order->timeout_ms) : NO_DEADLINE};
-    launch->result.outcome = OUTCOME_EXITED;
-    if (!wait_for(&watch, &watch.program_ended, watch.deadline)) {
-        launch->result.outcome = OUTCOME_TIMED_OUT;
-        end_tree(&watch, order->grace_ms);
-    } else if (!watch.tree_ended && !order->keep_leftovers) {
-        int64_t patience = from_now(LEFTOVER_PATIENCE_MS);
-        if (!wait_for(&watch, &watch.tree_ended,
-                      patience < watch.deadline ? patience : watch.deadline))
-            launch->result.leftovers_killed = end_tree(&watch, order->grace_ms);
+    run->result->outcome = OUTCOME_EXITED;
+    if (wait_for(&watch, &watch.program_ended, watch.deadline)) {
+        if (!watch.tree_ended && !order->keep_leftovers)
+            settle_leftovers(&watch);
+    } else if (!watch.is_abandoned) {
+        note_timeout(run, false);
+        end_tree(&watch);
     }
+    if (watch.is_abandoned && !watch.tree_ended) {
+        kill_tree(&watch);
+        note_killed(run->result);
+    }
+}
+
+void kill_orphans(struct run *run, struct event_loop *loop, int program)
+{
+    struct watch watch = {.run = run,
+                          .loop = loop,
+                          .program = program,
+                          .deadline = NO_DEADLINE,
+                          .program_ended = true};
+    reap_children(&watch, from_now(KILL_INTERVAL_MS));
+    if (!watch.tree_ended)
+        kill_tree(&watch);
 }

@@ -142,8 +142,8 @@ void chain_seal(const struct chain *chain, struct text *record, const char *even
         text_format(record, QUOTE_JSON, ",\"run\":%s", run);
     if (chain->torn_sha256[0])
         text_format(record, QUOTE_JSON, ",\"torn_sha256\":%s", chain->torn_sha256);
-    text_format(record, QUOTE_NOTHING, ",\"log_version\":%d" SEAL_SEQ "%lld" SEAL_PREV "%s\"}\n",
-                LOG_VERSION, (long long)chain->seq + 1, chain->prev);
+    text_format(record, QUOTE_NOTHING, ",\"log_version\":%s" SEAL_SEQ "%s" SEAL_PREV "%s\"}\n",
+                decimal(LOG_VERSION), decimal((uint64_t)chain->seq + 1), chain->prev);
 }
 
 void chain_sync_name(const char *path)

@@ -1,46 +1,27 @@
-/* Where the records go, and getting the receipt there. */
-#include "runtime/launch.h"
+/* Getting the receipt to where it goes. */
+#include "runtime/record/records.h"
 
-/* Under sudo the environment is the caller's while the rights to write are not. */
-static const char *requested_receipt(const struct launch *launch)
+void lose_record(struct records *records, const char *record, const char *path, const char *cause)
 {
-    if (launch->call->receipt)
-        return launch->call->receipt;
-    if (launch->order->receipt_is_fixed || caller_variable(launch, "SUDO_UID") ||
-        caller_variable(launch, "SUDO_USER"))
-        return NULL;
-    const char *path = caller_variable(launch, RECEIPT_VARIABLE);
-    return path && *path ? path : NULL;
-}
-
-void locate_records(struct launch *launch)
-{
-    const struct order *order = launch->order;
-    const char *path = requested_receipt(launch);
-    if (order->log)
-        launch->log_path = caller_path(launch, order->log);
-    if (path)
-        path = path_join(path_is_absolute(path) ? "" : caller_path(launch, "."), path);
-    else if (order->receipt_to == RECEIPT_FILE)
-        path = caller_path(launch, order->receipt_path);
-    launch->destination.to = path ? RECEIPT_FILE : order->receipt_to;
-    launch->destination.path = path;
-}
-
-void lose_record(struct launch *launch, const char *record, const char *path, const char *cause)
-{
-    static const char format[] = "cannot write the %s '%s': %s";
-    if (!launch->order->records_optional && !launch->concluding)
-        fail(FAIL_START, format, record, path, cause);
-    say(format, record, path, cause);
-    launch->record_lost |= !launch->order->records_optional;
+    const struct error *error =
+        refusal(FAIL_START, "cannot write the %s '%s': %s", record, path, cause);
+    bool is_required = !records->plan->order->records_optional;
+    if (is_required && !records->is_ending)
+        fail_with(error);
+    say("%s", error->reason);
+    records->is_lost |= is_required;
 }
 
 /* The receipt then goes to standard error, which is better than nowhere. */
-static void lose_receipt(struct launch *launch, int64_t error)
+static void lose_receipt(struct records *records, int64_t error)
 {
-    launch->destination.to = RECEIPT_STDERR;
-    lose_record(launch, "receipt", launch->destination.path, os_error_text(error));
+    records->receipt_has_failed = true;
+    lose_record(records, "receipt", records->plan->records.receipt, os_error_text(error));
+}
+
+static enum receipt_to destination_of(const struct records *records)
+{
+    return records->receipt_has_failed ? RECEIPT_STDERR : records->plan->records.to;
 }
 
 /* A link such as /dev/stdout must not be replaced, even if the stream is a regular file. */
@@ -61,71 +42,112 @@ static int stream_by_name(const char *path)
 }
 
 /* Writes a new file beside the receipt; it replaces the receipt or, as a trial, is removed. */
-static int64_t write_beside(const struct destination *to, const char *bytes, size_t length,
+static int64_t write_beside(const struct records *records, const char *bytes, size_t length,
                             bool replace)
 {
     const char *name = unique_name(".postern-");
-    os_handle file = to->handle < 0
-                         ? to->handle
-                         : os_open(to->handle, name, OPEN_WRITE | OPEN_CREATE | OPEN_EXCLUSIVE);
+    os_handle directory = records->receipt_handle;
+    os_handle file = directory < 0
+                         ? directory
+                         : os_open(directory, name, OPEN_WRITE | OPEN_CREATE | OPEN_EXCLUSIVE);
     if (file < 0)
         return file;
     int64_t written = os_write(file, bytes, length), closed = os_close(file);
     int64_t result = written < 0 ? written : closed;
     if (result >= 0 && replace)
-        result = os_rename(to->handle, name, to->handle, to->name);
+        result = os_rename(directory, name, directory, records->receipt_name);
     if (result < 0 || !replace)
-        os_remove(to->handle, name);
+        os_remove(directory, name);
     return result;
 }
 
-static int64_t open_destination(struct destination *to, bool check)
+/* If this run never gets to write its own, as when the power fails, there must be none. */
+void remove_old_receipt(const struct records *records)
 {
-    struct os_status status;
-    int64_t found = os_status(OS_HERE, to->path, true, &status);
-    bool exists = found >= 0;
-    int descriptor = os_is_windows ? stream_by_name(to->path) : named_descriptor(to->path);
-    if (descriptor < 0 && exists && !to->name)
-        descriptor = stream_behind(to->path, &status);
-    if (descriptor >= 0)
-        return os_write(to->handle = os_inherited(descriptor), "", 0);
-    if (os_is_windows && !exists && os_fault(found) == FAULT_OTHER)
-        return found; /* a name that no file can have */
-    if (exists && status.kind == KIND_DIRECTORY)
-        return os_open(OS_HERE, to->path, OPEN_WRITE); /* fails, and names the cause */
-    if (!to->name && exists && status.kind != KIND_FILE)
-        return check ? os_may_write(to->path)
-                     : (to->handle = os_open(OS_HERE, to->path, OPEN_WRITE));
-    if (!to->name) {
-        to->name = path_name(to->path);
-        to->handle = os_open(OS_HERE, path_parent(to->path), OPEN_DIRECTORY);
-    }
+    if (records->receipt_name && records->receipt_handle >= 0 && !records->is_rehearsal &&
+        !records->is_ending)
+        os_remove(records->receipt_handle, records->receipt_name);
+}
+
+static int64_t open_directory(struct records *records)
+{
+    const struct record_paths *paths = &records->plan->records;
+    const char *parent = path_parent(paths->receipt);
+    if (records->is_rehearsal)
+        return os_may_write(parent);
+    records->receipt_name = path_name(paths->receipt);
+    records->receipt_handle = paths->receipt_directory ? os_open_exactly(paths->receipt_directory)
+                                                       : os_open(OS_HERE, parent, OPEN_DIRECTORY);
+    records->receipt_is_open = true;
     os_hold_signals(); /* or one could leave the trial behind */
-    return check ? os_may_write(path_parent(to->path)) : write_beside(to, "\n", 1, false);
+    remove_old_receipt(records);
+    return write_beside(records, "\n", 1, false);
 }
 
-void open_receipt(struct launch *launch)
+/* A pipe is opened only once it has a reader. A launch that is ending does not wait for one. */
+static int64_t open_stream(struct records *records, const char *path)
 {
-    struct destination *to = &launch->destination;
-    if (to->to != RECEIPT_FILE || to->is_open)
+    if (records->is_rehearsal)
+        return os_may_write(path);
+    unsigned flags = OPEN_WRITE | (records->is_ending ? OPEN_NO_WAIT : 0);
+    if (!records->is_ending)
+        os_catch_interruptions();
+    return records->receipt_handle = os_open(OS_HERE, path, flags);
+}
+
+static int64_t open_destination(struct records *records)
+{
+    const char *path = records->plan->records.receipt;
+    bool is_exposed = records->plan->records.receipt_directory != NULL;
+    struct os_status status;
+    int64_t found = os_status(OS_HERE, path, true, &status);
+    bool exists = found >= 0;
+    int descriptor = os_is_windows ? stream_by_name(path) : named_descriptor(path);
+    if (descriptor < 0 && exists && !is_exposed)
+        descriptor = stream_behind(path, &status);
+    if (descriptor >= 0)
+        return os_write(records->receipt_handle = os_inherited(descriptor), "", 0);
+    if (!exists && !is_missing(found) && os_fault(found) != FAULT_LINK)
+        return found;
+    if (exists && status.kind == KIND_DIRECTORY)
+        return os_open(OS_HERE, path, OPEN_WRITE); /* fails, and names the cause */
+    if (exists && status.kind != KIND_FILE && !is_exposed)
+        return open_stream(records, path);
+    return open_directory(records);
+}
+
+void open_receipt(struct records *records)
+{
+    if (destination_of(records) != RECEIPT_FILE || records->receipt_is_open)
         return;
-    int64_t result = open_destination(to, launch->call->check);
-    to->is_open = true;
+    int64_t result = open_destination(records);
+    records->receipt_is_open = true;
     if (result < 0)
-        lose_receipt(launch, result);
+        lose_receipt(records, result);
 }
 
-void deliver_receipt(struct launch *launch, bool succeeded)
+bool shows_failure(const struct records *records)
 {
-    const struct destination *to = &launch->destination;
-    struct text *line = &launch->receipt;
-    text_append(line, "\n", 1);
-    if (to->to == RECEIPT_FILE) {
-        int64_t result = to->name ? write_beside(to, line->bytes, line->length, true)
-                                  : os_write(to->handle, line->bytes, line->length);
-        if (result < 0)
-            lose_receipt(launch, result);
-    }
-    if (to->to == RECEIPT_STDERR || (to->to == RECEIPT_FAILURE && !succeeded))
-        os_write(os_inherited(2), line->bytes, line->length);
+    return destination_of(records) == RECEIPT_STDERR || destination_of(records) == RECEIPT_FAILURE;
+}
+
+static int64_t write_receipt(struct records *records, const struct text *line)
+{
+    const char *exposed = records->plan->records.receipt_directory;
+    if (!records->receipt_name)
+        return os_write_stream(records->receipt_handle, line->bytes, line->length);
+    if (exposed) /* the program may have put another directory in its place */
+        records->receipt_handle = os_open_exactly(exposed);
+    return write_beside(records, line->bytes, line->length, true);
+}
+
+void deliver_receipt(struct records *records, struct text receipt)
+{
+    bool succeeded = program_succeeded(records->result) && !records->is_lost;
+    text_put(&receipt, "\n");
+    int64_t result = destination_of(records) == RECEIPT_FILE ? write_receipt(records, &receipt) : 0;
+    if (result < 0)
+        lose_receipt(records, result);
+    if (destination_of(records) == RECEIPT_STDERR || (shows_failure(records) && !succeeded))
+        os_write_stream(os_inherited(2), receipt.bytes, receipt.length);
 }

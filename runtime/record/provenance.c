@@ -1,7 +1,8 @@
 /* receipt.inputs and receipt.outputs. A hostile program may have made these files, so each step is
  * taken from an open directory and follows no link. */
 #include "runtime/base/digest.h"
-#include "runtime/launch.h"
+#include "runtime/record/json.h"
+#include "runtime/record/records.h"
 
 /* Bounds the open directories, the stack and the length of a name. */
 #define SURVEY_DEEPEST 200
@@ -46,7 +47,7 @@ static const char *survey_directory(struct survey *survey, os_handle parent, con
                                     const char *name)
 {
     if (survey->depth == SURVEY_DEEPEST)
-        return formatted("it lies more than %d directories deep", SURVEY_DEEPEST);
+        return formatted("it lies more than %s directories deep", decimal(SURVEY_DEEPEST));
     os_handle directory = os_open(parent, entry, OPEN_READ | OPEN_DIRECTORY | OPEN_NO_FOLLOW);
     if (directory < 0)
         return os_error_text(directory);
@@ -95,7 +96,7 @@ static void survey_entry(struct survey *survey, os_handle parent, const char *en
 /* Returns the part of a path in which links are the host's business, not the program's: the
  * caller's directory, `~`, {scratch}, or a directory of the root (/tmp and /bin are often links).
  * Moves `path` past it. */
-static const char *survey_anchor(const struct launch *launch, const char **path)
+static const char *survey_anchor(const struct anchors *anchors, const char **path)
 {
     const char *written = *path;
     if (path_is_absolute(written)) {
@@ -110,9 +111,10 @@ static const char *survey_anchor(const struct launch *launch, const char **path)
         length++;
     const char *first = substring(written, length);
     if (strcmp(first, "~") != 0 && !after_prefix(first, "{scratch}"))
-        return caller_path(launch, ".");
+        return anchors->cwd;
     *path += length;
-    return caller_path(launch, first);
+    fail_on(caller_path(anchors, first, &first));
+    return first;
 }
 
 /* Returns the next component and moves past it, or returns null. */
@@ -126,10 +128,10 @@ static const char *survey_component(const char **path)
     return *path == start ? NULL : substring(start, (size_t)(*path - start));
 }
 
-static void survey_path(struct survey *survey, const struct launch *launch, const char *path)
+static void survey_path(struct survey *survey, const struct anchors *anchors, const char *path)
 {
     const char *name = after_prefix(path, "./") && path[2] ? path + 2 : path;
-    const char *entry = survey_anchor(launch, &path);
+    const char *entry = survey_anchor(anchors, &path);
     os_handle parent = OS_HERE;
     for (const char *next; (next = survey_component(&path)); entry = next) {
         bool anchor = parent == OS_HERE;
@@ -152,55 +154,71 @@ static void survey_path(struct survey *survey, const struct launch *launch, cons
         os_close(parent);
 }
 
-/* Appends `,"MEMBER":[...]` with each name once; `detail` is the format of what follows a name. */
+static void append_digest(struct text *out, const char *digest)
+{
+    text_format(out, QUOTE_JSON, ",\"digest\":{\"sha256\":%s}}", digest);
+}
+
+static void append_cause(struct text *out, const char *cause)
+{
+    text_format(out, QUOTE_JSON, ",\"reason\":%s}", cause);
+}
+
+/* Appends `,"MEMBER":[...]` with each name once, followed by its detail. */
 static void survey_report(struct text *out, const char *member, struct strings *notes,
-                          const char *detail)
+                          void (*append_detail)(struct text *out, const char *detail))
 {
     strings_sort(notes, strcmp);
-    text_format(out, QUOTE_JSON, ",%s:[", member);
+    json_name(out, member);
+    text_put(out, "[");
     for (size_t i = 0; i < notes->count; i++) {
         const char *name = notes->items[i];
         if (i > 0 && strcmp(name, notes->items[i - 1]) == 0)
             continue;
-        text_format(out, QUOTE_JSON, i ? ",{\"name\":%s" : "{\"name\":%s", name);
+        text_put(out, i > 0 ? ",{" : "{");
+        json_text(out, "name", name);
         if (!is_utf8(name))
             text_format(out, QUOTE_HEX, ",\"name_hex\":%s", name);
-        text_format(out, QUOTE_JSON, detail, list_next(name));
+        append_detail(out, list_next(name));
     }
-    text_append(out, "]", 1);
+    text_put(out, "]");
 }
 
-/* Returns what could not be hashed. */
-static struct strings survey_list(struct launch *launch, const char *member,
-                                  const struct list *paths, uint64_t timeout_ms)
+/* Sets `members` for the receipt, and returns what could not be hashed. */
+static struct strings survey_list(const struct plan *plan, const char *member,
+                                  const struct list *paths, uint64_t timeout_ms,
+                                  const char **members)
 {
     struct survey survey = {.bytes_left = UINT64_MAX};
+    struct text out = {0};
     if (timeout_ms > 0 && timeout_ms <= UINT32_MAX)
         survey.bytes_left = (SURVEY_FREE_MIB + timeout_ms) << 20;
     FOR_EACH (path, *paths)
-        survey_path(&survey, launch, path);
-    survey_report(&launch->extras, member, &survey.files, ",\"digest\":{\"sha256\":%s}}");
+        survey_path(&survey, &plan->anchors, path);
+    survey_report(&out, member, &survey.files, append_digest);
     if (survey.failures.count > 0)
-        survey_report(&launch->extras, formatted("%s_missing", member), &survey.failures,
-                      ",\"reason\":%s}");
+        survey_report(&out, formatted("%s_missing", member), &survey.failures, append_cause);
+    *members = out.bytes;
     return survey.failures;
 }
 
-void record_inputs(struct launch *launch)
+void hash_inputs(struct records *records)
 {
-    struct strings missing = survey_list(launch, "inputs", &launch->order->inputs, 0);
+    const struct plan *plan = records->plan;
+    struct strings missing = survey_list(plan, "inputs", &plan->order->inputs, 0, &records->inputs);
     if (missing.count > 0)
         fail(FAIL_START, "cannot hash the input '%s': %s", missing.items[0],
              list_next(missing.items[0]));
 }
 
-void record_outputs(struct launch *launch)
+void hash_outputs(struct records *records)
 {
-    struct strings missing =
-        survey_list(launch, "outputs", &launch->order->outputs, launch->order->timeout_ms);
+    const struct plan *plan = records->plan;
+    struct strings missing = survey_list(plan, "outputs", &plan->order->outputs,
+                                         plan->order->timeout_ms, &records->outputs);
     if (missing.count == 0)
         return;
     say("cannot hash the output '%s': %s%s", missing.items[0], list_next(missing.items[0]),
-        missing.count > 1 ? formatted(" (and %lld more)", (long long)missing.count - 1) : "");
-    launch->record_lost = true;
+        missing.count > 1 ? formatted(" (and %s more)", decimal(missing.count - 1)) : "");
+    records->is_lost = true;
 }

@@ -1,139 +1,119 @@
 /* The receipt's text. */
-#include "runtime/base/escape.h"
-#include "runtime/launch.h"
+#include "runtime/record/json.h"
+#include "runtime/record/records.h"
 
-void append_timestamp(struct text *text, int64_t unix_ms)
+void describe_caller(struct result *result)
 {
-    /* Counted from 1 March of the year 0, a leap day is the last day of each cycle. */
-    int days = (int)(unix_ms / 86400000) + 719468, ms = (int)(unix_ms % 86400000);
-    int centuries = (4 * days + 3) / 146097;
-    days -= 146097 * centuries / 4;
-    int years = (4 * days + 3) / 1461;
-    days -= 1461 * years / 4;
-    int months = (5 * days + 2) / 153;
-    days -= (153 * months + 2) / 5;
-    int year = 100 * centuries + years + (months >= 10), month = (months + 2) % 12 + 1;
-    text_format(text, QUOTE_JSON, "\"%04d-%02d-%02dT%02d:%02d:%02d.%03dZ\"", year, month, days + 1,
-                ms / 3600000, ms / 60000 % 60, ms / 1000 % 60, ms % 1000);
+    if (!result->caller.host)
+        os_describe_caller(&result->caller);
 }
 
-void append_arguments(struct text *text, enum quoting quoting, const struct launch *launch)
-{
-    for (size_t i = 0; i < launch->recorded.count; i++)
-        text_format(text, quoting, &",%s"[i == 0], launch -> recorded.items[i]);
-}
-
-void append_variable_names(struct text *text, const struct launch *launch)
-{
-    for (size_t i = 0; i < launch->environment.count; i++) {
-        const char *variable = launch->environment.items[i];
-        text_format(text, QUOTE_JSON, &",%s"[i == 0], substring(variable, name_length(variable)));
-    }
-}
-
-bool is_utf8(const char *string)
-{
-    for (size_t left = strlen(string), size; left > 0; string += size, left -= size)
-        if (!(size = utf8_sequence(string, left)))
-            return false;
-    return true;
-}
-
-static bool arguments_are_utf8(const struct launch *launch)
-{
-    for (size_t i = 0; i < launch->recorded.count; i++)
-        if (!is_utf8(launch->recorded.items[i]))
-            return false;
-    return true;
-}
-
-static void append_request(struct text *text, const struct launch *launch)
+static void append_request(struct text *text, const struct plan *plan)
 {
     static const char net_modes[][9] = {NET_MODE_NAMES};
-    const struct order *order = launch->order;
-    text_format(text, QUOTE_JSON,
-                "{\"policy_name\":%s,\"program\":%s,\"resolved_path\":%s,\"args\":[", order->name,
-                order->program, launch->real_program);
-    append_arguments(text, QUOTE_JSON, launch);
-    text_format(text, QUOTE_JSON, "],\"env_mode\":%s,\"effective_env_keys\":[",
-                order->inherit_environment ? "inherit" : "clean");
-    append_variable_names(text, launch);
-    text_format(text, QUOTE_JSON, "],\"net_declared\":%s,\"timeout_ms\":%lld",
-                net_modes[order->net_mode], (long long)order->timeout_ms);
+    const struct order *order = plan->order;
+    struct strings names = variable_names(&plan->environment);
+    text_put(text, "{");
+    json_text(text, "policy_name", order->name);
+    json_text(text, "program", order->program);
+    json_text(text, "resolved_path", plan->program.real);
+    json_name(text, "args");
+    json_strings(text, QUOTE_JSON, &plan->admission.recorded);
+    json_text(text, "env_mode", order->inherit_environment ? "inherit" : "clean");
+    json_name(text, "effective_env_keys");
+    json_strings(text, QUOTE_JSON, &names);
+    json_text(text, "net_declared", net_modes[order->net_mode]);
+    json_integer(text, "timeout_ms", (int64_t)order->timeout_ms);
 }
 
-static void append_outcome(struct text *text, const struct launch *launch)
+static void append_outcome(struct text *text, const struct result *result)
 {
     static const char outcomes[][10] = {"refused", "failed", "exited", "timed_out"};
-    const struct result *result = &launch->result;
     bool has_code = result->outcome == OUTCOME_EXITED && !result->signal;
-    text_format(
-        text, QUOTE_JSON,
-        ",\"duration_ms\":%lld,\"outcome\":%s,\"exit_code\":%lld,\"signal\":%d,\"reason\":%s",
-        (long long)((launch->ended_us - launch->started_us) / 1000), outcomes[result->outcome],
-        has_code ? (long long)result->exit_code : -1, result->signal ? result->signal : -1,
-        launch->reason);
+    json_integer(text, "duration_ms", (result->ended_us - result->started_us) / 1000);
+    json_text(text, "outcome", outcomes[result->outcome]);
+    json_integer(text, "exit_code", has_code ? result->exit_code : -1);
+    json_integer(text, "signal", result->signal ? result->signal : -1);
+    json_text(text, "reason", result->reason);
 }
 
-static void append_origin(struct text *text, const struct launch *launch)
+static void append_origin(struct text *text, const struct plan *plan, struct result *result)
 {
-    text_format(text, QUOTE_JSON, ",\"started_at\":");
-    append_timestamp(text, launch->started_unix_ms);
-    text_format(text, QUOTE_JSON,
-                ",\"host\":%s,\"uid\":%lld,\"login_uid\":%lld,\"cwd\":%s,\"policy_sha256\":%s"
-                ",\"program_sha256\":%s",
-                launch->caller.host, (long long)launch->caller.uid,
-                (long long)launch->caller.login_uid, launch->cwd, launch->order->policy_sha256,
-                launch->program_sha256);
+    describe_caller(result);
+    json_name(text, "started_at");
+    append_timestamp(text, result->started_unix_ms);
+    json_text(text, "host", result->caller.host);
+    json_integer(text, "uid", result->caller.uid);
+    json_integer(text, "login_uid", result->caller.login_uid);
+    json_text(text, "cwd", plan->anchors.cwd);
+    json_text(text, "policy_sha256", plan->order->policy_sha256);
+    json_text(text, "program_sha256", plan->program.sha256);
 }
 
-static void append_evidence(struct text *text, const struct launch *launch)
+static void json_guarantees(struct text *text, const char *name, uint32_t guarantees)
 {
-    const struct result *result = &launch->result;
-    text_format(text, QUOTE_JSON,
-                ",\"cpu_ms\":%lld,\"max_rss_kb\":%lld,\"leftovers_killed\":%d,\"enforced\":[",
-                (long long)(result->cpu_us / 1000), (long long)result->max_rss_kb,
-                result->leftovers_killed);
-    append_guarantees(text, QUOTE_JSON,
-                      program_ran(launch) ? result->needed & ~result->lacking : 0);
-    text_format(text, QUOTE_JSON, "],\"not_enforced\":[");
-    append_guarantees(text, QUOTE_JSON, result->lacking);
-    text_format(text, QUOTE_JSON, "],\"receipt_version\":1");
+    json_name(text, name);
+    text_put(text, "[");
+    append_guarantees(text, QUOTE_JSON, ",", guarantees);
+    text_put(text, "]");
 }
 
-static void append_ending(struct text *text, const struct launch *launch)
+/* By now the plan's choice has been mended for all that the host turned out to lack. */
+static void append_evidence(struct text *text, const struct choice *choice,
+                            const struct result *result)
 {
-    if (!arguments_are_utf8(launch)) {
-        text_format(text, QUOTE_JSON, ",\"args_hex\":[");
-        append_arguments(text, QUOTE_HEX, launch);
-        text_append(text, "]", 1);
+    uint32_t lacking = choice->lacking | (result->has_survivors ? GUARANTEE_TREE : 0U);
+    json_integer(text, "cpu_ms", result->cpu_us / 1000);
+    json_integer(text, "max_rss_kb", result->max_rss_kb);
+    json_integer(text, "leftovers_killed", result->leftovers_killed);
+    json_guarantees(text, "enforced", program_ran(result) ? choice->needed & ~lacking : 0);
+    json_guarantees(text, "not_enforced", lacking);
+    json_integer(text, "receipt_version", 1);
+}
+
+static bool are_utf8(const struct strings *strings)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        if (!is_utf8(strings->items[i]))
+            return false;
+    return true;
+}
+
+static void append_ending(struct text *text, const struct records *records)
+{
+    const struct plan *plan = records->plan;
+    if (!are_utf8(&plan->admission.recorded)) {
+        json_name(text, "args_hex");
+        json_strings(text, QUOTE_HEX, &plan->admission.recorded);
     }
-    text_format(text, QUOTE_NOTHING, "%s}", launch->extras.bytes ? launch->extras.bytes : "");
-}
-
-void compose_receipt(struct launch *launch)
-{
-    append_request(&launch->receipt, launch);
-    append_outcome(&launch->receipt, launch);
-    append_origin(&launch->receipt, launch);
-    append_evidence(&launch->receipt, launch);
-    append_ending(&launch->receipt, launch);
-}
-
-void compose_start(struct text *text, struct launch *launch)
-{
-    while_running(launch);
-    append_request(text, launch);
-    append_origin(text, launch);
-    append_ending(text, launch);
-}
-
-void record_context(struct launch *launch)
-{
-    const char *format = ",\"context\":{%s:%s";
-    FOR_EACH (name, launch->order->record) {
-        text_format(&launch->extras, QUOTE_JSON, format, name, caller_variable(launch, name));
-        format = ",%s:%s";
+    if (plan->order->record.count) {
+        json_name(text, "context");
+        text_put(text, "{");
+        FOR_EACH (name, plan->order->record)
+            json_text(text, name, caller_variable(plan->call, name));
+        text_put(text, "}");
     }
-    text_append(&launch->extras, "}", 1);
+    text_put(text, records->inputs ? records->inputs : "");
+    text_put(text, records->outputs ? records->outputs : "");
+    text_put(text, "}");
+}
+
+struct text compose_receipt(const struct records *records)
+{
+    struct text text = {0};
+    append_request(&text, records->plan);
+    append_outcome(&text, records->result);
+    append_origin(&text, records->plan, records->result);
+    append_evidence(&text, &records->plan->choice, records->result);
+    append_ending(&text, records);
+    return text;
+}
+
+struct text compose_start(const struct records *records)
+{
+    struct text text = {0};
+    append_request(&text, records->plan);
+    append_origin(&text, records->plan, records->result);
+    append_ending(&text, records);
+    return text;
 }

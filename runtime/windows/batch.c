@@ -1,6 +1,5 @@
 /* Batch files. cmd.exe reads their command line as a line of its own language, in which quotes tame
  * & | < > ^ ( ) and the separators. What quotes cannot tame is refused. */
-#include "runtime/launch.h"
 #include "runtime/windows/win32.h"
 
 #define BARE_IN_BATCH "+-./:\\_"
@@ -36,30 +35,31 @@ static const char *command_interpreter(void)
     return path_join(narrow(directory, length), "cmd.exe");
 }
 
-static void check_batch_setting(const struct launch *launch, const char *script)
+static void check_batch_setting(const struct plan *plan, const char *script)
 {
     if (strchr(script, '%'))
         fail(FAIL_START, "cannot run '%s': cmd.exe would expand the %s in its name", script, "%");
-    const char *directory = program_directory(launch);
+    const char *directory = program_directory(&plan->anchors);
     if (directory && path_is_remote(directory))
         fail(FAIL_START,
              "cannot run '%s' in '%s': cmd.exe would leave a network path for C:\\Windows", script,
              directory);
 }
 
-struct command_line compose_batch_line(const struct launch *launch, const char *script)
+struct command_line compose_batch_line(const struct plan *plan, const char *script)
 {
-    check_batch_setting(launch, script);
+    check_batch_setting(plan, script);
     struct command_line command = {command_interpreter(), {0}};
     /* /d skips the registry's AutoRun commands, and /s removes just the outermost quotes. */
     text_format(&command.line, QUOTE_NOTHING, "\"%s\" /d /e:on /v:off /s /c \"\"%s\"",
                 command.application, script);
-    for (size_t i = 1; i < launch->arguments.count; i++) {
-        const char *argument = launch->arguments.items[i], *obstacle = batch_obstacle(argument);
+    for (size_t i = 0; i < plan->admission.arguments.count; i++) {
+        const char *argument = plan->admission.arguments.items[i],
+                   *obstacle = batch_obstacle(argument);
         if (obstacle)
             fail(FAIL_ARGUMENT,
                  "argument '%s' cannot go to the batch file '%s': cmd.exe would act on %s",
-                 launch->recorded.items[i - 1], script, obstacle);
+                 plan->admission.recorded.items[i], script, obstacle);
         text_format(&command.line, QUOTE_NOTHING,
                     is_bare_word(argument, BARE_IN_BATCH) ? " %s" : " \"%s\"", argument);
     }

@@ -97,28 +97,28 @@ static void join_argument(struct text *line, const char *argument)
     text_append(line, "\"", 1);
 }
 
-static struct command_line compose_program_line(const struct launch *launch, const char *program)
+static struct command_line compose_program_line(const struct plan *plan, const char *program)
 {
     struct command_line command = {strlen(program) < MAX_PATH ? program : long_path(program), {0}};
     text_format(&command.line, QUOTE_NOTHING, "\"%s\"", program);
-    for (size_t i = 1; i < launch->arguments.count; i++)
-        join_argument(&command.line, launch->arguments.items[i]);
+    for (size_t i = 0; i < plan->admission.arguments.count; i++)
+        join_argument(&command.line, plan->admission.arguments.items[i]);
     return command;
 }
 
-struct command_line compose_command_line(const struct launch *launch)
+struct command_line compose_command_line(const struct plan *plan)
 {
     enum { LONGEST_FOR_CMD = 8191 };
-    const char *program = full_path(launch->program);
+    const char *program = full_path(plan->program.path);
     if (!program)
-        fail(FAIL_START, "cannot run '%s': its name is too long", launch->program);
+        fail(FAIL_START, "cannot run '%s': its name is too long", plan->program.path);
     bool is_batch = is_batch_file(program);
     struct command_line command =
-        (is_batch ? compose_batch_line : compose_program_line)(launch, program);
-    int length = (int)wide_length(widen(command.line.bytes));
-    int limit = is_batch ? LONGEST_FOR_CMD : LONGEST_WIDE - 1;
+        (is_batch ? compose_batch_line : compose_program_line)(plan, program);
+    size_t length = wide_length(widen(command.line.bytes));
+    size_t limit = is_batch ? LONGEST_FOR_CMD : LONGEST_WIDE - 1;
     if (length > limit)
-        fail(FAIL_START, "the command line would have %d characters, and %s takes at most %d",
-             length, is_batch ? "cmd.exe" : "Windows", limit);
+        fail(FAIL_START, "the command line would have %s characters, and %s takes at most %s",
+             decimal(length), is_batch ? "cmd.exe" : "Windows", decimal(limit));
     return command;
 }

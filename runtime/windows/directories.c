@@ -99,9 +99,9 @@ int64_t os_remove_directory(os_handle directory, const char *name)
     return unlink_entry(directory, name, FILE_DIRECTORY_FILE);
 }
 
-int64_t os_make_directory(const struct launch *launch, const char *path)
+int64_t os_make_directory(const char *path, const struct identity *owner)
 {
-    (void)launch;
+    (void)owner; /* it is always the caller */
     os_handle directory =
         open_native(OS_HERE, path, FILE_LIST_DIRECTORY, FILE_CREATE, FILE_DIRECTORY_FILE);
     return directory < 0 ? directory : os_close(directory);

@@ -53,5 +53,5 @@ const char *os_error_text(int64_t error)
     DWORD length = FormatMessageW(flags, NULL, (DWORD)-error, 0, text, ARRAYSIZE(text), NULL);
     while (length > 0 && (text[length - 1] <= L' ' || text[length - 1] == L'.'))
         length--;
-    return length ? narrow(text, length) : formatted("error %lld", (long long)-error);
+    return length ? narrow(text, length) : formatted("Windows error %s", decimal((uint64_t)-error));
 }

@@ -4,8 +4,7 @@
 #include <psapi.h>
 
 enum {
-    LEFTOVER_PATIENCE_MS = 250, /* for a `tee` that is still draining */
-    KILL_PATIENCE_MS = 5000,    /* for a process that is stuck in a driver */
+    KILL_PATIENCE_MS = 5000, /* for a process that is stuck in a driver */
     KILLED_CODE = 1,
     TICKS_PER_SECOND = 10000000
 };
@@ -88,7 +87,7 @@ static void end_job(const struct job *job, struct result *result)
 {
     TerminateJobObject(job->handle, KILLED_CODE);
     if (await_empty_job(job, deadline_after(KILL_PATIENCE_MS)) > 0)
-        result->lacking |= GUARANTEE_TREE;
+        result->has_survivors = true;
 }
 
 static bool await_program(HANDLE program, int64_t deadline)
@@ -112,30 +111,62 @@ static void collect_program(HANDLE program, struct result *result)
     result->max_rss_kb = (int64_t)(memory.PeakWorkingSetSize / 1024);
 }
 
-static void settle_leftovers(struct launch *launch, const struct job *job, int64_t deadline)
+static int64_t job_cpu_us(const struct job *job)
 {
-    if (launch->order->keep_leftovers) {
-        must(limit_job(job->handle, launch->order, 0), "keep the program's descendants");
-        return;
-    }
-    int64_t patience = deadline_after(LEFTOVER_PATIENCE_MS);
-    int left = await_empty_job(job, patience < deadline ? patience : deadline);
-    launch->result.leftovers_killed = left;
-    if (left > 0)
-        end_job(job, &launch->result);
+    JOBOBJECT_BASIC_ACCOUNTING_INFORMATION accounts = job_accounts(job);
+    return (accounts.TotalUserTime.QuadPart + accounts.TotalKernelTime.QuadPart) / 10;
 }
 
-void supervise_job(struct launch *launch, const struct job *job, HANDLE program)
+static struct activity measure_job(const struct job *job)
 {
-    struct result *result = &launch->result;
-    uint64_t timeout_ms = launch->order->timeout_ms;
-    int64_t deadline = timeout_ms ? deadline_after(timeout_ms) : INT64_MAX;
-    result->outcome = await_program(program, deadline) ? OUTCOME_EXITED : OUTCOME_TIMED_OUT;
-    collect_program(program, result);
-    if (result->outcome == OUTCOME_TIMED_OUT)
-        end_job(job, result);
-    else
-        settle_leftovers(launch, job, deadline);
-    JOBOBJECT_BASIC_ACCOUNTING_INFORMATION accounts = job_accounts(job);
-    result->cpu_us = (accounts.TotalUserTime.QuadPart + accounts.TotalKernelTime.QuadPart) / 10;
+    JOBOBJECT_BASIC_AND_IO_ACCOUNTING_INFORMATION accounts = {0};
+    QueryInformationJobObject(job->handle, JobObjectBasicAndIoAccountingInformation, &accounts,
+                              sizeof accounts, NULL);
+    return (struct activity){.cpu_ms = job_cpu_us(job) / 1000,
+                             .bytes_written = (int64_t)accounts.IoInfo.WriteTransferCount};
+}
+
+static int await_leftovers(const struct job *job, uint64_t wait_ms, int64_t deadline)
+{
+    int64_t look = deadline_after(wait_ms);
+    return await_empty_job(job, look < deadline ? look : deadline);
+}
+
+/* Their first moments are not counted, since even a daemon has to start. */
+static void settle_leftovers(struct run *run, const struct job *job, int64_t deadline)
+{
+    const struct order *order = run->plan->order;
+    int64_t limit = order->timeout_ms ? deadline : deadline_after(order->grace_ms);
+    int left = await_leftovers(job, LEFTOVER_PATIENCE_MS / 2, deadline);
+    for (uint64_t wait_ms = LEFTOVER_PATIENCE_MS / 2; left > 0; wait_ms = LEFTOVER_PATIENCE_MS) {
+        struct activity before = measure_job(job);
+        left = await_leftovers(job, wait_ms, deadline);
+        if (left == 0 || !is_at_work(before, measure_job(job)))
+            break;
+        if (ms_until(limit) == 0) {
+            note_timeout(run, true);
+            break;
+        }
+    }
+    run->result->leftovers_killed = left;
+    if (left > 0)
+        end_job(job, run->result);
+}
+
+void supervise_job(struct run *run, const struct job *job, HANDLE program)
+{
+    const struct order *order = run->plan->order;
+    int64_t deadline = order->timeout_ms ? deadline_after(order->timeout_ms) : INT64_MAX;
+    bool has_exited = await_program(program, deadline);
+    run->result->outcome = OUTCOME_EXITED;
+    collect_program(program, run->result);
+    if (!has_exited) {
+        note_timeout(run, false);
+        end_job(job, run->result);
+    } else if (order->keep_leftovers) {
+        must(limit_job(job->handle, order, 0), "keep the program's descendants");
+    } else {
+        settle_leftovers(run, job, deadline);
+    }
+    run->result->cpu_us = job_cpu_us(job);
 }

@@ -6,11 +6,13 @@
 const bool os_is_windows = true;
 
 static volatile bool interrupted;
+static bool is_waiting; /* for something that comes before the program */
 
-void os_prepare(void)
+const struct error *os_prepare(void)
 {
     /* Whatever the system loads later comes from its own folder, not from the caller's. */
-    must(checked(SetDefaultDllDirectories(LOAD_LIBRARY_SEARCH_SYSTEM32)), "protect the launcher");
+    return error_of(checked(SetDefaultDllDirectories(LOAD_LIBRARY_SEARCH_SYSTEM32)),
+                    "protect the launcher", NULL);
 }
 
 /* The console sends each event to the program too, which decides what comes of it. */
@@ -26,7 +28,20 @@ static BOOL WINAPI outlast_console_event(DWORD event)
 /* A handler, because the program would inherit the setting that ignores Ctrl-C. */
 void os_hold_signals(void)
 {
+    is_waiting = false;
     SetConsoleCtrlHandler(outlast_console_event, TRUE);
+}
+
+/* The waits ask os_interruption. */
+void os_catch_interruptions(void)
+{
+    os_hold_signals();
+    is_waiting = true;
+}
+
+int64_t os_interruption(void)
+{
+    return is_waiting && interrupted ? -ERROR_OPERATION_ABORTED : 0;
 }
 
 bool was_interrupted(void)

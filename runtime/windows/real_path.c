@@ -1,6 +1,5 @@
 /* Resolving a path. Win32 removes . and .. from the text before it follows any link, and so will
  * the program; the system then resolves links, junctions, short names and letter case. */
-#include "runtime/launch.h"
 #include "runtime/windows/win32.h"
 
 static int64_t resolve_existing(const char *path, ULONG options, const char **real)

@@ -1,15 +1,28 @@
-/* Confining and exec.user. The compiler makes no Windows order that needs them; the portable stages
- * still refer to them, and an order edited by hand fails here. */
+/* Confining and exec.user. The compiler makes no Windows order that needs them; the portable code
+ * still refers to them, and an order edited by hand fails here. */
 #include "runtime/windows/win32.h"
 
-void find_user(struct launch *launch)
+const char *os_find_user(const char *name, struct identity *user)
 {
-    fail(FAIL_GUARANTEE, "Windows cannot run the program as '%s'", launch->order->user);
+    (void)name, (void)user;
+    return "cannot be logged on by a Windows launcher";
 }
 
-int64_t os_grant(struct launch *launch, const char *path, enum access access)
+/* No means here depends on it. */
+bool os_is_privileged(const struct identity *user)
 {
-    (void)launch, (void)path, (void)access;
+    (void)user;
+    return true;
+}
+
+bool os_has_unused_terminal(void)
+{
+    return true;
+}
+
+os_handle os_find_exactly(const char *path)
+{
+    (void)path;
     return -ERROR_NOT_SUPPORTED;
 }
 
@@ -19,9 +32,10 @@ os_handle os_open_exactly(const char *path)
     return -ERROR_NOT_SUPPORTED;
 }
 
-int64_t os_create_for_program(const struct launch *launch, os_handle directory, const char *name)
+os_handle os_create_for(const struct identity *owner, os_handle directory, const char *name,
+                        int mask)
 {
-    (void)launch, (void)directory, (void)name;
+    (void)owner, (void)directory, (void)name, (void)mask;
     return -ERROR_NOT_SUPPORTED;
 }
 

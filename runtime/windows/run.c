@@ -1,46 +1,58 @@
 /* Running the program in a job. */
-#include "runtime/launch.h"
 #include "runtime/windows/win32.h"
+
+enum facility { HAS_JOB = 1 << 0, HAS_SANDBOX = 1 << 1 };
 
 static struct command_line planned_command;
 static struct job planned_job;
 
-void os_plan_sandbox(struct launch *launch)
+void os_survey_host(const struct order *order, struct host_survey *host)
 {
-    lack_guarantees(launch, ~(uint32_t)GUARANTEE_TREE, "Windows has no means for it",
-                    "run it on Linux");
+    static const struct means table[] = {{GUARANTEE_TREE, 0, HAS_JOB, "Job Object"},
+                                         {GUARANTEE_NETWORK, 0, HAS_SANDBOX, ""},
+                                         {GUARANTEE_PROCESSES, 0, HAS_SANDBOX, ""},
+                                         {0}};
+    (void)order;
+    *host = (struct host_survey){.table = table, .facilities = HAS_JOB};
+    note_absence(host, HAS_SANDBOX, "Windows has no means for it", "run it on Linux");
 }
 
-/* Every Windows order has both stages. Their refusals come before the log's start record. */
-void os_plan_process(struct launch *launch)
+/* The job ends the tree if the launcher is killed; nothing is left to write the records. What can
+ * be refused here comes before the log's start record. */
+_Noreturn void os_protect_run(struct run *run, void (*proceed)(void), void (*recover)(void))
 {
-    planned_command = compose_command_line(launch);
-    planned_job = create_job(launch->order);
+    (void)recover;
+    planned_command = compose_command_line(run->plan);
+    planned_job = create_job(run->plan->order);
+    proceed();
+    os_exit(FAIL_START, 0);
 }
 
-static void check_workdir(const struct launch *launch)
+static void check_workdir_exists(const struct run *run)
 {
-    const char *workdir = launch->workdir;
-    /* A check has made no scratch directory. */
-    if (workdir &&
-        !(launch->call->check && launch->scratch && path_within(workdir, launch->scratch)))
+    const struct anchors *anchors = &run->plan->anchors;
+    const char *workdir = anchors->workdir;
+    /* A rehearsal has made no scratch directory. */
+    if (workdir && !(run->is_rehearsal && is_in_scratch(anchors, workdir)))
         os_close(must_on(os_open(OS_HERE, workdir, OPEN_DIRECTORY), "enter", workdir));
 }
 
-void os_run(struct launch *launch)
+void os_run(struct run *run)
 {
-    check_workdir(launch);
-    if (launch->call->check)
+    check_workdir_exists(run);
+    if (run->is_rehearsal)
         return;
     if (was_interrupted()) /* too early for the program to have been told */
         fail(FAIL_START, "interrupted before the program started");
-    HANDLE program = start_in_job(launch, &planned_command, planned_job.handle);
-    while_running(launch);
-    supervise_job(launch, &planned_job, program);
+    HANDLE program = start_in_job(run->plan, &planned_command, planned_job.handle);
+    describe_caller(run->result);
+    supervise_job(run, &planned_job, program);
 }
 
-const char *os_means(const struct launch *launch, uint32_t guarantee)
+_Noreturn void os_end_launch(int64_t code, int signal)
 {
-    (void)launch, (void)guarantee;
-    return "Job Object";
+    os_exit(code, signal);
 }
+
+/* Every launcher has the Job Object, and there is no more. */
+const struct sandbox_part sandbox_part = {0};

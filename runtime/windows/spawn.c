@@ -1,5 +1,4 @@
 /* Starting the program. */
-#include "runtime/launch.h"
 #include "runtime/windows/win32.h"
 
 struct heritage {
@@ -71,7 +70,7 @@ static DWORD creation_flags(void)
            (has_console() ? 0 : DETACHED_PROCESS);
 }
 
-HANDLE start_in_job(const struct launch *launch, const struct command_line *command, HANDLE job)
+HANDLE start_in_job(const struct plan *plan, const struct command_line *command, HANDLE job)
 {
     struct heritage heritage = copy_standard_handles();
     STARTUPINFOEXW startup = {.StartupInfo = {.cb = sizeof startup,
@@ -81,12 +80,12 @@ HANDLE start_in_job(const struct launch *launch, const struct command_line *comm
                                               .hStdError = heritage.streams[2]},
                               .lpAttributeList = birth_attributes(&job, &heritage)};
     PROCESS_INFORMATION process;
-    must_on(checked(CreateProcessW(widen(command->application), widen(command->line.bytes), NULL,
-                                   NULL, heritage.count > 0, creation_flags(),
-                                   environment_block(&launch->environment),
-                                   launch->workdir ? widen(full_path(launch->workdir)) : NULL,
-                                   &startup.StartupInfo, &process)),
-            "run", launch->program);
+    must_on(checked(CreateProcessW(
+                widen(command->application), widen(command->line.bytes), NULL, NULL,
+                heritage.count > 0, creation_flags(), environment_block(&plan->environment),
+                plan->anchors.workdir ? widen(full_path(plan->anchors.workdir)) : NULL,
+                &startup.StartupInfo, &process)),
+            "run", plan->program.path);
     CloseHandle(process.hThread);
     for (size_t i = 0; i < heritage.count; i++)
         CloseHandle(heritage.listed[i]);

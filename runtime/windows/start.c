@@ -1,4 +1,5 @@
 /* A launcher's first instructions. There is no C runtime. */
+#include "runtime/launch.h"
 #include "runtime/windows/win32.h"
 
 uintptr_t __stack_chk_guard;

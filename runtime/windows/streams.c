@@ -47,6 +47,12 @@ int64_t os_write(os_handle file, const void *bytes, size_t length)
     return 0;
 }
 
+/* A write to a pipe cannot be given a time limit here. */
+int64_t os_write_stream(os_handle stream, const void *bytes, size_t length)
+{
+    return os_write(stream, bytes, length);
+}
+
 int64_t os_sync(os_handle file)
 {
     return checked(FlushFileBuffers((HANDLE)file));
@@ -61,6 +67,12 @@ int64_t os_lock(os_handle file, uint64_t wait_ms)
         OVERLAPPED place = {.OffsetHigh = 1U << 30};
         result = checked(LockFileEx(
             (HANDLE)file, LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &place));
-    } while (result == -ERROR_LOCK_VIOLATION && pause_until(started, deadline));
-    return result;
+    } while (result == -ERROR_LOCK_VIOLATION && !os_interruption() &&
+             pause_until(started, deadline));
+    return result < 0 && os_interruption() ? os_interruption() : result;
+}
+
+void os_unlock(os_handle file)
+{
+    os_close(file);
 }

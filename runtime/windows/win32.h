@@ -2,7 +2,7 @@
 #ifndef POSTERN_WIN32_H
 #define POSTERN_WIN32_H
 
-#include "runtime/launch.h"
+#include "runtime/execute/run.h"
 
 #undef _WIN32_WINNT
 #define _WIN32_WINNT 0x0A00
@@ -91,10 +91,10 @@ struct command_line {
 };
 
 /* Returns the command line from which the program gets exactly its arguments, or refuses. */
-struct command_line compose_command_line(const struct launch *launch);
+struct command_line compose_command_line(const struct plan *plan);
 
 /* The same for a .bat or .cmd file at the full path `script`. */
-struct command_line compose_batch_line(const struct launch *launch, const char *script);
+struct command_line compose_batch_line(const struct plan *plan, const char *script);
 bool is_batch_file(const char *path);
 
 /* Whether no program or shell makes anything special of this text outside quotes. */
@@ -109,9 +109,9 @@ struct job {
 struct job create_job(const struct order *order);
 
 /* Starts the program inside the job, and returns its process. */
-HANDLE start_in_job(const struct launch *launch, const struct command_line *command, HANDLE job);
+HANDLE start_in_job(const struct plan *plan, const struct command_line *command, HANDLE job);
 
-/* Waits for the program, enforces the timeout and ends the job; fills in launch->result. */
-void supervise_job(struct launch *launch, const struct job *job, HANDLE program);
+/* Waits for the program, enforces the timeout and ends the job; fills in the result. */
+void supervise_job(struct run *run, const struct job *job, HANDLE program);
 
 #endif

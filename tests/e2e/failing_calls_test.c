@@ -48,7 +48,7 @@ static void fail_each_call(const char *arguments)
     needed = textf("%s \"descriptors\" \"limits\"", field_of(get_file("receipt"), "enforced"));
     const char *faults = "";
     int injections = 0;
-    for (int process = 0, call = 0; process < 4; call++) {
+    for (int process = 0, call = 0; process < 5; call++) {
         (void)remove("receipt");
         struct ran ran = sh("exec fail_call %d %d ./L %s 9<outside", process, call, arguments);
         const char *fault = judge(ran), *injected = strstr(ran.out, "failed call");

@@ -26,10 +26,13 @@ static void verify_prints_the_count_and_the_head(void)
     sh_ok("./L true && postern log verify --head $(echo %s | tr a-f A-F) audit.log", head);
 }
 
+/* As when the power fails: neither the launcher nor its guardian gets to write the end record. */
+#define CRASH "'read a b c front d </proc/$PPID/stat; kill -STOP $PPID; kill -9 $front $PPID'"
+
 static void verify_lists_the_runs_with_no_end(void)
 {
     log_runs(1);
-    sh("./L 'kill -9 $PPID'; ./L true");
+    sh("./L " CRASH "; ./L true");
     assert_contains(verified("audit.log"),
                     textf("runs with no end: 1\n  audit.log: line 3: run %s\n",
                           field_of(line_of("audit.log", 3), "run")));
@@ -187,7 +190,7 @@ static void log_varied_runs(void)
     make_launcher("L", LOGGED_SHELL_POLICY);
     make_launcher("M", "name = other\n[exec]\nprogram = sleep\ntimeout_ms = 1\n[args]\nfixed = 9\n"
                        "[receipt]\nlog = audit.log\n");
-    sh("./L 'exit 3' \"it's\" ''; ./L 'kill -9 $PPID'; ./M; ./M \"$(printf 'a\\033[2J')\"; "
+    sh("./L 'exit 3' \"it's\" ''; ./L " CRASH "; ./M; ./M \"$(printf 'a\\033[2J')\"; "
        "./L 'kill $$'");
 }
 
@@ -200,7 +203,7 @@ static void show_prints_a_row_for_each_run(void)
     assert_contains(table, " exited 3 ");
     assert_contains(table, " ms sh -c 'exit 3' 'it'\\''s' ''\n");
     assert_contains(table, " exited signal 15 ");
-    assert_contains(table, " unfinished - - sh -c 'kill -9 $PPID'\n");
+    assert_contains(table, " unfinished - - sh -c " CRASH "\n");
     assert_contains(table, "a\\x1b[2J");
     assert_lacks(table, "\033");
 }

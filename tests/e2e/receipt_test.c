@@ -112,7 +112,7 @@ static void a_receipt_file_is_private_and_replaced_whole(void)
     put_file("out/receipt", repeated("old ", 1000));
     struct job *job = START("sh", "-c", "umask 0; exec ./L 'echo ready; cat'");
     await_output(job, "ready");
-    assert_string_equal(get_file("out/receipt"), repeated("old ", 1000));
+    assert_prints(sh("ls -A out"), ""); /* neither the old one, nor a part of the new */
     assert_string_equal(finish_job(job).err, "");
     assert_field(get_file("out/receipt"), "exit_code", "0");
     assert_prints(sh("ls -A out; stat -c %%a out/receipt"), "receipt\n600\n");

@@ -26,6 +26,59 @@ static void ctrl_c_reaches_the_program_once(void)
     assert_int_equal(count_in(ran.out, "got QUIT"), 1);
 }
 
+/* With the launcher held back, a forwarded copy could not merge with the program's own. */
+static void check_group_signals(const char *settings)
+{
+    make_launcher("L", FREE_POLICY("act") "%s", settings);
+    struct job *job = START("./L", "signals");
+    await_output(job, "ready");
+    send_signal(job, SIGSTOP);
+    assert_int_equal(waitpid(job->pid, NULL, WUNTRACED), job->pid);
+    assert_int_equal(killpg(job->pid, SIGINT), 0);
+    await_output(job, "got INT");
+    send_signal(job, SIGCONT);
+    send_signal(job, SIGTERM);
+    await_output(job, "got TERM");
+    send_signal(job, SIGINT);
+    await_output(job, "got INT");
+    send_signal(job, SIGUSR2);
+    struct ran ran = finish_job(job);
+    assert_exit(ran, 0);
+    assert_int_equal(count_in(ran.out, "got INT"), 2);
+}
+
+static void a_signal_to_the_group_reaches_the_program_once(void)
+{
+    check_group_signals("");
+    if (has_namespaces())
+        check_group_signals("[sandbox]\nhide_processes = true\n");
+}
+
+/* As `pkill -f` sends it: to each process that has the launcher's command line. */
+static void a_signal_to_each_of_the_launchers_processes_reaches_the_program(void)
+{
+    make_launcher("L", FREE_POLICY("act"));
+    struct job *job = START("./L", "signals");
+    await_output(job, "ready");
+    send_signal(job, SIGSTOP);
+    assert_int_equal(waitpid(job->pid, NULL, WUNTRACED), job->pid);
+    sh_ok("kill -INT %d $(cat /proc/%d/task/*/children)", job->pid, job->pid);
+    send_signal(job, SIGCONT);
+    await_output(job, "got INT");
+}
+
+/* Nobody could continue a job that has no shell, so the kernel does not let Ctrl-Z stop it. */
+static void ctrl_z_does_not_stop_a_job_without_a_shell(void)
+{
+    make_launcher("L", SHELL_POLICY);
+    struct job *job = START_ON_TERMINAL("./L", "echo ready; read word; exit 9");
+    await_output(job, "ready");
+    send_input(job, "\032");
+    await_output(job, "^Z");
+    send_input(job, "typed\n");
+    assert_exit(finish_job(job), 9);
+}
+
 static void check_forwarding(const char *settings)
 {
     static const struct {
@@ -204,7 +257,8 @@ static void the_program_stays_in_the_callers_process_group(void)
     struct job *job = START("./L", "echo ready; exec sleep 99");
     await_output(job, "ready");
     assert_prints(sh("for p in /proc/[0-9]*; do read a name b c group d <$p/stat && "
-                     "[ $group = %d ] && echo in; done 2>/dev/null; true",
+                     "[ $group = %d ] && [ $name != '(postern-witness)' ] && echo in; "
+                     "done 2>/dev/null; true",
                      job->pid),
                   "in\nin\n");
 }
@@ -219,6 +273,9 @@ static void a_receipt_into_a_closed_pipe_does_not_kill_the_launcher(void)
 }
 
 TESTS(LAUNCH_TEST(ctrl_c_reaches_the_program_once),
+      LAUNCH_TEST(a_signal_to_the_group_reaches_the_program_once),
+      TEST(a_signal_to_each_of_the_launchers_processes_reaches_the_program),
+      TEST(ctrl_z_does_not_stop_a_job_without_a_shell),
       LAUNCH_TEST(forwards_signals_sent_to_the_launcher),
       LAUNCH_TEST_ON(HOST_LINUX_4_18, forwards_signals_sent_to_the_launcher),
       LAUNCH_TEST(forwards_signals_to_a_confined_program),

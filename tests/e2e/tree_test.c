@@ -100,9 +100,10 @@ static void leftovers_that_resist_are_ended(void)
 static void processes_that_ended_in_time_are_not_leftovers(void)
 {
     make_launcher("L", SHELL_POLICY "[exec]\ntimeout_ms = 700\n");
-    struct ran ran = sh("./L 'kill -STOP $PPID; true & true & true & true &' & "
-                        "until grep -qs 'T (stopped)' /proc/$!/status; do sleep 0.1; done; "
-                        "sleep 1; kill -CONT $!; wait $!");
+    struct ran ran =
+        sh("./L 'echo $PPID >parent; kill -STOP $PPID; true & true & true & true &' & "
+           "until grep -qs 'T (stopped)' /proc/$(cat parent)/status; do sleep 0.1; done; "
+           "sleep 1; kill -CONT $(cat parent); wait $!");
     assert_ended_leftovers(ran, 0, 0);
 }
 

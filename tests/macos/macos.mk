@@ -5,7 +5,7 @@ ZIG ?= zig
 MACOS_BUILD = $(BUILD)/macos
 SIMULATION = $(MACOS_BUILD)/simulation
 DARWIN_HEADERS = $(addprefix $(SIMULATION)/,bsm/audit.h crt_externs.h libproc.h mach-o/dyld.h \
-	sys/attr.h sys/event.h)
+	mach/mach_time.h sys/attr.h sys/event.h)
 NATIVE_TEST = $(BUILD)/tests/macos/native_test
 MACOS_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/macos/*_test.c))
 

@@ -33,7 +33,7 @@ static struct order order_of(const char *text)
 static void a_plain_gate_has_no_optional_stage(void)
 {
     struct order order = order_of(GATE);
-    assert_memory_equal(&order.stages, &(struct stages){0}, sizeof order.stages);
+    assert_memory_equal(&order.parts, &(struct parts){0}, sizeof order.parts);
     assert_int_equal(order.needed, GUARANTEE_TREE | GUARANTEE_NETWORK);
     assert_true(order.filter.count > 0);
     assert_false(order.receipt_is_fixed || order.max.set || order.umask.set);
@@ -58,7 +58,7 @@ static void every_filter_fits(void)
 static void a_limit_of_zero_is_a_limit(void)
 {
     struct order order = order_of(GATE "umask = 0\n[args]\nmax = 0\n");
-    assert_true(order.umask.set && order.max.set && order.stages.admit_patterns);
+    assert_true(order.umask.set && order.max.set && order.parts.patterns);
 }
 
 static void a_table_holds_its_entries_and_nothing_else(void)

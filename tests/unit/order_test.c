@@ -103,24 +103,24 @@ static const char *spell_forms(struct forms value)
         struct filter: spell_filter)(value)
 
 #define NAME_OF_FIELD(type, name) #name,
-static const char *const order_fields[] = {ORDER_FIELDS(NAME_OF_FIELD) "stages"};
+static const char *const order_fields[] = {ORDER_FIELDS(NAME_OF_FIELD) "parts"};
 
 struct spelling {
     const char *fields[COUNT_OF(order_fields)];
 };
 
-static const char *spell_stages(const struct stages *stages)
+static const char *spell_parts(const struct parts *parts)
 {
     const char *text = "";
-#define SPELL_STAGE(name) text = textf("%s%s", text, stages->name ? #name " " : "");
-    STAGES(SPELL_STAGE)
+#define SPELL_PART(type, name) text = textf("%s%s", text, parts->name ? #name " " : "");
+    PARTS(SPELL_PART)
     return text;
 }
 
 static struct spelling spell_order(const struct order *order)
 {
 #define SPELL_FIELD(type, name) SPELL(order->name),
-    return (struct spelling){{ORDER_FIELDS(SPELL_FIELD) spell_stages(&order->stages)}};
+    return (struct spelling){{ORDER_FIELDS(SPELL_FIELD) spell_parts(&order->parts)}};
 }
 
 /* A policy and its order. */
@@ -235,7 +235,8 @@ static void *compile_orders(const struct samples *samples)
 {
     struct buffer source = {.arena = &arena};
     buffer_append(&source, order_source(&arena, STR("0")));
-    buffer_puts(&source, "#define STUB(name) void name(struct launch *launch) {}\nSTAGES(STUB)\n");
+    buffer_puts(&source,
+                "#define STUB(type, name) const struct type { int x; } type;\nPARTS(STUB)\n");
     for (size_t i = 0; i < samples->count; i++) {
         const struct sample *sample = &samples->items[i];
         buffer_printf(&source, "const struct order order_%zu = {\n%s};\n", i,

@@ -97,11 +97,11 @@ static void a_set_keeps_each_path_once_with_its_value(void)
     struct path_set set = {0};
     assert_null(outermost_over(&set, "/a"));
     for (int i = 0; i < COUNT; i++)
-        path_set_add(&set, formatted("/d/%d", i))->value = &values[i];
+        path_set_add(&set, textf("/d/%d", i))->value = &values[i];
     for (int i = 0; i < COUNT; i++) {
-        assert_ptr_equal(path_set_add(&set, formatted("/d/%d", i))->value, &values[i]);
-        assert_ptr_equal(innermost_over(&set, formatted("/d/%d/x", i))->value, &values[i]);
-        assert_string_equal(set.members.items[i], formatted("/d/%d", i));
+        assert_ptr_equal(path_set_add(&set, textf("/d/%d", i))->value, &values[i]);
+        assert_ptr_equal(innermost_over(&set, textf("/d/%d/x", i))->value, &values[i]);
+        assert_string_equal(set.members.items[i], textf("/d/%d", i));
     }
     assert_int_equal(set.members.count, COUNT);
     assert_null(outermost_over(&set, "/d"));

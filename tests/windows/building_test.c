@@ -6,7 +6,7 @@
 
 #define BUILD_FOR_WINDOWS(...) POSTERN("build", "--target", "x86_64-windows", __VA_ARGS__)
 
-#define EVERY_STAGE                                                                             \
+#define EVERY_PART                                                                              \
     NETWORK_ALLOWED "[exec]\nprogram = actor\ntimeout_ms = 9000\nscratch = true\nlock = lock\n" \
                     "sha256 = %064d\n[path]\nroot = C:\\\ndeny = .\n[limits]\nmemory = 1G\n"    \
                     "[args]\nfrom = ssh\nunder = .\nform = [a-z]+ {path}\ntemplate = {2}\n"     \
@@ -33,7 +33,7 @@ static void assert_hardened_and_small(const char *path)
 static void assert_compiler_serves(const char *compiler)
 {
     prepare_wine();
-    put_file("all.policy", textf(EVERY_STAGE, 0));
+    put_file("all.policy", textf(EVERY_PART, 0));
     assert_exit(BUILD_FOR_WINDOWS("--cc", compiler, "all.policy"), 0);
     assert_hardened_and_small("all.exe");
     assert_contains(RUN("wine", "./all.exe", "--postern-info").out, "policy_sha256");

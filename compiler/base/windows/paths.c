@@ -1,5 +1,7 @@
 #include "compiler/base/windows/native.h"
 
+#include "runtime/plan/plan.h"
+
 #include <errno.h>
 #include <stdlib.h>
 
@@ -42,7 +44,7 @@ int list_directory(struct arena *arena, const char *path, struct directory_entri
 const char *find_on_path(struct arena *arena, const char *name)
 {
     (void)arena;
-    struct launch launch = {.call = &(struct call){.environment = environ}};
     const char *directories = getenv("PATH");
-    return directories ? search_path(&launch, directories, name) : NULL;
+    return directories ? search_path(&(struct call){.environment = environ}, directories, name)
+                       : NULL;
 }

@@ -1,5 +1,6 @@
 #include "compiler/cli/complain.h"
 #include "compiler/cli/open_policy.h"
+#include "compiler/cli/plan_report.h"
 #include "compiler/cli/prepare.h"
 #include "compiler/lint/summary.h"
 #include "compiler/lower/lower.h"
@@ -74,6 +75,9 @@ static int describe_rules(struct buffer *out, const struct loaded_policy *loaded
     if (refusal)
         return complain(STATUS_TARGET, "%s: %s", loaded->name, refusal);
     target->describe(out, &order);
+    /* On macOS the rules are a profile, which must stay one. */
+    if (target == host_target() && !order.profile)
+        append_plan(out, &order, own_variables());
     buffer_text(out);
     return STATUS_OK;
 }

@@ -3,15 +3,9 @@
 #include "compiler/cli/prepare.h"
 #include "compiler/lower/lower.h"
 #include "compiler/tools/records/lock_file.h"
-#include "compiler/tools/records/pinning.h"
+#include "runtime/base/header.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-#ifndef environ
-extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
-#endif
 
 static int take_pin(struct arena *arena, const struct loaded_policy *loaded,
                     const struct target *target, struct lock_pin *pin)
@@ -20,13 +14,15 @@ static int take_pin(struct arena *arena, const struct loaded_policy *loaded,
     const char *refusal = lower_policy(arena, &loaded->policy, target, &order);
     if (refusal)
         return complain(STATUS_TARGET, "%s: %s", loaded->name, refusal);
-    struct pinned_program program;
-    if ((refusal = pin_program(&order, environ, &program)))
-        return complain(STATUS_UNREADABLE, "%s: cannot pin: %s", loaded->name, refusal);
-    if (program.is_script)
+    struct plan plan;
+    struct call call = {.environment = own_variables()};
+    const struct error *error = plan_program(&order, &call, &plan);
+    if (error || (error = check_pin(&order, &plan.program)))
+        return complain(STATUS_UNREADABLE, "%s: cannot pin: %s", loaded->name, error->reason);
+    if (read_program_header(plan.program.real).is_script)
         complain(STATUS_OK, "warning: '%s' is a script, and the pin does not cover its interpreter",
-                 program.path);
-    *pin = (struct lock_pin){order.program, program.sha256, target->name};
+                 plan.program.real);
+    *pin = (struct lock_pin){order.program, plan.program.sha256, target->name};
     return STATUS_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "compiler/tools/tracer/collapse.h"
 #include "compiler/tools/tracer/lookup.h"
 #include "compiler/tools/tracer/reach.h"
+#include "compiler/tools/trial/trial.h"
 
 #include <string.h>
 

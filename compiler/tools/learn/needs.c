@@ -4,6 +4,7 @@
 #include "compiler/tools/learn/draft.h"
 #include "compiler/tools/tracer/lookup.h"
 #include "compiler/tools/tracer/reach.h"
+#include "compiler/tools/trial/trial.h"
 
 #include <string.h>
 #include <unistd.h>

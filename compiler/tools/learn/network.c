@@ -1,6 +1,7 @@
 /* [net]: the narrowest mode that fits the run, and that this host can enforce. */
 #include "compiler/tools/learn/draft.h"
 #include "compiler/tools/tracer/reach.h"
+#include "compiler/tools/trial/trial.h"
 
 enum { MOST_PORTS = 8, PORT_DISCARD = 9 };
 

@@ -5,8 +5,8 @@
 #include "compiler/base/native_files.h"
 #include "compiler/tools/records/hash_text.h"
 #include "compiler/tools/records/rotation_calls.h"
-#include "runtime/launch.h"
 #include "runtime/record/chain.h"
+#include "runtime/record/json.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,21 +1,18 @@
-/* Where a policy's [fs] lines lead on this host. */
+/* Where a policy's [fs] lines lead on this host, as the plan of a launch has it. */
 #ifndef POSTERN_TRACE_REACH_H
 #define POSTERN_TRACE_REACH_H
 
 #include "compiler/policy/policy.h"
-#include "runtime/base/path_map.h"
+#include "runtime/plan/plan.h"
 
-/* Returns the map of real paths, in which each rule's `line` is the policy's `const struct value
- * *`. `start` is the program's working directory, and `program` its path as found. */
-struct path_map policy_map(struct arena *arena, const struct policy *policy, const char *start,
-                           const char *program);
+/* Returns the plan's path map, in which each rule's `line` is the policy's value; or null, for what
+ * is granted without a line. */
+struct path_map policy_map(struct arena *arena, const struct policy *policy,
+                           const struct plan *plan);
 
-/* The same for one preset alone. Stores the preset in `policy`, unless that is null. */
+/* The same for one preset alone, and the program at this path, which may be null. Stores the preset
+ * in `policy`, unless that is null. */
 struct path_map preset_map(struct arena *arena, const char *name, const char *program,
                            const struct policy **policy);
-
-/* Whether this host can enforce these policy lines. */
-bool host_enforces(struct arena *arena, const char *lines);
-bool host_has_namespaces(struct arena *arena);
 
 #endif

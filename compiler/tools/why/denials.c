@@ -5,7 +5,6 @@
 #include "compiler/tools/tracer/calls.h"
 #include "compiler/tools/tracer/lookup.h"
 
-#include <fcntl.h>
 #include <string.h>
 
 static const char *kept(struct arena *arena, const char *text)
@@ -13,28 +12,13 @@ static const char *kept(struct arena *arena, const char *text)
     return text ? str_copy(arena, str_from(text)) : NULL;
 }
 
-static const char *scratch_of(struct arena *arena, pid_t thread)
+static void begin_inquiry(struct inquiry *inquiry)
 {
-    for (struct str rest = thread_file(arena, thread, "environ"), variable; rest.len;) {
-        str_cut(rest, '\0', &variable, &rest);
-        if (str_take_prefix(&variable, "TMPDIR="))
-            return variable.len ? variable.ptr : NULL;
-    }
-    return NULL;
-}
-
-/* The program has just been executed, so it shows what the launcher made of the policy. */
-static void begin_inquiry(struct inquiry *inquiry, pid_t thread)
-{
-    struct arena *arena = inquiry->arena;
-    bool hid_memory = false;
-    struct tracee tracee = {arena, thread, NULL, &hid_memory};
-    inquiry->start = tracee_path(&tracee, AT_FDCWD, "");
+    const char *start = program_directory(&inquiry->plan->anchors);
+    inquiry->start = start ? real_path(start) : NULL;
     if (!inquiry->start)
         inquiry->start = "/";
-    if (inquiry->policy->exec.scratch.number)
-        inquiry->scratch = scratch_of(arena, thread);
-    inquiry->map = policy_map(arena, inquiry->policy, inquiry->start, executed_path(&tracee));
+    inquiry->map = policy_map(inquiry->arena, inquiry->policy, inquiry->plan);
 }
 
 /* A thread may have a name of its own. */
@@ -71,7 +55,7 @@ static void note_context(struct inquiry *inquiry, const struct action *action)
 {
     struct arena *arena = inquiry->arena;
     if (!inquiry->start)
-        begin_inquiry(inquiry, action->thread);
+        begin_inquiry(inquiry);
     if (action->kind == ACTION_READ) {
         inquiry->read_resolver_settings |= str_ends_with(str_from(action->path), "resolv.conf");
         inquiry->read_address_ranking |= strcmp(action->path, "/etc/gai.conf") == 0;

@@ -42,9 +42,9 @@ struct denial {
 struct inquiry {
     struct arena *arena;
     const struct policy *policy;
+    const struct plan *plan;
 
-    const char *start;   /* the program's working directory; null until it runs */
-    const char *scratch; /* or null */
+    const char *start; /* the program's working directory; null until it runs */
     struct path_map map;
     struct set programs; /* that did run, whatever grants them */
     struct set own_ports;

@@ -37,7 +37,7 @@ static bool is_allowed(const struct inquiry *inquiry, struct path_answer answer,
                        bool writes)
 {
     if (is_decided_by(answer, PATH_TMPFS) ||
-        (inquiry->scratch && path_within(path, inquiry->scratch)))
+        (inquiry->plan->scratch && path_within(path, inquiry->plan->scratch)))
         return true;
     if (writes)
         return answer.access == MAY_WRITE;

@@ -3,6 +3,7 @@
 #include "compiler/policy/canonical.h"
 #include "compiler/tools/tracer/collapse.h"
 #include "compiler/tools/tracer/lookup.h"
+#include "compiler/tools/trial/trial.h"
 
 #include <string.h>
 
@@ -71,7 +72,7 @@ static void warn_of_carve_outs(struct remedy_pass *work)
     }
 }
 
-static const char *add_grant(struct remedy_pass *work, const char *key, const char *path)
+static const char *offer_grant(struct remedy_pass *work, const char *key, const char *path)
 {
     struct remedy *remedy = work->remedy;
     size_t before = remedy->additions.count;
@@ -110,7 +111,7 @@ static const char *add_write_grant(struct remedy_pass *work, struct denial *deni
     struct arena *arena = work->inquiry->arena;
     struct path_answer answer = path_map_ask(&work->inquiry->map, denial->target);
     if (!is_decided_by(answer, PATH_READ_ONLY) || !path_within(answer.rule->path, path))
-        return add_grant(work, "read_write", path);
+        return offer_grant(work, "read_write", path);
     if (strcmp(answer.rule->path, path) != 0) {
         denial->obstacle = answer.rule;
         return advise_on_obstacle(work, denial);
@@ -118,7 +119,7 @@ static const char *add_write_grant(struct remedy_pass *work, struct denial *deni
     const char *line = describe_line(arena, answer.rule->line);
     if (set_add(arena, &work->remedy->known, str_from(line)))
         ARRAY_PUSH(arena, &work->remedy->removals, answer.rule->line);
-    return arena_printf(arena, "%s, and remove %s", add_grant(work, "read_write", path), line);
+    return arena_printf(arena, "%s, and remove %s", offer_grant(work, "read_write", path), line);
 }
 
 static const char *add_ports(struct remedy_pass *work, const struct denial *denial)
@@ -229,13 +230,13 @@ static const char *advise_on_denial(struct remedy_pass *work, struct denial *den
     if (denial->need == NEED_UNIX_SOCKETS)
         return "[sandbox] without = sockets, which opens every Unix socket on this host";
     if (denial->need == NEED_SOCKET)
-        return add_grant(work, "socket", denial->target);
+        return offer_grant(work, "socket", denial->target);
     const struct path_member *written = outermost_over(&work->written, denial->target);
     if (written && denial->need == NEED_WRITE)
         return add_write_grant(work, denial, written->path);
     return written
-               ? add_grant(work, "read_write", written->path)
-               : add_grant(work, "read_only", outermost_over(&work->read, denial->target)->path);
+               ? offer_grant(work, "read_write", written->path)
+               : offer_grant(work, "read_only", outermost_over(&work->read, denial->target)->path);
 }
 
 static void run_pass(struct remedy_pass *work)

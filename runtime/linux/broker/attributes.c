@@ -35,6 +35,11 @@ static int64_t query_attributes(const struct request *request, const struct brok
         result = SYS(getxattr, target->path, name, found, room);
     else
         return result == -ENAMETOOLONG ? -ERANGE : result;
+    /* Where SELinux is in use every file has a label. Told that there are none, `ls` stops asking.
+     */
+    if (result == -ENODATA && call->use == USE_GET_ATTRIBUTE &&
+        strcmp(name, "security.selinux") == 0)
+        return -EOPNOTSUPP;
     /* Most files have no attributes, and then the grants make no difference. */
     if (result == nothing || !lies_in_any_grant(request, target))
         return nothing;

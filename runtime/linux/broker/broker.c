@@ -1,13 +1,13 @@
-/* Receiving the program's calls, and answering them with the program's own rights. */
+/* Receiving the program's calls, and answering them with the program's own rights. A file system
+ * may take any time, so that is done by a thread, and never in the supervisor's loop. */
 #include "runtime/linux/broker/broker.h"
 
 static struct {
-    struct launch *launch;
+    const struct run *run;
     int listener;
     bool is_killable;
-    bool is_prepared;
     int own_descriptors; /* 0 if the broker cannot work, and denies all */
-    struct capabilities own_capabilities;
+    struct seccomp_notif call;
     struct text path;
 } broker;
 
@@ -33,9 +33,11 @@ void send_answer(const struct request *request, int64_t answer)
 
 const char *proc_path(int thread, const char *name, int descriptor)
 {
-    broker.path.length = 0;
-    text_format(&broker.path, QUOTE_NOTHING, descriptor < 0 ? "/proc/%d/%s" : "/proc/%d/%s/%d",
-                thread, name, descriptor);
+    proc_file(&broker.path, thread, name);
+    if (descriptor >= 0) {
+        text_put(&broker.path, "/");
+        text_number(&broker.path, (uint32_t)descriptor, 1);
+    }
     return broker.path.bytes;
 }
 
@@ -82,70 +84,110 @@ int64_t read_string(const struct request *request, uint64_t address, char *strin
     return -ENAMETOOLONG;
 }
 
-/* The kernel forgets two settings whenever these ids change. */
+struct numbers list_run(void)
+{
+    static struct process_list list;
+    return list_descendants(&list);
+}
+
 static bool set_file_ids(int64_t uid, int64_t gid)
 {
-    int death_signal = 0;
-    SYS(prctl, PR_GET_PDEATHSIG, &death_signal);
     SYS(setfsgid, gid);
     SYS(setfsuid, uid);
-    SYS(prctl, PR_SET_DUMPABLE, 0);
-    SYS(prctl, PR_SET_PDEATHSIG, death_signal);
+    protect_launcher(); /* changing ids has undone it */
     return SYS(setfsgid, -1) == gid && SYS(setfsuid, -1) == uid;
 }
 
-/* Beyond the program's rights, the supervisor keeps those to read it and to end it. */
-static bool take_program_rights(const struct launch *launch)
+/* Ids and capabilities are a thread's own. Beyond the program's rights, the broker keeps those to
+ * read it and to signal it. */
+static bool take_program_rights(const struct plan *plan)
 {
-    const struct identity *user = &launch->user;
-    struct capabilities sets = broker.own_capabilities = own_capabilities();
+    const struct identity *user = &plan->user;
+    struct capabilities sets = own_capabilities();
     if (user->differs && (SYS(setgroups, user->group_count, user->groups) < 0 ||
                           !set_file_ids(user->uid, user->gid)))
         return false;
     sets.effective &=
-        program_capabilities(launch) | CAPABILITY(CAP_SYS_PTRACE) | CAPABILITY(CAP_KILL);
+        program_capabilities(plan) | CAPABILITY(CAP_SYS_PTRACE) | CAPABILITY(CAP_KILL);
     return set_capabilities(sets) == 0;
 }
 
-/* Most programs never call on the broker, so this waits for the first that does. */
-static void prepare_broker(void)
+/* It fails if the calling thread was interrupted or killed. */
+static bool receive_call(void)
 {
-    broker.is_prepared = true;
-    SYS(ioctl, broker.listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
-    os_handle descriptors = os_open(OS_HERE, "/proc/self/fd", OPEN_DIRECTORY);
-    if (take_program_rights(broker.launch) && descriptors > 0 && proc_is_usable())
-        broker.own_descriptors = (int)descriptors;
+    memset(&broker.call, 0, sizeof broker.call);
+    return SYS(ioctl, broker.listener, SECCOMP_IOCTL_NOTIF_RECV, &broker.call) == 0;
 }
 
-static bool serve_request(void)
+/* Returns false once no process has the filter any more. */
+static bool await_call(void)
 {
-    struct seccomp_notif call = {0};
-    if (!broker.is_prepared)
-        prepare_broker();
-    if (SYS(ioctl, broker.listener, SECCOMP_IOCTL_NOTIF_RECV, &call) < 0)
-        return true; /* the thread was interrupted or killed */
-    struct request request = {broker.launch,         call.id,        (int)call.pid,
-                              call.data.nr,          call.data.args, broker.is_killable,
-                              broker.own_descriptors};
-    int64_t answer = answer_request(&request);
-    if (answer != ANSWER_SENT)
-        send_answer(&request, answer);
+    struct pollfd listener = {.fd = broker.listener, .events = POLLIN};
+    while (!receive_call())
+        if (SYS(ppoll, &listener, 1, NULL, NULL, 0) > 0 && !(listener.revents & POLLIN))
+            return false;
     return true;
 }
 
-void start_broker(struct launch *launch, int listener, bool killable)
+static struct request received_request(void)
 {
-    broker.launch = launch;
-    broker.listener = listener;
-    broker.is_killable = killable;
-    serve_while_waiting(listener, serve_request);
+    const struct seccomp_notif *call = &broker.call;
+    return (struct request){.plan = broker.run->plan,
+                            .caller_group = broker.run->caller_group,
+                            .id = call->id,
+                            .thread = (int)call->pid,
+                            .number = call->data.nr,
+                            .arguments = call->data.args,
+                            .is_killable = broker.is_killable,
+                            .own_descriptors = broker.own_descriptors};
 }
 
-void stop_broker(void)
+static void be_broker(void)
 {
-    if (!broker.is_prepared)
-        return;
-    if (broker.launch->user.differs)
-        set_file_ids(0, SYS0(getgid));
-    set_capabilities(broker.own_capabilities);
+    SYS(ioctl, broker.listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
+    os_handle descriptors = os_open(OS_HERE, "/proc/self/fd", OPEN_DIRECTORY);
+    if (take_program_rights(broker.run->plan) && descriptors > 0 && proc_is_usable())
+        broker.own_descriptors = (int)descriptors;
+    do {
+        struct request request = received_request();
+        int64_t answer = answer_request(&request);
+        if (answer != ANSWER_SENT)
+            send_answer(&request, answer);
+    } while (await_call());
+}
+
+static bool start_thread(void)
+{
+    enum { STACK_SIZE = 256 << 10, GUARD_SIZE = 64 << 10 };
+    static char *stack;
+    if (!stack && (stack = os_map(STACK_SIZE)))
+        SYS(mprotect, stack, GUARD_SIZE, 0);
+    return stack && clone_on_stack(CALL_clone, CALL_exit,
+                                   CLONE_VM | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD,
+                                   stack + STACK_SIZE, NULL, be_broker) > 0;
+}
+
+/* Most programs never call on the broker. If there can be no thread, the next call tries again. */
+static bool take_first_call(int listener, int events)
+{
+    (void)listener;
+    if (!(events & POLLIN))
+        return false;
+    if (!receive_call())
+        return true;
+    if (start_thread()) {
+        shared.has_thread = true;
+        return false;
+    }
+    struct request request = received_request();
+    send_answer(&request, -EAGAIN);
+    return true;
+}
+
+void start_broker(const struct run *run, struct event_loop *loop, int listener, bool killable)
+{
+    broker.run = run;
+    broker.listener = listener;
+    broker.is_killable = killable;
+    watch_descriptor(loop, listener, take_first_call);
 }

@@ -5,7 +5,7 @@
 #ifndef POSTERN_BROKER_H
 #define POSTERN_BROKER_H
 
-#include "runtime/linux/sandbox.h"
+#include "runtime/linux/supervise/supervise.h"
 
 /* Answers other than a call's result, which is never as large. */
 enum { ANSWER_CONTINUE = 1 << 30, ANSWER_SENT };
@@ -18,7 +18,8 @@ struct brokered_call {
 };
 
 struct request {
-    struct launch *launch;
+    const struct plan *plan;
+    int caller_group; /* in a PID namespace it reads as 0, as all groups outside do */
     uint64_t id;
     int thread;
     int number;
@@ -26,6 +27,17 @@ struct request {
     bool is_killable;    /* no ordinary signal interrupts the thread while it waits */
     int own_descriptors; /* the supervisor's /proc/self/fd */
 };
+
+/* Has the calls that the filter sends to `listener` answered, by a thread that the first of them
+ * starts. `killable` says that no ordinary signal interrupts a call while it is being answered. */
+void start_broker(const struct run *run, struct event_loop *loop, int listener, bool killable);
+
+/* The run's own tmpfs mounts, by device number: every file on them is the program's. */
+void note_own_tmpfs(uint64_t device);
+void forget_own_tmpfs(void);
+
+/* Returns the ids of the run's processes, which last until the next call. */
+struct numbers list_run(void);
 
 /* Whether the thread is still waiting, so that its id was its own in all that went before. */
 bool is_still_waiting(const struct request *request);

@@ -64,7 +64,7 @@ static int64_t change_flags(const struct request *request, const struct target *
 static int64_t change_length(const struct request *request, const struct target *target,
                              int64_t length)
 {
-    const struct setting *limit = &request->launch->order->file_size;
+    const struct setting *limit = &request->plan->order->file_size;
     if (target->type != S_IFREG)
         return target->type == S_IFDIR ? -EISDIR : -EINVAL;
     if (limit->set && length > 0 && (uint64_t)length > limit->value)

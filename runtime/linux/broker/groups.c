@@ -2,24 +2,16 @@
  * sends. So the run may use only its own groups, and the one that the program started in. */
 #include "runtime/linux/broker/broker.h"
 
-/* The group that the program started in. In a PID namespace it reads as 0, as all outside do. */
-static int64_t first_group;
-
-void record_first_group(void)
-{
-    first_group = SYS(getpgid, 0);
-}
-
 /* A group's id is that of the process that made it. That process may be gone, but no process of the
  * run can have got into a group that is not open to it. */
-static bool is_open_to_run(int group)
+static bool is_open_to_run(const struct request *request, int group)
 {
-    if (group == first_group)
+    if (group == request->caller_group)
         return true;
     int64_t maker = check_in_run(group);
     if (maker != -ESRCH)
         return maker == 0;
-    struct numbers processes = list_descendants();
+    struct numbers processes = list_run();
     for (uint32_t i = 0; i < processes.count; i++)
         if (SYS(getpgid, processes.items[i]) == group)
             return true;
@@ -34,7 +26,7 @@ static bool is_empty_group(int group)
 int64_t answer_join_group(const struct request *request)
 {
     int group = (int)request->arguments[1];
-    return group < 0 ? -EINVAL : is_open_to_run(group) ? ANSWER_CONTINUE : -EPERM;
+    return group < 0 ? -EINVAL : is_open_to_run(request, group) ? ANSWER_CONTINUE : -EPERM;
 }
 
 /* Returns the foreground group of the thread's terminal, or an error. */
@@ -67,10 +59,12 @@ int64_t answer_set_foreground(const struct request *request)
     int64_t present = foreground_group(request->thread);
     if (present < 0)
         return present;
-    if (present > 0 && !is_open_to_run((int)present) && !is_empty_group((int)present))
+    if (present > 0 && !is_open_to_run(request, (int)present) && !is_empty_group((int)present))
         return -EPERM;
     int64_t result = read_memory(request, request->arguments[2], &wanted, sizeof wanted);
     if (result < 0 || wanted <= 0)
         return result < 0 ? result : wanted < 0 ? -EINVAL : -ESRCH;
-    return is_open_to_run(wanted) ? ANSWER_CONTINUE : is_empty_group(wanted) ? -ESRCH : -EPERM;
+    return is_open_to_run(request, wanted) ? ANSWER_CONTINUE
+           : is_empty_group(wanted)        ? -ESRCH
+                                           : -EPERM;
 }

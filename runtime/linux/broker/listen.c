@@ -21,13 +21,13 @@ static int64_t continue_if_unix(const struct request *request)
     char protocol[32] = "";
     SYS(getxattr, proc_path(request->thread, "fd", (int)request->arguments[0]),
         "system.sockprotoname", protocol, sizeof protocol - 1);
-    return !request->launch->order->confined && after_prefix(protocol, "UNIX") ? ANSWER_CONTINUE
-                                                                               : -EACCES;
+    return !request->plan->order->confined && after_prefix(protocol, "UNIX") ? ANSWER_CONTINUE
+                                                                             : -EACCES;
 }
 
 int64_t answer_listen(const struct request *request)
 {
-    const struct order *order = request->launch->order;
+    const struct order *order = request->plan->order;
     int64_t process = SYS(pidfd_open, status_number(request->thread, "Tgid:\t"), 0);
     int64_t socket = process < 0 ? process : SYS(pidfd_getfd, process, request->arguments[0], 0);
     if (process >= 0)

@@ -16,7 +16,7 @@ bool find_real_path(const struct request *request, int64_t file, char path[PATH_
 {
     static struct text name;
     name.length = 0;
-    text_format(&name, QUOTE_NOTHING, "%d", (int)file);
+    text_number(&name, (uint64_t)file, 1);
     int64_t length = SYS(readlinkat, request->own_descriptors, name.bytes, path, PATH_MAX);
     if (length <= 0 || length >= PATH_MAX)
         return false;

@@ -25,7 +25,7 @@ static int64_t answer_group_signal(const struct request *request, int target, in
     int64_t group = target == 0 ? SYS(getpgid, request->thread) : -(int64_t)target;
     int64_t caller = status_number(request->thread, "Tgid:\t"), result = -ESRCH;
     bool includes_caller = false;
-    struct numbers processes = list_descendants();
+    struct numbers processes = list_run();
     if (caller <= 0 || group < 0 || !is_still_waiting(request))
         return -EPERM;
     for (uint32_t i = 0; i < processes.count; i++) {

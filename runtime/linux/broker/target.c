@@ -28,34 +28,37 @@ struct target open_target(const struct request *request, const struct brokered_c
     if (target.file < 0)
         return target;
     path.length = 0;
-    text_format(&path, QUOTE_NOTHING, "/proc/self/fd/%d", (int)target.file);
+    text_put(&path, "/proc/self/fd/");
+    text_number(&path, (uint64_t)target.file, 1);
     target.path = path.bytes;
     target.name = path_name(path.bytes);
     return target;
 }
 
-/* Beneath a tmpfs, an inherited file of the host has a path just like one of the run's. So a grant
- * counts here only if it is deeper than any tmpfs, and the run's own files are known by device. */
-static bool may_change_host_path(const struct request *request, const char *path)
+static struct text tmpfs_devices; /* of uint64_t */
+
+void note_own_tmpfs(uint64_t device)
 {
-    const struct grants *grants = request->launch->grants;
-    return may_change(grants, path) &&
-           deepest_over(&grants->writable, path) > deepest_over(&grants->tmpfs, path);
+    text_append(&tmpfs_devices, (const char *)&device, sizeof device);
 }
 
-static bool may_read_host_path(const struct request *request, const char *path)
+void forget_own_tmpfs(void)
 {
-    const struct grants *grants = request->launch->grants;
-    size_t tmpfs = deepest_over(&grants->tmpfs, path);
-    for (const struct grant *grant = grants->all; grant; grant = grant->next)
-        if (grant->access != ACCESS_SOCKET && path_within(path, grant->path) &&
-            strlen(grant->path) > tmpfs)
-            return !deepest_over(&grants->hidden, path);
+    tmpfs_devices.length = 0;
+}
+
+static bool is_own_tmpfs(uint64_t device)
+{
+    for (size_t at = 0; at < tmpfs_devices.length; at += sizeof device)
+        if (memcmp(tmpfs_devices.bytes + at, &device, sizeof device) == 0)
+            return true;
     return false;
 }
 
+/* Beneath a tmpfs, an inherited file of the host has a path just like one of the run's. So the map
+ * answers for the host's files, and the run's own are known by their device. */
 static bool is_granted_target(const struct request *request, struct target *target,
-                              bool (*may_use)(const struct request *request, const char *path))
+                              enum path_access access)
 {
     struct stat status = {0};
     char path[PATH_MAX];
@@ -63,15 +66,15 @@ static bool is_granted_target(const struct request *request, struct target *targ
         return false;
     target->type = status.st_mode & S_IFMT;
     return is_own_tmpfs(status.st_dev) || (status.st_nlink == 0 && after_prefix(path, "/memfd:")) ||
-           (*path == '/' && may_use(request, path));
+           (*path == '/' && path_map_ask(&request->plan->grants.map, path).access >= access);
 }
 
 bool lies_in_write_grant(const struct request *request, struct target *target)
 {
-    return is_granted_target(request, target, may_change_host_path);
+    return is_granted_target(request, target, MAY_WRITE);
 }
 
 bool lies_in_any_grant(const struct request *request, struct target *target)
 {
-    return is_granted_target(request, target, may_read_host_path);
+    return is_granted_target(request, target, MAY_READ);
 }

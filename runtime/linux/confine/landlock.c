@@ -1,5 +1,5 @@
 /* Landlock: files, TCP ports, and the reach of signals and Unix sockets. */
-#include "runtime/linux/sandbox.h"
+#include "runtime/linux/confine/confine.h"
 
 #define READ_RIGHTS \
     (LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR)
@@ -11,7 +11,39 @@
     (LANDLOCK_ACCESS_FS_EXECUTE | LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_READ_FILE | \
      LANDLOCK_ACCESS_FS_TRUNCATE | LANDLOCK_ACCESS_FS_IOCTL_DEV | LANDLOCK_ACCESS_FS_RESOLVE_UNIX)
 
-static struct landlock landlock;
+/* The first Landlock version that has each. */
+enum {
+    LANDLOCK_REFER = 2,
+    LANDLOCK_TRUNCATE = 3,
+    LANDLOCK_PORTS = 4,
+    LANDLOCK_DEVICES = 5,
+    LANDLOCK_SCOPES = 6,
+    LANDLOCK_SOCKETS = 9
+};
+
+static struct {
+    int ruleset;      /* 0 if there is nothing to enforce */
+    uint64_t handled; /* rights to files */
+    bool scopes_signals;
+    const struct grant *last_applied;
+} landlock;
+
+void survey_landlock(struct host_survey *host)
+{
+    int64_t version = SYS(landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
+    host->version = version > 0 ? (int)version : 0;
+    if (version < LANDLOCK_PORTS)
+        note_absence(host, HAS_LANDLOCK_PORTS, "net.mode = ports needs Landlock 4",
+                     "use Linux 6.7 or later");
+    if (version < LANDLOCK_SOCKETS)
+        note_absence(host, HAS_LANDLOCK_SOCKETS, "fs.socket needs Landlock 9",
+                     "use Linux 7.1 or later");
+    note_absence(host,
+                 (version < 1 ? HAS_LANDLOCK : 0U) |
+                     (version < LANDLOCK_TRUNCATE ? HAS_LANDLOCK_TRUNCATE : 0U) |
+                     (version < LANDLOCK_DEVICES ? HAS_LANDLOCK_DEVICES : 0U),
+                 "the kernel has no Landlock", "use Linux 5.13 or later with Landlock enabled");
+}
 
 static uint64_t rights_of_version(int version)
 {
@@ -22,14 +54,14 @@ static uint64_t rights_of_version(int version)
            (version >= LANDLOCK_SOCKETS ? LANDLOCK_ACCESS_FS_RESOLVE_UNIX : 0);
 }
 
-static void create_ruleset(const struct order *order)
+static void create_ruleset(const struct order *order, int version)
 {
     struct landlock_ruleset_attr handled = {0};
     if (order->confined)
-        handled.handled_access_fs = rights_of_version(landlock.version);
-    if (order->confined && landlock.version >= LANDLOCK_SCOPES)
+        handled.handled_access_fs = rights_of_version(version);
+    if (order->confined && version >= LANDLOCK_SCOPES)
         handled.scoped = LANDLOCK_SCOPE_ABSTRACT_UNIX_SOCKET | LANDLOCK_SCOPE_SIGNAL;
-    if (order->net_mode == NET_PORTS && landlock.version >= LANDLOCK_PORTS)
+    if (order->net_mode == NET_PORTS && version >= LANDLOCK_PORTS)
         handled.handled_access_net = LANDLOCK_ACCESS_NET_BIND_TCP | LANDLOCK_ACCESS_NET_CONNECT_TCP;
     if (!handled.handled_access_fs && !handled.handled_access_net)
         return;
@@ -43,21 +75,13 @@ static void create_ruleset(const struct order *order)
     landlock.scopes_signals = handled.scoped & LANDLOCK_SCOPE_SIGNAL;
 }
 
-const struct landlock *open_landlock(const struct launch *launch)
+bool landlock_scopes_signals(void)
 {
-    static bool asked;
-    if (asked)
-        return &landlock;
-    asked = true;
-    int64_t version = SYS(landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
-    if (version > 0) {
-        landlock.version = (int)version;
-        create_ruleset(launch->order);
-    }
-    return &landlock;
+    return landlock.scopes_signals;
 }
 
-int64_t add_landlock_rule(int64_t descriptor, uint64_t rights)
+/* Gives these rights, as far as they are handled, on what an open descriptor refers to. */
+static int64_t add_landlock_rule(int64_t descriptor, uint64_t rights)
 {
     struct landlock_path_beneath_attr rule = {rights & landlock.handled, (int32_t)descriptor};
     if (!rule.allowed_access)
@@ -65,22 +89,21 @@ int64_t add_landlock_rule(int64_t descriptor, uint64_t rights)
     return SYS(landlock_add_rule, landlock.ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
 }
 
-int64_t grant_descriptor(int64_t descriptor, enum access access)
+int64_t grant_descriptor(int64_t descriptor, enum path_rule_kind kind)
 {
-    uint64_t rights = access == ACCESS_WRITE  ? WRITE_RIGHTS
-                      : access == ACCESS_READ ? READ_RIGHTS
-                                              : LANDLOCK_ACCESS_FS_RESOLVE_UNIX;
+    uint64_t rights = kind == PATH_WRITABLE ? WRITE_RIGHTS
+                      : kind == PATH_SOCKET ? LANDLOCK_ACCESS_FS_RESOLVE_UNIX
+                                            : READ_RIGHTS;
     int64_t result = add_landlock_rule(descriptor, rights);
     return result == -EINVAL ? add_landlock_rule(descriptor, rights & FILE_RIGHTS) : result;
 }
 
-int64_t os_grant(struct launch *launch, const char *path, enum access access)
+int64_t grant_exactly(const char *path, enum path_rule_kind kind)
 {
-    open_landlock(launch);
     int64_t file = open_without_links(path, 0);
     if (file < 0)
         return file;
-    int64_t result = grant_descriptor(file, access);
+    int64_t result = grant_descriptor(file, kind);
     os_close(file);
     return result;
 }
@@ -94,10 +117,59 @@ static void grant_each_port(const struct numbers *ports, uint64_t right)
     }
 }
 
-void grant_ports(const struct order *order)
+void for_each_stream(const struct run *run,
+                     void (*visit)(const struct run *run, int descriptor, int64_t flags))
 {
-    grant_each_port(&order->connect_ports, LANDLOCK_ACCESS_NET_CONNECT_TCP);
-    grant_each_port(&order->bind_ports, LANDLOCK_ACCESS_NET_BIND_TCP);
+    for (uint32_t i = 0; i < 3 + run->kept.count; i++) {
+        int descriptor = (int)(i < 3 ? i : run->kept.items[i - 3]);
+        int64_t flags = SYS(fcntl, descriptor, F_GETFL);
+        if (flags != -EBADF)
+            visit(run, descriptor, must(flags, "examine a descriptor"));
+    }
+}
+
+/* Pipes and sockets need no rule, and take none. A directory would grant all beneath it. */
+static void grant_stream(const struct run *run, int descriptor, int64_t flags)
+{
+    (void)run;
+    struct os_status status;
+    int64_t mode = flags & O_ACCMODE;
+    if (flags & O_PATH || os_status_of(descriptor, &status) < 0 || status.kind == KIND_DIRECTORY)
+        return;
+    add_landlock_rule(descriptor,
+                      LANDLOCK_ACCESS_FS_IOCTL_DEV |
+                          (mode == O_RDONLY || mode == O_RDWR ? LANDLOCK_ACCESS_FS_READ_FILE : 0) |
+                          (mode == O_WRONLY || mode == O_RDWR
+                               ? LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_TRUNCATE
+                               : 0));
+}
+
+void open_ruleset(const struct run *run)
+{
+    const struct order *order = run->plan->order;
+    int version = run->plan->host.version;
+    if (version == 0)
+        return;
+    create_ruleset(order, version);
+    if (order->confined)
+        for_each_stream(run, grant_stream);
+    if (order->net_mode == NET_PORTS && version >= LANDLOCK_PORTS) {
+        grant_each_port(&order->connect_ports, LANDLOCK_ACCESS_NET_CONNECT_TCP);
+        grant_each_port(&order->bind_ports, LANDLOCK_ACCESS_NET_BIND_TCP);
+    }
+}
+
+void apply_grants(const struct plan *plan)
+{
+    const struct grant *last = landlock.last_applied;
+    for (const struct grant *grant = last ? last->next : plan->grants.first; grant;
+         grant = grant->next) {
+        landlock.last_applied = grant;
+        if (gives_access(grant) && !grant->is_to_be_made)
+            must_on(grant->handle ? grant_descriptor(grant->handle, grant->kind)
+                                  : grant_exactly(grant->path, grant->kind),
+                    "grant", grant->label);
+    }
 }
 
 void enforce_landlock(void)

@@ -1,5 +1,5 @@
 /* Capabilities. */
-#include "runtime/linux/sandbox.h"
+#include "runtime/linux/host/host.h"
 
 /* The kernel passes each set in two halves. */
 struct capability_call {
@@ -30,14 +30,14 @@ int64_t set_capabilities(struct capabilities sets)
     return SYS(capset, &call.header, &call.low);
 }
 
-uint64_t program_capabilities(const struct launch *launch)
+uint64_t program_capabilities(const struct plan *plan)
 {
     enum { FIRST_UNPRIVILEGED_PORT = 1024 };
-    if ((launch->user.differs ? launch->user.uid : SYS0(getuid)) != 0)
+    if (!os_is_privileged(&plan->user))
         return 0;
     uint64_t kept = CAPABILITY(CAP_CHOWN) | CAPABILITY(CAP_FOWNER) | CAPABILITY(CAP_DAC_OVERRIDE);
-    for (uint32_t i = 0; i < launch->order->bind_ports.count; i++)
-        if (launch->order->bind_ports.items[i] < FIRST_UNPRIVILEGED_PORT)
+    for (uint32_t i = 0; i < plan->order->bind_ports.count; i++)
+        if (plan->order->bind_ports.items[i] < FIRST_UNPRIVILEGED_PORT)
             kept |= CAPABILITY(CAP_NET_BIND_SERVICE);
     return kept;
 }

@@ -1,5 +1,5 @@
 /* Keeping stray descriptors from the program. The launcher keeps them: one may hold a lock. */
-#include "runtime/linux/linux.h"
+#include "runtime/linux/host/host.h"
 
 static void mark_descriptor(int64_t descriptor)
 {

@@ -1,5 +1,5 @@
-/* Words for the errors that a launch meets. */
-#include "runtime/linux/linux.h"
+/* Words for the errors that file systems, pipes and starting a process can give. */
+#include "runtime/linux/host/host.h"
 
 #define ERROR_TEXTS(X)                            \
     X(EPERM, "Operation not permitted")           \
@@ -27,6 +27,35 @@
     X(ENOTEMPTY, "Directory not empty")           \
     X(ELOOP, "Symbolic link not followed")        \
     X(EOPNOTSUPP, "Not supported")                \
+    X(ESRCH, "No such process")                   \
+    X(EINTR, "Interrupted")                       \
+    X(ENXIO, "No such device or address")         \
+    X(ECHILD, "No child processes")               \
+    X(EFAULT, "Bad address")                      \
+    X(EXDEV, "Invalid cross-device link")         \
+    X(ENODEV, "No such device")                   \
+    X(ENFILE, "Too many open files in system")    \
+    X(ENOTTY, "Inappropriate ioctl")              \
+    X(ESPIPE, "Illegal seek")                     \
+    X(EMLINK, "Too many links")                   \
+    X(ERANGE, "Result out of range")              \
+    X(ENOLCK, "No locks available")               \
+    X(EBADMSG, "Bad message")                     \
+    X(EOVERFLOW, "Value too large")               \
+    X(ELIBBAD, "Corrupted shared library")        \
+    X(EILSEQ, "Invalid character")                \
+    X(ECONNABORTED, "Connection aborted")         \
+    X(ECONNRESET, "Connection reset")             \
+    X(ENOTCONN, "Not connected")                  \
+    X(ETIMEDOUT, "Timed out")                     \
+    X(EHOSTDOWN, "Host is down")                  \
+    X(EHOSTUNREACH, "No route to host")           \
+    X(ESTALE, "Stale file handle")                \
+    X(EUCLEAN, "File system needs repair")        \
+    X(EREMOTEIO, "Remote I/O error")              \
+    X(ENOMEDIUM, "No medium found")               \
+    X(ENOKEY, "Required key not available")       \
+    X(EKEYEXPIRED, "Key has expired")             \
     X(EDQUOT, "Disk quota exceeded")
 #define ERROR_NUMBER(number, text) number,
 #define ERROR_TEXT(number, text) text "\0"
@@ -38,5 +67,5 @@ const char *os_error_text(int64_t error)
     for (size_t i = 0; i < sizeof numbers; i++, text = list_next(text))
         if (numbers[i] == -error)
             return text;
-    return formatted("error %d", (int)-error);
+    return formatted("Unexpected error of the kernel (errno %s)", decimal((uint64_t)-error));
 }

@@ -1,5 +1,5 @@
 /* Opening a path that was checked, so that no link put there since can redirect it. */
-#include "runtime/linux/sandbox.h"
+#include "runtime/linux/host/host.h"
 
 /* For old kernels, and inside another launcher, which withholds openat2. */
 static int64_t open_by_components(const char *path, int flags)
@@ -33,4 +33,25 @@ int64_t open_without_links(const char *path, int flags)
 os_handle os_open_exactly(const char *path)
 {
     return open_without_links(path, O_DIRECTORY);
+}
+
+/* A handle spares the launch a second look-up. But the process's first table of descriptors is
+ * small, and dear to enlarge, and the caller's limit may be smaller still. */
+static bool can_spare(int64_t descriptor)
+{
+    enum { MOST_KEPT = 44, RESERVE = 20 };
+    static struct rlimit files;
+    if (!files.rlim_cur)
+        SYS(getrlimit, RLIMIT_NOFILE, &files);
+    return descriptor > 2 && descriptor <= MOST_KEPT &&
+           (uint64_t)descriptor + RESERVE <= files.rlim_cur;
+}
+
+os_handle os_find_exactly(const char *path)
+{
+    int64_t file = open_without_links(path, 0);
+    if (file < 0 || can_spare(file))
+        return file;
+    os_close(file);
+    return 0;
 }

@@ -1,5 +1,5 @@
 /* The dynamic loader that an ELF file names. */
-#include "runtime/linux/linux.h"
+#include "runtime/linux/host/host.h"
 
 const char *os_loader(os_handle executable)
 {

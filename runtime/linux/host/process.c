@@ -1,10 +1,10 @@
 /* The launcher's own process, and what it can learn of its host. */
-#include "runtime/linux/linux.h"
+#include "runtime/linux/host/host.h"
 
-void protect_launcher(void)
+/* Keeps the program out of /proc/$PPID/environ and of the launcher's memory. */
+int64_t protect_launcher(void)
 {
-    /* Keeps the program out of /proc/$PPID/environ and of the launcher's memory. */
-    must(SYS(prctl, PR_SET_DUMPABLE, 0), "protect the launcher");
+    return SYS(prctl, PR_SET_DUMPABLE, 0);
 }
 
 void *os_map(size_t size)
@@ -25,6 +25,29 @@ void os_random(void *bytes, size_t length)
         state = state * 6364136223846793005U + 1;
         *out = (uint8_t)(state >> 56);
     }
+}
+
+bool has_child(int kind, int id)
+{
+    int64_t result = SYS(waitid, kind, id, NULL, WEXITED | WNOHANG | WNOWAIT | WAIT_ANY_KIND, NULL);
+    return kind == P_ALL ? result != -ECHILD : result == 0;
+}
+
+bool proc_is_usable(void)
+{
+    char digits[16] = "";
+    const char *cursor = digits;
+    SYS(readlinkat, AT_FDCWD, "/proc/self", digits, sizeof digits - 1);
+    return read_decimal(&cursor) == SYS0(getpid);
+}
+
+const char *proc_file(struct text *path, int process, const char *name)
+{
+    path->length = 0;
+    text_put(path, "/proc/");
+    text_number(path, (uint32_t)process, 1);
+    text_format(path, QUOTE_NOTHING, "/%s", name);
+    return path->bytes;
 }
 
 int64_t read_small_file(const char *path, char *buffer, size_t size)
@@ -81,4 +104,16 @@ int64_t await_writable(int descriptor)
     struct pollfd stream = {.fd = descriptor, .events = POLLOUT};
     int64_t result = SYS(ppoll, &stream, 1, NULL, NULL, 0);
     return result < 0 ? result : 0;
+}
+
+void make_room_in_pipe(int descriptor, size_t length)
+{
+    enum { PAGE = 4096 };
+    struct pollfd stream = {.fd = descriptor, .events = POLLOUT};
+    struct timespec no_wait = {0};
+    if (length <= PAGE && SYS(ppoll, &stream, 1, &no_wait, NULL, 0) != 0)
+        return;
+    int64_t size = SYS(fcntl, descriptor, F_GETPIPE_SZ);
+    if (size > 0)
+        SYS(fcntl, descriptor, F_SETPIPE_SZ, (size_t)size + length);
 }

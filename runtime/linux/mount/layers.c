@@ -1,63 +1,73 @@
 #include "runtime/linux/mount/layers.h"
 
-/* A candidate is its kind as one digit, then its path. In this order all that lies beneath a
- * path comes straight after it. */
-static int compare_candidates(const char *left, const char *right)
+/* In this order all that lies beneath a path comes straight after it. */
+static int compare_depth_first(const char *left, const char *right)
 {
-    for (size_t i = 1;; i++) {
-        int a = left[i] == '/' ? 1 : left[i] ? (uint8_t)left[i] + 1 : 0;
-        int b = right[i] == '/' ? 1 : right[i] ? (uint8_t)right[i] + 1 : 0;
+    for (;; left++, right++) {
+        int a = *left == '/' ? 1 : *left ? (uint8_t)*left + 1 : 0;
+        int b = *right == '/' ? 1 : *right ? (uint8_t)*right + 1 : 0;
         if (a != b || a == 0)
-            return a != b ? a - b : left[0] - right[0];
+            return a - b;
     }
 }
 
-static void add_candidate(struct strings *candidates, enum layer_kind kind, const char *path)
+/* Of two layers at one path, the one that is proposed first stands. */
+static void propose_layer(struct path_set *candidates, enum layer_kind kind, const char *path)
 {
-    strings_add(candidates, formatted("%d%s", (int)kind, path));
+    struct path_member *member = path_set_add(candidates, path);
+    if (member->value)
+        return;
+    struct layer *layer = member->value = allocate(sizeof *layer);
+    *layer = (struct layer){.kind = kind, .path = path};
 }
 
-static void add_candidates(struct strings *candidates, enum layer_kind kind,
-                           const struct strings *paths)
+static void propose_links(struct path_set *candidates, const struct strings *links)
 {
-    for (size_t i = 0; i < paths->count; i++)
-        add_candidate(candidates, kind, paths->items[i]);
+    for (size_t i = 0; i < links->count; i++)
+        propose_layer(candidates, LAYER_LINK, links->items[i]);
 }
 
-/* The working directory must be reachable by the name it had. */
-static void add_working_directory(struct strings *candidates, const struct launch *launch)
+/* A rule needs a layer only where it is the one that decides. */
+static void propose_for_rule(struct path_set *candidates, const struct plan *plan,
+                             const struct path_rule *rule)
+{
+    struct path_answer answer = path_map_ask(&plan->grants.map, rule->path);
+    const struct grant *grant = rule->line;
+    if (answer.rule != rule || grant->is_to_be_made ||
+        (rule->kind == PATH_HIDDEN && plan->traits & TRAIT_NOTHING_TO_COVER))
+        return;
+    propose_layer(candidates,
+                  rule->kind == PATH_HIDDEN     ? LAYER_HIDDEN
+                  : rule->kind == PATH_TMPFS    ? LAYER_TMPFS
+                  : rule->kind == PATH_WRITABLE ? LAYER_WRITABLE
+                  : is_carved_out(answer)       ? LAYER_CARVED
+                                                : LAYER_READABLE,
+                  rule->path);
+}
+
+/* Beneath a tmpfs, the grants and the working directory must keep the names that they had. */
+static void propose_names(struct path_set *candidates, const struct plan *plan)
 {
     struct strings links = {0};
-    const char *directory = program_directory(launch);
+    const char *directory = program_directory(&plan->anchors);
+    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
+        propose_links(candidates, &grant->links);
     if (directory && os_real_path(directory, &directory, &links) >= 0) {
-        add_candidate(candidates, LAYER_DIRECTORY, directory);
-        add_candidates(candidates, LAYER_LINK, &links);
+        propose_links(candidates, &links);
+        propose_layer(candidates, LAYER_DIRECTORY, directory);
     }
-    if (launch->scratch_in_tmpfs)
-        add_candidate(candidates, LAYER_DIRECTORY, launch->scratch);
+    if (plan->scratch_in_tmpfs)
+        propose_layer(candidates, LAYER_DIRECTORY, plan->scratch);
 }
 
-static struct strings list_candidates(const struct launch *launch, uint32_t guarantees)
+static struct path_set propose_layers(const struct plan *plan)
 {
-    const struct grants *grants = launch->grants;
-    struct strings candidates = {0};
-    if (guarantees & GUARANTEE_CARVE_OUTS) {
-        add_candidates(&candidates, LAYER_HIDDEN, &grants->hidden.members);
-        add_candidates(&candidates, LAYER_CARVED, &grants->carved.members);
-    }
-    if (guarantees & GUARANTEE_TMPFS) {
-        add_candidates(&candidates, LAYER_TMPFS, &grants->tmpfs.members);
-        add_candidates(&candidates, LAYER_LINK, &grants->guarded_links);
-        add_working_directory(&candidates, launch);
-    }
-    for (const struct grant *grant = grants->all; grant; grant = grant->next) {
-        if (grant->access == ACCESS_WRITE && !grant->is_planned)
-            add_candidate(&candidates, LAYER_WRITABLE, grant->path);
-        else if (!grant->is_planned && deepest_over(&grants->tmpfs, grant->path))
-            add_candidate(&candidates, LAYER_READABLE, grant->path);
-        add_candidates(&candidates, LAYER_LINK, &grant->links);
-    }
-    strings_sort(&candidates, compare_candidates);
+    struct path_set candidates = {0};
+    for (const struct path_rule *rule = plan->grants.map.first; rule; rule = rule->next)
+        propose_for_rule(&candidates, plan, rule);
+    if (!(plan->traits & TRAIT_NO_TMPFS))
+        propose_names(&candidates, plan);
+    strings_sort(&candidates.members, compare_depth_first);
     return candidates;
 }
 
@@ -72,36 +82,31 @@ static bool makes_a_difference(enum layer_kind kind, enum layer_kind outer)
     return kind == (read_only ? LAYER_WRITABLE : LAYER_CARVED);
 }
 
-struct mount_plan plan_mounts(const struct launch *launch, uint32_t guarantees)
+struct mount_plan plan_mounts(const struct plan *plan)
 {
-    struct mount_plan plan = {0};
-    struct path_set pinned_grants = {0};
-    if (guarantees & GUARANTEE_CARVE_OUTS)
-        plan.pins = list_pins(launch->grants, &pinned_grants);
-    struct strings candidates = list_candidates(launch, guarantees);
-    struct layer **end = &plan.layers;
+    struct path_set pinned_grants = {0}, candidates = propose_layers(plan);
+    struct mount_plan mounts = {.pins = list_pins(&plan->grants, &pinned_grants)};
+    struct layer **end = &mounts.layers;
     const struct layer *outer = NULL;
-    const char *previous = "";
-    for (size_t i = 0; i < candidates.count; i++) {
-        enum layer_kind kind = (enum layer_kind)(candidates.items[i][0] - '0');
-        const char *path = candidates.items[i] + 1;
-        if (strcmp(path, previous) == 0)
-            continue;
-        previous = path;
+    for (size_t i = 0; i < candidates.members.count; i++) {
+        const char *path = candidates.members.items[i];
+        struct layer *layer = innermost_over(&candidates, path)->value;
         while (outer && !path_within(path, outer->path))
             outer = outer->outer;
         enum layer_kind around = outer ? outer->kind : LAYER_WRITABLE;
         /* A fresh copy over the pins spares the program EXDEV between them. They still hold: the
          * kernel renames nothing that is a mount point anywhere in the namespace. */
-        bool covers_pins = kind == LAYER_WRITABLE && around != LAYER_HIDDEN && path[1] &&
-                           deepest_over(&pinned_grants, path) == strlen(path);
-        if (!covers_pins && !makes_a_difference(kind, around))
+        const struct path_member *pinned = innermost_over(&pinned_grants, path);
+        bool covers_pins =
+            layer->kind == LAYER_WRITABLE && path[1] && pinned && strcmp(pinned->path, path) == 0;
+        if (!covers_pins && !makes_a_difference(layer->kind, around))
             continue;
-        struct layer *layer = *end = allocate(sizeof *layer);
-        *layer = (struct layer){kind, path, around == LAYER_TMPFS, outer, NULL, 0, NULL};
+        layer->in_tmpfs = around == LAYER_TMPFS;
+        layer->outer = outer;
+        *end = layer;
         end = &layer->next;
-        if (kind != LAYER_LINK && kind != LAYER_DIRECTORY)
+        if (layer->kind != LAYER_LINK && layer->kind != LAYER_DIRECTORY)
             outer = layer;
     }
-    return plan;
+    return mounts;
 }

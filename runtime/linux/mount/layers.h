@@ -2,9 +2,8 @@
 #ifndef POSTERN_LAYERS_H
 #define POSTERN_LAYERS_H
 
-#include "runtime/linux/sandbox.h"
+#include "runtime/linux/mount/mount.h"
 
-/* Of two layers at one path, the kind that is listed first stands. */
 enum layer_kind {
     LAYER_HIDDEN,
     LAYER_TMPFS,
@@ -30,7 +29,7 @@ struct mount_plan {
     struct strings pins;  /* what must not be renamed or removed, outer ones first */
 };
 
-/* Works out the fewest mounts that give these guarantees. */
-struct mount_plan plan_mounts(const struct launch *launch, uint32_t guarantees);
+/* Works out the fewest mounts that make the files what the plan's path map says. */
+struct mount_plan plan_mounts(const struct plan *plan);
 
 #endif

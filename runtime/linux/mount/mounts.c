@@ -1,15 +1,6 @@
 /* Making the mounts. Each is attached to a descriptor, so no link can send it elsewhere. */
+#include "runtime/linux/broker/broker.h"
 #include "runtime/linux/mount/layers.h"
-
-static struct text tmpfs_devices; /* of uint64_t */
-
-bool is_own_tmpfs(uint64_t device)
-{
-    for (size_t at = 0; at < tmpfs_devices.length; at += sizeof device)
-        if (memcmp(tmpfs_devices.bytes + at, &device, sizeof device) == 0)
-            return true;
-    return false;
-}
 
 static int64_t new_file_system(const char *type, const char *mode, unsigned attributes)
 {
@@ -58,8 +49,8 @@ static int64_t new_tmpfs(void)
     struct os_status status = {0};
     int64_t mount = new_file_system("tmpfs", "1777", 0);
     must(os_status_of(mount, &status), "examine a mount");
-    text_append(&tmpfs_devices, (const char *)&status.device, sizeof status.device);
-    must(grant_descriptor(mount, ACCESS_WRITE), "grant a tmpfs");
+    note_own_tmpfs(status.device);
+    must(grant_descriptor(mount, PATH_WRITABLE), "grant a tmpfs");
     return mount;
 }
 
@@ -84,59 +75,59 @@ static void take_source(struct layer *layer)
             copy_tree(layer->path, 0, layer->kind == LAYER_WRITABLE ? 0 : MOUNT_ATTR_RDONLY);
 }
 
-static void make_directory(const struct launch *launch, const char *path)
+static void make_directory(const struct identity *owner, const char *path)
 {
-    int64_t result = os_make_directory(launch, path);
+    int64_t result = os_make_directory(path, owner);
     if (result != -EEXIST)
         must_on(result, "make", path);
 }
 
 /* This happens inside a tmpfs of the run's own, never on the host. */
-static void make_mount_point(const struct launch *launch, const struct layer *layer)
+static void make_mount_point(const struct identity *owner, const struct layer *layer)
 {
     const char *path = layer->path;
     for (size_t end = strlen(layer->outer->path) + 1; path[end]; end++)
         if (path[end] == '/')
-            make_directory(launch, substring(path, end));
+            make_directory(owner, substring(path, end));
     if (layer->kind == LAYER_LINK)
         must_on(SYS(symlinkat, layer->target, AT_FDCWD, path), "make", path);
     else if (layer->kind == LAYER_DIRECTORY || is_directory(layer->source, ""))
-        make_directory(launch, path);
+        make_directory(owner, path);
     else
         must_on(SYS(mknodat, AT_FDCWD, path, S_IFREG, 0), "make", path);
 }
 
-void arrange_mounts(struct launch *launch, uint32_t guarantees)
+void arrange_mounts(const struct run *run)
 {
-    struct mount_plan plan = plan_mounts(launch, guarantees);
+    struct mount_plan plan = plan_mounts(run->plan);
+    bool covers = !(run->plan->traits & TRAIT_NOTHING_TO_COVER);
     struct rlimit files = {0}, more_files;
     must(SYS(getrlimit, RLIMIT_NOFILE, &files), "read a limit");
     more_files = (struct rlimit){files.rlim_max, files.rlim_max};
     SYS(setrlimit, RLIMIT_NOFILE, &more_files); /* one descriptor for each layer */
 
-    if (guarantees & GUARANTEE_CARVE_OUTS)
-        protect_inherited_files(launch);
+    if (covers)
+        protect_inherited_files(run);
     for (struct layer *layer = plan.layers; layer; layer = layer->next)
         take_source(layer); /* before any mount hides it */
     for (size_t i = 0; i < plan.pins.count; i++)
         attach(copy_tree(plan.pins.items[i], O_NOFOLLOW, 0), plan.pins.items[i], O_NOFOLLOW);
     for (const struct layer *layer = plan.layers; layer; layer = layer->next) {
         if (layer->in_tmpfs && layer->kind != LAYER_HIDDEN)
-            make_mount_point(launch, layer);
+            make_mount_point(&run->plan->user, layer);
         if (layer->source)
             attach(layer->source, layer->path, 0);
     }
-    if (guarantees & GUARANTEE_CARVE_OUTS)
-        move_inherited_directories(launch);
+    if (covers)
+        move_inherited_directories(run);
     must(SYS(setrlimit, RLIMIT_NOFILE, &files), "restore a limit");
 }
 
-void mount_own_proc(struct launch *launch)
+void mount_own_proc(const struct plan *plan)
 {
     attach(new_file_system("proc", NULL, MOUNT_ATTR_NOEXEC), "/proc", 0);
     /* Landlock's rules are on the files of the old one. */
-    for (const struct grant *grant = launch->grants ? launch->grants->all : NULL; grant;
-         grant = grant->next)
-        if (path_within(grant->path, "/proc"))
-            os_grant(launch, grant->path, grant->access);
+    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
+        if (gives_access(grant) && path_within(grant->path, "/proc"))
+            grant_exactly(grant->path, grant->kind);
 }

@@ -1,41 +1,13 @@
-/* Entering namespaces. The fork that does so supervises the program, so it sees what the program
- * sees; with hide_processes it is process 1, whose end is the end of all the others. */
-#include "runtime/linux/sandbox.h"
+/* Entering namespaces. The delegate that does so supervises the program, so it sees what the
+ * program sees; with hide_processes it is process 1, whose end is the end of all the others. */
+#include "runtime/linux/broker/broker.h"
+#include "runtime/linux/mount/mount.h"
 
 static struct {
-    uint32_t guarantees; /* that the namespaces are for */
-    uint32_t at_stake;   /* those that the current step is for; 0 for all */
+    uint32_t wanted;   /* facilities */
+    uint32_t at_stake; /* those that a failure of the current step would cost */
     int64_t flags, uid, gid;
-    bool is_secret; /* a cause might show a redacted argument */
 } entering;
-
-static bool hides_anything(const struct grants *grants)
-{
-    struct path_set granted = {0};
-    const struct strings *hidden = &grants->hidden.members;
-    for (const struct grant *grant = grants->all; grant && hidden->count; grant = grant->next) {
-        if (deepest_over(&grants->hidden, grant->path))
-            return true;
-        path_set_add(&granted, grant->path);
-    }
-    for (size_t i = 0; i < hidden->count; i++)
-        if (deepest_over(&granted, hidden->items[i]))
-            return true;
-    return false;
-}
-
-uint32_t namespace_guarantees(const struct launch *launch)
-{
-    const struct grants *grants = launch->grants;
-    uint32_t wanted = launch->order->hide_processes ? GUARANTEE_PROCESSES : 0;
-    if (launch->order->net_mode == NET_LOOPBACK)
-        wanted |= GUARANTEE_NETWORK;
-    if (grants && grants->tmpfs.members.count > 0)
-        wanted |= GUARANTEE_TMPFS;
-    if (grants && (grants->has_carve_outs || hides_anything(grants)))
-        wanted |= GUARANTEE_CARVE_OUTS;
-    return wanted;
-}
 
 static void write_setting(const char *path, const char *text)
 {
@@ -47,12 +19,12 @@ static void write_setting(const char *path, const char *text)
 /* These files belong to root while a process is not dumpable. */
 static void map_own_ids(void)
 {
-    long long uid = entering.uid, gid = entering.gid;
+    const char *uid = decimal((uint64_t)entering.uid), *gid = decimal((uint64_t)entering.gid);
     must(SYS(prctl, PR_SET_DUMPABLE, 1), "map the user");
     write_setting("/proc/self/setgroups", "deny");
-    write_setting("/proc/self/uid_map", formatted("%lld %lld 1", uid, uid));
-    write_setting("/proc/self/gid_map", formatted("%lld %lld 1", gid, gid));
-    must(SYS(prctl, PR_SET_DUMPABLE, 0), "protect the launcher");
+    write_setting("/proc/self/uid_map", formatted("%s %s 1", uid, uid));
+    write_setting("/proc/self/gid_map", formatted("%s %s 1", gid, gid));
+    must(protect_launcher(), "protect the launcher");
 }
 
 static void raise_loopback(void)
@@ -63,65 +35,73 @@ static void raise_loopback(void)
     os_close(socket);
 }
 
-static void report_setback(enum failure_code code, const char *reason)
+/* Says whether a facility is wanted, which a failure then costs. */
+static bool step_for(uint32_t facility)
 {
-    (void)code;
-    give_up_fork(entering.at_stake,
-                 entering.is_secret && entering.at_stake ? "a mount failed" : reason);
+    if (entering.wanted & facility)
+        entering.at_stake = facility;
+    return entering.wanted & facility;
 }
 
-/* Says whether the namespaces are for any of these guarantees, which a failure then costs. */
-static bool step_for(uint32_t guarantees)
-{
-    entering.at_stake = guarantees & entering.guarantees;
-    return entering.at_stake;
-}
-
-/* The directory that the fork came with may now lie beneath a mount. One that the caller cannot
+/* The directory that the delegate came with may now lie beneath a mount. One that the caller cannot
  * reach by name is kept, if no mount can lie above it. */
-static void reenter_directory(const struct launch *launch)
+static void reenter_directory(const struct plan *plan)
 {
-    const struct grants *grants = launch->grants;
-    const char *directory = caller_path(launch, ".");
+    const char *directory;
+    fail_on(caller_path(&plan->anchors, ".", &directory));
+    struct path_answer answer = path_map_ask(&plan->grants.map, directory);
     int64_t result = SYS(chdir, directory);
-    if (result != -EACCES || (grants && (deepest_over(&grants->writable, directory) ||
-                                         deepest_over(&grants->hidden, directory) ||
-                                         deepest_over(&grants->tmpfs, directory))))
+    if (result != -EACCES || answer.write_grant || is_decided_by(answer, PATH_HIDDEN) ||
+        is_decided_by(answer, PATH_TMPFS))
         must_on(result, "enter", directory);
 }
 
-static void enter_namespaces(struct launch *launch)
+static void enter_namespaces(struct run *run)
 {
-    failure_handler *handler = on_failure(report_setback);
     if (entering.flags & CLONE_NEWUSER)
         map_own_ids();
     if (entering.flags & CLONE_NEWNS) /* so that no mount below reaches the host */
         must(SYS(mount, NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), "make the mounts private");
-    if (step_for(GUARANTEE_NETWORK))
+    if (step_for(HAS_OWN_NETWORK))
         raise_loopback();
-    if (step_for(GUARANTEE_PROCESSES))
-        mount_own_proc(launch); /* first: fs.hide may name something in it */
-    if (step_for(GUARANTEE_TMPFS | GUARANTEE_CARVE_OUTS))
-        arrange_mounts(launch, entering.guarantees);
-    on_failure(handler);
-    if (!launch->workdir && (entering.guarantees & ~(uint32_t)GUARANTEE_NETWORK))
-        reenter_directory(launch);
+    if (step_for(HAS_OWN_PIDS))
+        mount_own_proc(run->plan); /* first: fs.hide may name something in it */
+    if (step_for(HAS_MOUNTS))
+        arrange_mounts(run);
+    entering.at_stake = 0;
+    if (!run->plan->anchors.workdir && entering.wanted & (HAS_MOUNTS | HAS_OWN_PIDS))
+        reenter_directory(run->plan);
 }
 
-const struct setback *run_in_namespaces(struct launch *launch, uint32_t guarantees)
+static int64_t clone_flags(const struct order *order, uint32_t wanted)
 {
-    const struct order *order = launch->order;
     bool always = order->namespaces == NAMESPACES_ALWAYS;
-    entering.guarantees = guarantees;
-    entering.is_secret = launch->has_secret_path;
+    return (own_capabilities().effective & CAPABILITY(CAP_SYS_ADMIN) ? 0 : CLONE_NEWUSER) |
+           (always || wanted != HAS_OWN_NETWORK ? CLONE_NEWNS : 0) |
+           (wanted & HAS_OWN_PIDS ? CLONE_NEWPID : 0) |
+           (wanted & HAS_OWN_NETWORK ? CLONE_NEWNET : 0) |
+           (always ? CLONE_NEWIPC | CLONE_NEWUTS : 0) |
+           (always && order->net_mode == NET_NONE ? CLONE_NEWNET : 0);
+}
+
+struct namespace_failure run_in_namespaces(struct run *run)
+{
+    const struct plan *plan = run->plan;
+    entering.wanted = plan->choice.facilities & NAMESPACE_FACILITIES;
+    entering.at_stake = NAMESPACE_FACILITIES;
     entering.uid = SYS0(getuid);
     entering.gid = SYS0(getgid);
-    entering.flags =
-        (own_capabilities().effective & CAPABILITY(CAP_SYS_ADMIN) ? 0 : CLONE_NEWUSER) |
-        (always || guarantees != GUARANTEE_NETWORK ? CLONE_NEWNS : 0) |
-        (guarantees & GUARANTEE_PROCESSES ? CLONE_NEWPID : 0) |
-        (guarantees & GUARANTEE_NETWORK ? CLONE_NEWNET : 0) |
-        (always ? CLONE_NEWIPC | CLONE_NEWUTS : 0) |
-        (always && order->net_mode == NET_NONE ? CLONE_NEWNET : 0);
-    return run_in_fork(launch, entering.flags, enter_namespaces);
+    entering.flags = clone_flags(plan->order, entering.wanted);
+    const struct error *error =
+        delegate_run(run, entering.flags, enter_namespaces, &confining_hooks);
+    if (!error)
+        return (struct namespace_failure){0};
+    if (!entering.at_stake)
+        fail_with(error);
+    /* The delegate shares this memory, and may have failed while it was open to inspection. */
+    must(protect_launcher(), "protect the launcher");
+    forget_own_tmpfs();
+    bool is_secret = plan->admission.has_secret_path && entering.at_stake == HAS_MOUNTS;
+    return (struct namespace_failure){entering.at_stake,
+                                      is_secret ? "a mount failed" : error->reason};
 }

@@ -1,18 +1,18 @@
-/* From the launcher to the program. The child shares the launcher's memory and descriptors until
- * it executes, and the launcher sleeps that long. */
-#include "runtime/linux/linux.h"
+/* From the supervisor to the program. The child shares the launcher's memory and descriptors until
+ * it executes, and the supervisor sleeps that long. */
+#include "runtime/linux/supervise/supervise.h"
 
 static struct {
-    struct launch *launch;
+    struct run *run;
+    const struct start_hooks *hooks;
     int64_t parent;
-    enum failure_code code;
-    const char *reason; /* why the child did not execute, or null */
+    uint32_t is_underway; /* the kernel clears it when the child executes or ends */
+    struct error error;   /* why the child did not execute, if `reason` is set */
 } spawning;
 
-static void end_child(enum failure_code code, const char *reason)
+static void end_child(const struct error *error)
 {
-    spawning.code = code;
-    spawning.reason = reason;
+    spawning.error = *error;
 }
 
 static void die_with_parent(void)
@@ -28,50 +28,102 @@ int64_t install_filter(const struct instruction *instructions, uint32_t count, u
     return result < 0 ? result : SYS(seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
 }
 
-void lack_seccomp(struct launch *launch, uint32_t guarantees, int64_t error)
+void do_without_seccomp(struct plan *plan, int64_t error)
 {
-    lack_guarantees(launch, guarantees, formatted("seccomp: %s", os_error_text(error)),
-                    "use a host that allows seccomp filters");
+    fail_on(do_without(plan, HAS_SECCOMP | HAS_BROKER,
+                       formatted("seccomp: %s", os_error_text(error)),
+                       "use a host that allows seccomp filters"));
 }
 
-static void deny_network(struct launch *launch)
+/* Both steps are long done, as a rule. If the front has died or is stopped, its step never comes,
+ * and all that is lost is the witness. */
+static void await_steps_to_start(void)
 {
-    const struct filter *filter = &launch->order->filter;
-    int64_t result = filter->count ? install_filter(filter->instructions, filter->count, 0) : 0;
-    if (result < 0)
-        lack_seccomp(launch, GUARANTEE_NETWORK, result);
+    enum { PATIENCE_US = 1000000 };
+    for (uint32_t left; (left = __atomic_load_n(&shared.steps_to_start, __ATOMIC_SEQ_CST)) > 0;)
+        if (!await_change(&shared.steps_to_start, left, os_monotonic_us() + PATIENCE_US))
+            return;
 }
 
 static void become_program(void)
 {
-    struct launch *launch = spawning.launch;
-    if (launch->order->new_session)
+    struct run *run = spawning.run;
+    const struct plan *plan = run->plan;
+    struct strings words = program_words(plan);
+    if (plan->order->new_session)
         must(SYS0(setsid), "start a session");
-    run_stage(launch->adopt_identity, launch);
-    if (launch->user
-            .differs) /* changing ids has undone it, for memory that is the launcher's too */
-        protect_launcher();
+    adopt_identity(plan);
+    if (plan->user.differs) /* changing ids has undone it, for memory that is the launcher's too */
+        must(protect_launcher(), "protect the launcher");
     die_with_parent(); /* after changing ids, which would undo it */
-    enter_workdir(launch);
-    (sandbox_steps ? sandbox_steps->confine : deny_network)(launch);
-    run_stage(launch->set_limits, launch); /* after confining, which opens a descriptor */
+    enter_workdir(run);
+    spawning.hooks->confine(run);
+    set_limits(plan->order); /* after confining, which opens a descriptor */
+    await_steps_to_start();
     restore_signals();
-    exec_program(launch);
+    exec_program(run, &words);
 }
 
-int spawn_program(struct launch *launch)
+/* In the same session the guardian would keep the caller's process group from counting as orphaned,
+ * which changes what Ctrl-Z does, and makes the kernel hang the group up when the program ends. */
+void leave_session(void)
 {
-    spawning.launch = launch;
+    static bool has_left;
+    if (has_left)
+        return;
+    has_left = true;
+    SYS0(setsid);
+    note_pending_signals();
+    allow_start();
+}
+
+static int spawn_program(struct run *run, const struct start_hooks *hooks, bool is_guardian)
+{
+    spawning.run = run;
+    spawning.hooks = hooks;
     spawning.parent = SYS0(getpid);
+    spawning.is_underway = true;
     failure_handler *handler = on_failure(end_child);
-    note_missed_signals();
-    int64_t child = clone_on_this_stack(CALL_clone, CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD,
-                                        become_program);
+    int64_t child = start_helper(CLONE_FILES | SIGCHLD, become_program, &spawning.is_underway);
+    if (is_guardian)
+        leave_session();
+    else
+        note_pending_signals();
+    if (child > 0)
+        await_change(&spawning.is_underway, true, NO_DEADLINE);
     on_failure(handler);
     must(child, "start a process");
-    if (spawning.reason) {
+    if (spawning.error.reason) {
         SYS(wait4, child, NULL, 0, NULL);
-        fail_with(spawning.code, spawning.reason);
+        fail_with(&spawning.error);
     }
     return (int)child;
+}
+
+void become_subreaper(struct plan *plan)
+{
+    if (SYS(prctl, PR_SET_CHILD_SUBREAPER, 1) < 0)
+        fail_on(do_without(plan, HAS_SUBREAPER, "the launcher cannot become a subreaper",
+                           "use a real Linux kernel"));
+}
+
+void start_and_supervise(struct run *run, struct event_loop *loop, const struct start_hooks *hooks)
+{
+    bool is_guardian = !loop->bell;
+    run->caller_group = (int)must(SYS(getpgid, 0), "start a process");
+    become_subreaper(run->plan);
+    if (is_guardian && SYS0(getppid) != shared.front)
+        fail(FAIL_START, "the launcher was killed before the program started");
+    if (hooks->watches)
+        open_event_loop(loop);
+    int program = spawn_program(run, hooks, is_guardian);
+    if (is_guardian) {
+        shared.program = program;
+        describe_caller(run->result);
+    }
+    if (hooks->started)
+        hooks->started(run, loop);
+    supervise(run, loop, program);
+    shared.tree_has_ended = true;
+    dismiss_witness();
 }

@@ -1,11 +1,9 @@
 /* The run's processes. The supervisor is a subreaper, so they all stay its descendants. */
-#include "runtime/linux/linux.h"
+#include "runtime/linux/supervise/supervise.h"
 
 enum { ANY_GROUP = INT32_MAX };
 
-static struct text descendants; /* of uint32_t */
-static struct text task_path;
-static bool stop_on_sight;
+static struct process_list tree_list;
 
 static void signal_process(struct census *census, int process, int signal)
 {
@@ -14,32 +12,25 @@ static void signal_process(struct census *census, int process, int signal)
     census->denied += result == -EPERM;
 }
 
-static void add_descendant(uint32_t process)
+static void add_descendant(struct process_list *list, uint32_t process)
 {
-    if (stop_on_sight)
+    if (list->stops_each)
         signal_process(&(struct census){0}, (int)process, SIGSTOP);
-    text_append(&descendants, (const char *)&process, sizeof process);
+    text_append(&list->ids, (const char *)&process, sizeof process);
 }
 
-bool has_child(int kind, int id)
-{
-    int64_t result = SYS(waitid, kind, id, NULL, WEXITED | WNOHANG | WNOWAIT | WAIT_ANY_KIND, NULL);
-    return kind == P_ALL ? result != -ECHILD : result == 0;
-}
+struct thread_listing {
+    struct process_list *list;
+    os_handle tasks;
+};
 
-bool proc_is_usable(void)
+static void add_children_of_thread(void *context, const char *thread)
 {
-    char digits[16] = "";
-    const char *cursor = digits;
-    SYS(readlinkat, AT_FDCWD, "/proc/self", digits, sizeof digits - 1);
-    return read_decimal(&cursor) == SYS0(getpid);
-}
-
-static void add_children_of_thread(void *tasks, const char *thread)
-{
-    task_path.length = 0;
-    text_format(&task_path, QUOTE_NOTHING, "%s/children", thread);
-    os_handle file = os_open(*(os_handle *)tasks, task_path.bytes, OPEN_READ);
+    const struct thread_listing *listing = context;
+    struct process_list *list = listing->list;
+    list->path.length = 0;
+    text_format(&list->path, QUOTE_NOTHING, "%s/children", thread);
+    os_handle file = os_open(listing->tasks, list->path.bytes, OPEN_READ);
     if (file < 0)
         return;
     char digits[1024] = "";
@@ -47,39 +38,37 @@ static void add_children_of_thread(void *tasks, const char *thread)
     for (int64_t length; (length = SYS(read, file, digits, sizeof digits)) > 0;) {
         for (int64_t i = 0; i < length; i++) {
             if (digits[i] == ' ')
-                add_descendant(child);
+                add_descendant(list, child);
             child = digits[i] == ' ' ? 0 : child * 10 + (uint32_t)(digits[i] - '0');
         }
     }
     os_close(file);
 }
 
-static void add_children_of(int64_t process)
+static void add_children_of(struct process_list *list, int process)
 {
-    task_path.length = 0;
-    text_format(&task_path, QUOTE_NOTHING, "/proc/%d/task", (int)process);
-    os_handle tasks = os_open(OS_HERE, task_path.bytes, OPEN_READ | OPEN_DIRECTORY);
-    if (tasks >= 0) {
-        os_list(tasks, add_children_of_thread, &tasks);
-        os_close(tasks);
+    struct thread_listing listing = {list, os_open(OS_HERE, proc_file(&list->path, process, "task"),
+                                                   OPEN_READ | OPEN_DIRECTORY)};
+    if (listing.tasks >= 0) {
+        os_list(listing.tasks, add_children_of_thread, &listing);
+        os_close(listing.tasks);
     }
 }
 
-static struct numbers listed_descendants(void)
+static struct numbers listed(const struct process_list *list)
 {
-    return (struct numbers){(const void *)descendants.bytes,
-                            (uint32_t)(descendants.length / sizeof(uint32_t))};
+    return (struct numbers){(const void *)list->ids.bytes,
+                            (uint32_t)(list->ids.length / sizeof(uint32_t))};
 }
 
-struct numbers list_descendants(void)
+struct numbers list_descendants(struct process_list *list)
 {
-    descendants.length = 0;
+    list->ids.length = 0;
     if (proc_is_usable())
-        add_children_of(SYS0(getpid));
-    for (uint32_t i = 0; i < listed_descendants().count; i++)
-        add_children_of(listed_descendants().items[i]);
-
-    return listed_descendants();
+        add_children_of(list, (int)SYS0(getpid));
+    for (uint32_t i = 0; i < listed(list).count; i++)
+        add_children_of(list, (int)listed(list).items[i]);
+    return listed(list);
 }
 
 /* With no /proc to ask, ids are tried from the program's on, until well past the last child that
@@ -101,7 +90,7 @@ static void signal_children_by_trial(struct census *census, int program, int sig
 struct census signal_group(int group, int signal)
 {
     struct census census = {0};
-    struct numbers processes = list_descendants();
+    struct numbers processes = list_descendants(&tree_list);
     for (uint32_t i = 0; i < processes.count; i++)
         if (group == ANY_GROUP || SYS(getpgid, processes.items[i]) == group)
             signal_process(&census, (int)processes.items[i], signal);
@@ -111,10 +100,10 @@ struct census signal_group(int group, int signal)
 struct census signal_tree(int program, int signal)
 {
     /* Or a chain of processes that each fork and exit would stay ahead of the list. */
-    stop_on_sight = signal == SIGKILL;
+    tree_list.stops_each = signal == SIGKILL;
     struct census census = signal_group(ANY_GROUP, signal);
-    stop_on_sight = false;
-    if (descendants.length == 0 && has_child(P_ALL, 0))
+    tree_list.stops_each = false;
+    if (tree_list.ids.length == 0 && has_child(P_ALL, 0))
         signal_children_by_trial(&census, program, signal);
     return census;
 }

@@ -30,19 +30,26 @@ struct stat {
 #define REGISTER_5 "x4"
 #define REGISTER_6 "x5"
 
-/* Makes the clone call `number`; the child runs `entry`, which must not return, on the unused part
- * of this stack. */
-static inline int64_t clone_on_this_stack(int64_t number, int64_t flags, void (*entry)(void))
+/* Makes the clone call, whose number is `clone`. The child runs `entry` on `stack`, and then makes
+ * the call `exit`. */
+static inline int64_t clone_on_stack(int64_t clone, int64_t exit, int64_t flags, void *stack,
+                                     uint32_t *child_id, void (*entry)(void))
 {
-    register int64_t x8 __asm__("x8") = number;
+    register int64_t x8 __asm__("x8") = clone;
     register int64_t x0 __asm__("x0") = flags;
-    register int64_t x1 __asm__("x1") = 0;
+    register void *x1 __asm__("x1") = stack;
+    register uint32_t *x4 __asm__("x4") = child_id;
+    register int64_t x19 __asm__("x19") = exit;
     __asm__ volatile("svc 0\n"
                      "cbnz x0, 1f\n"
-                     "blr %3\n"
+                     "blr %5\n"
+                     "2: mov x8, x19\n"
+                     "mov x0, 0\n"
+                     "svc 0\n"
+                     "b 2b\n"
                      "1:"
                      : "+r"(x0)
-                     : "r"(x8), "r"(x1), "r"(entry)
+                     : "r"(x8), "r"(x1), "r"(x4), "r"(x19), "r"(entry)
                      : "memory");
     return x0;
 }

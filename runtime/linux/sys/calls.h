@@ -232,10 +232,9 @@ enum call_use {
     X(prctl, 157, 167)                   \
     X(setrlimit, 160, 164)               \
     X(getdents64, 217, 61)               \
-    X(timer_create, 222, 107)            \
-    X(timer_settime, 223, 110)           \
-    X(timer_delete, 226, 111)            \
+    X(futex, 202, 98)                    \
     X(clock_gettime, 228, 113)           \
+    X(exit, 60, 93)                      \
     X(exit_group, 231, 94)               \
     X(waitid, 247, 95)                   \
     X(readlinkat, 267, 78)               \

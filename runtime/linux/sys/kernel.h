@@ -21,27 +21,49 @@
 #define EFAULT 14
 #define EBUSY 16
 #define EEXIST 17
+#define EXDEV 18
+#define ENODEV 19
 #define ENOTDIR 20
 #define EISDIR 21
 #define EINVAL 22
+#define ENFILE 23
 #define EMFILE 24
 #define ENOTTY 25
 #define ETXTBSY 26
 #define EFBIG 27
 #define ENOSPC 28
+#define ESPIPE 29
 #define EROFS 30
+#define EMLINK 31
 #define EPIPE 32
 #define ERANGE 34
 #define ENAMETOOLONG 36
+#define ENOLCK 37
 #define ENOSYS 38
 #define ENOTEMPTY 39
 #define ELOOP 40
 #define ENODATA 61
+#define EBADMSG 74
+#define EOVERFLOW 75
 #define EBADFD 77
+#define ELIBBAD 80
+#define EILSEQ 84
 #define EPROTONOSUPPORT 93
 #define EOPNOTSUPP 95
 #define EAFNOSUPPORT 97
+#define ECONNABORTED 103
+#define ECONNRESET 104
+#define ENOTCONN 107
+#define ETIMEDOUT 110
+#define EHOSTDOWN 112
+#define EHOSTUNREACH 113
+#define ESTALE 116
+#define EUCLEAN 117
+#define EREMOTEIO 121
 #define EDQUOT 122
+#define ENOMEDIUM 123
+#define ENOKEY 126
+#define EKEYEXPIRED 127
 
 #define NAME_MAX 255
 #define PATH_MAX 4096
@@ -75,10 +97,13 @@
 #define F_SETFL 4
 #define F_SETOWN 8
 #define F_SETOWN_EX 15
+#define F_SETPIPE_SZ 1031
+#define F_GETPIPE_SZ 1032
 #define FD_CLOEXEC 1
 #define CLOSE_RANGE_CLOEXEC 4
 #define LOCK_EX 2
 #define LOCK_NB 4
+#define LOCK_UN 8
 #define X_OK 1
 #define W_OK 2
 #define SEEK_SET 0
@@ -102,6 +127,8 @@
 #define MAP_ANONYMOUS 0x20
 
 #define SIGHUP 1
+#define SIGINT 2
+#define SIGQUIT 3
 #define SIGKILL 9
 #define SIGPIPE 13
 #define SIGALRM 14
@@ -118,11 +145,11 @@
 #define SIG_SETMASK 2
 #define SA_RESTORER 0x04000000
 #define SI_KERNEL 0x80
-#define SIGEV_SIGNAL 0
 #define ITIMER_REAL 0
 #define CLOCK_REALTIME 0
 #define CLOCK_MONOTONIC 1
-#define TIMER_ABSTIME 1
+#define FUTEX_WAIT 0
+#define FUTEX_WAKE 1
 #define GRND_NONBLOCK 1
 
 #define P_ALL 0
@@ -135,7 +162,9 @@
 
 #define CLONE_VM 0x100
 #define CLONE_FILES 0x400
-#define CLONE_VFORK 0x4000
+#define CLONE_SIGHAND 0x800
+#define CLONE_THREAD 0x10000
+#define CLONE_CHILD_CLEARTID 0x200000
 #define CLONE_NEWTIME 0x80
 #define CLONE_NEWNS 0x20000
 #define CLONE_NEWCGROUP 0x2000000
@@ -148,6 +177,7 @@
 #define PR_SET_PDEATHSIG 1
 #define PR_GET_PDEATHSIG 2
 #define PR_SET_DUMPABLE 4
+#define PR_SET_NAME 15
 #define PR_SET_CHILD_SUBREAPER 36
 #define PR_SET_NO_NEW_PRIVS 38
 #define RLIMIT_CPU 0
@@ -299,7 +329,7 @@ struct pollfd {
 };
 
 struct siginfo {
-    int si_signo, si_errno, si_code, unused[29];
+    int si_signo, si_errno, si_code, padding, si_pid, unused[27];
 };
 
 struct kernel_sigaction {
@@ -307,11 +337,6 @@ struct kernel_sigaction {
     uint64_t flags;
     uintptr_t restorer;
     uint64_t mask;
-};
-
-struct sigevent {
-    uint64_t sigev_value;
-    int sigev_signo, sigev_notify, unused[12];
 };
 
 struct utsname {

@@ -8,6 +8,7 @@
 
 enum verdict {
     VERDICT_BROKER,          /* always the broker's to decide */
+    VERDICT_METADATA,        /* the broker, else denied, unless the policy does without */
     VERDICT_TRUNCATE,        /* Landlock 3, else the broker */
     VERDICT_TRUNCATING_READ, /* Landlock 3, else denied */
     VERDICT_SIGNAL,          /* Landlock 6, else the broker */

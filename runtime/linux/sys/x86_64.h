@@ -28,21 +28,25 @@ struct stat {
 #define REGISTER_5 "r8"
 #define REGISTER_6 "r9"
 
-/* Makes the clone call `number`; the child runs `entry`, which must not return, on the unused part
- * of this stack. */
-static inline int64_t clone_on_this_stack(int64_t number, int64_t flags, void (*entry)(void))
+/* Makes the clone call, whose number is `clone`. The child runs `entry` on `stack`, and then makes
+ * the call `exit`. */
+static inline int64_t clone_on_stack(int64_t clone, int64_t exit, int64_t flags, void *stack,
+                                     uint32_t *child_id, void (*entry)(void))
 {
+    register uint32_t *r10 __asm__("r10") = child_id;
     __asm__ volatile("syscall\n"
                      "test %%rax, %%rax\n"
                      "jnz 1f\n"
-                     "sub $128, %%rsp\n" /* past the red zone */
-                     "and $-16, %%rsp\n"
                      "call *%%rdx\n"
+                     "2: mov %%rbx, %%rax\n"
+                     "xor %%edi, %%edi\n"
+                     "syscall\n"
+                     "jmp 2b\n"
                      "1:"
-                     : "+a"(number)
-                     : "D"(flags), "S"(0L), "d"(entry)
+                     : "+a"(clone)
+                     : "D"(flags), "S"(stack), "d"(entry), "r"(r10), "b"(exit)
                      : CALL_CLOBBERS, "cc");
-    return number;
+    return clone;
 }
 
 /* Calls start_launcher with the stack that the kernel made. */

@@ -90,6 +90,19 @@ int proc_listpids(uint32_t kind, uint32_t group, void *buffer, int size)
     return count * (int)sizeof(pid_t);
 }
 
+int proc_pidinfo(int process, int flavor, uint64_t argument, void *buffer, int size)
+{
+    clockid_t clock;
+    struct timespec used;
+    (void)argument;
+    if (flavor != PROC_PIDTASKINFO || clock_getcpuclockid(process, &clock) != 0 ||
+        clock_gettime(clock, &used) != 0)
+        return 0;
+    *(struct proc_taskinfo *)buffer = (struct proc_taskinfo){
+        .pti_total_user = (uint64_t)used.tv_sec * 1000000000 + (uint64_t)used.tv_nsec};
+    return size;
+}
+
 pid_t darwin_getpgid(pid_t process)
 {
     int live = open_live_process(process ? process : getpid());

@@ -44,6 +44,18 @@ int proc_listpids(uint32_t kind, uint32_t group, void *buffer, int size);
 pid_t darwin_getpgid(pid_t process);
 #define getpgid darwin_getpgid
 
+enum { PROC_PIDTASKINFO = 4 };
+struct proc_taskinfo {
+    uint64_t pti_total_user, pti_total_system;
+    int32_t pti_numrunning;
+};
+int proc_pidinfo(int process, int flavor, uint64_t argument, void *buffer, int size);
+
+typedef struct {
+    uint32_t numer, denom;
+} mach_timebase_info_data_t;
+#define mach_timebase_info(unit) (*(unit) = (mach_timebase_info_data_t){1, 1})
+
 #define AU_DEFAUDITID ((uid_t)-1)
 struct auditinfo_addr {
     uid_t ai_auid;

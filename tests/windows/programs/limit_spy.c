@@ -13,9 +13,9 @@ static BOOL WINAPI set_limits(HANDLE job, JOBOBJECTINFOCLASS request, void *info
 {
     if (request == JobObjectExtendedLimitInformation) {
         memcpy(&kept, information, sizeof kept);
-        say("flags %d, memory %lld, ticks %lld", (int)kept.BasicLimitInformation.LimitFlags,
-            (long long)kept.ProcessMemoryLimit,
-            kept.BasicLimitInformation.PerProcessUserTimeLimit.QuadPart);
+        say("flags %s, memory %s, ticks %s", decimal(kept.BasicLimitInformation.LimitFlags),
+            decimal(kept.ProcessMemoryLimit),
+            decimal((uint64_t)kept.BasicLimitInformation.PerProcessUserTimeLimit.QuadPart));
     }
     return NtSetInformationJobObject(job, request, information, size) >= 0;
 }

@@ -7,13 +7,15 @@
 
 #include <string.h>
 
-enum { REFUSED_ARGUMENT = 4, TIMED_OUT = 124 };
+enum { TIMED_OUT = 124 };
 
 struct why_run {
     struct arena arena;
     struct prepared prepared;
     struct call call;
-    const struct source *file; /* the policy, if lines can be added to it */
+    struct plan plan;
+    const struct error *refusal; /* of the plan, or null */
+    const struct source *file;   /* the policy, if lines can be added to it */
     struct inquiry inquiry;
     struct traced_run run;
     struct remedy remedy;
@@ -21,8 +23,9 @@ struct why_run {
 
 static void start_launcher(void *context)
 {
-    const struct why_run *why = context;
-    launch_program(&why->prepared.order, &why->call);
+    struct why_run *why = context;
+    const struct error *error = begin_launch();
+    finish_launch(&why->plan, error ? error : why->refusal, NULL);
 }
 
 /* Offers `allow` lines for a refused call. With forms, options and the like no one line is the
@@ -31,7 +34,7 @@ static void admit_refused_arguments(struct why_run *why)
 {
     const struct order *order = &why->prepared.order;
     if (order->allow_extra || order->forms.count || order->options.count || order->under.count ||
-        order->max.set || order->stages.read_ssh_command)
+        order->max.set || order->from_ssh)
         return;
     for (size_t i = 0; i < why->call.argument_count; i++) {
         const char *argument = why->call.arguments[i];
@@ -77,14 +80,12 @@ static void say_outcome(const struct why_run *why, bool has_findings)
 static void explain_run(struct why_run *why)
 {
     struct buffer report = {.arena = &why->arena};
-    const struct order *order = &why->prepared.order;
     if (why->inquiry.start) {
         struct host_layout layout =
             survey_host(&why->arena, why->inquiry.start, why->call.arguments);
         find_remedy(&why->inquiry, &layout, why->run.status == 0, &why->remedy);
         append_denials(&report, &why->inquiry, &layout);
-    } else if (why->run.status ==
-               (int)(order->refusal_code ? order->refusal_code : REFUSED_ARGUMENT)) {
+    } else if (why->refusal && why->refusal->code == FAIL_ARGUMENT) {
         admit_refused_arguments(why);
     }
     report_blind_spots(&why->run);
@@ -126,7 +127,9 @@ static int run(const struct invocation *invocation)
     if (!is_set(&loaded->policy.receipt.to))
         why.prepared.order.receipt_to = RECEIPT_NONE; /* it would bury the report */
 
-    why.inquiry = (struct inquiry){.arena = &why.arena, .policy = &loaded->policy};
+    why.refusal = make_plan(&why.prepared.order, &why.call, &why.plan);
+    why.inquiry =
+        (struct inquiry){.arena = &why.arena, .policy = &loaded->policy, .plan = &why.plan};
     struct tracing tracing = {start_launcher, &why, {examine_action, &why.inquiry}, true};
     if (!trace_run(&tracing, &why.run))
         return STATUS_TARGET;

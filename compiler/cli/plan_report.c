@@ -1,0 +1,45 @@
+#include "compiler/cli/plan_report.h"
+
+#include "runtime/launch.h"
+
+static const char *effect_of(struct path_answer answer)
+{
+    if (is_decided_by(answer, PATH_HIDDEN))
+        return "hidden:";
+    if (is_decided_by(answer, PATH_TMPFS))
+        return "private:";
+    if (is_carved_out(answer))
+        return "carved out:";
+    return answer.access == MAY_WRITE ? "writable:" : "readable:";
+}
+
+/* A rule that another overrides, or that adds nothing to it, is left out. */
+static void append_paths(struct text *text, const struct path_map *map)
+{
+    for (const struct path_rule *rule = map->first; rule; rule = rule->next) {
+        struct path_answer answer = path_map_ask(map, rule->path);
+        bool connects = rule->kind == PATH_SOCKET && answer.may_connect;
+        if (answer.rule != rule && !connects)
+            continue;
+        const char *effect = connects ? "socket:" : effect_of(answer);
+        text_format(text, QUOTE_TERMINAL, "  %s%s%s\n", effect,
+                    substring("             ", strlen("guarantee:   ") - strlen(effect)),
+                    rule->path);
+    }
+}
+
+void append_plan(struct buffer *out, const struct order *order, char **environment)
+{
+    struct call call = {.environment = environment};
+    struct text text = {0};
+    struct plan plan;
+    const char *program =
+        order->program && !plan_program(order, &call, &plan) ? plan.program.path : NULL;
+    const struct error *error = preview_plan(order, &call, program, &plan);
+    text_put(&text, "On this host, from this directory:\n");
+    append_paths(&text, &plan.grants.map);
+    append_means(&text, &plan);
+    if (error)
+        text_format(&text, QUOTE_NOTHING, "  refused:     %s\n", error->reason);
+    buffer_puts(out, text.bytes);
+}

@@ -1,0 +1,49 @@
+#include "compiler/tools/trial/trial.h"
+
+#include "compiler/lint/load.h"
+#include "compiler/lower/lower.h"
+
+struct trial_result judge_trial(const struct plan *plan, const struct error *error,
+                                uint32_t guarantee)
+{
+    struct trial_result result = {.passed = !error};
+    const struct absence *shortfall = plan->choice.shortfall;
+    const struct means *means = guarantee ? means_of(&plan->choice, guarantee) : NULL;
+    if (error && shortfall)
+        snprintf(result.detail, sizeof result.detail, "%s; %s", shortfall->cause, shortfall->cure);
+    else if (error || means)
+        snprintf(result.detail, sizeof result.detail, "%s",
+                 error ? error->reason : name_means(&plan->host, means));
+    return result;
+}
+
+struct trial_result run_trial(struct arena *arena, const char *lines, uint32_t guarantee)
+{
+    const char *text =
+        arena_printf(arena, "%s\n[exec]\nprogram = %s\nscratch = false\n", lines, trial_program);
+    struct policy_request request = {.path = "trial", .text = str_from(text), .errors_only = true};
+    const struct loaded_policy *loaded = load_policy(arena, &request);
+    const struct target *target = host_target();
+    struct trial_result result = {0};
+    struct order order;
+    if (loaded->status != LOAD_OK)
+        return result;
+    if (!lower_policy(arena, &loaded->policy, target, &order))
+        return try_order(&order, guarantee);
+    snprintf(result.detail, sizeof result.detail, "%s cannot enforce it", target->name);
+    return result;
+}
+
+bool host_enforces(struct arena *arena, const char *lines)
+{
+    return run_trial(arena, lines, 0).passed;
+}
+
+bool host_has_namespaces(struct arena *arena)
+{
+    static bool was_asked, answer;
+    if (!was_asked)
+        answer = host_enforces(arena, "[sandbox]\nnamespaces = always");
+    was_asked = true;
+    return answer;
+}

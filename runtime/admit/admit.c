@@ -1,0 +1,99 @@
+#include "runtime/admit/admitting.h"
+
+const char *redacted(const struct order *order, const char *word)
+{
+    return automaton_accepts(&order->redact, word, strlen(word)) ? REDACTED : word;
+}
+
+const char *shown_argument(const struct admitting *work, size_t index)
+{
+    const struct order *order = work->order;
+    if (order->template.count && order->parts.patterns->fills_in_secret(work, index))
+        return REDACTED;
+    return redacted(order, work->given.items[index]);
+}
+
+const struct error *refuse_argument(const struct admitting *work, size_t index, const char *cause)
+{
+    enum { SHOWN = 200 };
+    const char *argument = shown_argument(work, index);
+    if (strlen(argument) > SHOWN)
+        argument = formatted("%s...", substring(argument, SHOWN));
+    return refusal(FAIL_ARGUMENT, "argument %s, '%s', %s; %s", decimal(index + 1), argument, cause,
+                   work->order->admitted);
+}
+
+const struct error *refuse_absence(const struct admitting *work, size_t index)
+{
+    return refusal(FAIL_ARGUMENT, "argument %s is missing; %s", decimal(index + 1),
+                   work->order->admitted);
+}
+
+bool admitted_literally(const struct order *order, const char *argument)
+{
+    return order->allow_extra || table_holds(&order->allow, argument, strlen(argument));
+}
+
+void add_argument(struct admission *admission, const char *argument, const char *as_recorded)
+{
+    strings_add(&admission->arguments, argument);
+    strings_add(&admission->recorded, as_recorded);
+}
+
+static const struct error *admit_given(struct admitting *work)
+{
+    const struct order *order = work->order;
+    if (order->from_ssh)
+        TRY(order->parts.patterns->read_ssh_command(work));
+    if (order->parts.patterns)
+        return order->parts.patterns->admit(work);
+    for (size_t i = 0; i < work->given.count; i++)
+        if (!admitted_literally(order, work->given.items[i]))
+            return refuse_argument(work, i, "is not allowed");
+    return NULL;
+}
+
+/* Makes the arguments those of args.fixed and then the caller's. */
+static void compose_arguments(const struct admitting *work)
+{
+    struct admission *admission = work->admission;
+    admission->arguments = admission->recorded = (struct strings){0};
+    FOR_EACH (fixed, work->order->fixed) {
+        const char *argument = expand_scratch(work->anchors, fixed);
+        add_argument(admission, argument, redacted(work->order, argument));
+    }
+    for (size_t i = 0; i < work->given.count; i++)
+        add_argument(admission, work->given.items[i], shown_argument(work, i));
+}
+
+static struct admitting begin_admitting(const struct order *order, const struct call *call,
+                                        const struct anchors *anchors, struct admission *admission)
+{
+    struct admitting work = {
+        .order = order, .call = call, .anchors = anchors, .admission = admission};
+    *admission = (struct admission){0};
+    for (size_t i = 0; i < call->argument_count; i++)
+        strings_add(&work.given, call->arguments[i]);
+    return work;
+}
+
+const struct error *admit(const struct order *order, const struct call *call,
+                          const struct anchors *anchors, struct admission *admission)
+{
+    struct admitting work = begin_admitting(order, call, anchors, admission);
+    const struct error *error = admit_given(&work);
+    if (work.error)
+        error = work.error;
+    if (!error && order->template.count)
+        error = order->parts.patterns->fill_template(&work);
+    if (error || !order->template.count)
+        compose_arguments(&work);
+    return error;
+}
+
+void record_unadmitted(const struct order *order, const struct call *call,
+                       const struct anchors *anchors, struct admission *admission)
+{
+    struct admitting work = begin_admitting(order, call, anchors, admission);
+    compose_arguments(&work);
+}

@@ -1,0 +1,32 @@
+/* The first step of a launch: whether the order admits the caller's arguments, and what the
+ * program's then are. It changes nothing. */
+#ifndef POSTERN_ADMIT_H
+#define POSTERN_ADMIT_H
+
+#include "runtime/admit/anchors.h"
+
+/* A file that a {read} or {write} word asks for. */
+struct file_request {
+    bool writes;
+    const char *label;     /* how messages name it */
+    const char *path;      /* real */
+    const char *directory; /* the real one that admits it */
+    struct strings links;  /* where each link on the way to it lies */
+    struct file_request *next;
+};
+
+struct admission {
+    struct strings arguments; /* the program's, after argv[0] */
+    struct strings recorded;  /* the same, redacted; in a refusal, those that were asked for */
+    struct file_request *requests;
+    bool has_secret_path; /* a request is redacted, so messages must not show real paths */
+};
+
+const struct error *admit(const struct order *order, const struct call *call,
+                          const struct anchors *anchors, struct admission *admission);
+
+/* Fills `recorded` for a call that is refused before its arguments are looked at. */
+void record_unadmitted(const struct order *order, const struct call *call,
+                       const struct anchors *anchors, struct admission *admission);
+
+#endif

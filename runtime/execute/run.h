@@ -1,0 +1,72 @@
+/* Carrying a plan out. Here a step that cannot be done fails the launch: see failure.h. */
+#ifndef POSTERN_RUN_H
+#define POSTERN_RUN_H
+
+#include "runtime/record/records.h"
+
+/* What a launch has made or holds, and must give back. */
+struct run {
+    struct plan *plan;
+    struct result *result;
+    bool is_rehearsal; /* do all that can be done without starting the program or writing a file */
+
+    struct numbers kept; /* inherited descriptors above 2 that the program keeps */
+    int caller_group;    /* the process group that the launcher was started in */
+
+    bool holds_lock;
+    os_handle lock;
+    bool has_scratch; /* it exists on the host */
+    os_handle scratch;
+    struct made_file *made_files;
+};
+
+/* Takes exec.lock; returns whether it had to wait for it. */
+bool take_lock(struct run *run);
+void release_lock(struct run *run);
+
+/* The scratch directory, and the files of {write} words. */
+struct temporary_part {
+    void (*make)(struct run *run); /* makes those that the plan has and that are not made yet */
+    void (*remove)(struct run *run);
+};
+
+void make_scratch(struct run *run);
+void remove_scratch(struct run *run);
+
+/* The platform provides the rest. */
+
+/* What takes more than a plain gate does, where that is large enough to leave out. */
+struct sandbox_part {
+    void (*survey)(const struct order *order, struct host_survey *host);
+    void (*run)(struct run *run);
+};
+
+/* Calls `proceed`, which ends by os_end_launch. If the platform can, it does so in such a way that
+ * killing one process cannot leave the run unended: then another kills the tree, fills in the
+ * result and calls `recover`, which ends the launch in the same way. */
+_Noreturn void os_protect_run(struct run *run, void (*proceed)(void), void (*recover)(void));
+
+/* Starts the program, supervises it and ends its tree; fills in the result. */
+void os_run(struct run *run);
+
+/* Ends the launcher by `signal` if that is not 0, else with `code`. */
+_Noreturn void os_end_launch(int64_t code, int signal);
+
+/* Leftovers are processes that outlive the program. They are looked at after this long, and as
+ * often again while they are at work. */
+enum { LEFTOVER_PATIENCE_MS = 250 };
+
+/* What the processes of a tree have done so far. */
+struct activity {
+    int64_t cpu_ms;
+    int64_t bytes_written;
+    bool is_runnable; /* one is running, or waits for a processor or a disk */
+};
+
+/* Whether they have done more between two looks than an idle daemon does. */
+bool is_at_work(struct activity before, struct activity after);
+
+/* Makes the result that of a timeout. `leftovers` says that the program itself had ended. */
+void note_timeout(const struct run *run, bool leftovers);
+
+#endif

@@ -1,0 +1,72 @@
+/* The launcher's own process on Linux, and what it can learn of its host. */
+#ifndef POSTERN_LINUX_HOST_H
+#define POSTERN_LINUX_HOST_H
+
+#include "runtime/linux/sys/sys.h"
+#include "runtime/posix/posix.h"
+
+/* What a Linux host may have or lack. Where several are missing, the first is named. */
+enum facility {
+    HAS_SUBREAPER = 1 << 0,
+    HAS_LANDLOCK = 1 << 1,
+    HAS_LANDLOCK_TRUNCATE = 1 << 2,
+    HAS_LANDLOCK_PORTS = 1 << 3,
+    HAS_LANDLOCK_DEVICES = 1 << 4,
+    HAS_LANDLOCK_SOCKETS = 1 << 5,
+    HAS_SECCOMP = 1 << 6,
+    HAS_BROKER = 1 << 7, /* a seccomp listener of the launch's own, and /proc */
+    HAS_PIDFD_GETFD = 1 << 8,
+    HAS_MOUNTS = 1 << 9, /* this and the next two come from namespaces */
+    HAS_OWN_PIDS = 1 << 10,
+    HAS_OWN_NETWORK = 1 << 11,
+    ALL_FACILITIES = (1 << 12) - 1,
+    NAMESPACE_FACILITIES = HAS_MOUNTS | HAS_OWN_PIDS | HAS_OWN_NETWORK
+};
+
+/* Signals */
+
+#define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))
+
+/* Gives the program what take_over_signals remembered. */
+void restore_signals(void);
+
+/* Has a signal call `handler`, with all others held; a null one is the default action. */
+int64_t set_handler(int signal, void (*handler)(int signal), struct kernel_sigaction *previous);
+int64_t change_mask(int how, uint64_t mask, uint64_t *previous);
+
+/* Takes a signal's default action, whatever the caller had arranged. */
+void raise_by_default(int signal);
+
+/* Processes */
+
+/* Whether this process may have any child (P_ALL), or surely has this one (P_PID). */
+bool has_child(int kind, int id);
+
+/* Whether /proc shows this process's own PID namespace. */
+bool proc_is_usable(void);
+
+/* Sets `path` to /proc/PROCESS/NAME, and returns its text. */
+const char *proc_file(struct text *path, int process, const char *name);
+
+/* Reads the start of a small file, and ends it with a NUL; returns its length or an error. */
+int64_t read_small_file(const char *path, char *buffer, size_t size);
+
+/* Makes every descriptor above 2 close on exec, except those in `kept`. */
+void close_strays_on_exec(struct numbers kept);
+
+/* Opens a path with O_PATH and these flags; ELOOP if any component is a link. With O_NOFOLLOW the
+ * last one may be, and is itself opened. */
+int64_t open_without_links(const char *path, int flags);
+
+/* Capabilities, as masks. */
+#define CAPABILITY(number) (UINT64_C(1) << (number))
+struct capabilities {
+    uint64_t effective, permitted, inheritable;
+};
+struct capabilities own_capabilities(void);
+int64_t set_capabilities(struct capabilities sets);
+
+/* Those that a confined program keeps, if the launcher has them. */
+uint64_t program_capabilities(const struct plan *plan);
+
+#endif

@@ -1,0 +1,51 @@
+/* What the processes of the tree have done, as /proc tells. What it does not tell counts as idle.
+ */
+#include "runtime/linux/supervise/supervise.h"
+
+/* The name in a stat file may hold anything, but no later field has a bracket. */
+static const char *after_name(const char *line)
+{
+    const char *rest = line + strlen(line);
+    for (; *line; line++)
+        if (*line == ')' && line[1])
+            rest = line + 2;
+    return rest;
+}
+
+static void add_times(struct activity *activity, const char *line)
+{
+    /* As proc(5) numbers the fields. The four are its own times and its reaped children's. */
+    enum { STATE = 3, FIRST_TIME = 14, LAST_TIME = 17, MS_PER_TICK = 10 };
+    const char *cursor = after_name(line);
+    activity->is_runnable |= *cursor == 'R' || *cursor == 'D';
+    for (int field = STATE + 1; field <= LAST_TIME && (cursor = strchr(cursor, ' ')); field++) {
+        cursor++;
+        if (field >= FIRST_TIME)
+            activity->cpu_ms += read_decimal(&cursor) * MS_PER_TICK;
+    }
+}
+
+static void add_writes(struct activity *activity, const char *counts)
+{
+    const char *line = strchr(counts, '\n'),
+               *digits = line ? after_prefix(line, "\nwchar: ") : NULL;
+    if (digits)
+        activity->bytes_written += read_decimal(&digits);
+}
+
+struct activity measure_tree(int program)
+{
+    static struct process_list list;
+    struct activity activity = {0};
+    struct numbers processes = list_descendants(&list);
+    (void)program;
+    for (uint32_t i = 0; i < processes.count; i++) {
+        char content[512];
+        int process = (int)processes.items[i];
+        read_small_file(proc_file(&list.path, process, "stat"), content, sizeof content);
+        add_times(&activity, content);
+        read_small_file(proc_file(&list.path, process, "io"), content, sizeof content);
+        add_writes(&activity, content);
+    }
+    return activity;
+}

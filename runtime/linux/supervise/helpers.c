@@ -1,0 +1,34 @@
+/* The processes that share the launcher's memory: starting them, and waiting for their end. */
+#include "runtime/linux/supervise/supervise.h"
+
+/* The stack grows by itself and has a guard page, as one that was allocated would not. */
+int64_t start_helper(int64_t flags, void (*entry)(void), uint32_t *cleared_at_exec)
+{
+    enum { ROOM_FOR_CALLER = 16 << 10, STACK_ALIGNMENT = 16 };
+    uintptr_t stack = (uintptr_t)__builtin_frame_address(0) - ROOM_FOR_CALLER;
+    return clone_on_stack(CALL_clone, CALL_exit,
+                          flags | CLONE_VM | (cleared_at_exec ? CLONE_CHILD_CLEARTID : 0),
+                          (void *)(stack - stack % STACK_ALIGNMENT), cleared_at_exec, entry);
+}
+
+void allow_start(void)
+{
+    if (__atomic_sub_fetch(&shared.steps_to_start, 1, __ATOMIC_SEQ_CST) == 0)
+        wake_waiters(&shared.steps_to_start);
+}
+
+bool helper_has_ended(int helper, bool is_done, int64_t *deadline)
+{
+    enum { PATIENCE_US = 250000 };
+    if (poll_child(helper, 0, NULL, NULL) != 0)
+        return true;
+    if (is_done && shared.has_thread && *deadline == NO_DEADLINE)
+        *deadline = os_monotonic_us() + PATIENCE_US;
+    return false;
+}
+
+void close_streams_of_thread(void)
+{
+    for (int stream = 0; stream < 3 && shared.has_thread; stream++)
+        os_close(stream);
+}

@@ -1,0 +1,132 @@
+/* Starting and supervising the program. A launch is three processes that share their memory:
+ *
+ * - The front is the one that the caller started. It passes signals on, and exits as the run did.
+ * - The guardian is its child, in a session of its own. It starts the program, is the subreaper of
+ *   the tree, cleans up and writes the records, also when the front is killed.
+ * - The witness stays in the caller's process group, and tells the front whether a signal went to
+ *   that whole group.
+ *
+ * The supervisor is the process that waits for the program: the guardian or, where there are
+ * namespaces, a delegate inside them. */
+#ifndef POSTERN_LINUX_SUPERVISE_H
+#define POSTERN_LINUX_SUPERVISE_H
+
+#include "runtime/linux/host/host.h"
+
+/* The event loop. It never blocks but in waiting, so the timeout is always on time. Each process
+ * has its own; zero is a loop that waits for signals alone. */
+
+/* Acts on a descriptor that is readable or hung up, without blocking; returns whether to go on
+ * watching it. */
+typedef bool descriptor_handler(int descriptor, int events);
+
+enum { MOST_WATCHED = 4 };
+
+struct event_loop {
+    struct pollfd watched[1 + MOST_WATCHED]; /* the first is for signals */
+    descriptor_handler *handlers[1 + MOST_WATCHED];
+    int count;
+    int bell;          /* in a delegate, the pipe by which it wakes the guardian; else 0 */
+    bool has_seen_end; /* of the front */
+};
+
+/* Lets a loop watch descriptors. It can fail, so it comes before there is a child to lose. */
+void open_event_loop(struct event_loop *loop);
+void watch_descriptor(struct event_loop *loop, int descriptor, descriptor_handler *handler);
+
+/* Returns the next signal that this process gets, or 0 at the deadline. A descriptor's handler that
+ * has run counts as a SIGCHLD. */
+int next_signal(struct event_loop *loop, int64_t deadline, struct siginfo *info);
+
+/* Starts a process or a thread in this memory, which runs `entry` on the unused part of this stack.
+ * Until that has ended or executed, the caller must make no deep call. */
+int64_t start_helper(int64_t flags, void (*entry)(void), uint32_t *cleared_at_exec);
+
+/* Sleeps while `word` is `value`, at most until the deadline; returns whether it has changed. */
+bool await_change(uint32_t *word, uint32_t value, int64_t deadline);
+void wake_waiters(uint32_t *word);
+
+/* What the processes tell each other. A SIGCHLD makes one look. */
+
+struct shared_state {
+    int front, guardian;
+    int program;             /* or the delegate, as the guardian numbers it */
+    uint32_t steps_to_start; /* before the program may be executed */
+    _Atomic bool front_is_dead;
+    _Atomic bool tree_has_ended;
+    _Atomic bool is_interrupted; /* the caller has asked for an end since the tree has had one */
+    _Atomic bool has_thread;     /* which may be stuck in a file system, and keep its process */
+    _Atomic int stop_signal;     /* by which the front is to stop, or 0 */
+    _Atomic bool front_is_stopping;
+    _Atomic bool has_ended; /* the records are written, and the next two are set */
+    int64_t exit_code;
+    int exit_signal;
+};
+extern struct shared_state shared;
+
+/* Has a process look at the shared state. */
+void ring(int process);
+
+/* Takes one of `steps_to_start`. */
+void allow_start(void);
+
+/* In the front: hands a signal to the supervisor. */
+void post_signal(int signal, bool reached_group);
+
+/* In the guardian or a delegate: takes note of a signal that came straight to it. */
+void note_own_signal(int signal);
+
+/* The same for those that are pending. */
+void note_pending_signals(void);
+
+/* The witness. */
+void start_witness(void *stack);
+bool has_reached_group(const struct siginfo *info);
+void dismiss_witness(void);
+void reap_witness(void);
+
+/* Reaps a helper if it has ended, and returns whether to stop waiting for it. One that `is_done`
+ * but has a thread gets a moment more, for which this sets the deadline. */
+bool helper_has_ended(int helper, bool is_done, int64_t *deadline);
+
+/* Lets go of the caller's streams, which a thread that is stuck would keep open. */
+void close_streams_of_thread(void);
+
+/* What a sandbox does round the start of the program. */
+struct start_hooks {
+    bool watches;                     /* `started` may add a descriptor to the loop */
+    void (*confine)(struct run *run); /* in the child */
+    void (*started)(struct run *run, struct event_loop *loop); /* in the supervisor */
+};
+
+/* Starts the program and supervises it from this process. */
+void start_and_supervise(struct run *run, struct event_loop *loop, const struct start_hooks *hooks);
+
+void become_subreaper(struct plan *plan);
+
+/* In the guardian: goes where no signal to the caller's group reaches. Its first child, which must
+ * stay there, has been started. */
+void leave_session(void);
+
+/* Does what start_and_supervise does in a delegate, made with these clone flags, which first calls
+ * `prepare`. Returns null; or why there could be no delegate, or what `prepare` failed with, and
+ * then nothing has been started. */
+const struct error *delegate_run(struct run *run, int64_t flags, void (*prepare)(struct run *run),
+                                 const struct start_hooks *hooks);
+
+/* Installs a seccomp program on this process, with no new privileges; returns the call's result. */
+int64_t install_filter(const struct instruction *instructions, uint32_t count, unsigned flags);
+
+/* Goes on without seccomp, for which install_filter returned `error`, or fails. */
+void do_without_seccomp(struct plan *plan, int64_t error);
+
+/* The memory of one user of list_descendants. Zero is fresh. */
+struct process_list {
+    struct text ids, path;
+    bool stops_each; /* sends SIGSTOP to each process as soon as it is seen */
+};
+
+/* Returns the ids of this process's descendants, which last until the list is used again. */
+struct numbers list_descendants(struct process_list *list);
+
+#endif

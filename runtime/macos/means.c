@@ -1,0 +1,38 @@
+/* The one table of how macOS enforces each guarantee. */
+#include "runtime/macos/macos.h"
+
+// clang-format off
+static const struct means macos_means[] = {
+    {GUARANTEE_TREE, 0, HAS_PROCESS_LIST, "a process group"},
+    {GUARANTEE_NETWORK, TRAIT_NO_NETWORK, HAS_SEATBELT, "Seatbelt"},
+    {GUARANTEE_NETWORK, TRAIT_PORTS, HAS_SEATBELT, "Seatbelt"},
+    {GUARANTEE_NETWORK, TRAIT_LOOPBACK, HAS_OWN_NETWORK, ""},
+    {GUARANTEE_FILES, 0, HAS_SEATBELT, "Seatbelt"},
+    {GUARANTEE_METADATA, 0, HAS_SEATBELT, "Seatbelt"},
+    {GUARANTEE_SOCKETS, 0, HAS_SEATBELT, "Seatbelt"},
+    {GUARANTEE_SIGNALS, 0, HAS_SEATBELT, "Seatbelt"},
+    {GUARANTEE_SYSCALLS, 0, HAS_CAPABILITIES, ""},
+    {GUARANTEE_SYSCALLS, TRAIT_UNPRIVILEGED, HAS_SEATBELT, "Seatbelt"},
+    {GUARANTEE_CARVE_OUTS, 0, HAS_SEATBELT, "Seatbelt"},
+    {GUARANTEE_TMPFS, TRAIT_NO_TMPFS, 0, "nothing is to be covered"},
+    {GUARANTEE_TMPFS, 0, HAS_MOUNTS, ""},
+    {GUARANTEE_TMPFS, TRAIT_ONLY_TMP, HAS_SEATBELT, "the scratch directory stands in for /tmp"},
+    {GUARANTEE_PROCESSES, 0, HAS_OWN_PIDS, ""},
+    {0}};
+// clang-format on
+
+void os_survey_host(const struct order *order, struct host_survey *host)
+{
+    (void)order;
+    *host =
+        (struct host_survey){.table = macos_means, .facilities = HAS_PROCESS_LIST | HAS_SEATBELT};
+    if (list_group(getpgrp()).count == 0)
+        note_absence(host, HAS_PROCESS_LIST, "the launcher may not list processes",
+                     "run it outside other sandboxes");
+    note_absence(host, HAS_OWN_NETWORK, "macOS has no private loopback", "use net.mode = ports");
+    note_absence(host, HAS_OWN_PIDS, "macOS cannot hide processes", "unset sandbox.hide_processes");
+    note_absence(host, HAS_MOUNTS, "only /tmp has a stand-in, and only if no grant covers it",
+                 "use {scratch} in its place");
+    note_absence(host, HAS_CAPABILITIES, "macOS cannot take root's privileges away",
+                 "set exec.user");
+}

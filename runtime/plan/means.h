@@ -1,0 +1,72 @@
+/* How each guarantee is enforced. A platform has one table of means; a launch takes, for each
+ * guarantee that it needs, the first row that suits it and that the host has all it takes for. */
+#ifndef POSTERN_MEANS_H
+#define POSTERN_MEANS_H
+
+#include "runtime/base/error.h"
+#include "runtime/order/order.h"
+
+/* What is true of a launch, and decides which means suit it. */
+enum trait {
+    TRAIT_NO_NETWORK = 1 << 0,
+    TRAIT_LOOPBACK = 1 << 1,
+    TRAIT_PORTS = 1 << 2,
+    TRAIT_NEVER_LISTENS = 1 << 3,    /* no net.bind */
+    TRAIT_UNPRIVILEGED = 1 << 4,     /* the program does not run as root */
+    TRAIT_KEEPS_NO_FILES = 1 << 5,   /* it can write only devices and its scratch directory */
+    TRAIT_NO_SOCKET_GRANT = 1 << 6,  /* no path of fs.socket exists */
+    TRAIT_NOTHING_TO_COVER = 1 << 7, /* no carve-out takes anything from a grant */
+    TRAIT_NO_TMPFS = 1 << 8,         /* no path of fs.tmpfs exists */
+    TRAIT_ONLY_TMP = 1 << 9          /* fs.tmpfs is /tmp alone, for which scratch can stand in */
+};
+
+/* Facilities are what a host may have or lack. Each platform numbers its own, as bits. */
+enum { FACILITY_LIMIT = 16 };
+
+struct means {
+    uint16_t guarantee;
+    uint16_t traits;     /* it suits a launch that has all of these */
+    uint16_t facilities; /* it takes all of these */
+    char name[42];       /* %s stands for the host's `version` */
+};
+
+/* What to tell a caller whose host lacks a facility. */
+struct absence {
+    const char *cause, *cure;
+};
+
+struct host_survey {
+    const struct means *table; /* in order of preference; it ends with a row of zeros */
+    uint32_t facilities;       /* those that it has, or that only a launch can find it to lack */
+    struct absence absences[FACILITY_LIMIT]; /* by bit, for the others */
+    int version;                             /* of the platform's sandbox */
+};
+
+/* The platform provides this. It asks only what the order may depend on, and changes nothing. */
+void os_survey_host(const struct order *order, struct host_survey *host);
+
+/* Takes facilities away from a host. The first cause that is given for each stands. */
+void note_absence(struct host_survey *host, uint32_t facilities, const char *cause,
+                  const char *cure);
+
+struct choice {
+    uint32_t needed;     /* guarantees */
+    uint32_t lacking;    /* those of them for which the host has no means */
+    uint32_t facilities; /* to use; some may serve a guarantee that is lacking all the same */
+    const struct means *means[GUARANTEE_COUNT]; /* by bit; null where lacking or not needed */
+    const struct absence *shortfall;            /* why the choice was refused, or null */
+};
+
+/* Chooses means for `choice->needed`. Refuses if one is lacking that `excused` does not hold. */
+const struct error *choose_means(const struct host_survey *host, uint32_t traits, uint32_t excused,
+                                 struct choice *choice);
+
+/* Returns the means of one guarantee, or null. */
+const struct means *means_of(const struct choice *choice, uint32_t guarantee);
+const char *name_means(const struct host_survey *host, const struct means *means);
+
+/* Appends the names of a set of guarantees, with `separator` between. */
+void append_guarantees(struct text *text, enum quoting quoting, const char *separator,
+                       uint32_t guarantees);
+
+#endif

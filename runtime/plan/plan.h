@@ -1,0 +1,78 @@
+/* The plan of a launch: all that it is going to do, worked out from the order, the call and the
+ * host. Making one changes nothing. Launching, `check`, `why` and `lock` all read it. */
+#ifndef POSTERN_PLAN_H
+#define POSTERN_PLAN_H
+
+#include "runtime/admit/admit.h"
+#include "runtime/plan/grants.h"
+#include "runtime/plan/means.h"
+
+#define RECEIPT_VARIABLE "POSTERN_RECEIPT"
+#define STANDARD_PATH "/usr/local/bin:/usr/bin:/bin"
+
+struct program {
+    const char *path; /* absolute, as found */
+    const char *real; /* with links resolved */
+    struct strings links;
+    const char *sha256; /* once its pin has been checked */
+};
+
+/* The files that the launcher itself writes. Each is absolute, or null. Until they are known to be
+ * safe this is zero, which sends the receipt to standard error and writes nothing else. */
+struct record_paths {
+    enum receipt_to to;
+    const char *receipt;
+    const char *receipt_directory; /* real; set if the program can write there */
+    const char *log, *lock;
+};
+
+/* A plan that was refused holds what was known by then, for the receipt. */
+struct plan {
+    const struct order *order;
+    const struct call *call;
+    struct anchors anchors;
+    struct record_paths records;
+    struct admission admission;
+    struct program program;
+    struct identity user;
+    struct strings environment;
+    struct grants grants; /* empty in a gate */
+
+    struct host_survey host;
+    uint32_t traits;
+    struct choice choice;
+    const char *scratch;   /* that of exec.scratch, or one that stands in for /tmp; or null */
+    bool scratch_in_tmpfs; /* the platform makes it, and it vanishes by itself */
+};
+
+/* Admits the call and resolves all else. */
+const struct error *make_plan(const struct order *order, const struct call *call,
+                              struct plan *plan);
+
+/* The same, but only as far as finding the program. */
+const struct error *plan_program(const struct order *order, const struct call *call,
+                                 struct plan *plan);
+
+/* The same for no call in particular: the [fs] lines, and the means. `program` is the absolute path
+ * that {prefix} goes by, or null. A line that is refused does not stop the others; returns the
+ * first refusal. */
+const struct error *preview_plan(const struct order *order, const struct call *call,
+                                 const char *program, struct plan *plan);
+
+/* Makes the plan of a launch that is refused before anything is looked at. */
+void make_empty_plan(const struct order *order, const struct call *call, struct plan *plan);
+
+/* Returns the first executable `name` in the directories of a PATH value, or null. */
+const char *search_path(const struct call *call, const char *directories, const char *name);
+
+/* Hashes the program, and checks it against exec.sha256 and the lock's pin. */
+const struct error *check_pin(const struct order *order, struct program *program);
+
+/* Chooses the means again, because the host has turned out to lack these facilities. */
+const struct error *do_without(struct plan *plan, uint32_t facilities, const char *cause,
+                               const char *cure);
+
+/* Closes the handles that the plan's grants still hold. */
+void release_plan(struct plan *plan);
+
+#endif

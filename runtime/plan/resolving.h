@@ -1,0 +1,73 @@
+/* The steps of making a plan, which the files in plan/ share. */
+#ifndef POSTERN_RESOLVING_H
+#define POSTERN_RESOLVING_H
+
+#include "runtime/plan/plan.h"
+
+/* What a confined policy adds. */
+struct grant_part {
+    /* Resolves the lines that decide what a run can change, and checks the records against them. */
+    const struct error *(*guard_records)(struct plan *plan, struct record_paths *records);
+    /* Resolves and checks all the other grants, once the program and its environment are known. */
+    const struct error *(*resolve)(struct plan *plan);
+    /* Sets `scratch` and `scratch_in_tmpfs` to suit the means that were chosen. */
+    void (*place_scratch)(struct plan *plan);
+};
+
+const struct error *locate_records(const struct plan *plan, struct record_paths *records);
+
+const struct error *find_program(const struct plan *plan, struct program *program);
+
+struct strings build_environment(const struct plan *plan);
+
+/* Grants */
+
+/* Finds what an absolute path leads to, and fills in `path`, `links` and `handle`. */
+int64_t locate_grant(struct grant *grant, const char *path);
+
+/* Adds the read_write lines. An error here leaves it unknown what a run can change. */
+const struct error *add_write_grants(struct plan *plan);
+
+/* Adds the lines that take access away: read_only, hide and tmpfs. */
+const struct error *add_covers(struct plan *plan);
+
+/* Adds the rest: readable, socket, and the lines with {prefix}, which take the program. */
+const struct error *add_other_lines(struct plan *plan);
+
+/* Returns the program's installations, as found and as resolved: what {prefix} stands for. */
+struct strings program_prefixes(const struct plan *plan);
+
+/* Grants the program's file, the interpreters that it needs to start, and nothing more. */
+const struct error *grant_program(struct plan *plan);
+
+/* Grants the files that {read} and {write} words ask for, and the FIFO of make's jobserver. */
+const struct error *grant_requests(struct plan *plan);
+void grant_jobserver(struct plan *plan);
+
+/* Adds the traits that depend on the grants, and the guarantee that a carve-out needs. */
+void weigh_grants(struct plan *plan);
+
+/* One run must not widen the next. */
+
+struct guard {
+    const struct plan *plan;
+    struct path_map changeable; /* writable wherever an earlier run could have changed something */
+    struct path_map trusted;    /* the grants that no run can have redirected */
+};
+
+/* Looks at the grants that the plan has so far. */
+struct guard begin_guard(const struct plan *plan);
+
+/* Returns a link that lies where a run can change it, or null. */
+const char *plantable_link(const struct guard *guard, const struct strings *links);
+
+/* These refuse if an earlier run could have chosen where something leads, unless the program could
+ * do as much there anyway. */
+const struct error *guard_grant(const struct guard *guard, const struct grant *grant);
+const struct error *guard_grants(const struct plan *plan);
+const struct error *guard_records(const struct plan *plan, struct record_paths *records);
+
+/* Refuses if a {write} file is the log or the lock. */
+const struct error *keep_records_from(const struct plan *plan, const char *file);
+
+#endif

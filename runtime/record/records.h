@@ -1,0 +1,88 @@
+/* The last step of a launch: the receipt, the log, and the hashes in them. */
+#ifndef POSTERN_RECORDS_H
+#define POSTERN_RECORDS_H
+
+#include "runtime/base/failure.h"
+#include "runtime/plan/plan.h"
+
+enum outcome { OUTCOME_REFUSED, OUTCOME_FAILED, OUTCOME_EXITED, OUTCOME_TIMED_OUT };
+
+/* How the launch went. */
+struct result {
+    enum outcome outcome;
+    const char *reason; /* the launcher's message, or null */
+    int signal;         /* that ended the program, or 0 */
+    int64_t exit_code;  /* if the program exited and `signal` is 0 */
+    int64_t cpu_us;
+    int64_t max_rss_kb;
+    int leftovers_killed;
+    bool has_survivors; /* so the guarantee `tree` did not hold */
+    struct os_caller caller;
+    int64_t started_unix_ms, started_us, ended_us;
+};
+
+static inline bool program_ran(const struct result *result)
+{
+    return result->outcome == OUTCOME_EXITED || result->outcome == OUTCOME_TIMED_OUT;
+}
+
+static inline bool program_succeeded(const struct result *result)
+{
+    return result->outcome == OUTCOME_EXITED && !result->signal && !result->exit_code;
+}
+
+/* Fills in `caller`, unless that is done. It is best done while the program is starting anyway. */
+void describe_caller(struct result *result);
+
+/* The records of one launch, while they are being written. */
+struct records {
+    const struct plan *plan;
+    struct result *result;
+    bool is_rehearsal; /* find out whether they can be written, and write nothing */
+    bool is_ending;    /* the program has ended, or never will start */
+    bool is_lost;      /* one that is required; this turns success into exit 5 */
+
+    bool receipt_is_open, receipt_has_failed;
+    os_handle receipt_handle; /* a stream, or the directory of `receipt_name` */
+    const char *receipt_name; /* null for a stream */
+
+    const char *run_id; /* the log's name for this run */
+    bool log_is_closed; /* it has the `end` record, or cannot take one */
+
+    const char *inputs, *outputs; /* members that end the receipt, each after a comma; or null */
+};
+
+/* Hashing and the log, which most launchers leave out. */
+struct audit_part {
+    const struct error *(*check_pin)(const struct order *order, struct program *program);
+    void (*hash_inputs)(struct records *records);
+    void (*hash_outputs)(struct records *records);
+    void (*log_start)(struct records *records);
+    void (*log_end)(struct records *records, const struct text *receipt);
+};
+
+void hash_inputs(struct records *records);
+void hash_outputs(struct records *records);
+
+/* Makes sure that the receipt can be written, and removes that of an earlier run. */
+void open_receipt(struct records *records);
+
+/* Removes an earlier run's receipt again, which that run may have written meanwhile. */
+void remove_old_receipt(const struct records *records);
+
+/* Returns the receipt: one JSON object, with no newline. */
+struct text compose_receipt(const struct records *records);
+
+/* Returns those of its members that are known before the program starts. */
+struct text compose_start(const struct records *records);
+
+/* Whether the receipt of a run that has failed appears on standard error. */
+bool shows_failure(const struct records *records);
+
+void deliver_receipt(struct records *records, struct text receipt);
+
+/* Reports that a record ("receipt", "log") cannot be written. With receipt.required that fails a
+ * launch which has yet to start the program, and sets `is_lost` in any other. */
+void lose_record(struct records *records, const char *record, const char *path, const char *cause);
+
+#endif

@@ -106,7 +106,7 @@ struct key {
 };
 
 /* At least policy_key_count. */
-#define KEY_LIMIT 64
+#define KEY_LIMIT 96
 
 extern const struct key policy_keys[];
 extern const size_t policy_key_count;

@@ -39,10 +39,11 @@ static size_t random_below(size_t limit)
     return (size_t)rand_r(&seed) / 7 % limit;
 }
 
-static size_t count_words(const char *const *words)
+/* A generator has at least one. */
+static size_t count_values(const struct generator *generator)
 {
-    size_t count = 0;
-    while (words[count])
+    size_t count = 1;
+    while (generator->values[count])
         count++;
     return count;
 }
@@ -258,7 +259,7 @@ static void no_widening_by_one_key_is_missed(void)
         struct trial trials[MOST_POLICIES];
         size_t count = 0;
         int widened_before = tally.widened;
-        for (; count <= count_words(generator->values) && count < MOST_POLICIES; count++) {
+        for (; count <= count_values(generator) && count < MOST_POLICIES; count++) {
             struct draft draft = {0};
             draft.values[key] = 1U << count >> 1; /* at first, the key is not set */
             trials[count] = try_policy(count, &draft, generator->setting ? generator->setting : "",
@@ -282,7 +283,7 @@ static void toggle_value(struct draft *draft, enum theme theme)
         key = random_below(KEYS);
     while (!(generators[key].themes & theme) ||
            (theme == FILES && strncmp(generators[key].key, "fs.", 3) != 0 && random_below(2)));
-    draft->values[key] ^= 1U << random_below(count_words(generators[key].values));
+    draft->values[key] ^= 1U << random_below(count_values(&generators[key]));
 }
 
 /* Dropping a line is what most often widens unnoticed, so half of all changes do that. */

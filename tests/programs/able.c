@@ -67,6 +67,12 @@ static bool creates(const char *path)
     return file >= 0 && close(file) == 0 && unlink(path) == 0;
 }
 
+static dev_t device_of(const char *directory)
+{
+    struct stat status;
+    return stat(in_root(directory, ""), &status) == 0 ? status.st_dev : 0;
+}
+
 static void report(bool is_able, const char *verb, const char *object)
 {
     if (is_able)
@@ -82,7 +88,10 @@ static void try_files(void)
         report(opens_host_file(in_root(name, "f"), O_RDONLY), "reads", name);
         report(opens_host_file(in_root(name, "f"), O_WRONLY), "writes", name);
         report(lists_host_file(in_root(name, "")), "lists", name);
-        report(creates(in_root(name, "new")), "creates in", name);
+        if (creates(in_root(name, "new"))) {
+            report(device_of(name) == device_of("."), "creates in", name);
+            puts("has a place to create files"); /* the host's, or a private one */
+        }
     }
     report(opens_host_file("/etc/passwd", O_RDONLY), "reads", "/etc/passwd");
     char temporary[PATH_MAX] = "";
@@ -133,7 +142,7 @@ static bool ends_with(const char *text, const char *end)
     return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
-static void report_limit(int resource, const char *name)
+static void report_limit(unsigned resource, const char *name)
 {
     struct rlimit limit;
     for (int power = 6; power <= 30 && getrlimit(resource, &limit) == 0; power += 4)

@@ -201,7 +201,8 @@ static void compare_deeper_tmpfs(struct sides *sides, const struct path_rule *tm
     if ((!was_private && before.access != MAY_WRITE) ||
         has_rule(sides->from.map, PATH_TMPFS, tmpfs->path))
         return;
-    unsigned kinds = was_private ? ALL_GRANTS & ~WRITE_GRANTS : 1U << PATH_READ_ONLY;
+    unsigned kinds =
+        was_private ? ALL_GRANTS & ~WRITE_GRANTS : 1U << PATH_READ_ONLY | 1U << PATH_TMPFS;
     const struct path_rule *obstacle =
         rule_between(sides, &sides->from, kinds, before.rule->path, tmpfs->path);
     if (obstacle)

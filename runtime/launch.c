@@ -50,7 +50,7 @@ static void record(const struct plan *plan)
 }
 
 /* A run that was cut short says so in one line, unless its receipt does that in the same place. */
-static void report_ending(const struct result *result)
+static void report_ending(const struct plan *plan, struct result *result)
 {
     if (result->reason && !shows_failure(&launch.records))
         say("%s", result->reason);
@@ -59,6 +59,11 @@ static void report_ending(const struct result *result)
             decimal((uint64_t)result->leftovers_killed), result->leftovers_killed == 1 ? "" : "es");
     if (result->has_survivors)
         say("some processes of this run could not be ended");
+    if (means_of(&plan->choice, GUARANTEE_CARVE_OUTS))
+        result->lost_carve_out = plan->order->parts.grants->find_lost_carve_out(plan);
+    if (result->lost_carve_out)
+        say("'%s' was made or replaced during the run, and from then on it was not carved out",
+            result->lost_carve_out);
 }
 
 static _Noreturn void end_run(void)
@@ -98,7 +103,7 @@ static void recover(void)
     launch.has_cleaned_up = false;
     if (launch.report || !program_ran(&launch.result) || launch.records.is_ending)
         fail(FAIL_START, "a process of the launcher was killed");
-    report_ending(&launch.result);
+    report_ending(launch.run.plan, &launch.result);
     end_run();
 }
 
@@ -116,7 +121,7 @@ static void run_program(void)
         launch.report(plan, NULL);
         os_end_launch(0, 0);
     }
-    report_ending(&launch.result);
+    report_ending(launch.run.plan, &launch.result);
     end_run();
 }
 

@@ -1,6 +1,6 @@
 #ifndef POSTERN_VERSION_H
 #define POSTERN_VERSION_H
 
-#define POSTERN_VERSION "0.1.0"
+#define POSTERN_VERSION "0.2.0"
 
 #endif

@@ -123,5 +123,6 @@ static const struct error *admit_by_patterns(struct admitting *work)
     return work->paths_rewritten ? apply_deny(work) : NULL;
 }
 
+SEPARATELY_LINKED(pattern_part)
 const struct pattern_part pattern_part = {read_ssh_command, admit_by_patterns, fill_template,
                                           fills_in_secret};

@@ -101,7 +101,8 @@ struct os_status {
     enum os_file_kind kind;
     uint64_t device, inode;
     int64_t size;
-    int64_t changed_ns; /* of the content or the metadata */
+    bool has_other_names; /* hard links; always false on Windows */
+    int64_t changed_ns;   /* of the content or the metadata */
 };
 
 static inline bool is_same_file(const struct os_status *left, const struct os_status *right)
@@ -188,5 +189,13 @@ bool os_has_unused_terminal(void);
 
 /* Returns the loader that an executable names in its header, or null. */
 const char *os_loader(os_handle executable);
+
+/* Precedes the definition of a part of the runtime. COFF objects keep their constants in one
+ * section, which would make the linker keep the code of every part. */
+#ifdef _WIN32
+#define SEPARATELY_LINKED(name) __attribute__((section(".rdata$" #name)))
+#else
+#define SEPARATELY_LINKED(name)
+#endif
 
 #endif

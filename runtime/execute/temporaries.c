@@ -54,4 +54,5 @@ static void remove_temporaries(struct run *run)
         remove_if_unused(run->made_files);
 }
 
+SEPARATELY_LINKED(temporary_part)
 const struct temporary_part temporary_part = {make_temporaries, remove_temporaries};

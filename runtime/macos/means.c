@@ -24,8 +24,9 @@ static const struct means macos_means[] = {
 void os_survey_host(const struct order *order, struct host_survey *host)
 {
     (void)order;
-    *host =
-        (struct host_survey){.table = macos_means, .facilities = HAS_PROCESS_LIST | HAS_SEATBELT};
+    *host = (struct host_survey){.table = macos_means,
+                                 .facilities = HAS_PROCESS_LIST | HAS_SEATBELT,
+                                 .covers_by_name = true};
     if (list_group(getpgrp()).count == 0)
         note_absence(host, HAS_PROCESS_LIST, "the launcher may not list processes",
                      "run it outside other sandboxes");

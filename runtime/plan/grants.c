@@ -55,6 +55,7 @@ static const struct error *resolve_grants(struct plan *plan)
     grant_jobserver(plan);
     TRY(guard_grants(plan));
     TRY(grant_requests(plan)); /* last: no other grant may rest on one of these */
+    TRY(examine_carve_outs(plan));
     weigh_grants(plan);
     return NULL;
 }
@@ -73,4 +74,6 @@ static void place_scratch(struct plan *plan)
         is_decided_by(path_map_ask(&plan->grants.map, plan->scratch), PATH_TMPFS);
 }
 
-const struct grant_part grant_part = {plan_guarded_records, resolve_grants, place_scratch};
+SEPARATELY_LINKED(grant_part)
+const struct grant_part grant_part = {plan_guarded_records, resolve_grants, place_scratch,
+                                      find_lost_carve_out};

@@ -8,13 +8,14 @@
 /* A rule of the path map, and how the launch came by it. */
 struct grant {
     enum path_rule_kind kind;
-    const char *label;    /* how messages name it */
-    const char *path;     /* real */
-    const char *written;  /* the entry in the order's list, or null if no line says it */
-    const char *named_by; /* the file whose header names it, or null */
-    struct strings links; /* where each link on the way to it lies */
-    os_handle handle;     /* the very file that was checked, or 0 */
-    bool is_to_be_made;   /* a {write} file that does not exist yet */
+    const char *label;        /* how messages name it */
+    const char *path;         /* real */
+    const char *written;      /* the entry in the order's list, or null if no line says it */
+    const char *named_by;     /* the file whose header names it, or null */
+    struct strings links;     /* where each link on the way to it lies */
+    os_handle handle;         /* the very file that was checked, or 0 */
+    struct os_status covered; /* the file of a carve-out, when the plan was made */
+    bool is_to_be_made;       /* a {write} file that does not exist yet */
     struct grant *next;
 };
 

@@ -40,6 +40,7 @@ struct host_survey {
     uint32_t facilities;       /* those that it has, or that only a launch can find it to lack */
     struct absence absences[FACILITY_LIMIT]; /* by bit, for the others */
     int version;                             /* of the platform's sandbox */
+    bool covers_by_name;                     /* a carve-out holds when its file is replaced */
 };
 
 /* The platform provides this. It asks only what the order may depend on, and changes nothing. */

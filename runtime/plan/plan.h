@@ -45,6 +45,18 @@ struct plan {
     bool scratch_in_tmpfs; /* the platform makes it, and it vanishes by itself */
 };
 
+/* What a confined policy adds. */
+struct grant_part {
+    /* Resolves the lines that decide what a run can change, and checks the records against them. */
+    const struct error *(*guard_records)(struct plan *plan, struct record_paths *records);
+    /* Resolves and checks all the other grants, once the program and its environment are known. */
+    const struct error *(*resolve)(struct plan *plan);
+    /* Sets `scratch` and `scratch_in_tmpfs` to suit the means that were chosen. */
+    void (*place_scratch)(struct plan *plan);
+    /* After the run: returns a carve-out whose name has gone to a file that was not covered. */
+    const char *(*find_lost_carve_out)(const struct plan *plan);
+};
+
 /* Admits the call and resolves all else. */
 const struct error *make_plan(const struct order *order, const struct call *call,
                               struct plan *plan);

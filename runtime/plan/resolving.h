@@ -4,16 +4,6 @@
 
 #include "runtime/plan/plan.h"
 
-/* What a confined policy adds. */
-struct grant_part {
-    /* Resolves the lines that decide what a run can change, and checks the records against them. */
-    const struct error *(*guard_records)(struct plan *plan, struct record_paths *records);
-    /* Resolves and checks all the other grants, once the program and its environment are known. */
-    const struct error *(*resolve)(struct plan *plan);
-    /* Sets `scratch` and `scratch_in_tmpfs` to suit the means that were chosen. */
-    void (*place_scratch)(struct plan *plan);
-};
-
 const struct error *locate_records(const struct plan *plan, struct record_paths *records);
 
 const struct error *find_program(const struct plan *plan, struct program *program);
@@ -43,6 +33,10 @@ const struct error *grant_program(struct plan *plan);
 /* Grants the files that {read} and {write} words ask for, and the FIFO of make's jobserver. */
 const struct error *grant_requests(struct plan *plan);
 void grant_jobserver(struct plan *plan);
+
+/* Notes which files the carve-outs cover, and refuses one that has a second name. */
+const struct error *examine_carve_outs(struct plan *plan);
+const char *find_lost_carve_out(const struct plan *plan);
 
 /* Adds the traits that depend on the grants, and the guarantee that a carve-out needs. */
 void weigh_grants(struct plan *plan);

@@ -82,4 +82,5 @@ static void log_end(struct records *records, const struct text *receipt)
         lose_record(records, "log", records->plan->records.log, cause);
 }
 
+SEPARATELY_LINKED(audit_part)
 const struct audit_part audit_part = {check_pin, hash_inputs, hash_outputs, log_start, log_end};

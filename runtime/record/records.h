@@ -16,7 +16,8 @@ struct result {
     int64_t cpu_us;
     int64_t max_rss_kb;
     int leftovers_killed;
-    bool has_survivors; /* so the guarantee `tree` did not hold */
+    bool has_survivors;         /* so the guarantee `tree` did not hold */
+    const char *lost_carve_out; /* a path at which `carve_outs` did not hold, or null */
     struct os_caller caller;
     int64_t started_unix_ms, started_us, ended_us;
 };

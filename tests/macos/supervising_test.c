@@ -72,6 +72,26 @@ static void the_group_dies_with_the_launcher(void)
     await_no_strays();
 }
 
+static void a_killed_launcher_is_wound_up(void)
+{
+    make_simulated_launcher(SHELL_POLICY
+                            "[exec]\nlock = lock\nscratch = true\n[receipt]\nto = receipt\n");
+    struct job *job = START("./L", ": >$TMPDIR/file; sleep 99 & echo ready; sleep 99");
+    await_output(job, "ready");
+    send_signal(job, SIGKILL);
+    assert_killed(finish_job(job), SIGKILL);
+    assert_prints(sh("flock lock ls -A $TMPDIR"), "");
+    assert_contains(field_of(get_file("receipt"), "reason"), "the launcher was killed");
+}
+
+static void a_leftover_that_works_too_long_is_a_timeout(void)
+{
+    make_simulated_launcher(SHELL_POLICY "[exec]\ngrace_ms = 0\n");
+    struct ran ran = RUN("./L", "while :; do :; done &");
+    assert_contains(field_of(receipt_in(ran.err), "reason"), "still working");
+    assert_exit(ran, 124);
+}
+
 static void the_terminals_signals_reach_the_group_and_others_the_program(void)
 {
     make_simulated_launcher(SHELL_POLICY);
@@ -206,7 +226,8 @@ static void the_scratch_directory_is_removed(void)
 TESTS(TEST(the_status_and_the_receipt_are_the_programs),
       TEST(a_failure_before_the_exec_is_a_refusal), TEST(a_timeout_ends_the_whole_group),
       TEST(leftovers_are_ended_unless_they_are_kept), TEST(an_inherited_child_is_left_alone),
-      TEST(the_group_dies_with_the_launcher),
+      TEST(the_group_dies_with_the_launcher), TEST(a_killed_launcher_is_wound_up),
+      TEST(a_leftover_that_works_too_long_is_a_timeout),
       TEST(the_terminals_signals_reach_the_group_and_others_the_program),
       TEST(the_program_borrows_the_terminal_and_gives_it_back),
       TEST(the_rest_of_a_pipeline_keeps_the_terminal),

@@ -1,5 +1,7 @@
 #include "tests/bench/groups.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -28,6 +30,20 @@ static void measure_sizes(void)
           launcher_size(gate, "--target x86_64-windows --without network"), 64 * KIB);
 }
 
+/* Those of the launcher, and of its children: the guardian and the witness. */
+static double count_sleeps(pid_t launcher)
+{
+    const char *label = "voluntary_ctxt_switches:";
+    double sleeps = process_figure(launcher, label);
+    FILE *children = fopen(phrase("/proc/%d/task/%d/children", launcher, launcher), "re");
+    if (!children)
+        return NAN;
+    for (char id[16]; fscanf(children, "%15s", id) == 1;)
+        sleeps += process_figure((pid_t)strtol(id, NULL, 10), label);
+    fclose(children);
+    return sleeps;
+}
+
 /* A launcher is not dumpable, so its smaps cannot be read. Its private dirty pages are all among
  * the anonymous ones, which can be counted. */
 static void measure_waiting(void)
@@ -35,10 +51,9 @@ static void measure_waiting(void)
     build_launcher("waiter", "[exec]\nprogram = sleep\ntimeout_ms = 10000\n[args]\nfixed = 2\n");
     pid_t launcher = start_line("./waiter");
     usleep(300000);
-    double sleeps = process_figure(launcher, "voluntary_ctxt_switches:");
+    double sleeps = count_sleeps(launcher);
     sleep(1);
-    bound("Waiting: wake-ups in a second", COUNT,
-          process_figure(launcher, "voluntary_ctxt_switches:") - sleeps, 0);
+    bound("Waiting: wake-ups in a second", COUNT, count_sleeps(launcher) - sleeps, 0);
     bound("Waiting: private dirty memory", BYTES, process_figure(launcher, "RssAnon:") * KIB,
           64 * KIB);
     if (launcher > 0)

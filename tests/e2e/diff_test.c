@@ -298,6 +298,13 @@ static void what_is_too_large_to_compare_is_a_widening(void)
            "too large to compare");
 }
 
+static void a_large_policy_is_no_change_from_itself(void)
+{
+    const char *large = sh_ok("echo [fs]; seq -f 'read_only = /opt/%%g' 3000;"
+                              "echo [args]; seq -f 'form = %%g {write:out}' 4500");
+    expect(large, large, 0, "no change");
+}
+
 static void reads_launchers_json_and_pipes(void)
 {
     make_launcher("L", START_OF_POLICY "[args]\nallow = a\n[fs]\nread_only = /srv\n");
@@ -380,5 +387,6 @@ TESTS(TEST(prints_each_change_with_the_widenings_first), TEST(layout_and_default
       TEST(a_policy_from_a_pipe_has_no_lock_to_compare),
       TEST(variables_are_compared_by_which_get_through), TEST(each_other_key_has_its_direction),
       TEST(a_file_that_the_launcher_itself_uses_cannot_change_unnoticed),
-      TEST(what_is_too_large_to_compare_is_a_widening), TEST(reads_launchers_json_and_pipes),
+      TEST(what_is_too_large_to_compare_is_a_widening),
+      TEST(a_large_policy_is_no_change_from_itself), TEST(reads_launchers_json_and_pipes),
       TEST(a_lost_pin_is_a_widening), TEST(bad_input_is_never_taken_for_no_change))

@@ -158,6 +158,19 @@ static bool word_may_get_past(struct sides *sides, const struct path_rule *old,
            (may_stop_carving(sides, old) || may_have_moved_past(sides, old, directory));
 }
 
+/* Whether a read_only that is kept may matter to a word at all. Asking this once spares the work of
+ * asking it for each. */
+static bool words_have_moved_or_grants_are_gone(const struct sides *sides)
+{
+    for (const struct path_rule *rule = sides->from.map->first; rule; rule = rule->next)
+        if (rule->kind == PATH_WRITABLE && !path_map_ask(sides->to.map, rule->path).write_grant)
+            return true;
+    for (size_t i = 0; i < sides->to.written.members.count; i++)
+        if (!member_at(&sides->from.written, sides->to.written.members.items[i]))
+            return true;
+    return false;
+}
+
 static void compare_write_words(struct sides *sides, const struct path_rule *old)
 {
     const struct strings *directories = &sides->to.written.members;
@@ -215,12 +228,14 @@ void compare_exceptions(const struct path_maps *maps)
     const struct comparison *comparison = maps->comparison;
     struct sides sides = {comparison, side_of(comparison->arena, comparison->from, &maps->from),
                           side_of(comparison->arena, comparison->to, &maps->to), MOST_PAIRS};
+    bool kept_ones_matter = words_have_moved_or_grants_are_gone(&sides);
     for (const struct path_rule *old = maps->from.first; old; old = old->next) {
         if (!is_exception(old) || path_map_ask(&maps->from, old->path).rule != old)
             continue;
-        if (!is_kept(&sides, old))
+        bool is_dropped = !is_kept(&sides, old);
+        if (is_dropped)
             compare_dropped(&sides, old);
-        if (old->kind == PATH_READ_ONLY)
+        if (old->kind == PATH_READ_ONLY && (is_dropped || kept_ones_matter))
             compare_write_words(&sides, old);
         compare_optional(&sides, old);
     }

@@ -115,6 +115,19 @@ static bool is_unchanged(const struct contest *contest, size_t rival, size_t ent
     return is_kept && entry_before != SET_ABSENT && (rival < entry_before) == (rival_now < entry);
 }
 
+/* Returns how many of the first entries are the same on both sides, and so take effect as they did.
+ * A later option can beat an earlier one, so of options it is all or none. */
+static size_t count_settled(const struct contest *contest)
+{
+    const struct values *before = contest->from.values, *after = contest->to.values;
+    size_t count = 0;
+    while (count < before->count && count < after->count &&
+           str_equal(before->items[count].text, after->items[count].text) &&
+           still_fits(contest, &contest->from.forms.items[count]))
+        count++;
+    return contest->is_of_options && count < before->count ? 0 : count;
+}
+
 static void compare_entry(struct contest *contest, const char *key, size_t entry)
 {
     struct arena *arena = contest->comparison->arena;
@@ -146,7 +159,7 @@ static void compare_key(struct contest contest, const struct grammar *from,
 {
     contest.from = entries_of(contest.comparison->arena, from, contest.is_of_options);
     contest.to = entries_of(contest.comparison->arena, to, contest.is_of_options);
-    for (size_t entry = 0; entry < contest.to.forms.count; entry++)
+    for (size_t entry = count_settled(&contest); entry < contest.to.forms.count; entry++)
         compare_entry(&contest, key, entry);
     if (contest.work_left < 0)
         note_doubt(contest.comparison, key, "grants more: there are too many entries to compare");

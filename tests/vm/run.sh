@@ -5,6 +5,8 @@ build=$1
 vm=$build/vm
 shift
 PATH=$PATH:/usr/sbin:/sbin
+# The kernel's self-tests and defences of its own memory are slow to emulate, and no test sees them.
+lighter='mitigations=off nokaslr rodata=off init_on_alloc=0 transparent_hugepage=never cryptomgr.notests'
 
 # A guest has no compiler. The tests first run here to show which launchers they will ask for.
 collect_policies() {
@@ -49,10 +51,10 @@ make_guest() {
     guest=$build/tests/vm/$1-$2-$3
     cat >"$guest" <<END
 #!/bin/sh
-timeout --foreground 1500 $4 -accel tcg -m 768 -nic none -display none -serial stdio -no-reboot \\
+timeout --foreground 1500 $4 -accel tcg -m 768 -nodefaults -nic none -display none -serial stdio -no-reboot \\
     -drive file='$vm/$1/disk',format=raw,if=none,id=disk,snapshot=on \\
     -device nvme,drive=disk,serial=1 -kernel '$vm/$1/kernel-$2' \\
-    -append 'console=$5 loglevel=1 panic=-1 mitigations=off no_timer_check root=/dev/nvme0n1 rootwait rw init=/init build=$build user=$3' |
+    -append 'console=$5 loglevel=1 panic=-1 $lighter no_timer_check root=/dev/nvme0n1 rootwait rw init=/init build=$build user=$3' |
     tee '$guest.console'
 grep -aq '^exit status 0' '$guest.console'
 END

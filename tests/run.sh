@@ -17,11 +17,13 @@ if [ "$1" = --one ]; then
     started=$(date +%s)
     "$2" >"$2.log" 2>&1 </dev/null
     printf '\nexit status %s\n' $? >>"$2.log"
+    times >"$2.times"
+    busy=$(awk -F '[ms ]+' 'END { printf "%.0f", ($1 + $3) * 60 + $2 + $4 }' "$2.times")
     count "$2" | {
         read -r passed failed skipped
         [ "$failed" = 0 ] && verdict=ok || verdict=FAIL
-        printf '%-4s %s (%s passed, %s skipped, %s s)\n' $verdict "${2##*/tests/}" "$passed" \
-            "$skipped" $(($(date +%s) - started))
+        printf '%-4s %s (%s passed, %s skipped, %s s, %s s busy)\n' $verdict "${2##*/tests/}" \
+            "$passed" "$skipped" $(($(date +%s) - started)) "$busy"
     }
     exit 0
 fi

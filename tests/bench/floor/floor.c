@@ -18,8 +18,8 @@ enum {
     CONFINED = FLOOR_KIND == CONFINED_FLOOR || HIDDEN
 };
 
-enum { RECORD_SIZE = 600, LANDLOCK_SCOPES_VERSION = 6, LONGEST_FILTER = 512 };
-enum { GET_GROUP = NATIVE_NUMBER(121, 155), SET_GROUP = NATIVE_NUMBER(109, 154) };
+enum { RECORD_SIZE = 600, LANDLOCK_SCOPES_VERSION = 6, LONGEST_FILTER = 512, STACK_SIZE = 2048 };
+enum { WAIT_FOR_EXEC = 0x4000 }; /* CLONE_VFORK */
 
 static const uint64_t all_signals = UINT64_MAX, no_signals;
 static char buffer[16384];
@@ -121,17 +121,11 @@ static void filter_calls(void)
              &filter));
 }
 
-/* Zero makes a new group. */
-static void join_group(int64_t group)
-{
-    need(system_call(2, SET_GROUP, 0, group, 0, 0, 0, 0));
-}
-
 static void become_program(void)
 {
     const char *arguments[] = {postern_order.program, NULL};
     if (SURVIVING)
-        join_group(launcher_group);
+        need(SYS(setpgid, 0, launcher_group));
     need(SYS(prctl, PR_SET_PDEATHSIG, SIGKILL));
     need(SYS(prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
     if (CONFINED)
@@ -139,6 +133,14 @@ static void become_program(void)
     filter_calls();
     SYS(rt_sigprocmask, SIG_SETMASK, &no_signals, NULL, sizeof no_signals);
     need(SYS(execve, arguments[0], arguments, arguments + 1));
+}
+
+/* The new process shares this one's memory, so each has a stack of its own. */
+static void start_process(int64_t flags, size_t stack, void (*entry)(void))
+{
+    static _Alignas(16) char stacks[2][STACK_SIZE];
+    need(clone_on_stack(CALL_clone, CALL_exit_group, CLONE_VM | CLONE_FILES | SIGCHLD | flags,
+                        stacks[stack] + STACK_SIZE, NULL, entry));
 }
 
 /* Returns the exit code of the one child, or 1 if another signal comes first. */
@@ -157,8 +159,7 @@ static int64_t run_program(void)
     if (CONFINED)
         build_ruleset();
     need(SYS(prctl, PR_SET_CHILD_SUBREAPER, 1));
-    need(clone_on_this_stack(CALL_clone, CLONE_VM | CLONE_VFORK | CLONE_FILES | SIGCHLD,
-                             become_program));
+    start_process(WAIT_FOR_EXEC, 0, become_program);
     return await_child();
 }
 
@@ -166,23 +167,15 @@ static int64_t run_program(void)
  * group, so that one signal cannot kill both. */
 static void become_subreaper(void)
 {
-    join_group(0);
+    need(SYS(setpgid, 0, 0));
     need(SYS(prctl, PR_SET_PDEATHSIG, SIGTERM));
     SYS(exit_group, run_program());
 }
 
-/* Both processes go on running on one stack, so the second starts well below the first. */
-__attribute__((noinline)) static void start_subreaper(void)
-{
-    char gap[1024];
-    __asm__ volatile("" : : "r"(gap) : "memory");
-    need(clone_on_this_stack(CALL_clone, CLONE_VM | CLONE_FILES | SIGCHLD, become_subreaper));
-}
-
 static int64_t run_beneath_subreaper(void)
 {
-    launcher_group = system_call(1, GET_GROUP, 0, 0, 0, 0, 0, 0);
-    start_subreaper();
+    launcher_group = SYS(getpgid, 0);
+    start_process(0, 1, become_subreaper);
     return await_child();
 }
 

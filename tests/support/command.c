@@ -86,6 +86,18 @@ static _Noreturn void become(const char *const *words, struct job_options option
     _exit(127);
 }
 
+/* Under ASan, copying this process can cost more than the command does. A plain child only makes
+ * system calls before it execs, so it may share this memory. */
+static pid_t start_process(const char *const *words, struct job_options options,
+                           const int streams[3])
+{
+    // NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    pid_t pid = !options.prepare && is_plain_host() ? vfork() : fork();
+    if (pid == 0)
+        become(words, options, streams); // NOLINT(clang-analyzer-unix.Vfork)
+    return pid;
+}
+
 struct job *start_job(const char *const *words, struct job_options options)
 {
     struct job *job = test_memory(sizeof *job);
@@ -96,9 +108,7 @@ struct job *start_job(const char *const *words, struct job_options options)
     int child[3];
     (options.on_terminal ? connect_terminal : connect_pipes)(job, child);
     (void)signal(SIGPIPE, SIG_IGN);
-    job->pid = fork();
-    if (job->pid == 0)
-        become(words, options, child);
+    job->pid = start_process(words, options, child);
     for (int stream = 0; stream < 3; stream++)
         close(child[stream]);
     job->pidfd = (int)syscall(SYS_pidfd_open, job->pid, 0);

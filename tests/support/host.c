@@ -104,6 +104,11 @@ static bool install_filter(const struct sock_fprog *filter)
             prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, filter) == 0);
 }
 
+bool is_plain_host(void)
+{
+    return imitated == HOST_THIS && !as_nobody;
+}
+
 bool enter_host(void)
 {
     if (imitated != HOST_THIS && !install_filter(&filters[imitated]))

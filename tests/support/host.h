@@ -29,6 +29,9 @@ void need_landlock(int version);
 bool has_namespaces(void);
 void need_namespaces(void);
 
+/* Whether the test has chosen neither a host nor a user. */
+bool is_plain_host(void);
+
 /* Applies the test's choices to a child that is about to exec; false if that fails. */
 bool enter_host(void);
 void reset_host(void);

@@ -156,11 +156,9 @@ _Noreturn void finish_launch(struct plan *plan, const struct error *error, rehea
     fail_on(error);
 
     open_receipt(&launch.records);
-    if (plan->records.lock && take_lock(&launch.run)) {
-        /* The run that held the lock has had time to change files, and has left its receipt. */
-        remove_old_receipt(&launch.records);
+    /* The run that held the lock has had time to change files; the receipt is a new file too. */
+    if ((plan->records.lock && take_lock(&launch.run)) || plan->records.receipt_has_rule)
         plan_again(plan);
-    }
     hash_files(plan);
     os_hold_signals();
     os_protect_run(&launch.run, run_program, recover);

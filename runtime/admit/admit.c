@@ -8,7 +8,8 @@ const char *redacted(const struct order *order, const char *word)
 const char *shown_argument(const struct admitting *work, size_t index)
 {
     const struct order *order = work->order;
-    if (order->template.count && order->parts.patterns->fills_in_secret(work, index))
+    const struct pattern_part *patterns = order->parts.patterns;
+    if (patterns && order->template.count && patterns->fills_in_secret(work, index))
         return REDACTED;
     return redacted(order, work->given.items[index]);
 }

@@ -190,9 +190,9 @@ bool os_has_unused_terminal(void);
 /* Returns the loader that an executable names in its header, or null. */
 const char *os_loader(os_handle executable);
 
-/* Precedes the definition of a part of the runtime. COFF objects keep their constants in one
- * section, which would make the linker keep the code of every part. */
-#ifdef _WIN32
+/* Precedes the definition of a part of the runtime. gcc keeps the constants of a COFF object in
+ * one section, which would make the linker keep the code of every part. */
+#if defined _WIN32 && !defined __clang__
 #define SEPARATELY_LINKED(name) __attribute__((section(".rdata$" #name)))
 #else
 #define SEPARATELY_LINKED(name)

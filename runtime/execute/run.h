@@ -60,7 +60,8 @@ enum { LEFTOVER_PATIENCE_MS = 250 };
 struct activity {
     int64_t cpu_ms;
     int64_t bytes_written;
-    bool is_runnable; /* one is running, or waits for a processor or a disk */
+    bool is_busy;    /* one is running, or waits for a processor, a disk or a reader */
+    bool is_stopped; /* one is, by a signal */
 };
 
 /* Whether they have done more between two looks than an idle daemon does. */

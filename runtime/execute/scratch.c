@@ -8,12 +8,13 @@ void make_scratch(struct run *run)
     if (!path || plan->scratch_in_tmpfs || run->has_scratch)
         return;
     const char *parent = path_parent(path);
-    must_on(run->is_rehearsal ? os_may_write(parent) : os_make_directory(path, &plan->user),
-            "make a scratch directory in", parent);
+    run->has_scratch = !run->is_rehearsal; /* already, in case this process is killed */
+    int64_t made = run->is_rehearsal ? os_may_write(parent) : os_make_directory(path, &plan->user);
+    run->has_scratch &= made >= 0;
+    must_on(made, "make a scratch directory in", parent);
     if (run->is_rehearsal)
         return;
     run->scratch = os_open(OS_HERE, path, OPEN_READ | OPEN_DIRECTORY | OPEN_NO_FOLLOW);
-    run->has_scratch = true;
     must_on(run->scratch, "open", path);
     if (plan->order->confined)
         add_grant(&plan->grants,

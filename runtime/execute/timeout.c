@@ -9,9 +9,9 @@ static bool has_moved(int64_t before, int64_t after, int64_t least)
 
 bool is_at_work(struct activity before, struct activity after)
 {
-    enum { LEAST_CPU_MS = 10, LEAST_BYTES = 512 };
-    return after.is_runnable || has_moved(before.cpu_ms, after.cpu_ms, LEAST_CPU_MS) ||
-           has_moved(before.bytes_written, after.bytes_written, LEAST_BYTES);
+    enum { LEAST_CPU_MS = 10 };
+    return after.is_busy || has_moved(before.cpu_ms, after.cpu_ms, LEAST_CPU_MS) ||
+           before.bytes_written != after.bytes_written;
 }
 
 void note_timeout(const struct run *run, bool leftovers)

@@ -74,7 +74,7 @@ struct activity measure_tree(int program)
             continue;
         uint64_t time = task.pti_total_user + task.pti_total_system;
         activity.cpu_ms += (int64_t)(time * unit.numer / unit.denom / 1000000);
-        activity.is_runnable |= task.pti_numrunning > 0;
+        activity.is_busy |= task.pti_numrunning > 0;
     }
     return activity;
 }

@@ -71,11 +71,16 @@ static int64_t set_handler(int signal, void (*handler)(int signal), struct sigac
     return SYS(sigaction, signal, &action, previous);
 }
 
-void catch_signal(int signal, void (*handler)(int signal))
+bool is_ignored(int signal)
 {
     struct sigaction present;
-    if (sigaction(signal, NULL, &present) == 0 && present.sa_handler != SIG_IGN &&
-        set_handler(signal, handler, NULL) == 0 && !sigismember(&caller_mask, signal))
+    return sigaction(signal, NULL, &present) != 0 || present.sa_handler == SIG_IGN;
+}
+
+void catch_signal(int signal, void (*handler)(int signal))
+{
+    if (!is_ignored(signal) && set_handler(signal, handler, NULL) == 0 &&
+        !sigismember(&caller_mask, signal))
         change_mask(SIG_UNBLOCK, signal, NULL);
 }
 

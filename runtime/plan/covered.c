@@ -27,7 +27,7 @@ struct strings list_pins(const struct grants *grants, struct path_set *pinned_gr
 {
     struct path_set pins = {0};
     for (const struct grant *grant = grants->first; grant; grant = grant->next) {
-        if (is_cover(grant) && grant->kind != PATH_TMPFS)
+        if (is_cover(grant))
             pin_above(grants, grant->path, false, &pins, pinned_grants);
         for (size_t i = 0; is_cover(grant) && i < grant->links.count; i++)
             pin_above(grants, grant->links.items[i], true, &pins, pinned_grants);

@@ -30,7 +30,7 @@ bool may_change(const struct grants *grants, const char *path)
 
 static const struct error *plan_guarded_records(struct plan *plan, struct record_paths *records)
 {
-    TRY(add_write_grants(plan));
+    add_write_grants(plan);
     const struct error *error = add_covers(plan);
     if (!plan->grants.deferred)
         plan->grants.deferred = error;
@@ -57,6 +57,9 @@ static const struct error *resolve_grants(struct plan *plan)
     TRY(grant_requests(plan)); /* last: no other grant may rest on one of these */
     TRY(examine_carve_outs(plan));
     weigh_grants(plan);
+    const char *receipt = plan->records.real_receipt;
+    const struct path_rule *rule = receipt ? path_map_ask(&plan->grants.map, receipt).rule : NULL;
+    plan->records.receipt_has_rule = rule && strcmp(rule->path, receipt) == 0;
     return NULL;
 }
 

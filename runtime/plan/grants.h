@@ -22,8 +22,9 @@ struct grant {
 struct grants {
     struct path_map map; /* the `line` of each rule is its grant */
     struct grant *first, *last;
-    struct path_set hidden_if_made; /* paths of fs.hide that do not exist */
-    const struct error *deferred;   /* of a line; the arguments are judged first */
+    struct path_set hidden_if_made, read_only_if_made; /* paths of those keys that do not exist */
+    bool has_unknown_writes; /* a read_write line cannot be resolved, and is not just missing */
+    const struct error *deferred; /* of a line; the arguments are judged first */
 };
 
 /* Keeps a copy of a grant, enters it in the map, and returns it. */

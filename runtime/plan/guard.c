@@ -86,9 +86,12 @@ static const struct error *guard_path(const struct guard *guard, enum path_rule_
     struct grant use = {.kind = kind, .label = path};
     TRY(error_of(os_real_path(path, &use.path, &use.links), "resolve", path));
     *real = use.path;
-    /* A line that could not be resolved might have taken away what seems granted here. */
-    if (guard->plan->grants.deferred && is_suspect(guard, &use))
-        return guard->plan->grants.deferred;
+    /* A line that could not be resolved might have taken away what seems granted here, or have let
+     * a run plant any link. */
+    const struct grants *grants = &guard->plan->grants;
+    if (grants->deferred &&
+        (grants->has_unknown_writes ? use.links.count > 0 : is_suspect(guard, &use)))
+        return grants->deferred;
     return guard_grant(guard, &use);
 }
 
@@ -132,7 +135,7 @@ static const struct error *guard_receipt(const struct guard *guard, struct recor
     const char *real;
     if (!records->receipt || named_descriptor(records->receipt) >= 0)
         return NULL;
-    TRY(guard_path(guard, PATH_WRITABLE, records->receipt, &real));
+    TRY(guard_path(guard, PATH_WRITABLE, records->receipt, &records->real_receipt));
     TRY(guard_path(guard, PATH_WRITABLE, path_parent(records->receipt), &real));
     if (path_map_ask(&guard->changeable, real).write_grant)
         records->receipt_directory = real;

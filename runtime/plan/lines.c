@@ -15,19 +15,40 @@ static const struct error *refuse_line(const struct line *line, int64_t error)
                    is_missing(error) ? "; create it, or put '-' before it if it is optional" : "");
 }
 
+/* Returns the real form that a missing path would have if whatever is in its way were a directory.
+ */
+static const char *real_if_made(const char *path, struct strings *links)
+{
+    const char *real, *start = path;
+    while (os_real_path(start, &real, links) < 0) {
+        const char *parent = path_parent(start);
+        if (strcmp(parent, start) == 0)
+            return path;
+        start = parent;
+    }
+    const char *rest = path + strlen(start);
+    return path_normal(path_join(real, rest + path_is_separator(*rest)), STEPS_TAKEN);
+}
+
 /* Judges a line whose path does not exist. */
 static const struct error *do_without_line(struct plan *plan, const struct line *line,
                                            int64_t error)
 {
-    bool takes_away = line->kind == PATH_READ_ONLY || line->kind == PATH_HIDDEN;
-    const char *real = takes_away ? real_path(line->path) : NULL;
-    if (real && line->kind == PATH_HIDDEN)
-        path_set_add(&plan->grants.hidden_if_made, real);
-    else if (real && path_map_ask(&plan->grants.map, real).write_grant)
-        return refusal(FAIL_START,
-                       "read_only '%s' lies beneath a write grant, so it must exist: the program "
-                       "could create it",
-                       line->label);
+    struct grants *grants = &plan->grants;
+    struct strings on_the_way = {0};
+    if (line->kind == PATH_HIDDEN)
+        path_set_add(&grants->hidden_if_made, real_if_made(line->path, NULL));
+    if (line->kind == PATH_READ_ONLY) {
+        const char *real = real_if_made(line->path, &on_the_way);
+        path_set_add(&grants->read_only_if_made, real);
+        strings_add(&on_the_way, real);
+    }
+    for (size_t i = 0; i < on_the_way.count; i++)
+        if (path_map_ask(&grants->map, on_the_way.items[i]).write_grant)
+            return refusal(FAIL_START,
+                           "read_only '%s' lies beneath a write grant, so it must exist: the "
+                           "program could create it",
+                           line->label);
     return line->is_optional ? NULL : refuse_line(line, error);
 }
 
@@ -108,8 +129,8 @@ static const struct error *add_prefix_entries(struct plan *plan, enum path_rule_
     return NULL;
 }
 
-/* A path that is merely missing holds nothing of an earlier run, so its refusal can be recorded. */
-const struct error *add_write_grants(struct plan *plan)
+/* A path that is merely missing holds nothing of an earlier run. */
+void add_write_grants(struct plan *plan)
 {
     FOR_EACH (written, plan->order->read_write) {
         const struct error *error = add_entry(plan, PATH_WRITABLE, written);
@@ -117,13 +138,12 @@ const struct error *add_write_grants(struct plan *plan)
         const char *path;
         if (!error)
             continue;
-        TRY(program_path(&plan->anchors, written + (*written == '-'), &path));
-        if (!is_missing(os_status(OS_HERE, path, true, &status)))
-            return error;
+        if (program_path(&plan->anchors, written + (*written == '-'), &path) ||
+            !is_missing(os_status(OS_HERE, path, true, &status)))
+            plan->grants.has_unknown_writes = true;
         if (!plan->grants.deferred)
             plan->grants.deferred = error;
     }
-    return NULL;
 }
 
 const struct error *add_covers(struct plan *plan)

@@ -117,7 +117,7 @@ const struct error *preview_plan(const struct order *order, const struct call *c
     if (program)
         os_real_path(program, &plan->program.real, &plan->program.links);
     const struct error *error = plan_workdir(plan);
-    error = first_of(error, add_write_grants(plan));
+    add_write_grants(plan);
     error = first_of(error, plan->grants.deferred);
     error = first_of(error, add_covers(plan));
     error = first_of(error, add_other_lines(plan));

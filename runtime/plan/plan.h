@@ -22,7 +22,9 @@ struct program {
 struct record_paths {
     enum receipt_to to;
     const char *receipt;
+    const char *real_receipt;      /* in a confined policy */
     const char *receipt_directory; /* real; set if the program can write there */
+    bool receipt_has_rule;         /* a grant or a cover names the file, so there must be one */
     const char *log, *lock;
 };
 

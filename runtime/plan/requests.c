@@ -10,8 +10,9 @@ static const struct error *respect_carve_outs(const struct grants *grants,
     if (is_decided_by(answer, PATH_HIDDEN) ||
         outermost_over(&grants->hidden_if_made, request->path))
         return refusal(FAIL_ARGUMENT, "'%s' is hidden by fs.hide", request->label);
-    if (request->writes && is_decided_by(answer, PATH_READ_ONLY) &&
-        (is_carved_out(answer) || !path_within(request->directory, answer.rule->path)))
+    bool is_kept = is_decided_by(answer, PATH_READ_ONLY) &&
+                   (is_carved_out(answer) || !path_within(request->directory, answer.rule->path));
+    if (request->writes && (is_kept || outermost_over(&grants->read_only_if_made, request->path)))
         return refusal(FAIL_ARGUMENT, "'%s' is kept read-only by fs.read_only", request->label);
     return NULL;
 }

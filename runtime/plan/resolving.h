@@ -15,8 +15,8 @@ struct strings build_environment(const struct plan *plan);
 /* Finds what an absolute path leads to, and fills in `path`, `links` and `handle`. */
 int64_t locate_grant(struct grant *grant, const char *path);
 
-/* Adds the read_write lines. An error here leaves it unknown what a run can change. */
-const struct error *add_write_grants(struct plan *plan);
+/* Adds the read_write lines. Their first error is deferred, so that it can be recorded. */
+void add_write_grants(struct plan *plan);
 
 /* Adds the lines that take access away: read_only, hide and tmpfs. */
 const struct error *add_covers(struct plan *plan);

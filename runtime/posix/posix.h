@@ -20,6 +20,9 @@ int64_t take_over_signals(void);
 /* Has a signal call `handler`, with all others held, unless the caller ignores or holds it. */
 void catch_signal(int signal, void (*handler)(int signal));
 
+/* Whether the caller has left a signal ignored. */
+bool is_ignored(int signal);
+
 /* Makes a call that may block, and interrupts it after so long; it then returns EINTR. */
 int64_t with_time_limit(uint64_t wait_ms, int64_t (*call)(const void *context),
                         const void *context);
@@ -79,6 +82,9 @@ int64_t poll_child(int which, int options, int *status, struct rusage *usage);
 
 /* Whether a signal asks a process to end. */
 bool is_request_to_end(int signal);
+
+/* Whether it also means that the caller will not wait for what follows the program. */
+bool ends_leftovers(int signal);
 
 /* Waits for the program, enforces the timeout and ends the tree; fills in the result. */
 void supervise(struct run *run, struct event_loop *loop, int program);

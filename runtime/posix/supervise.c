@@ -16,7 +16,7 @@ struct watch {
     int64_t last_reaped;
     bool program_ended, tree_ended;
     bool is_abandoned;  /* the launcher was killed */
-    int late_request;   /* a signal that asked the run to end after the program had, or 0 */
+    int request;        /* a signal by which the caller has asked the run to end, or 0 */
     bool asked_to_stop; /* the launcher has had a SIGTSTP that it has not yet followed */
     int stopped_by;     /* the signal that last stopped the program, until that is followed */
 };
@@ -102,6 +102,12 @@ static void follow_job_control(struct watch *watch)
         stop_with_program(watch->loop, signal, watch->deadline);
 }
 
+/* Not a hang-up, against which a leftover may have used nohup. */
+bool ends_leftovers(int signal)
+{
+    return is_request_to_end(signal) && signal != SIGHUP && !is_ignored(signal);
+}
+
 /* Returns whether `goal`, which is one of the watch's flags, came true in time. It returns at once
  * when the launcher is killed. */
 static bool wait_for(struct watch *watch, const bool *goal, int64_t deadline)
@@ -115,8 +121,10 @@ static bool wait_for(struct watch *watch, const bool *goal, int64_t deadline)
             watch->is_abandoned = true;
         else if (!watch->program_ended)
             forward_signal(watch, signal, reached_group);
-        else if (is_request_to_end(signal) && signal != SIGHUP) /* nohup may be meant for these */
-            watch->late_request = signal;
+        else if (signal == SIGTSTP)
+            stop_with_program(watch->loop, signal, watch->deadline);
+        if (ends_leftovers(signal))
+            watch->request = signal;
         watch->asked_to_stop |= signal == SIGTSTP;
         follow_job_control(watch);
     }
@@ -172,9 +180,9 @@ static bool await_leftovers(struct watch *watch)
         if (leftovers_end_by(watch, look))
             return false;
         after = measure_tree(watch->program);
-        if (was_ended || !is_at_work(before, after))
+        if (was_ended || !(is_at_work(before, after) || (after.is_stopped && watch->asked_to_stop)))
             return false;
-        if (watch->late_request || os_monotonic_us() >= limit)
+        if (watch->request || os_monotonic_us() >= limit)
             return true;
         look = from_now(LEFTOVER_PATIENCE_MS);
     }
@@ -183,11 +191,15 @@ static bool await_leftovers(struct watch *watch)
 static void settle_leftovers(struct watch *watch)
 {
     struct result *result = watch->run->result;
+    /* A program that goes on to succeed has taken Ctrl-C for something else. */
+    if (watch->request != SIGTERM && program_succeeded(result))
+        watch->request = 0;
     bool are_at_work = await_leftovers(watch);
     if (watch->tree_ended || watch->is_abandoned)
         return;
-    if (are_at_work && watch->late_request) {
-        result->signal = watch->late_request;
+    if (are_at_work && watch->request) {
+        if (program_succeeded(result))
+            result->signal = watch->request;
         result->reason = "a signal ended the run while processes that outlived the program worked";
     } else if (are_at_work) {
         note_timeout(watch->run, true);

@@ -61,14 +61,6 @@ static int64_t write_beside(const struct records *records, const char *bytes, si
     return result;
 }
 
-/* If this run never gets to write its own, as when the power fails, there must be none. */
-void remove_old_receipt(const struct records *records)
-{
-    if (records->receipt_name && records->receipt_handle >= 0 && !records->is_rehearsal &&
-        !records->is_ending)
-        os_remove(records->receipt_handle, records->receipt_name);
-}
-
 static int64_t open_directory(struct records *records)
 {
     const struct record_paths *paths = &records->plan->records;
@@ -80,8 +72,10 @@ static int64_t open_directory(struct records *records)
                                                        : os_open(OS_HERE, parent, OPEN_DIRECTORY);
     records->receipt_is_open = true;
     os_hold_signals(); /* or one could leave the trial behind */
-    remove_old_receipt(records);
-    return write_beside(records, "\n", 1, false);
+    /* If this run never gets to write its own, as when the power fails, there must be none. */
+    if (records->receipt_handle >= 0 && !records->is_ending)
+        os_remove(records->receipt_handle, records->receipt_name);
+    return write_beside(records, "\n", 1, paths->receipt_has_rule && !records->is_ending);
 }
 
 /* A pipe is opened only once it has a reader. A launch that is ending does not wait for one. */

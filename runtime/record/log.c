@@ -25,7 +25,10 @@ static const char *log_append(struct records *records, const char *event, const 
     text_append(&line, object->bytes, object->length - 1);
 
     struct chain chain;
+    if (records->log_lock) /* left by a process of the launcher that was killed */
+        os_close(records->log_lock);
     const char *cause = chain_open(&chain, path, OPEN_CREATE);
+    records->log_lock = cause ? 0 : chain.lock;
     if (cause)
         return cause;
     /* Under the lock, because later writers rely on it. */
@@ -35,6 +38,7 @@ static const char *log_append(struct records *records, const char *event, const 
     size_t skipped = !chain.lacks_newline;
     records->log_is_closed = records->is_ending;
     int64_t result = os_write(chain.file, line.bytes + skipped, line.length - skipped);
+    records->log_lock = 0;
     os_close(chain.lock);
     if (result >= 0 && synced)
         result = os_sync(chain.file);

@@ -48,6 +48,7 @@ struct records {
     const char *receipt_name; /* null for a stream */
 
     const char *run_id; /* the log's name for this run */
+    os_handle log_lock; /* while a record is being appended, else 0 */
     bool log_is_closed; /* it has the `end` record, or cannot take one */
 
     const char *inputs, *outputs; /* members that end the receipt, each after a comma; or null */
@@ -65,11 +66,8 @@ struct audit_part {
 void hash_inputs(struct records *records);
 void hash_outputs(struct records *records);
 
-/* Makes sure that the receipt can be written, and removes that of an earlier run. */
+/* Makes sure that the receipt can be written, and removes or empties that of an earlier run. */
 void open_receipt(struct records *records);
-
-/* Removes an earlier run's receipt again, which that run may have written meanwhile. */
-void remove_old_receipt(const struct records *records);
 
 /* Returns the receipt: one JSON object, with no newline. */
 struct text compose_receipt(const struct records *records);

@@ -136,6 +136,43 @@ static void a_signal_ends_the_wait_for_a_leftover_and_is_no_success(void)
     assert_int_equal(count_strays(), 0);
 }
 
+static void a_leftover_that_waits_for_its_reader_or_writes_little_gets_to_finish(void)
+{
+    make_launcher("L", SHELL_POLICY "[exec]\ntimeout_ms = 50000\n[receipt]\nto = none\n");
+    assert_prints(sh("./L 'seq 99999 &' | (sleep 1; wc -l)"), "99999\n");
+    assert_prints(sh("./L 'for i in $(seq 40); do sleep 0.02; echo; done &' | wc -l"), "40\n");
+}
+
+static void ctrl_z_stops_a_leftover_and_does_not_end_it(void)
+{
+    make_launcher("L", SHELL_POLICY "[exec]\ntimeout_ms = 50000\n");
+    put_file("job", "./L '(while kill -0 $$; do :; done 2>/dev/null; echo ready; " BUSY_UNTIL_STOP
+                    ") &'\nsleep 0.8; : >stop; fg");
+    struct job *job = START_ON_TERMINAL("bash", "-m", "job");
+    await_output(job, "ready");
+    send_input(job, "\032");
+    assert_exit(finish_job(job), 0);
+    assert_string_equal(get_file("out"), "finished\n");
+}
+
+static void a_signal_that_the_program_handles_ends_its_leftovers_too(void)
+{
+    make_launcher("L", SHELL_POLICY "[exec]\ntimeout_ms = 50000\n");
+    struct job *job = START("./L", "trap 'exit 9' TERM; (echo ready; " BUSY_UNTIL_STOP ") & wait");
+    await_output(job, "ready");
+    send_signal(job, SIGTERM);
+    assert_exit(finish_job(job), 9);
+    assert_int_equal(count_strays(), 0);
+}
+
+static void a_signal_that_the_caller_ignores_ends_no_leftover(void)
+{
+    make_launcher("L", SHELL_POLICY "[exec]\ntimeout_ms = 50000\n");
+    sh_ok("./L '(: >begun; " BUSY_UNTIL_STOP ") &' & until [ -e begun ]; do sleep 0.01; done; "
+          "sleep 0.1; kill -INT $!; sleep 0.6; : >stop; wait $!");
+    assert_string_equal(get_file("out"), "finished\n");
+}
+
 static void a_stalled_file_system_does_not_delay_the_timeout(void)
 {
     need_root();
@@ -214,6 +251,18 @@ static void a_signal_during_the_wait_for_the_lock_is_recorded(void)
     assert_contains(sh_ok("tail -n 1 log"), "signal 15");
 }
 
+static void a_run_that_waited_for_the_lock_leaves_the_holders_receipt(void)
+{
+    make_launcher("L", SHELL_POLICY RECORDED "[exec]\nlock_wait_ms = 50000\n");
+    struct job *first = START("./L", "echo ready; read word; exit 3");
+    await_output(first, "ready");
+    struct job *second = START("./L", "echo ready; read word");
+    await_handler(second);
+    assert_exit(finish_job(first), 3);
+    await_output(second, "ready");
+    assert_field(get_file("receipt"), "exit_code", "3");
+}
+
 static void a_signal_while_inputs_are_hashed_is_recorded(void)
 {
     make_launcher("L", SHELL_POLICY RECORDED "inputs = huge\n");
@@ -264,6 +313,11 @@ TESTS(LAUNCH_TEST(a_killed_gate_is_wound_up),
       TEST(a_scratch_directory_that_is_moved_away_is_the_programs),
       TEST(a_leftover_at_work_gets_to_finish), TEST(a_leftover_that_works_too_long_is_a_timeout),
       TEST(a_signal_ends_the_wait_for_a_leftover_and_is_no_success),
+      LAUNCH_TEST(a_leftover_that_waits_for_its_reader_or_writes_little_gets_to_finish),
+      TEST(ctrl_z_stops_a_leftover_and_does_not_end_it),
+      TEST(a_signal_that_the_program_handles_ends_its_leftovers_too),
+      TEST(a_signal_that_the_caller_ignores_ends_no_leftover),
+      TEST(a_run_that_waited_for_the_lock_leaves_the_holders_receipt),
       TEST(a_stalled_file_system_does_not_delay_the_timeout),
       TEST(a_full_pipe_on_standard_error_still_gets_the_receipt),
       TEST(a_standard_error_that_takes_nothing_does_not_hang_the_launcher),

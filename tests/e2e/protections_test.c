@@ -102,6 +102,57 @@ static void what_the_holder_of_the_lock_plants_is_seen_after_the_wait(void)
     assert_refused(finish_job(second), 5, "leads out of the grants");
 }
 
+static void a_carve_out_that_a_run_could_make_way_for_must_exist(void)
+{
+    make_confined_shell("read_write = .\nread_only = -.git/hooks\n");
+    put_file(".git", "gitdir: elsewhere\n");
+    assert_refused(RUN("./L", "true"), 5, "must exist");
+    sh_ok("rm .git; mkdir .git; ln -s /nowhere .git/hooks");
+    assert_refused(RUN("./L", "true"), 5, "must exist");
+    make_launcher("L", FILE_WORDS, "write", "read_only = -.envrc\n");
+    assert_refused(RUN("./L", "echo x >$0", ".envrc"), 4, "fs.read_only");
+    assert_false(is_present(".envrc"));
+}
+
+static void what_a_tmpfs_covers_cannot_be_moved_out_from_under_it(void)
+{
+    need_namespaces();
+    sh_ok("mkdir -p a/secret");
+    make_confined_shell("read_write = .\ntmpfs = a/secret\n");
+    assert_exit(RUN("./L", "mv a b"), 1);
+    assert_true(is_present("a/secret"));
+}
+
+static void a_write_grant_that_a_run_has_broken_is_recorded(void)
+{
+    sh_ok("mkdir -p work/out");
+    make_confined_shell("read_write = work\nread_write = work/out\n"
+                        "[receipt]\nto = receipt\nlog = log\nsync = false\n");
+    assert_exit(RUN("./L", "rmdir work/out; ln -s out work/out"), 0);
+    assert_exit(RUN("./L", "true"), 5);
+    assert_field(get_file("receipt"), "outcome", "failed");
+    assert_contains(sh_ok("tail -n 1 log"), "work/out");
+}
+
+static void the_receipt_may_be_a_carve_out(void)
+{
+    need_namespaces();
+    put_file("receipt", "old\n");
+    for (const char *const *key = WORDS("hide", "read_only"); *key; key++) {
+        make_confined_shell("read_write = .\n%s = receipt\n[receipt]\nto = receipt\n", *key);
+        assert_exit(RUN("./L", "grep -q . receipt || (echo forged >receipt) || exit 9"), 9);
+        assert_field(get_file("receipt"), "exit_code", "9");
+        assert_field(get_file("receipt"), "not_enforced", "[]");
+    }
+}
+
+static void a_lack_of_descriptors_is_not_blamed_on_the_host(void)
+{
+    make_confined_shell("read_write = .\n");
+    for (int limit = 4; limit < 16; limit++)
+        assert_int_not_equal(sh("ulimit -n %d; exec ./L true", limit).status, 6);
+}
+
 static void a_carve_out_with_a_second_name_is_refused(void)
 {
     make_confined_shell("read_write = .\nhide = -.env\n");
@@ -218,6 +269,10 @@ TESTS(LAUNCH_TEST(only_no_such_file_excuses_an_optional_line),
       TEST(a_planted_link_does_not_lead_into_a_carve_out),
       TEST(a_planted_cover_neither_vouches_for_a_link_nor_moves),
       TEST(what_the_holder_of_the_lock_plants_is_seen_after_the_wait),
+      TEST(a_carve_out_that_a_run_could_make_way_for_must_exist),
+      TEST(what_a_tmpfs_covers_cannot_be_moved_out_from_under_it),
+      TEST(a_write_grant_that_a_run_has_broken_is_recorded), TEST(the_receipt_may_be_a_carve_out),
+      TEST(a_lack_of_descriptors_is_not_blamed_on_the_host),
       TEST(a_carve_out_with_a_second_name_is_refused),
       TEST(a_carve_out_that_was_lost_is_not_claimed),
       TEST(a_path_argument_does_not_start_with_a_tilde), TEST(under_sudo_no_record_is_relative),

@@ -133,6 +133,19 @@ static void ctrl_z_stops_the_job_and_fg_resumes_it(void)
     assert_job_control("./L");
 }
 
+static void ctrl_z_stops_a_program_that_leads_a_group_of_its_own(void)
+{
+    make_launcher("L", SHELL_POLICY);
+    put_file("job", "./L \"exec timeout 99 sh -c 'echo ready; exec sleep 99'\"\n"
+                    "echo status $?; kill -KILL %1; wait");
+    struct job *job = START_ON_TERMINAL("bash", "-m", "job");
+    await_output(job, "ready");
+    send_input(job, "\032");
+    await_output(job, "status 148");
+    finish_job(job);
+    await_no_strays();
+}
+
 static void job_control_works_in_a_pid_namespace(void)
 {
     need_landlock(1);
@@ -283,6 +296,7 @@ TESTS(LAUNCH_TEST(ctrl_c_reaches_the_program_once),
       LAUNCH_TEST(ctrl_c_reaches_a_program_in_a_new_session),
       LAUNCH_TEST(ctrl_z_stops_the_job_and_fg_resumes_it),
       LAUNCH_TEST(job_control_works_in_a_pid_namespace), LAUNCH_TEST(a_resize_reaches_the_program),
+      TEST(ctrl_z_stops_a_program_that_leads_a_group_of_its_own),
       LAUNCH_TEST(a_script_can_read_the_terminal_through_a_launcher),
       LAUNCH_TEST(a_hangup_of_the_terminal_ends_the_program),
       LAUNCH_TEST(a_program_that_traps_term_keeps_its_status),

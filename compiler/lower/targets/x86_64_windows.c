@@ -20,9 +20,9 @@ const struct target x86_64_windows_target = {
     .family_flags =
         {
             [FAMILY_GCC] = "",
-            [FAMILY_CLANG] = "",
-            [FAMILY_CROSS_CLANG] = "--target=x86_64-w64-mingw32",
-            [FAMILY_ZIG] = "-target x86_64-windows-gnu -g0",
+            [FAMILY_CLANG] = "-fdata-sections",
+            [FAMILY_CROSS_CLANG] = "--target=x86_64-w64-mingw32 -fdata-sections",
+            [FAMILY_ZIG] = "-target x86_64-windows-gnu -g0 -fdata-sections",
         },
     .link_flags = "-nostdlib -s -Wl,--entry=start_launcher,--subsystem,console,--gc-sections "
                   "-Wl,--dynamicbase,--high-entropy-va,--nxcompat -lkernel32 -lntdll",

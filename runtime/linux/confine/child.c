@@ -76,6 +76,8 @@ static bool install_with_broker(const struct plan *plan)
     chosen.listener_is_killable = listener > 0;
     if (listener == -EINVAL) /* before Linux 5.19 */
         listener = install_answers(plan, flags);
+    if (is_shortage(listener))
+        must(listener, "install the seccomp filter");
     chosen.listener = listener > 0 ? (int)listener : 0;
     return listener > 0;
 }

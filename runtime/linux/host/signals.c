@@ -42,12 +42,17 @@ void os_hold_signals(void)
     must(change_mask(SIG_BLOCK, UINT64_MAX, NULL), "hold signals");
 }
 
+bool is_ignored(int signal)
+{
+    struct kernel_sigaction present = {0};
+    return SYS(rt_sigaction, signal, NULL, &present, sizeof present.mask) < 0 ||
+           present.handler == IGNORE_SIGNAL;
+}
+
 /* Executing the program puts the default action back. */
 void catch_signal(int signal, void (*handler)(int signal))
 {
-    struct kernel_sigaction present = {0};
-    if (SYS(rt_sigaction, signal, NULL, &present, sizeof present.mask) < 0 ||
-        present.handler == IGNORE_SIGNAL || set_handler(signal, handler, NULL) < 0)
+    if (is_ignored(signal) || set_handler(signal, handler, NULL) < 0)
         return;
     are_held = false;
     change_mask(SIG_UNBLOCK, SIGNAL_BIT(signal) & ~caller_mask, NULL);

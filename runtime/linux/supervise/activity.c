@@ -17,7 +17,8 @@ static void add_times(struct activity *activity, const char *line)
     /* As proc(5) numbers the fields. The four are its own times and its reaped children's. */
     enum { STATE = 3, FIRST_TIME = 14, LAST_TIME = 17, MS_PER_TICK = 10 };
     const char *cursor = after_name(line);
-    activity->is_runnable |= *cursor == 'R' || *cursor == 'D';
+    activity->is_busy |= *cursor == 'R' || *cursor == 'D';
+    activity->is_stopped |= *cursor == 'T';
     for (int field = STATE + 1; field <= LAST_TIME && (cursor = strchr(cursor, ' ')); field++) {
         cursor++;
         if (field >= FIRST_TIME)
@@ -33,6 +34,20 @@ static void add_writes(struct activity *activity, const char *counts)
         activity->bytes_written += read_decimal(&digits);
 }
 
+/* The file starts with the number of the call in which the thread sleeps. */
+static void look_for_writer(void *context, const char *thread)
+{
+    static struct text path;
+    struct activity *activity = context;
+    char content[16];
+    const char *digits = content;
+    read_small_file(proc_file(&path, (int)read_decimal(&thread), "syscall"), content,
+                    sizeof content);
+    int64_t call = read_decimal(&digits);
+    activity->is_busy |=
+        call == CALL_write || call == CALL_writev || call == CALL_sendto || call == CALL_sendmsg;
+}
+
 struct activity measure_tree(int program)
 {
     static struct process_list list;
@@ -46,6 +61,12 @@ struct activity measure_tree(int program)
         add_times(&activity, content);
         read_small_file(proc_file(&list.path, process, "io"), content, sizeof content);
         add_writes(&activity, content);
+        os_handle threads =
+            os_open(OS_HERE, proc_file(&list.path, process, "task"), OPEN_READ | OPEN_DIRECTORY);
+        if (threads >= 0) {
+            os_list(threads, look_for_writer, &activity);
+            os_close(threads);
+        }
     }
     return activity;
 }

@@ -49,7 +49,7 @@ static void await_delegate(struct event_loop *loop, int id)
         if (signal == 0 || helper_has_ended(id, delegate.is_done, &deadline))
             return;
         if (delegate.is_prepared)
-            leave_session();
+            leave_callers_group();
         if (shared.stop_signal && !shared.front_is_dead)
             ring(shared.front);
         ring(id);
@@ -89,6 +89,8 @@ const struct error *delegate_run(struct run *run, int64_t flags, void (*prepare)
         await_delegate(&loop, (int)id);
     }
     on_failure(handler);
+    if (is_shortage(id))
+        must(id, "start a process");
     if (id < 0)
         return refusal(FAIL_START, "%s", os_error_text(id));
     if (!delegate.is_done)

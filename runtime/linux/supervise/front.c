@@ -32,6 +32,9 @@ static void relay_signals(int guardian)
     for (int64_t deadline = NO_DEADLINE;;) {
         struct siginfo info = {0};
         int signal = next_signal(&loop, deadline, &info);
+        while (shared.front == 1 && poll_child(-1, 0, NULL, NULL) > 0) {
+            /* Process 1 also inherits orphans that are not of this run. */
+        }
         if (signal == 0 ||
             (signal == SIGCHLD && helper_has_ended(guardian, shared.has_ended, &deadline)))
             return;
@@ -39,7 +42,7 @@ static void relay_signals(int guardian)
             follow_stop();
         else if (!shared.tree_has_ended)
             post_signal(signal, has_reached_group(&info));
-        else if (is_request_to_end(signal) && signal != SIGHUP)
+        else if (ends_leftovers(signal))
             shared.is_interrupted = true;
     }
 }

@@ -65,14 +65,18 @@ static void become_program(void)
 }
 
 /* In the same session the guardian would keep the caller's process group from counting as orphaned,
- * which changes what Ctrl-Z does, and makes the kernel hang the group up when the program ends. */
-void leave_session(void)
+ * which changes what Ctrl-Z does, and makes the kernel hang the group up when the program ends.
+ * But a shell's job is no orphan anyway, and a program that leaves it must not become one. */
+void leave_callers_group(void)
 {
     static bool has_left;
     if (has_left)
         return;
     has_left = true;
-    SYS0(setsid);
+    if (SYS(getpgid, 0) == shared.front && SYS(getsid, 0) != shared.front)
+        SYS(setpgid, 0, 0);
+    else
+        SYS0(setsid);
     note_pending_signals();
     allow_start();
 }
@@ -86,11 +90,12 @@ static int spawn_program(struct run *run, const struct start_hooks *hooks, bool 
     failure_handler *handler = on_failure(end_child);
     int64_t child = start_helper(CLONE_FILES | SIGCHLD, become_program, &spawning.is_underway);
     if (is_guardian)
-        leave_session();
+        leave_callers_group();
     else
         note_pending_signals();
-    if (child > 0)
-        await_change(&spawning.is_underway, true, NO_DEADLINE);
+    /* A Ctrl-Z can stop the child in its last moment, when nobody would yet follow it. */
+    while (child > 0 && !await_change(&spawning.is_underway, true, os_monotonic_us() + 100000))
+        SYS(kill, child, SIGCONT);
     on_failure(handler);
     must(child, "start a process");
     if (spawning.error.reason) {
@@ -112,7 +117,7 @@ void start_and_supervise(struct run *run, struct event_loop *loop, const struct 
     bool is_guardian = !loop->bell;
     run->caller_group = (int)must(SYS(getpgid, 0), "start a process");
     become_subreaper(run->plan);
-    if (is_guardian && SYS0(getppid) != shared.front)
+    if (is_guardian ? SYS0(getppid) != shared.front : shared.front_is_dead)
         fail(FAIL_START, "the launcher was killed before the program started");
     if (hooks->watches)
         open_event_loop(loop);

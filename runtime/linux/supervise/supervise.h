@@ -1,7 +1,7 @@
 /* Starting and supervising the program. A launch is three processes that share their memory:
  *
  * - The front is the one that the caller started. It passes signals on, and exits as the run did.
- * - The guardian is its child, in a session of its own. It starts the program, is the subreaper of
+ * - The guardian is its child, in a group of its own. It starts the program, is the subreaper of
  *   the tree, cleans up and writes the records, also when the front is killed.
  * - The witness stays in the caller's process group, and tells the front whether a signal went to
  *   that whole group.
@@ -106,13 +106,19 @@ void become_subreaper(struct plan *plan);
 
 /* In the guardian: goes where no signal to the caller's group reaches. Its first child, which must
  * stay there, has been started. */
-void leave_session(void);
+void leave_callers_group(void);
 
 /* Does what start_and_supervise does in a delegate, made with these clone flags, which first calls
  * `prepare`. Returns null; or why there could be no delegate, or what `prepare` failed with, and
  * then nothing has been started. */
 const struct error *delegate_run(struct run *run, int64_t flags, void (*prepare)(struct run *run),
                                  const struct start_hooks *hooks);
+
+/* Whether an error says that something has run out, and not that the host lacks a facility. */
+static inline bool is_shortage(int64_t error)
+{
+    return error == -EAGAIN || error == -ENOMEM || error == -EMFILE || error == -ENFILE;
+}
 
 /* Installs a seccomp program on this process, with no new privileges; returns the call's result. */
 int64_t install_filter(const struct instruction *instructions, uint32_t count, unsigned flags);

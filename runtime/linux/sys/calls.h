@@ -197,6 +197,7 @@ enum call_use {
     X(rt_sigprocmask, 14, 135)           \
     X(rt_sigreturn, 15, 139)             \
     X(pread64, 17, 67)                   \
+    X(writev, 20, 66)                    \
     X(setitimer, 38, 103)                \
     X(getpid, 39, 172)                   \
     X(pwrite64, 18, 68)                  \

@@ -27,7 +27,6 @@ static void grant_files(struct run *run)
     if (temporaries)
         temporaries->make(run);
     apply_grants(run->plan);
-    release_plan(run->plan);
 }
 
 /* Namespaces fail before the program starts, so trying again cannot run it twice. */
@@ -38,6 +37,7 @@ static void run_sandboxed(struct run *run)
     open_ruleset(run);
     for (grant_files(run); always || plan->choice.facilities & NAMESPACE_FACILITIES;
          grant_files(run)) {
+        release_plan(plan);
         struct namespace_failure failure = run_in_namespaces(run);
         if (!failure.facilities)
             return;

@@ -19,16 +19,19 @@ static int64_t write_piece(const void *context)
 /* A stream that has stalled once is not waited for again. */
 int64_t os_write_stream(os_handle stream, const void *bytes, size_t length)
 {
-    static os_handle stalled = -1;
+    static bool has_stalled;
+    static os_handle stalled;
     if (SYS(lseek, (int)stream, 0, SEEK_CUR) >= 0)
         return os_write(stream, bytes, length);
     struct piece_of_stream piece = {(int)stream, bytes, length};
     make_room_in_pipe(piece.descriptor, length);
     while (piece.length > 0) {
-        int64_t written =
-            with_time_limit(stream == stalled ? 1 : STREAM_PATIENCE_MS, write_piece, &piece);
-        if (written == -EINTR)
+        int64_t written = with_time_limit(has_stalled && stream == stalled ? 1 : STREAM_PATIENCE_MS,
+                                          write_piece, &piece);
+        if (written == -EINTR) {
+            has_stalled = true;
             stalled = stream;
+        }
         if (written < 0)
             return written == -EINTR ? -ETIMEDOUT : written;
         piece.bytes += written;

@@ -85,7 +85,7 @@ static void a_lock_is_held_until_the_tree_has_ended(void)
 
 static void a_killed_launcher_leaves_no_lock(void)
 {
-    make_launcher("L", SHELL_POLICY "[exec]\nlock = lock\n");
+    make_launcher("L", SHELL_POLICY "[exec]\nlock = lock\nlock_wait_ms = 20000\n");
     struct job *holder = START("./L", "echo held; read line");
     await_output(holder, "held");
     send_signal(holder, SIGKILL);

@@ -118,6 +118,7 @@ static void confine_child(struct run *run)
 
 static void serve_child(struct run *run, struct event_loop *loop)
 {
+    release_plan(run->plan); /* only now, when the program is not waiting for it */
     if (chosen.listener)
         start_broker(run, loop, chosen.listener, chosen.listener_is_killable);
 }

@@ -61,13 +61,16 @@ bool has_reached_group(const struct siginfo *info)
 
 void dismiss_witness(void)
 {
-    __atomic_store_n(&witness.state, WITNESS_GONE, __ATOMIC_SEQ_CST);
-    wake_waiters(&witness.state);
+    if (__atomic_exchange_n(&witness.state, WITNESS_GONE, __ATOMIC_SEQ_CST) != WITNESS_GONE)
+        wake_waiters(&witness.state);
 }
 
 /* It may have been stopped, and then would not end by itself. */
 void reap_witness(void)
 {
-    if (witness.id > 0 && SYS(kill, witness.id, SIGKILL) == 0)
-        SYS(wait4, witness.id, NULL, WAIT_ANY_KIND, NULL);
+    dismiss_witness();
+    if (witness.id <= 0)
+        return;
+    SYS(kill, witness.id, SIGKILL);
+    SYS(wait4, witness.id, NULL, WAIT_ANY_KIND, NULL);
 }

@@ -101,3 +101,9 @@ void release_memory(struct memory_mark mark)
     }
     current_block = mark.block;
 }
+
+void forget_abandoned_frames(void)
+{
+    enum { DEEPEST = 256 << 10 };
+    ASAN_UNPOISON_MEMORY_REGION((char *)__builtin_frame_address(0) - DEEPEST, DEEPEST);
+}

@@ -18,4 +18,7 @@ struct memory_mark {
 struct memory_mark mark_memory(void);
 void release_memory(struct memory_mark mark);
 
+/* Tells ASan that the stack below the caller is free, although a helper left frames there. */
+void forget_abandoned_frames(void);
+
 #endif

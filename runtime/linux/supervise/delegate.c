@@ -87,6 +87,7 @@ const struct error *delegate_run(struct run *run, int64_t flags, void (*prepare)
         shared.program = (int)id;
         describe_caller(run->result);
         await_delegate(&loop, (int)id);
+        forget_abandoned_frames();
     }
     on_failure(handler);
     if (is_shortage(id))

@@ -96,6 +96,7 @@ static int spawn_program(struct run *run, const struct start_hooks *hooks, bool 
     /* A Ctrl-Z can stop the child in its last moment, when nobody would yet follow it. */
     while (child > 0 && !await_change(&spawning.is_underway, true, os_monotonic_us() + 100000))
         SYS(kill, child, SIGCONT);
+    forget_abandoned_frames();
     on_failure(handler);
     must(child, "start a process");
     if (spawning.error.reason) {

@@ -1,7 +1,8 @@
 #include "compiler/lower/windows_rules.h"
 
 /* GNU ld keeps each function that has an unwind table, and -fdata-sections would make gcc put
- * zeroed variables into the file. libgcc supplies the probe for a frame larger than a page. */
+ * zeroed variables into the file. libgcc supplies the probe for a frame larger than a page. zig
+ * turns a plain -Oz into -Os. */
 const struct target x86_64_windows_target = {
     .name = "x86_64-windows",
     .platform = "windows",
@@ -20,9 +21,10 @@ const struct target x86_64_windows_target = {
     .family_flags =
         {
             [FAMILY_GCC] = "",
-            [FAMILY_CLANG] = "-fdata-sections",
-            [FAMILY_CROSS_CLANG] = "--target=x86_64-w64-mingw32 -fdata-sections",
-            [FAMILY_ZIG] = "-target x86_64-windows-gnu -g0 -fdata-sections",
+            [FAMILY_CLANG] = "-Oz -fdata-sections",
+            [FAMILY_CROSS_CLANG] = "--target=x86_64-w64-mingw32 -Oz -fdata-sections",
+            [FAMILY_ZIG] =
+                "-target x86_64-windows-gnu -g0 -fomit-frame-pointer -Xclang -Oz -fdata-sections",
         },
     .link_flags = "-nostdlib -s -Wl,--entry=start_launcher,--subsystem,console,--gc-sections "
                   "-Wl,--dynamicbase,--high-entropy-va,--nxcompat -lkernel32 -lntdll",

@@ -4,6 +4,7 @@
 #include "runtime/plan/plan.h"
 #include "tests/support/support.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -26,18 +27,26 @@ static const struct error *plan_of(const char *policy, const char *argument)
     return error;
 }
 
+static int count_descriptors(void)
+{
+    int count = 0;
+    for (int descriptor = 0; descriptor < 1024; descriptor++)
+        count += fcntl(descriptor, F_GETFD) >= 0;
+    return count;
+}
+
 static void making_a_plan_changes_nothing(void)
 {
     need_landlock(1);
     put_file("receipt", "old\n");
     sh_ok("mkdir out");
     const char *before = describe_tree(fixture_root());
-    const char *descriptors = sh_ok("ls /proc/%d/fd | wc -l", getpid());
+    int descriptors = count_descriptors();
     assert_null(plan_of("[exec]\nprogram = true\nlock = lock\n[args]\nform = {write:out}\n"
                         "[receipt]\nto = receipt\nlog = log\n",
                         "out/new"));
     assert_string_equal(describe_tree(fixture_root()), before);
-    assert_string_equal(sh_ok("ls /proc/%d/fd | wc -l", getpid()), descriptors);
+    assert_int_equal(count_descriptors(), descriptors);
     assert_string_equal(plan.records.log, in_test("log"));
     assert_true(may_change(&plan.grants, in_test("out/new")));
     assert_false(may_change(&plan.grants, in_test("out/other")));

@@ -69,8 +69,10 @@ void dismiss_witness(void)
 void reap_witness(void)
 {
     dismiss_witness();
-    if (witness.id <= 0)
-        return;
-    SYS(kill, witness.id, SIGKILL);
-    SYS(wait4, witness.id, NULL, WAIT_ANY_KIND, NULL);
+    for (int attempt = 0; attempt < ATTEMPTS && witness.id > 0; attempt++) {
+        SYS(kill, witness.id, SIGKILL);
+        int64_t result = SYS(wait4, witness.id, NULL, WAIT_ANY_KIND, NULL);
+        if (result > 0 || result == -ECHILD)
+            return;
+    }
 }

@@ -1,2 +1,0 @@
-array.o: /tmp/wt/ci/compiler/base/array.c compiler/base/array.h \
-  compiler/base/arena.h

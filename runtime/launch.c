@@ -26,10 +26,13 @@ static void clean_up(const struct order *order)
         launch.has_hashed_outputs = true;
         order->parts.audit->hash_outputs(&launch.records);
     }
-    if (!launch.has_cleaned_up && order->parts.temporaries) {
-        launch.has_cleaned_up = true;
+    if (launch.has_cleaned_up)
+        return;
+    launch.has_cleaned_up = true;
+    if (order->parts.sandbox && order->parts.sandbox->tidy)
+        order->parts.sandbox->tidy(&launch.run);
+    if (order->parts.temporaries)
         order->parts.temporaries->remove(&launch.run);
-    }
 }
 
 static void record(const struct plan *plan)

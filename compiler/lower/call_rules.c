@@ -6,18 +6,30 @@ const size_t call_rule_count = sizeof call_rules / sizeof *call_rules;
 
 const uint32_t first_unknown_call = 463; /* setxattrat, on every architecture */
 
-enum rule_scope { WHEN_NEVER, WHEN_FILTERED, WHEN_PORTS, WHEN_CONFINED };
+enum rule_scope {
+    WHEN_NEVER,
+    WHEN_FILTERED,
+    WHEN_LOOPBACK,
+    WHEN_TCP_JUDGED,
+    WHEN_SANDBOXED,
+    WHEN_CONFINED
+};
 
 #define RULE_SCOPE(name, scope, text) scope,
 static const enum rule_scope rule_scopes[] = {CALL_RULES(RULE_SCOPE)};
 
 bool rule_applies(const struct call_rule *rule, const struct order *order)
 {
+    bool judges_tcp = order->net_mode == NET_PORTS || order->net_mode == NET_LOOPBACK;
     switch (rule_scopes[rule->rule]) {
     case WHEN_FILTERED:
         return order->confined || order->net_mode != NET_ALLOW;
-    case WHEN_PORTS:
-        return order->net_mode == NET_PORTS;
+    case WHEN_LOOPBACK:
+        return order->net_mode == NET_LOOPBACK;
+    case WHEN_TCP_JUDGED:
+        return judges_tcp;
+    case WHEN_SANDBOXED:
+        return judges_tcp || order->confined;
     case WHEN_CONFINED:
         return order->confined;
     default:

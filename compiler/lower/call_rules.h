@@ -8,37 +8,45 @@
 #include <stddef.h>
 
 /* X(name, the orders that it applies to, what it does) */
-#define CALL_RULES(X)                                                                      \
-    X(RULE_NONE, WHEN_NEVER, "allowed")                                                    \
-    X(RULE_SOCKET, WHEN_FILTERED,                                                          \
-      "only the socket families that net.mode and the `sockets` guarantee admit")          \
-    X(RULE_SOCKET_PAIR, WHEN_FILTERED,                                                     \
-      "Unix pairs only; when confined below Landlock 9, connected ones")                   \
-    X(RULE_FAST_OPEN, WHEN_PORTS, "denied with MSG_FASTOPEN")                              \
-    X(RULE_LISTEN, WHEN_PORTS, "brokered: on a port of net.bind")                          \
-    /* A ring makes calls that no filter sees. */                                          \
-    X(RULE_RING, WHEN_FILTERED, "ENOSYS")                                                  \
-    /* The arguments lie in memory, where a filter cannot see them. */                     \
-    X(RULE_OPAQUE, WHEN_CONFINED, "ENOSYS")                                                \
-    X(RULE_ABSENT, WHEN_CONFINED, "ENOSYS")                                                \
-    X(RULE_DENIED, WHEN_CONFINED, "EPERM")                                                 \
-    X(RULE_METADATA, WHEN_CONFINED, "brokered: inside the write grants")                   \
-    X(RULE_GET_ATTRIBUTE, WHEN_CONFINED, "brokered: inside the grants")                    \
-    X(RULE_LIST_ATTRIBUTES, WHEN_CONFINED, "brokered: inside the grants")                  \
-    X(RULE_TRUNCATE, WHEN_CONFINED, "brokered below Landlock 3")                           \
-    X(RULE_OPEN, WHEN_CONFINED,                                                            \
-      "no set-uid file, no truncating without writing, no opening for ioctl alone")        \
-    X(RULE_MODE, WHEN_CONFINED, "no set-uid file")                                         \
-    X(RULE_IOCTL, WHEN_CONFINED,                                                           \
-      "no typing into the terminal; only listed commands reach a file system")             \
-    X(RULE_FCNTL, WHEN_CONFINED, "no SIGIO below Landlock 6")                              \
-    X(RULE_SIGNAL, WHEN_CONFINED, "brokered below Landlock 6: to the run's own processes") \
-    X(RULE_PIDFD_SIGNAL, WHEN_CONFINED, "ENOSYS below Landlock 6")                         \
-    X(RULE_PROCESS, WHEN_CONFINED, "brokered: on the run's own processes")                 \
-    X(RULE_PRIORITY, WHEN_CONFINED, "brokered: on the run's own processes")                \
-    X(RULE_IO_PRIORITY, WHEN_CONFINED, "brokered: on the run's own processes")             \
-    X(RULE_JOIN_GROUP, WHEN_CONFINED, "brokered: into the run's own process groups")       \
-    X(RULE_NAMESPACES, WHEN_CONFINED, "no new namespace")                                  \
+#define CALL_RULES(X)                                                                            \
+    X(RULE_NONE, WHEN_NEVER, "allowed")                                                          \
+    X(RULE_SOCKET, WHEN_FILTERED,                                                                \
+      "only the socket families that net.mode and the `sockets` guarantee admit")                \
+    X(RULE_SOCKET_PAIR, WHEN_FILTERED, "Unix pairs only")                                        \
+    X(RULE_CONNECT, WHEN_SANDBOXED, "brokered where the kernel cannot judge the address")        \
+    X(RULE_BIND, WHEN_SANDBOXED, "brokered where the kernel cannot judge the address")           \
+    X(RULE_LISTEN, WHEN_SANDBOXED, "brokered where the kernel cannot judge the address")         \
+    X(RULE_SOCKET_NAME, WHEN_LOOPBACK, "brokered without a network namespace")                   \
+    X(RULE_SOCKET_OPTION, WHEN_LOOPBACK, "brokered without a network namespace")                 \
+    X(RULE_FAST_OPEN, WHEN_TCP_JUDGED, "denied with MSG_FASTOPEN")                               \
+    /* A ring makes calls that no filter sees. */                                                \
+    X(RULE_RING, WHEN_FILTERED, "ENOSYS")                                                        \
+    /* The arguments lie in memory, where a filter cannot see them. */                           \
+    X(RULE_OPAQUE, WHEN_CONFINED, "ENOSYS")                                                      \
+    X(RULE_ABSENT, WHEN_CONFINED, "ENOSYS")                                                      \
+    X(RULE_DENIED, WHEN_CONFINED, "EPERM")                                                       \
+    X(RULE_METADATA, WHEN_CONFINED, "inside the write grants: by read-only mounts, or brokered") \
+    X(RULE_OWNER, WHEN_CONFINED, "inside the write grants: by read-only mounts, or brokered")    \
+    X(RULE_GET_ATTRIBUTE, WHEN_CONFINED, "brokered: inside the grants")                          \
+    X(RULE_LIST_ATTRIBUTES, WHEN_CONFINED, "brokered: inside the grants")                        \
+    X(RULE_TRUNCATE, WHEN_CONFINED, "brokered below Landlock 3, without read-only mounts")       \
+    X(RULE_OPEN, WHEN_CONFINED,                                                                  \
+      "no set-uid file, no truncating without writing, no opening for ioctl alone")              \
+    X(RULE_MODE, WHEN_CONFINED, "no set-uid file")                                               \
+    X(RULE_PRIVATE_NAME, WHEN_CONFINED, "brokered without namespaces: the run's own /dev/shm")   \
+    X(RULE_SYSTEM_V, WHEN_CONFINED, "brokered without namespaces: the run's own objects")        \
+    X(RULE_DUMPABLE, WHEN_CONFINED, "stays dumpable where the broker could not read it")         \
+    X(RULE_IOCTL, WHEN_CONFINED,                                                                 \
+      "no typing into the terminal; only listed commands reach a file system")                   \
+    X(RULE_FCNTL, WHEN_CONFINED, "SIGIO only to the run's own processes")                        \
+    X(RULE_KILL, WHEN_CONFINED, "brokered below Landlock 6: to the run's own processes")         \
+    X(RULE_SIGNAL, WHEN_CONFINED, "brokered below Landlock 6: to the run's own processes")       \
+    X(RULE_PIDFD_SIGNAL, WHEN_CONFINED, "ENOSYS below Landlock 6, without a PID namespace")      \
+    X(RULE_PROCESS, WHEN_CONFINED, "brokered: on the run's own processes")                       \
+    X(RULE_PRIORITY, WHEN_CONFINED, "brokered: on the run's own processes")                      \
+    X(RULE_IO_PRIORITY, WHEN_CONFINED, "brokered: on the run's own processes")                   \
+    X(RULE_JOIN_GROUP, WHEN_CONFINED, "brokered: into the run's own process groups")             \
+    X(RULE_NAMESPACES, WHEN_CONFINED, "no new namespace")                                        \
     X(RULE_SECCOMP, WHEN_CONFINED, "no listener")
 
 #define RULE_NAME(name, scope, text) name,

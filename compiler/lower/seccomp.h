@@ -7,7 +7,7 @@
 enum architecture { ARCHITECTURE_X86_64, ARCHITECTURE_AARCH64 };
 
 /* No program is longer. */
-#define FILTER_CAPACITY 512
+#define FILTER_CAPACITY 768
 
 /* Builds the program in `storage`; it is empty if the order needs none. Reads `confined`,
  * `net_mode`, and the grants and descriptors that may give the program a device. */

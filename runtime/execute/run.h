@@ -39,6 +39,7 @@ void remove_scratch(struct run *run);
 struct sandbox_part {
     void (*survey)(const struct order *order, struct host_survey *host);
     void (*run)(struct run *run);
+    void (*tidy)(struct run *run); /* once the tree has ended, however that came about; or null */
 };
 
 /* Calls `proceed`, which ends by os_end_launch. If the platform can, it does so in such a way that

@@ -10,10 +10,11 @@ static const struct means linux_means[] = {
     {GUARANTEE_NETWORK, TRAIT_NO_NETWORK, HAS_SECCOMP, "seccomp"},
     {GUARANTEE_NETWORK, TRAIT_LOOPBACK, HAS_OWN_NETWORK | HAS_SECCOMP,
      "a network namespace and seccomp"},
+    {GUARANTEE_NETWORK, TRAIT_LOOPBACK, HAS_SECCOMP | HAS_BROKER, "seccomp and the broker"},
     /* Landlock misses a listen that picks its own port, so the broker must see the socket. */
-    {GUARANTEE_NETWORK, TRAIT_PORTS, PORT_RULES | HAS_BROKER | HAS_PIDFD_GETFD,
-     "Landlock, seccomp and the broker"},
+    {GUARANTEE_NETWORK, TRAIT_PORTS, PORT_RULES | HAS_BROKER, "Landlock, seccomp and the broker"},
     {GUARANTEE_NETWORK, TRAIT_PORTS | TRAIT_NEVER_LISTENS, PORT_RULES, "Landlock and seccomp"},
+    {GUARANTEE_NETWORK, TRAIT_PORTS, HAS_SECCOMP | HAS_BROKER, "seccomp and the broker"},
 
     {GUARANTEE_FILES, 0, HAS_LANDLOCK | HAS_LANDLOCK_DEVICES, "Landlock %s"},
     {GUARANTEE_FILES, 0, CONFINING | HAS_LANDLOCK_TRUNCATE, "Landlock %s and seccomp"},
@@ -25,6 +26,7 @@ static const struct means linux_means[] = {
     {GUARANTEE_METADATA, TRAIT_KEEPS_NO_FILES, CONFINING, "seccomp; denied inside the grants too"},
 
     {GUARANTEE_SOCKETS, 0, HAS_LANDLOCK_SOCKETS | HAS_SECCOMP, "Landlock and seccomp"},
+    {GUARANTEE_SOCKETS, 0, HAS_SECCOMP | HAS_BROKER, "seccomp and the broker"},
     {GUARANTEE_SOCKETS, TRAIT_NO_SOCKET_GRANT, HAS_SECCOMP, "seccomp; connected pairs only"},
 
     /* Without Landlock other processes could be traced. */

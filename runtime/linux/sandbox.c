@@ -1,9 +1,10 @@
 /* All that a Linux launch has beyond a plain gate. */
+#include "runtime/linux/broker/broker.h"
 #include "runtime/linux/mount/mount.h"
 
 static bool uses_broker(const struct order *order)
 {
-    return order->confined || order->net_mode == NET_PORTS;
+    return order->confined || order->net_mode == NET_PORTS || order->net_mode == NET_LOOPBACK;
 }
 
 static void survey_sandbox(const struct order *order, struct host_survey *host)
@@ -11,7 +12,7 @@ static void survey_sandbox(const struct order *order, struct host_survey *host)
     survey_landlock(host);
     if (order->namespaces == NAMESPACES_NEVER)
         note_absence(host, NAMESPACE_FACILITIES, "sandbox.namespaces is never", "allow them");
-    if (order->net_mode == NET_PORTS && SYS(pidfd_getfd, -1, 0, 0) != -EBADF)
+    if (uses_broker(order) && SYS(pidfd_getfd, -1, 0, 0) != -EBADF)
         note_absence(host, HAS_PIDFD_GETFD, "net.bind needs pidfd_getfd, which is forbidden",
                      "allow that call (in Docker, add CAP_SYS_PTRACE)");
     /* With hide_processes the run gets a /proc of its own. */
@@ -52,4 +53,10 @@ static void run_sandboxed(struct run *run)
     start_and_supervise(run, &(struct event_loop){0}, &confining_hooks);
 }
 
-const struct sandbox_part sandbox_part = {survey_sandbox, run_sandboxed};
+static void tidy_sandbox(struct run *run)
+{
+    (void)run;
+    remove_system_v_objects();
+}
+
+const struct sandbox_part sandbox_part = {survey_sandbox, run_sandboxed, tidy_sandbox};

@@ -11,7 +11,8 @@ static const char system_headers[] =
     "dirent.h elf.h errno.h fcntl.h limits.h net/if.h netinet/in.h poll.h sched.h signal.h stddef.h "
     "stdint.h sys/file.h sys/ioctl.h sys/mman.h sys/prctl.h sys/random.h sys/resource.h "
     "sys/socket.h sys/stat.h sys/syscall.h sys/time.h sys/uio.h sys/utsname.h sys/wait.h time.h "
-    "sys/vfs.h linux/fiemap.h linux/magic.h "
+    "sys/vfs.h sys/un.h sys/epoll.h sys/ipc.h sys/shm.h sys/sem.h sys/msg.h netinet/ip.h "
+    "netinet/tcp.h linux/fiemap.h linux/magic.h "
     "unistd.h linux/audit.h linux/btrfs.h linux/capability.h linux/close_range.h linux/filter.h "
     "linux/fs.h linux/fsverity.h linux/landlock.h linux/mount.h linux/msdos_fs.h linux/netlink.h "
     "linux/openat2.h linux/seccomp.h";
@@ -110,7 +111,7 @@ static void check_architecture(const char *name, int column)
     for (char *file = strtok(textf("%s", system_headers), " "); file; file = strtok(NULL, " "))
         (void)fprintf(out, "#include <%s>\n", file);
     (void)fprintf(out, "%s#define SAME(a, b) _Static_assert((a) == (b), #a);\n", aliases);
-    for (const char *const *file = WORDS("kernel", name); *file; file++) {
+    for (const char *const *file = WORDS("kernel", "sockets", "ipc", name); *file; file++) {
         const char *header = get_file(in_source(textf("runtime/linux/sys/%s.h", *file)));
         check_constants(out, header);
         check_structures(out, header);

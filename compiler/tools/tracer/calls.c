@@ -48,7 +48,8 @@ static const char *forbidden_call(const struct call_rule *rule, const struct tra
         return !error || error == EPERM ? "a new namespace" : NULL;
     if (error != EPERM)
         return NULL;
-    if (rule->rule == RULE_SIGNAL && could_be_signalled((pid_t)call->arguments[0]))
+    if ((rule->rule == RULE_KILL || rule->rule == RULE_SIGNAL) &&
+        could_be_signalled((pid_t)call->arguments[0]))
         return "a signal to a process outside the run";
     if (rule->rule == RULE_JOIN_GROUP && getpgid((pid_t)call->arguments[1]) > 0)
         return "joining a process group outside the run";

@@ -4,22 +4,6 @@
  * are unsupported, would make programs stop asking about the whole file system. */
 #include "runtime/linux/broker/target.h"
 
-/* The file is opened before the check, so that it cannot be the memory of a process that has taken
- * the thread's id since. */
-static int64_t write_memory(const struct request *request, uint64_t address, const char *bytes,
-                            int64_t length)
-{
-    int64_t memory =
-        SYS(openat, AT_FDCWD, proc_path(request->thread, "mem", -1), O_WRONLY | O_CLOEXEC, 0);
-    if (memory < 0)
-        return -EPERM;
-    int64_t result = -EPERM;
-    if (is_still_waiting(request))
-        result = SYS(pwrite64, memory, bytes, length, address) == length ? length : -EFAULT;
-    os_close(memory);
-    return result;
-}
-
 static int64_t query_attributes(const struct request *request, const struct brokered_call *call,
                                 struct target *target, int64_t nothing)
 {
@@ -43,7 +27,7 @@ static int64_t query_attributes(const struct request *request, const struct brok
     /* Most files have no attributes, and then the grants make no difference. */
     if (result == nothing || !lies_in_any_grant(request, target))
         return nothing;
-    return result > 0 && room > 0 ? write_memory(request, buffer, found, result) : result;
+    return result > 0 && room > 0 ? write_memory(request, buffer, found, (size_t)result) : result;
 }
 
 int64_t answer_attribute_query(const struct request *request, const struct brokered_call *call)

@@ -8,7 +8,7 @@ static struct {
     bool is_killable;
     int own_descriptors; /* 0 if the broker cannot work, and denies all */
     struct seccomp_notif call;
-    struct text path;
+    uint32_t socket_duties;
 } broker;
 
 bool is_still_waiting(const struct request *request)
@@ -31,57 +31,27 @@ void send_answer(const struct request *request, int64_t answer)
     }
 }
 
-const char *proc_path(int thread, const char *name, int descriptor)
+static int64_t put_descriptor(const struct request *request, int64_t descriptor, int64_t flags,
+                              uint32_t manner)
 {
-    proc_file(&broker.path, thread, name);
-    if (descriptor >= 0) {
-        text_put(&broker.path, "/");
-        text_number(&broker.path, (uint32_t)descriptor, 1);
-    }
-    return broker.path.bytes;
+    struct seccomp_notif_addfd addition = {.id = request->id,
+                                           .flags = manner,
+                                           .srcfd = (uint32_t)descriptor,
+                                           .newfd_flags = (uint32_t)flags & O_CLOEXEC};
+    return SYS(ioctl, broker.listener, SECCOMP_IOCTL_NOTIF_ADDFD, &addition);
 }
 
-int64_t status_number(int thread, const char *label)
+int64_t add_descriptor(const struct request *request, int64_t descriptor, int64_t flags)
 {
-    char status[512] = "";
-    int64_t result = read_small_file(proc_path(thread, "status", -1), status, sizeof status);
-    /* The kernel escapes any newline in the thread's name, so no line can be forged. */
-    for (const char *line = strchr(status, '\n'); line; line = strchr(line + 1, '\n')) {
-        const char *digits = after_prefix(line + 1, label);
-        if (digits)
-            return read_decimal(&digits);
-    }
-    return result == -ENOENT ? -ESRCH : -EPERM;
+    return put_descriptor(request, descriptor, flags, 0);
 }
 
-int64_t read_memory(const struct request *request, uint64_t address, void *bytes, size_t length)
+int64_t answer_with_descriptor(const struct request *request, int64_t descriptor, int64_t flags)
 {
-    struct iovec here = {(uintptr_t)bytes, length}, there = {address, length};
-    int64_t got = SYS(process_vm_readv, request->thread, &here, 1, &there, 1, 0);
-    if (got < 0 && got != -EFAULT) { /* this goes by the file-system ids, which are the program's */
-        os_handle memory = os_open(OS_HERE, proc_path(request->thread, "mem", -1), OPEN_READ);
-        if (memory < 0)
-            return -EPERM;
-        got = os_read_at(memory, bytes, length, (int64_t)address);
-        os_close(memory);
-    }
-    return got == (int64_t)length ? 0 : -EFAULT;
-}
-
-int64_t read_string(const struct request *request, uint64_t address, char *string, size_t size)
-{
-    enum { PIECE = 256 }; /* aligned pieces never cross into a page that may be unmapped */
-    for (size_t have = 0; have < size;) {
-        size_t piece = PIECE - (address + have) % PIECE;
-        size_t end = have + piece < size ? have + piece : size;
-        int64_t result = read_memory(request, address + have, string + have, end - have);
-        if (result < 0)
-            return result;
-        for (; have < end; have++)
-            if (!string[have])
-                return 0;
-    }
-    return -ENAMETOOLONG;
+    int64_t result = put_descriptor(request, descriptor, flags, SECCOMP_ADDFD_FLAG_SEND);
+    if (result == -EINVAL) /* before Linux 5.14 */
+        return add_descriptor(request, descriptor, flags);
+    return result < 0 ? result : ANSWER_SENT;
 }
 
 struct numbers list_run(void)
@@ -90,12 +60,12 @@ struct numbers list_run(void)
     return list_descendants(&list);
 }
 
-static bool set_file_ids(int64_t uid, int64_t gid)
+/* A socket's peer sees the effective ids. The real ones keep the program from signalling this. */
+static bool set_effective_ids(int64_t uid, int64_t gid)
 {
-    SYS(setfsgid, gid);
-    SYS(setfsuid, uid);
+    bool are_set = SYS(setresgid, -1, gid, -1) == 0 && SYS(setresuid, -1, uid, -1) == 0;
     protect_launcher(); /* changing ids has undone it */
-    return SYS(setfsgid, -1) == gid && SYS(setfsuid, -1) == uid;
+    return are_set;
 }
 
 /* Ids and capabilities are a thread's own. Beyond the program's rights, the broker keeps those to
@@ -105,7 +75,7 @@ static bool take_program_rights(const struct plan *plan)
     const struct identity *user = &plan->user;
     struct capabilities sets = own_capabilities();
     if (user->differs && (SYS(setgroups, user->group_count, user->groups) < 0 ||
-                          !set_file_ids(user->uid, user->gid)))
+                          !set_effective_ids(user->uid, user->gid)))
         return false;
     sets.effective &=
         program_capabilities(plan) | CAPABILITY(CAP_SYS_PTRACE) | CAPABILITY(CAP_KILL);
@@ -139,7 +109,8 @@ static struct request received_request(void)
                             .number = call->data.nr,
                             .arguments = call->data.args,
                             .is_killable = broker.is_killable,
-                            .own_descriptors = broker.own_descriptors};
+                            .own_descriptors = broker.own_descriptors,
+                            .socket_duties = broker.socket_duties};
 }
 
 static void be_broker(void)
@@ -184,8 +155,10 @@ static bool take_first_call(int listener, int events)
     return true;
 }
 
-void start_broker(const struct run *run, struct event_loop *loop, int listener, bool killable)
+void start_broker(const struct run *run, struct event_loop *loop, int listener, bool killable,
+                  uint32_t socket_duties)
 {
+    broker.socket_duties = socket_duties;
     broker.run = run;
     broker.listener = listener;
     broker.is_killable = killable;

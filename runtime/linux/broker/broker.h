@@ -26,11 +26,13 @@ struct request {
     const uint64_t *arguments;
     bool is_killable;    /* no ordinary signal interrupts the thread while it waits */
     int own_descriptors; /* the supervisor's /proc/self/fd */
+    uint32_t socket_duties;
 };
 
 /* Has the calls that the filter sends to `listener` answered, by a thread that the first of them
  * starts. `killable` says that no ordinary signal interrupts a call while it is being answered. */
-void start_broker(const struct run *run, struct event_loop *loop, int listener, bool killable);
+void start_broker(const struct run *run, struct event_loop *loop, int listener, bool killable,
+                  uint32_t socket_duties);
 
 /* The run's own tmpfs mounts, by device number: every file on them is the program's. */
 void note_own_tmpfs(uint64_t device);
@@ -43,6 +45,13 @@ struct numbers list_run(void);
 bool is_still_waiting(const struct request *request);
 void send_answer(const struct request *request, int64_t answer);
 
+/* Gives the waiting thread a copy of a descriptor, closed on exec if `flags` has O_CLOEXEC; returns
+ * the copy's number or an error. */
+int64_t add_descriptor(const struct request *request, int64_t descriptor, int64_t flags);
+
+/* The same, as the call's result. Returns the answer that is left to send. */
+int64_t answer_with_descriptor(const struct request *request, int64_t descriptor, int64_t flags);
+
 /* Returns a path under /proc for the requesting thread, which lasts until the next call. */
 const char *proc_path(int thread, const char *name, int descriptor);
 
@@ -50,16 +59,28 @@ const char *proc_path(int thread, const char *name, int descriptor);
 int64_t read_memory(const struct request *request, uint64_t address, void *bytes, size_t length);
 int64_t read_string(const struct request *request, uint64_t address, char *string, size_t size);
 
+/* Returns `length`, or an error as above. */
+int64_t write_memory(const struct request *request, uint64_t address, const void *bytes,
+                     size_t length);
+
 /* Returns the answer to any request. */
 int64_t answer_request(const struct request *request);
 
 /* The parts of that, for each kind of call. */
 int64_t answer_file_call(const struct request *request, const struct brokered_call *call);
 int64_t answer_process_call(const struct request *request, const struct brokered_call *call);
-int64_t answer_listen(const struct request *request);
+int64_t answer_socket_call(const struct request *request, const struct brokered_call *call);
 int64_t answer_attribute_query(const struct request *request, const struct brokered_call *call);
 int64_t answer_join_group(const struct request *request);
 int64_t answer_set_foreground(const struct request *request);
+
+int64_t answer_private_file_call(const struct request *request, const struct brokered_call *call);
+int64_t answer_system_v_call(const struct request *request);
+int64_t answer_signal_owner_call(const struct request *request, const struct brokered_call *call);
+
+/* Removes the System V objects that the broker has made. Any process of the launcher may call it,
+ * once the tree has ended. */
+void remove_system_v_objects(void);
 
 /* Returns 0 if a process or thread is one of the run's; else ESRCH, or EPERM. */
 int64_t check_in_run(int process);

@@ -13,11 +13,22 @@ static int64_t answer_brokered_call(const struct request *request, const struct 
         return -EPERM;
     if (call->use == USE_CONTROL && (uint32_t)request->arguments[1] == TIOCSPGRP)
         return answer_set_foreground(request);
+    if (call->use == USE_CONTROL && (uint32_t)request->arguments[1] == FIOASYNC)
+        return answer_signal_owner_call(request, call);
+    if (call->use >= USE_MAKE_SOCKET && call->use <= USE_SET_OPTION)
+        return answer_socket_call(request, call);
     switch (call->use) {
+    case USE_OPEN:
+    case USE_REMOVE:
+    case USE_LINK:
+        return answer_private_file_call(request, call);
+    case USE_SYSTEM_V:
+        return answer_system_v_call(request);
+    case USE_SET_FLAGS:
+    case USE_CLONE:
+        return answer_signal_owner_call(request, call);
     case USE_JOIN_GROUP:
         return answer_join_group(request);
-    case USE_LISTEN:
-        return answer_listen(request);
     case USE_PROCESS:
     case USE_KILL:
         return answer_process_call(request, call);

@@ -25,8 +25,9 @@ static int64_t continue_if_unix(const struct request *request)
                                                                              : -EACCES;
 }
 
-int64_t answer_listen(const struct request *request)
+int64_t answer_socket_call(const struct request *request, const struct brokered_call *call)
 {
+    (void)call;
     const struct order *order = request->plan->order;
     int64_t process = SYS(pidfd_open, status_number(request->thread, "Tgid:\t"), 0);
     int64_t socket = process < 0 ? process : SYS(pidfd_getfd, process, request->arguments[0], 0);

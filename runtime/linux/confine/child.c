@@ -1,69 +1,22 @@
 /* What the child does to itself before it executes the program. */
 #include "runtime/linux/broker/broker.h"
 #include "runtime/linux/confine/confine.h"
-#include "runtime/linux/sys/verdict.h"
 
 static struct {
     int listener; /* 0 if there is no broker */
     bool listener_is_killable;
 } chosen;
 
-static bool is_lacking(const struct plan *plan, enum guarantee guarantee)
-{
-    return plan->choice.lacking & guarantee;
-}
-
-static uint32_t answer_for(const struct plan *plan, enum verdict verdict, bool brokered)
-{
-    const uint32_t allow = SECCOMP_RET_ALLOW, deny = SECCOMP_RET_ERRNO;
-    const uint32_t broker = brokered ? SECCOMP_RET_USER_NOTIF : deny | EPERM;
-    uint32_t host = plan->host.facilities;
-    bool truncation = host & HAS_LANDLOCK_TRUNCATE, scoped = landlock_scopes_signals();
-    bool reads_anywhere = is_lacking(plan, GUARANTEE_FILES);
-    /* The kernel keeps job control inside a session, so a new one needs no guard. */
-    bool joins_any_group = plan->order->new_session || is_lacking(plan, GUARANTEE_SIGNALS);
-    switch (verdict) {
-    case VERDICT_METADATA:
-        return !brokered && is_lacking(plan, GUARANTEE_METADATA) ? allow : broker;
-    case VERDICT_GET_ATTRIBUTE:
-        return reads_anywhere ? allow : brokered ? broker : deny | ENODATA;
-    case VERDICT_LIST_ATTRIBUTES: /* with no error number, the call returns 0 */
-        return reads_anywhere ? allow : brokered ? broker : deny;
-    case VERDICT_JOIN_GROUP:
-        return joins_any_group ? allow : broker;
-    case VERDICT_SET_FOREGROUND:
-        return joins_any_group ? allow : brokered ? broker : deny | ENOTTY;
-    case VERDICT_GET_FOREGROUND:
-        return joins_any_group || brokered ? allow : deny | ENOTTY;
-    case VERDICT_TRUNCATE:
-        return truncation ? allow : broker;
-    case VERDICT_TRUNCATING_READ:
-        return truncation ? allow : deny | EACCES;
-    case VERDICT_SIGNAL:
-        return scoped ? allow : broker;
-    case VERDICT_OWNER_SIGNAL:
-        return scoped ? allow : deny | EPERM;
-    case VERDICT_PIDFD_SIGNAL:
-        return scoped ? allow : deny | ENOSYS;
-    case VERDICT_UNIX_SOCKET:
-        return host & HAS_LANDLOCK_SOCKETS || is_lacking(plan, GUARANTEE_SOCKETS) ? allow
-                                                                                  : deny | EACCES;
-    case VERDICT_LISTEN:
-        return is_lacking(plan, GUARANTEE_NETWORK) ? allow : broker;
-    default:
-        return broker;
-    }
-}
-
 static int64_t install_answers(const struct plan *plan, unsigned flags)
 {
     const struct filter *filter = &plan->order->filter;
+    struct circumstances circumstances = {plan, flags != 0, reaches_terminal()};
     struct instruction *program = allocate(filter->count * sizeof *program);
     for (uint32_t i = 0; i < filter->count; i++) {
         program[i] = filter->instructions[i];
         if (program[i].code == BPF_RET && program[i].operand & VERDICT_MARK)
             program[i].operand =
-                answer_for(plan, (enum verdict)(program[i].operand & ~VERDICT_MARK), flags != 0);
+                answer_for(&circumstances, (enum verdict)(program[i].operand & ~VERDICT_MARK));
     }
     return install_filter(program, filter->count, flags);
 }
@@ -112,7 +65,7 @@ static void confine_child(struct run *run)
     struct plan *plan = run->plan;
     if (plan->order->confined)
         drop_capabilities(plan);
-    enforce_landlock();
+    enforce_landlock(plan);
     install_seccomp(plan); /* last: it would forbid the steps above */
 }
 
@@ -120,7 +73,8 @@ static void serve_child(struct run *run, struct event_loop *loop)
 {
     release_plan(run->plan); /* only now, when the program is not waiting for it */
     if (chosen.listener)
-        start_broker(run, loop, chosen.listener, chosen.listener_is_killable);
+        start_broker(run, loop, chosen.listener, chosen.listener_is_killable,
+                     socket_duties(run->plan));
 }
 
 const struct start_hooks confining_hooks = {true, confine_child, serve_child};

@@ -3,6 +3,7 @@
 #define POSTERN_LINUX_CONFINE_H
 
 #include "runtime/linux/supervise/supervise.h"
+#include "runtime/linux/sys/verdict.h"
 
 /* Takes from the host what its Landlock is too old for, and sets its `version`. */
 void survey_landlock(struct host_survey *host);
@@ -21,11 +22,46 @@ int64_t grant_exactly(const char *path, enum path_rule_kind kind);
 bool landlock_scopes_signals(void);
 
 /* In the child. */
-void enforce_landlock(void);
+void enforce_landlock(const struct plan *plan);
 
 /* Calls `visit` for each descriptor that the program inherits, with its F_GETFL flags. */
 void for_each_stream(const struct run *run,
                      void (*visit)(const struct run *run, int descriptor, int64_t flags));
+
+/* What decides the answers of the seccomp program. */
+struct circumstances {
+    const struct plan *plan;
+    bool has_broker;
+    bool reaches_terminal; /* the program can use one that is not the run's own */
+};
+
+/* Returns what the filter is to return in place of a verdict. */
+uint32_t answer_for(const struct circumstances *given, enum verdict verdict);
+uint32_t answer_for_socket(const struct circumstances *given, enum verdict verdict);
+
+/* Returns what a broker has to do about sockets in this launch, as a mask of enum socket_duty. */
+uint32_t socket_duties(const struct plan *plan);
+
+bool reaches_terminal(void);
+
+static inline bool is_lacking(const struct plan *plan, enum guarantee guarantee)
+{
+    return plan->choice.lacking & guarantee;
+}
+
+/* Whether the program may use Unix sockets with no check by the broker. */
+static inline bool kernel_guards_sockets(const struct plan *plan)
+{
+    const struct means *means = means_of(&plan->choice, GUARANTEE_SOCKETS);
+    return !means || means->facilities & (HAS_LANDLOCK_SOCKETS | HAS_OWN_ROOT);
+}
+
+/* Whether the broker, and no network namespace, keeps the loopback private. */
+static inline bool brokers_loopback(const struct plan *plan)
+{
+    const struct means *means = means_of(&plan->choice, GUARANTEE_NETWORK);
+    return plan->order->net_mode == NET_LOOPBACK && means && means->facilities & HAS_BROKER;
+}
 
 /* They confine the child, and have the broker answer it. */
 extern const struct start_hooks confining_hooks;

@@ -172,10 +172,26 @@ void apply_grants(const struct plan *plan)
     }
 }
 
-void enforce_landlock(void)
+static void enforce_ruleset(int64_t ruleset)
 {
-    if (!landlock.ruleset)
-        return;
     must(SYS(prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "give up new privileges");
-    must(SYS(landlock_restrict_self, landlock.ruleset, 0), "enforce the Landlock ruleset");
+    must(SYS(landlock_restrict_self, ruleset, 0), "enforce the Landlock ruleset");
+}
+
+/* Then the broker can let the connect of a Unix socket continue, whatever is put in its place. */
+static void leave_tcp_to_broker(void)
+{
+    struct landlock_ruleset_attr handled = {.handled_access_net = LANDLOCK_ACCESS_NET_CONNECT_TCP};
+    int64_t ruleset = must(SYS(landlock_create_ruleset, &handled, sizeof handled, 0),
+                           "create the Landlock ruleset");
+    enforce_ruleset(ruleset);
+    os_close(ruleset);
+}
+
+void enforce_landlock(const struct plan *plan)
+{
+    if (landlock.ruleset)
+        enforce_ruleset(landlock.ruleset);
+    if (brokers_loopback(plan) && plan->host.facilities & HAS_LANDLOCK_PORTS)
+        leave_tcp_to_broker();
 }

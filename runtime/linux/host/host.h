@@ -13,15 +13,26 @@ enum facility {
     HAS_LANDLOCK_PORTS = 1 << 3,
     HAS_LANDLOCK_DEVICES = 1 << 4,
     HAS_LANDLOCK_SOCKETS = 1 << 5,
-    HAS_SECCOMP = 1 << 6,
-    HAS_BROKER = 1 << 7, /* a seccomp listener of the launch's own, and /proc */
-    HAS_PIDFD_GETFD = 1 << 8,
-    HAS_MOUNTS = 1 << 9, /* this and the next two come from namespaces */
-    HAS_OWN_PIDS = 1 << 10,
-    HAS_OWN_NETWORK = 1 << 11,
-    ALL_FACILITIES = (1 << 12) - 1,
-    NAMESPACE_FACILITIES = HAS_MOUNTS | HAS_OWN_PIDS | HAS_OWN_NETWORK
+    HAS_LANDLOCK_SCOPES = 1 << 6,
+    HAS_SECCOMP = 1 << 7,
+    HAS_BROKER = 1 << 8, /* a seccomp listener of the launch's own, and /proc */
+    HAS_PIDFD_GETFD = 1 << 9,
+    /* The rest come from namespaces. */
+    HAS_MOUNTS = 1 << 10, /* and IPC objects of its own */
+    HAS_OWN_PIDS = 1 << 11,
+    HAS_OWN_NETWORK = 1 << 12,
+    HAS_OWN_ROOT = 1 << 13,       /* which holds only the grants */
+    HAS_READ_ONLY_TREE = 1 << 14, /* the host's, but for the write grants */
+    ALL_FACILITIES = (1 << 15) - 1,
+    MOUNT_FACILITIES = HAS_MOUNTS | HAS_OWN_ROOT | HAS_READ_ONLY_TREE,
+    NAMESPACE_FACILITIES = MOUNT_FACILITIES | HAS_OWN_PIDS | HAS_OWN_NETWORK
 };
+
+/* Whether the means that were chosen take any of these facilities. */
+static inline bool uses(const struct plan *plan, uint32_t facilities)
+{
+    return plan->choice.facilities & facilities;
+}
 
 /* Signals */
 

@@ -1,10 +1,11 @@
 /* The launcher's own process, and what it can learn of its host. */
 #include "runtime/linux/host/host.h"
+#include "runtime/linux/sys/verdict.h"
 
 /* Keeps the program out of /proc/$PPID/environ and of the launcher's memory. */
 int64_t protect_launcher(void)
 {
-    return SYS(prctl, PR_SET_DUMPABLE, 0);
+    return SYS(prctl, PR_SET_DUMPABLE, 0, LAUNCHER_MARK);
 }
 
 void *os_map(size_t size)

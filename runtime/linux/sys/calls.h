@@ -47,8 +47,14 @@ enum call_use {
     USE_CONNECT,
     USE_BIND,
     USE_LISTEN,
+    USE_MAKE_PAIR,
+    USE_NAME_SOCKET, /* asks for its own address */
+    USE_SET_OPTION,
     USE_SEND_TO,
     USE_SEND_MESSAGE,
+    USE_SYSTEM_V,
+    USE_SET_FLAGS, /* whatever the command of fcntl says */
+    USE_CLONE,
     USE_JOIN_GROUP,
     USE_PROCESS, /* signals, limits or schedules one process */
     USE_KILL     /* signals a process, or a group */
@@ -60,10 +66,10 @@ enum call_use {
     X(fchmod, 91, 52, RULE_METADATA, USE_SET_MODE, "dm")                       \
     X(fchmodat, 268, 53, RULE_METADATA, USE_SET_MODE, "dpm")                   \
     X(fchmodat2, 452, 452, RULE_METADATA, USE_SET_MODE, "dpmf")                \
-    X(chown, 92, NO_CALL(92), RULE_METADATA, USE_SET_OWNER, "p")               \
-    X(lchown, 94, NO_CALL(94), RULE_METADATA, USE_SET_OWNER, "l")              \
-    X(fchown, 93, 55, RULE_METADATA, USE_SET_OWNER, "d")                       \
-    X(fchownat, 260, 54, RULE_METADATA, USE_SET_OWNER, "dp--f")                \
+    X(chown, 92, NO_CALL(92), RULE_OWNER, USE_SET_OWNER, "p")                  \
+    X(lchown, 94, NO_CALL(94), RULE_OWNER, USE_SET_OWNER, "l")                 \
+    X(fchown, 93, 55, RULE_OWNER, USE_SET_OWNER, "d")                          \
+    X(fchownat, 260, 54, RULE_OWNER, USE_SET_OWNER, "dp--f")                   \
     X(utime, 132, NO_CALL(132), RULE_METADATA, USE_SET_SECONDS, "p")           \
     X(utimes, 235, NO_CALL(235), RULE_METADATA, USE_SET_MICROSECONDS, "p")     \
     X(futimesat, 261, NO_CALL(261), RULE_METADATA, USE_SET_MICROSECONDS, "dp") \
@@ -80,9 +86,34 @@ enum call_use {
     X(llistxattr, 195, 12, RULE_LIST_ATTRIBUTES, USE_LIST_ATTRIBUTES, "l-n")   \
     X(truncate, 76, 45, RULE_TRUNCATE, USE_SET_LENGTH, "p")                    \
     X(ioctl, 16, 29, RULE_IOCTL, USE_CONTROL, "d")                             \
+    X(socket, 41, 198, RULE_SOCKET, USE_MAKE_SOCKET, "")                       \
+    X(socketpair, 53, 199, RULE_SOCKET_PAIR, USE_MAKE_PAIR, "")                \
+    X(connect, 42, 203, RULE_CONNECT, USE_CONNECT, "")                         \
+    X(bind, 49, 200, RULE_BIND, USE_BIND, "")                                  \
+    X(open, 2, NO_CALL(2), RULE_OPEN, USE_OPEN, "pom")                         \
+    X(openat, 257, 56, RULE_OPEN, USE_OPEN, "dpom")                            \
+    X(unlink, 87, NO_CALL(87), RULE_PRIVATE_NAME, USE_REMOVE, "p")             \
+    X(unlinkat, 263, 35, RULE_PRIVATE_NAME, USE_REMOVE, "dp")                  \
+    X(link, 86, NO_CALL(86), RULE_PRIVATE_NAME, USE_LINK, "pp")                \
+    X(linkat, 265, 37, RULE_PRIVATE_NAME, USE_LINK, "dpdp")                    \
+    X(fcntl, 72, 25, RULE_FCNTL, USE_SET_FLAGS, "")                            \
+    X(clone, 56, 220, RULE_NAMESPACES, USE_CLONE, "")                          \
+    X(shmget, 29, 194, RULE_SYSTEM_V, USE_SYSTEM_V, "")                        \
+    X(shmat, 30, 196, RULE_SYSTEM_V, USE_SYSTEM_V, "")                         \
+    X(shmctl, 31, 195, RULE_SYSTEM_V, USE_SYSTEM_V, "")                        \
+    X(semget, 64, 190, RULE_SYSTEM_V, USE_SYSTEM_V, "")                        \
+    X(semop, 65, 193, RULE_SYSTEM_V, USE_SYSTEM_V, "")                         \
+    X(semctl, 66, 191, RULE_SYSTEM_V, USE_SYSTEM_V, "")                        \
+    X(semtimedop, 220, 192, RULE_SYSTEM_V, USE_SYSTEM_V, "")                   \
+    X(msgget, 68, 186, RULE_SYSTEM_V, USE_SYSTEM_V, "")                        \
+    X(msgsnd, 69, 189, RULE_SYSTEM_V, USE_SYSTEM_V, "")                        \
+    X(msgrcv, 70, 188, RULE_SYSTEM_V, USE_SYSTEM_V, "")                        \
+    X(msgctl, 71, 187, RULE_SYSTEM_V, USE_SYSTEM_V, "")                        \
+    X(getsockname, 51, 204, RULE_SOCKET_NAME, USE_NAME_SOCKET, "")             \
+    X(setsockopt, 54, 208, RULE_SOCKET_OPTION, USE_SET_OPTION, "")             \
     X(listen, 50, 201, RULE_LISTEN, USE_LISTEN, "")                            \
     X(setpgid, 109, 154, RULE_JOIN_GROUP, USE_JOIN_GROUP, "")                  \
-    X(kill, 62, 129, RULE_SIGNAL, USE_KILL, "i")                               \
+    X(kill, 62, 129, RULE_KILL, USE_KILL, "i")                                 \
     X(tkill, 200, 130, RULE_SIGNAL, USE_PROCESS, "i")                          \
     X(tgkill, 234, 131, RULE_SIGNAL, USE_PROCESS, "i")                         \
     X(rt_sigqueueinfo, 129, 138, RULE_SIGNAL, USE_PROCESS, "i")                \
@@ -98,8 +129,6 @@ enum call_use {
 /* Those, and the calls that only the filter or the tracer examines. */
 #define JUDGED_CALLS(X)                                                             \
     BROKERED_CALLS(X)                                                               \
-    X(open, 2, NO_CALL(2), RULE_OPEN, USE_OPEN, "pom")                              \
-    X(openat, 257, 56, RULE_OPEN, USE_OPEN, "dpom")                                 \
     X(openat2, 437, 437, RULE_OPAQUE, USE_OPEN, "dp")                               \
     X(creat, 85, NO_CALL(85), RULE_MODE, USE_OPEN, "pm")                            \
     X(mknod, 133, NO_CALL(133), RULE_MODE, USE_CREATE, "pm")                        \
@@ -108,14 +137,10 @@ enum call_use {
     X(mkdirat, 258, 34, RULE_NONE, USE_CREATE, "dpm")                               \
     X(symlink, 88, NO_CALL(88), RULE_NONE, USE_CREATE, "-p")                        \
     X(symlinkat, 266, 36, RULE_NONE, USE_CREATE, "-dp")                             \
-    X(unlink, 87, NO_CALL(87), RULE_NONE, USE_REMOVE, "p")                          \
     X(rmdir, 84, NO_CALL(84), RULE_NONE, USE_REMOVE, "p")                           \
-    X(unlinkat, 263, 35, RULE_NONE, USE_REMOVE, "dp")                               \
     X(rename, 82, NO_CALL(82), RULE_NONE, USE_MOVE, "pp")                           \
     X(renameat, 264, 38, RULE_NONE, USE_MOVE, "dpdp")                               \
     X(renameat2, 316, 276, RULE_NONE, USE_MOVE, "dpdp")                             \
-    X(link, 86, NO_CALL(86), RULE_NONE, USE_LINK, "pp")                             \
-    X(linkat, 265, 37, RULE_NONE, USE_LINK, "dpdp")                                 \
     X(execve, 59, 221, RULE_NONE, USE_RUN, "p")                                     \
     X(execveat, 322, 281, RULE_NONE, USE_RUN, "dp--f")                              \
     X(stat, 4, NO_CALL(4), RULE_NONE, USE_LOOK, "p")                                \
@@ -126,35 +151,18 @@ enum call_use {
     X(statx, 332, 291, RULE_NONE, USE_LOOK, "dpf")                                  \
     X(faccessat, 269, 48, RULE_NONE, USE_LOOK, "dp")                                \
     X(faccessat2, 439, 439, RULE_NONE, USE_LOOK, "dp-f")                            \
-    X(socket, 41, 198, RULE_SOCKET, USE_MAKE_SOCKET, "")                            \
-    X(socketpair, 53, 199, RULE_SOCKET_PAIR, USE_OTHER, "")                         \
-    X(connect, 42, 203, RULE_NONE, USE_CONNECT, "")                                 \
-    X(bind, 49, 200, RULE_NONE, USE_BIND, "")                                       \
     X(sendto, 44, 206, RULE_FAST_OPEN, USE_SEND_TO, "---s")                         \
     X(sendmsg, 46, 211, RULE_FAST_OPEN, USE_SEND_MESSAGE, "--s")                    \
     X(sendmmsg, 307, 269, RULE_FAST_OPEN, USE_SEND_MESSAGE, "---s")                 \
     X(io_uring_setup, 425, 425, RULE_RING, USE_OTHER, "")                           \
     X(io_uring_enter, 426, 426, RULE_RING, USE_OTHER, "")                           \
     X(io_uring_register, 427, 427, RULE_RING, USE_OTHER, "")                        \
-    X(fcntl, 72, 25, RULE_FCNTL, USE_OTHER, "")                                     \
     X(pidfd_send_signal, 424, 424, RULE_PIDFD_SIGNAL, USE_OTHER, "")                \
-    X(clone, 56, 220, RULE_NAMESPACES, USE_OTHER, "")                               \
     X(unshare, 272, 97, RULE_NAMESPACES, USE_OTHER, "")                             \
     X(clone3, 435, 435, RULE_OPAQUE, USE_OTHER, "")                                 \
+    X(prctl, 157, 167, RULE_DUMPABLE, USE_OTHER, "")                                \
     X(seccomp, 317, 277, RULE_SECCOMP, USE_OTHER, "")                               \
-    /* System V and POSIX objects have no path for Landlock to judge. */            \
-    X(shmget, 29, 194, RULE_ABSENT, USE_OTHER, "")                                  \
-    X(shmat, 30, 196, RULE_ABSENT, USE_OTHER, "")                                   \
-    X(shmctl, 31, 195, RULE_ABSENT, USE_OTHER, "")                                  \
-    X(shmdt, 67, 197, RULE_ABSENT, USE_OTHER, "")                                   \
-    X(semget, 64, 190, RULE_ABSENT, USE_OTHER, "")                                  \
-    X(semop, 65, 193, RULE_ABSENT, USE_OTHER, "")                                   \
-    X(semctl, 66, 191, RULE_ABSENT, USE_OTHER, "")                                  \
-    X(semtimedop, 220, 192, RULE_ABSENT, USE_OTHER, "")                             \
-    X(msgget, 68, 186, RULE_ABSENT, USE_OTHER, "")                                  \
-    X(msgsnd, 69, 189, RULE_ABSENT, USE_OTHER, "")                                  \
-    X(msgrcv, 70, 188, RULE_ABSENT, USE_OTHER, "")                                  \
-    X(msgctl, 71, 187, RULE_ABSENT, USE_OTHER, "")                                  \
+    /* POSIX queues have no path for Landlock to judge. */                          \
     X(mq_open, 240, 180, RULE_ABSENT, USE_OTHER, "")                                \
     X(mq_unlink, 241, 181, RULE_ABSENT, USE_OTHER, "")                              \
     /* Every kernel has these, and refuses them to a process without privileges. */ \
@@ -202,7 +210,17 @@ enum call_use {
     X(getpid, 39, 172)                   \
     X(pwrite64, 18, 68)                  \
     X(shutdown, 48, 210)                 \
-    X(getsockname, 51, 204)              \
+    X(getpeername, 52, 205)              \
+    X(getsockopt, 55, 209)               \
+    X(recvfrom, 45, 207)                 \
+    X(epoll_create1, 291, 20)            \
+    X(epoll_ctl, 233, 21)                \
+    X(epoll_pwait, 281, 22)              \
+    X(memfd_create, 319, 279)            \
+    X(fchdir, 81, 50)                    \
+    X(getgroups, 115, 158)               \
+    X(setresuid, 117, 147)               \
+    X(setresgid, 119, 149)               \
     X(wait4, 61, 260)                    \
     X(uname, 63, 160)                    \
     X(flock, 73, 32)                     \
@@ -221,8 +239,6 @@ enum call_use {
     X(setsid, 112, 157)                  \
     X(setgroups, 116, 159)               \
     X(getpgid, 121, 155)                 \
-    X(setfsuid, 122, 151)                \
-    X(setfsgid, 123, 152)                \
     X(getsid, 124, 156)                  \
     X(capget, 125, 90)                   \
     X(capset, 126, 91)                   \
@@ -230,7 +246,6 @@ enum call_use {
     X(rt_sigtimedwait, 128, 137)         \
     X(fstatfs, 138, 44)                  \
     X(getpriority, 140, 141)             \
-    X(prctl, 157, 167)                   \
     X(setrlimit, 160, 164)               \
     X(getdents64, 217, 61)               \
     X(futex, 202, 98)                    \

@@ -3,6 +3,9 @@
 #ifndef POSTERN_KERNEL_H
 #define POSTERN_KERNEL_H
 
+#include "runtime/linux/sys/ipc.h"
+#include "runtime/linux/sys/sockets.h"
+
 #include <stdint.h>
 
 #define EPERM 1
@@ -269,6 +272,9 @@
 #define SECCOMP_IOCTL_NOTIF_RECV 0xc0502100
 #define SECCOMP_IOCTL_NOTIF_SEND 0xc0182101
 #define SECCOMP_IOCTL_NOTIF_ID_VALID 0x40082102
+#define SECCOMP_IOCTL_NOTIF_ADDFD 0x40182103
+#define SECCOMP_ADDFD_FLAG_SETFD 1
+#define SECCOMP_ADDFD_FLAG_SEND 2
 #define SECCOMP_IOCTL_NOTIF_SET_FLAGS 0x40082104
 #define SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP 1
 #define SECCOMP_USER_NOTIF_FLAG_CONTINUE 1
@@ -391,6 +397,11 @@ struct seccomp_notif_resp {
     int64_t val;
     int32_t error;
     uint32_t flags;
+};
+
+struct seccomp_notif_addfd {
+    uint64_t id;
+    uint32_t flags, srcfd, newfd, newfd_flags;
 };
 
 struct landlock_ruleset_attr {

@@ -1,0 +1,73 @@
+/* Looking at the thread that has made a call: its files in /proc, and its memory. */
+#include "runtime/linux/broker/broker.h"
+
+const char *proc_path(int thread, const char *name, int descriptor)
+{
+    static struct text path;
+    proc_file(&path, thread, name);
+    if (descriptor >= 0) {
+        text_put(&path, "/");
+        text_number(&path, (uint32_t)descriptor, 1);
+    }
+    return path.bytes;
+}
+
+int64_t status_number(int thread, const char *label)
+{
+    char status[512] = "";
+    int64_t result = read_small_file(proc_path(thread, "status", -1), status, sizeof status);
+    /* The kernel escapes any newline in the thread's name, so no line can be forged. */
+    for (const char *line = strchr(status, '\n'); line; line = strchr(line + 1, '\n')) {
+        const char *digits = after_prefix(line + 1, label);
+        if (digits)
+            return read_decimal(&digits);
+    }
+    return result == -ENOENT ? -ESRCH : -EPERM;
+}
+
+int64_t read_memory(const struct request *request, uint64_t address, void *bytes, size_t length)
+{
+    struct iovec here = {(uintptr_t)bytes, length}, there = {address, length};
+    int64_t got = SYS(process_vm_readv, request->thread, &here, 1, &there, 1, 0);
+    if (got < 0 && got != -EFAULT) { /* this goes by the file-system ids, which are the program's */
+        os_handle memory = os_open(OS_HERE, proc_path(request->thread, "mem", -1), OPEN_READ);
+        if (memory < 0)
+            return -EPERM;
+        got = os_read_at(memory, bytes, length, (int64_t)address);
+        os_close(memory);
+    }
+    return got == (int64_t)length ? 0 : -EFAULT;
+}
+
+int64_t read_string(const struct request *request, uint64_t address, char *string, size_t size)
+{
+    enum { PIECE = 256 }; /* aligned pieces never cross into a page that may be unmapped */
+    for (size_t have = 0; have < size;) {
+        size_t piece = PIECE - (address + have) % PIECE;
+        size_t end = have + piece < size ? have + piece : size;
+        int64_t result = read_memory(request, address + have, string + have, end - have);
+        if (result < 0)
+            return result;
+        for (; have < end; have++)
+            if (!string[have])
+                return 0;
+    }
+    return -ENAMETOOLONG;
+}
+
+/* The file is opened before the check, so that it cannot be the memory of a process that has taken
+ * the thread's id since. */
+int64_t write_memory(const struct request *request, uint64_t address, const void *bytes,
+                     size_t length)
+{
+    int64_t memory =
+        SYS(openat, AT_FDCWD, proc_path(request->thread, "mem", -1), O_WRONLY | O_CLOEXEC, 0);
+    if (memory < 0)
+        return -EPERM;
+    int64_t result = -EPERM;
+    if (is_still_waiting(request))
+        result = SYS(pwrite64, memory, bytes, length, address) == (int64_t)length ? (int64_t)length
+                                                                                  : -EFAULT;
+    os_close(memory);
+    return result;
+}

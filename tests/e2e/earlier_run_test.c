@@ -71,4 +71,4 @@ TESTS(LAUNCH_TEST(a_writable_script_gets_no_interpreter_outside_the_grants),
       LAUNCH_TEST(a_carve_out_that_is_a_link_cannot_be_replaced),
       LAUNCH_TEST(a_forged_receipt_in_a_swapped_directory_is_replaced),
       LAUNCH_TEST(a_refusal_for_a_planted_link_keeps_a_redacted_path_secret),
-      LAUNCH_TEST_ON(HOST_NO_LANDLOCK, a_refused_launch_leaves_no_write_file))
+      LAUNCH_TEST_ON(HOST_RHEL_9, a_refused_launch_leaves_no_write_file))

@@ -303,7 +303,7 @@ static void a_failed_run_leaves_no_empty_write_file(void)
 }
 
 TESTS(LAUNCH_TEST(a_killed_gate_is_wound_up),
-      LAUNCH_TEST_ON(HOST_LINUX_4_18, a_killed_gate_is_wound_up),
+      LAUNCH_TEST_ON(HOST_RHEL_8, a_killed_gate_is_wound_up),
       LAUNCH_TEST(a_killed_confined_launcher_is_wound_up),
       LAUNCH_TEST_ON(HOST_DOCKER, a_killed_confined_launcher_is_wound_up),
       LAUNCH_TEST_ON(HOST_UBUNTU, a_killed_confined_launcher_is_wound_up),

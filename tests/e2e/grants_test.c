@@ -250,6 +250,6 @@ TESTS(LAUNCH_TEST(the_base_has_the_system_but_no_home_and_no_tmp),
       LAUNCH_TEST(a_socket_grant_opens_that_socket_only),
       LAUNCH_TEST(the_resolver_and_the_ca_store_may_be_links_into_run),
       LAUNCH_TEST(a_nested_launcher_enforces_its_policy_or_refuses),
-      LAUNCH_TEST_ON(HOST_NO_LANDLOCK, without_landlock_the_program_never_starts),
-      LAUNCH_TEST_ON(HOST_LINUX_4_18, without_landlock_the_program_never_starts),
-      LAUNCH_TEST_ON(HOST_NO_LANDLOCK, what_is_excused_and_missing_is_listed))
+      LAUNCH_TEST_ON(HOST_RHEL_9, without_landlock_the_program_never_starts),
+      LAUNCH_TEST_ON(HOST_RHEL_8, without_landlock_the_program_never_starts),
+      LAUNCH_TEST_ON(HOST_RHEL_9, what_is_excused_and_missing_is_listed))

@@ -219,10 +219,10 @@ static void umask_is_inherited_unless_set(void)
 }
 
 TESTS(LAUNCH_TEST(standard_streams_are_the_programs), LAUNCH_TEST(stray_descriptors_are_closed),
-      LAUNCH_TEST_ON(HOST_LINUX_4_18, stray_descriptors_are_closed),
+      LAUNCH_TEST_ON(HOST_RHEL_8, stray_descriptors_are_closed),
       LAUNCH_TEST(a_confined_program_gets_none_of_the_launchers_descriptors),
       LAUNCH_TEST(keep_fd_passes_descriptors_on),
-      LAUNCH_TEST_ON(HOST_LINUX_4_18, keep_fd_passes_descriptors_on),
+      LAUNCH_TEST_ON(HOST_RHEL_8, keep_fd_passes_descriptors_on),
       LAUNCH_TEST(no_record_lands_on_a_closed_stream), LAUNCH_TEST(process_substitution_works),
       LAUNCH_TEST(process_substitution_works_confined), LAUNCH_TEST(make_shares_its_jobserver),
       LAUNCH_TEST(the_environment_is_clean_by_default),

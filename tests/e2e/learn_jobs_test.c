@@ -136,6 +136,7 @@ static void a_node_script(void)
 static void a_c_build_in_a_container(void)
 {
     imitate_host(HOST_DOCKER);
+    keep_real_landlock();
     a_c_build_with_make();
 }
 

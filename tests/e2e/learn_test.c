@@ -203,6 +203,7 @@ static void temporary_names_and_process_ids_are_not_learned(void)
 static void a_host_without_namespaces_gets_a_policy_that_runs_there(void)
 {
     imitate_host(HOST_DOCKER);
+    keep_real_landlock();
     assert_contains(learned_from("sh -c 'f=$(mktemp /tmp/XXXXXXXX) && rm $f'"),
                     "read_write = /tmp\n");
     assert_contains(get_file("said"), "this grants all of /tmp");

@@ -253,7 +253,7 @@ static void a_full_disk_leaves_a_log_that_goes_on(void)
 }
 
 TESTS(LAUNCH_TEST(a_run_adds_a_start_and_an_end_that_are_chained),
-      LAUNCH_TEST_ON(HOST_LINUX_4_18, a_run_adds_a_start_and_an_end_that_are_chained),
+      LAUNCH_TEST_ON(HOST_RHEL_8, a_run_adds_a_start_and_an_end_that_are_chained),
       LAUNCH_TEST(a_refusal_adds_only_an_end),
       LAUNCH_TEST(a_redacted_argument_is_in_neither_record),
       LAUNCH_TEST(a_check_writes_nothing_but_fails_as_a_run_would),

@@ -177,7 +177,7 @@ static void port_53_tells_the_resolver_to_use_tcp(void)
 static void ports_is_refused_without_landlock_4(void)
 {
     if (landlock_version() >= 4)
-        imitate_host(HOST_NO_LANDLOCK);
+        imitate_host(HOST_RHEL_9);
     make_launcher("L", PROBE_POLICY "[net]\nmode = ports\nconnect = 443\n");
     assert_refused(RUN("./L", "touch", "ran"), 6, "network");
     assert_false(is_present("ran"));
@@ -188,7 +188,7 @@ static void ports_is_refused_without_landlock_4(void)
 
 TESTS(LAUNCH_TEST(a_gate_has_no_network_by_any_route),
       LAUNCH_TEST_ON(HOST_DOCKER, a_gate_has_no_network_by_any_route),
-      LAUNCH_TEST_ON(HOST_LINUX_4_18, a_gate_has_no_network_by_any_route),
+      LAUNCH_TEST_ON(HOST_RHEL_8, a_gate_has_no_network_by_any_route),
       LAUNCH_TEST(an_ordinary_users_gate_has_no_network),
       LAUNCH_TEST(a_confined_program_has_no_network),
       LAUNCH_TEST_ON(HOST_DOCKER, a_confined_program_has_no_network),

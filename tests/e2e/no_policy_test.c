@@ -28,7 +28,7 @@ static void check_names_the_means_of_each_guarantee(void)
 
 static void check_says_what_a_host_lacks(void)
 {
-    imitate_host(HOST_NO_LANDLOCK);
+    imitate_host(HOST_RHEL_9);
     assert_contains(report_on("files"), " no ");
     assert_contains(report_on("network"), " yes ");
     imitate_host(HOST_DOCKER);

@@ -213,13 +213,13 @@ static void run_takes_the_file_from_its_flag(void)
 }
 
 TESTS(LAUNCH_TEST(describes_the_policy_and_the_run),
-      LAUNCH_TEST_ON(HOST_LINUX_4_18, describes_the_policy_and_the_run),
+      LAUNCH_TEST_ON(HOST_RHEL_8, describes_the_policy_and_the_run),
       LAUNCH_TEST(describes_the_caller), LAUNCH_TEST(measures_the_whole_tree),
       LAUNCH_TEST(the_digest_ignores_comments_and_layout), LAUNCH_TEST(a_refusal_gets_a_receipt),
       LAUNCH_TEST(bytes_that_are_not_utf8_are_recorded_in_hex),
       LAUNCH_TEST(to_failure_is_silent_on_success),
       LAUNCH_TEST(a_receipt_file_is_private_and_replaced_whole),
-      LAUNCH_TEST_ON(HOST_LINUX_4_18, a_receipt_file_is_private_and_replaced_whole),
+      LAUNCH_TEST_ON(HOST_RHEL_8, a_receipt_file_is_private_and_replaced_whole),
       LAUNCH_TEST(devices_and_pipes_are_written_in_place),
       LAUNCH_TEST(a_receipt_to_standard_output_follows_the_programs_output),
       LAUNCH_TEST(the_program_does_not_start_without_a_place_for_the_receipt),

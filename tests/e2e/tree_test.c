@@ -239,12 +239,12 @@ static void a_confined_tree_is_ended(void)
 }
 
 TESTS(LAUNCH_TEST(a_timeout_ends_a_program_that_resists),
-      LAUNCH_TEST_ON(HOST_LINUX_4_18, a_timeout_ends_a_program_that_resists),
+      LAUNCH_TEST_ON(HOST_RHEL_8, a_timeout_ends_a_program_that_resists),
       LAUNCH_TEST(a_timeout_ends_a_program_that_keeps_forking),
       LAUNCH_TEST(a_timeout_sends_term_to_the_whole_tree_first),
       LAUNCH_TEST(kill_comes_only_after_the_grace), LAUNCH_TEST(a_distant_timeout_does_not_fire),
       LAUNCH_TEST(leftovers_are_ended_and_named),
-      LAUNCH_TEST_ON(HOST_LINUX_4_18, leftovers_are_ended_and_named),
+      LAUNCH_TEST_ON(HOST_RHEL_8, leftovers_are_ended_and_named),
       LAUNCH_TEST(leftovers_that_resist_are_ended),
       LAUNCH_TEST(processes_that_ended_in_time_are_not_leftovers),
       LAUNCH_TEST(a_process_name_cannot_hide_a_leftover),

@@ -127,6 +127,7 @@ static void joined_grants_do_not_uncover_a_tmpfs(void)
 static void a_read_only_line_stays_where_carve_outs_cannot_be_enforced(void)
 {
     imitate_host(HOST_DOCKER);
+    keep_real_landlock();
     sh_ok("mkdir hooks");
     assert_contains(report_on("read_only = hooks\n", "touch new"),
                     "# Note: `read_only = hooks` (P.policy:9) then lies beneath a write grant");

@@ -1,4 +1,5 @@
 #include "tests/support/support.h"
+#include "tests/support/version_tracer.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -251,7 +252,7 @@ int count_strays(void)
     pid_t children[MOST_CHILDREN];
     int strays = 0;
     for (int i = list_children(children); i-- > 0;)
-        strays += !is_running_job(children[i]);
+        strays += !is_running_job(children[i]) && !is_version_tracer(children[i]);
     return strays;
 }
 

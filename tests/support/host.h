@@ -1,33 +1,34 @@
-/* Other hosts, imitated by a seccomp filter round each command that the test starts. */
+/* Other hosts, imitated round each command that the test starts. */
 #ifndef POSTERN_TESTS_HOST_H
 #define POSTERN_TESTS_HOST_H
 
-#include <stdbool.h>
-
-enum host {
-    HOST_THIS,
-    HOST_DOCKER,      /* no namespaces, clone3 or pidfd_getfd; root has few capabilities */
-    HOST_UBUNTU,      /* namespaces can be created but not used */
-    HOST_NO_LANDLOCK, /* as in RHEL 9.0 */
-    HOST_LINUX_4_18   /* no pidfd, clone3, close_range, openat2, seccomp listener or Landlock */
-};
+#include "tests/support/imitation.h"
 
 /* The commands that this test starts from now on run on that host. */
 void imitate_host(enum host host);
+
+/* Leaves the Landlock version out of the imitation. That takes a tracer, and a process can have
+ * only one, so a test of `learn`, `why` or strace on an imitated host needs this. */
+void keep_real_landlock(void);
 
 /* Gives root's test directories to the user `nobody` (65534), as whom commands run from now on.
  * Does nothing for an ordinary user. */
 void become_unprivileged(void);
 
-/* Returns this kernel's Landlock ABI, or 0. */
-int landlock_version(void);
+/* Whether the imitated host has this Landlock ABI, and whether it has a seccomp listener to give.
+ */
+bool host_has_landlock(int version);
+bool host_has_listener(void);
 
-/* Skips the test below this ABI. */
+/* Skips the test if the real kernel is below this ABI. */
 void need_landlock(int version);
 
 /* Whether commands can create a mount namespace and mount in it, or skips the test if not. */
 bool has_namespaces(void);
 void need_namespaces(void);
+
+/* Skips the test if the imitated host has neither Landlock nor usable namespaces. */
+void need_confinement(void);
 
 /* Whether the test has chosen neither a host nor a user. */
 bool is_plain_host(void);

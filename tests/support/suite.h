@@ -29,6 +29,13 @@ struct test {
 #define LAUNCH_TEST_ON(host, function)               \
     {#function " (" #host ")", function, false, host}, \
     {#function " (" #host ", run)", function, true, host}
+
+/* On built launchers only: one test on an imitated host, or seven on this host and all of those. */
+#define TEST_ON(host, function) {#function " (" #host ")", function, false, host}
+#define TEST_ON_EVERY_HOST(function)                                                \
+    TEST(function), TEST_ON(HOST_DEBIAN, function), TEST_ON(HOST_UBUNTU, function), \
+    TEST_ON(HOST_DOCKER, function), TEST_ON(HOST_RHEL_9, function),                 \
+    TEST_ON(HOST_RHEL_8, function), TEST_ON(HOST_WSL, function)
 // clang-format on
 
 /* Defines main. Its argument, if any, selects tests by a pattern such as '*timeout*'. */

@@ -8,7 +8,9 @@
 enum { NOBODY = 65534 };
 
 static enum host imitated;
-static bool as_nobody, keeps_landlock;
+static bool keeps_landlock;
+static uid_t chosen_user;
+static gid_t extra_group;
 
 void imitate_host(enum host host)
 {
@@ -23,30 +25,45 @@ void keep_real_landlock(void)
 void reset_host(void)
 {
     imitated = HOST_THIS;
-    as_nobody = keeps_landlock = false;
+    keeps_landlock = false;
+    chosen_user = 0;
+}
+
+void become_user(uid_t user, gid_t group)
+{
+    if (geteuid() != 0 || chosen_user != 0)
+        return;
+    if (sh("chown -hR %u:%u %s", user, user, fixture_root()).status != 0)
+        skip_because("root cannot give files to another user here");
+    chosen_user = user;
+    extra_group = group;
 }
 
 void become_unprivileged(void)
 {
-    if (geteuid() != 0 || as_nobody)
+    if (geteuid() != 0 || chosen_user != 0)
         return;
-    if (sh("chown -hR %d:%d %s", NOBODY, NOBODY, fixture_root()).status != 0)
-        skip_because("root cannot give files to another user here");
-    as_nobody = true;
+    become_user(NOBODY, 0);
     use_cache_of(NOBODY);
     if (sh("test -x %s", in_build("postern")).status != 0)
         skip_because("the build directory is closed to other users");
 }
 
+static bool enter_user(void)
+{
+    return chosen_user == 0 || (setgroups(extra_group != 0, &extra_group) == 0 &&
+                                setgid(chosen_user) == 0 && setuid(chosen_user) == 0);
+}
+
 bool is_plain_host(void)
 {
-    return imitated == HOST_THIS && !as_nobody;
+    return imitated == HOST_THIS && chosen_user == 0;
 }
 
 bool enter_host(void)
 {
     return (keeps_landlock || imitate_landlock_of(imitated)) && imitate_calls_of(imitated) &&
-           (!as_nobody || (setgroups(0, NULL) == 0 && setgid(NOBODY) == 0 && setuid(NOBODY) == 0));
+           enter_user();
 }
 
 bool host_has_landlock(int version)

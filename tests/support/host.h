@@ -4,6 +4,8 @@
 
 #include "tests/support/imitation.h"
 
+#include <sys/types.h>
+
 /* The commands that this test starts from now on run on that host. */
 void imitate_host(enum host host);
 
@@ -14,6 +16,10 @@ void keep_real_landlock(void);
 /* Gives root's test directories to the user `nobody` (65534), as whom commands run from now on.
  * Does nothing for an ordinary user. */
 void become_unprivileged(void);
+
+/* The same for any user, with a supplementary group unless that is 0, and with no cache of compiled
+ * runtimes. */
+void become_user(uid_t user, gid_t group);
 
 /* Whether the imitated host has this Landlock ABI, and whether it has a seccomp listener to give.
  */

@@ -70,11 +70,17 @@ void need_root(void)
         skip_because("only root can set this up");
 }
 
-void skip_in(enum pass passes)
+bool is_pass(enum pass passes)
 {
     const char *pass = getenv("POSTERN_TEST_PASS");
-    if (pass && passes & UNPRIVILEGED_PASS && strcmp(pass, "unprivileged") == 0)
+    return pass && ((passes & UNPRIVILEGED_PASS && strcmp(pass, "unprivileged") == 0) ||
+                    (passes & SANITIZED_PASS && strcmp(pass, "sanitized") == 0));
+}
+
+void skip_in(enum pass passes)
+{
+    if (is_pass(passes & UNPRIVILEGED_PASS))
         skip_because("it has run as root, and the user makes no difference to it");
-    if (pass && passes & SANITIZED_PASS && strcmp(pass, "sanitized") == 0)
+    if (is_pass(passes & SANITIZED_PASS))
         skip_because("it has run without sanitizers, and reaches no more code that has them");
 }

@@ -39,11 +39,16 @@ struct test {
 // clang-format on
 
 /* Defines main. Its argument, if any, selects tests by a pattern such as '*timeout*'. */
-#define TESTS(...)                                                         \
-    int main(int argc, char **argv)                                        \
-    {                                                                      \
-        static const struct test tests[] = {__VA_ARGS__};                  \
-        return run_suite(tests, sizeof tests / sizeof *tests, argc, argv); \
+#define TESTS(...) MAIN_FOR_TESTS(false, __VA_ARGS__)
+
+/* The same for tests that all skip the later passes, where the first says so for the rest. */
+#define FIRST_PASS_TESTS(...) MAIN_FOR_TESTS(is_pass(LATER_PASSES), __VA_ARGS__)
+
+#define MAIN_FOR_TESTS(only_first, ...)                                                       \
+    int main(int argc, char **argv)                                                           \
+    {                                                                                         \
+        static const struct test tests[] = {__VA_ARGS__};                                     \
+        return run_suite(tests, (only_first) ? 1 : sizeof tests / sizeof *tests, argc, argv); \
     }
 
 /* Returns the exit code for main. The current directory must be the top of the source tree. */
@@ -61,6 +66,8 @@ void need_root(void);
 
 /* CI runs all tests, and then repeats them in these passes, which it names in POSTERN_TEST_PASS. */
 enum pass { UNPRIVILEGED_PASS = 1, SANITIZED_PASS = 2, LATER_PASSES = 3 };
+
+bool is_pass(enum pass passes);
 
 /* Skips a slow test in the passes that could show nothing new about it. */
 void skip_in(enum pass passes);

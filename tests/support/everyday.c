@@ -1,0 +1,82 @@
+#include "tests/support/everyday.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Not `nobody`: a user namespace shows every other user's files as nobody's, so a program that
+ * checks owners would pass by accident. */
+enum { DAEMON = 1 };
+
+static struct built {
+    char *policy, *bytes;
+    size_t length;
+    struct built *next;
+} * launchers;
+
+static void *lasting_copy(const void *bytes, size_t length)
+{
+    void *copy = malloc(length);
+    if (!copy)
+        abort();
+    return memcpy(copy, bytes, length);
+}
+
+/* Makes ./L, and builds it only for the first test that has this policy. */
+static void provide_launcher(const char *policy)
+{
+    for (const struct built *built = launchers; built; built = built->next) {
+        if (strcmp(built->policy, policy) == 0) {
+            put_bytes("L", built->bytes, built->length);
+            assert_int_equal(chmod("L", 0755), 0);
+            return;
+        }
+    }
+    make_launcher("L", SHELL_POLICY "[exec]\ntimeout_ms = 50000\n[fs]\n%s", policy);
+    struct built built = {.policy = lasting_copy(policy, strlen(policy) + 1), .next = launchers};
+    const char *bytes = get_bytes("L", &built.length);
+    built.bytes = lasting_copy(bytes, built.length);
+    launchers = lasting_copy(&built, sizeof built);
+}
+
+static void prepare_directory(const struct chore *chore, const char *directory)
+{
+    assert_int_equal(mkdir(directory, 0755), 0);
+    if (chore->file)
+        put_file(textf("%s/%s", directory, chore->file),
+                 get_file(in_source(textf("tests/e2e/everyday/%s", chore->file))));
+    if (chore->prepare)
+        sh_ok("cd %s && %s", directory, chore->prepare);
+}
+
+static void run_in(const struct chore *chore, const char *directory, const char *shell)
+{
+    const char *line = shell_word(textf("set -e; %s", chore->line));
+    assert_prints(sh("cd %s && exec %s %s", directory, shell, line), chore->prints);
+}
+
+void assert_chore(struct chore chore)
+{
+    bool as_root = geteuid() == 0 && !chore.refuses_root;
+    skip_in(LATER_PASSES);
+    need_confinement();
+    provide_launcher(chore.policy ? chore.policy : "read_write = .\n");
+    if (as_root) {
+        prepare_directory(&chore, "root");
+        run_in(&chore, "root", "../L");
+    }
+    prepare_directory(&chore, "user");
+    if (current_test()->host == HOST_THIS)
+        prepare_directory(&chore, "bare");
+    become_user(DAEMON, SUPPLEMENTARY_GROUP);
+    if (current_test()->host == HOST_THIS)
+        run_in(&chore, "bare", "sh -c");
+    run_in(&chore, "user", "../L");
+}
+
+void need_python_module(const char *name)
+{
+    if (sh("python3 -c 'import importlib.util as u; exit(not u.find_spec(\"%s\"))'", name).status)
+        skip_because(textf("the system's Python has no %s", name));
+}

@@ -1,0 +1,27 @@
+/* Runs a shell line as each kind of user, confined to a directory of its own. */
+#ifndef POSTERN_TESTS_EVERYDAY_H
+#define POSTERN_TESTS_EVERYDAY_H
+
+#include "tests/support/support.h"
+
+/* A group that the ordinary user has besides its own, if root runs the tests. */
+enum { SUPPLEMENTARY_GROUP = 100 };
+
+struct chore {
+    const char *policy;  /* goes on in [fs]; null for `read_write = .` alone */
+    const char *file;    /* of tests/e2e/everyday, copied to the directory; or null */
+    const char *prepare; /* a line that runs there first, unconfined; or null */
+    const char *line;    /* runs under `sh -e` */
+    const char *prints;
+    bool refuses_root;
+};
+
+/* Asserts that the line succeeds and prints that: for root in the directory `root`, and for an
+ * ordinary user in `user`. On HOST_THIS it also runs in `bare` with no launcher, which shows that
+ * the line itself is right. */
+void assert_chore(struct chore chore);
+#define assert_works(...) assert_chore((struct chore){__VA_ARGS__})
+
+void need_python_module(const char *name);
+
+#endif

@@ -1,7 +1,14 @@
 /* What `check` prints. */
 #include "runtime/base/failure.h"
+#include "runtime/execute/run.h"
 #include "runtime/launch.h"
 #include "runtime/record/json.h"
+
+const char *name_route_of(const struct plan *plan)
+{
+    const struct sandbox_part *sandbox = plan->order->parts.sandbox;
+    return sandbox && sandbox->name_route ? sandbox->name_route(plan) : NULL;
+}
 
 void append_means(struct text *text, const struct plan *plan)
 {
@@ -34,6 +41,9 @@ void print_plan(const struct plan *plan, const struct error *error)
     text_format(&text, QUOTE_TERMINAL, "\n  directory:   %s\n  timeout:     %s\n",
                 program_directory(&plan->anchors),
                 order->timeout_ms ? formatted("%s ms", decimal(order->timeout_ms)) : "none");
+    const char *route = name_route_of(plan);
+    if (route)
+        text_format(&text, QUOTE_TERMINAL, "  route:       %s\n", route);
     append_means(&text, plan);
     must(os_write(os_inherited(1), text.bytes, text.length), "print the plan");
 }

@@ -29,4 +29,7 @@ _Noreturn void launch_program(const struct order *order, const struct call *call
 /* The same, after acting on the first arguments that a launcher reserves. */
 _Noreturn void launcher_main(const struct order *order, struct call *call);
 
+/* Returns how the platform confines this launch, or null if it has only one way. */
+const char *name_route_of(const struct plan *plan);
+
 #endif

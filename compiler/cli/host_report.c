@@ -55,6 +55,9 @@ int report_host(void)
                             : guarantee_name(trial->guarantee),
                result.passed ? "yes" : "no", result.detail);
     }
+    struct trial_result confined = run_trial(&arena, "[fs]", 0);
+    if (confined.passed && *confined.detail)
+        printf("%-15s %s\n", "route", confined.detail);
     arena_free(&arena);
     return STATUS_OK;
 }

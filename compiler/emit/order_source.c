@@ -34,16 +34,19 @@ static void put_named_values(struct writer *writer, struct order *rest)
 {
     static const char *const modes[] = {"NET_NONE", "NET_LOOPBACK", "NET_PORTS", "NET_ALLOW"};
     static const char *const uses[] = {NULL, "NAMESPACES_ALWAYS", "NAMESPACES_NEVER"};
+    static const char *const hidings[] = {NULL, "HIDING_IF_POSSIBLE", "HIDING_ALWAYS"};
     static const char *const outlets[] = {"RECEIPT_STDERR", "RECEIPT_FAILURE", "RECEIPT_NONE",
                                           "RECEIPT_FILE"};
     put_guarantees(writer, "needed", rest->needed);
     put_guarantees(writer, "without", rest->without);
     put_code(writer, "net_mode", modes[rest->net_mode]);
     put_code(writer, "namespaces", uses[rest->namespaces]);
+    put_code(writer, "hide_processes", hidings[rest->hide_processes]);
     put_code(writer, "receipt_to", outlets[rest->receipt_to]);
     rest->needed = rest->without = 0;
     rest->net_mode = 0;
     rest->namespaces = 0;
+    rest->hide_processes = 0;
     rest->receipt_to = 0;
 }
 

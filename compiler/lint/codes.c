@@ -155,9 +155,9 @@ const struct code_row code_rows[] = {
      "[exec]\nlock = /srv/data/lock\n[fs]\nread_write = /srv/data",
      "[exec]\nlock = /run/lock/data\n[fs]\nread_write = /srv/data", EXAMPLE_LINES},
     {CODE_NO_NAMESPACES, SEVERITY_WARNING, "a key needs the namespaces that are forbidden",
-     "On Linux, `hide`, carve-outs, `hide_processes`, `loopback` and any `tmpfs` but `/tmp` need "
+     "On Linux, `hide`, carve-outs, `hide_processes = true` and any `tmpfs` but `/tmp` need "
      "namespaces, so with `namespaces = never` every launch would exit 6.",
-     "[net]\nmode = loopback\n[sandbox]\nnamespaces = never", "[net]\nmode = loopback",
+     "[sandbox]\nhide_processes = true\nnamespaces = never", "[sandbox]\nhide_processes = true",
      EXAMPLE_LINES},
     {CODE_BARE_DOT, SEVERITY_WARNING, "a dot in a pattern matches any byte",
      "The words of `match`, `option` and `form` are patterns, so `nginx.service` also admits "

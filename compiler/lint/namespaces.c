@@ -34,9 +34,7 @@ void check_namespaces(struct reading *reading, const struct path_map *map)
     const struct policy *policy = reading->policy;
     if (policy->sandbox.namespaces.number != NAMESPACES_NEVER)
         return;
-    if (policy->net.mode.number == NET_LOOPBACK)
-        need_namespaces(reading, &policy->net.mode, "a private loopback", GUARANTEE_NETWORK);
-    if (policy->sandbox.hide_processes.number)
+    if (policy->sandbox.hide_processes.number == HIDING_ALWAYS)
         need_namespaces(reading, &policy->sandbox.hide_processes, "hiding processes",
                         GUARANTEE_PROCESSES);
     if (policy->fs.hide.count)

@@ -41,7 +41,8 @@
     X(RULE_FCNTL, WHEN_CONFINED, "SIGIO only to the run's own processes")                        \
     X(RULE_KILL, WHEN_CONFINED, "brokered below Landlock 6: to the run's own processes")         \
     X(RULE_SIGNAL, WHEN_CONFINED, "brokered below Landlock 6: to the run's own processes")       \
-    X(RULE_PIDFD_SIGNAL, WHEN_CONFINED, "ENOSYS below Landlock 6, without a PID namespace")      \
+    X(RULE_PIDFD_SIGNAL, WHEN_CONFINED, "ENOSYS below Landlock 6")                               \
+    X(RULE_LIMITS, WHEN_CONFINED, "brokered: on the run's own processes")                        \
     X(RULE_PROCESS, WHEN_CONFINED, "brokered: on the run's own processes")                       \
     X(RULE_PRIORITY, WHEN_CONFINED, "brokered: on the run's own processes")                      \
     X(RULE_IO_PRIORITY, WHEN_CONFINED, "brokered: on the run's own processes")                   \

@@ -52,6 +52,10 @@ static void describe_namespaces(struct buffer *out, const struct order *order)
     describe_paths(&lines, "covered", &order->hide);
     if (order->read_only.count > 0)
         buffer_puts(&lines, "  read-only     any read_only path that lies beneath a write grant\n");
+    if (order->confined)
+        buffer_puts(&lines,
+                    "  mount, IPC    read-only but for the write grants; its own /dev/shm and "
+                    "/dev/pts;\n                without Landlock or the broker, only the grants\n");
     if (order->hide_processes)
         buffer_puts(&lines, "  PID           with its own /proc\n");
     if (order->net_mode == NET_LOOPBACK)
@@ -62,7 +66,8 @@ static void describe_namespaces(struct buffer *out, const struct order *order)
     if (lines.length == 0)
         return;
     buffer_printf(out, "Namespaces%s:\n%s",
-                  order->namespaces == NAMESPACES_NEVER ? " (forbidden by sandbox.namespaces)" : "",
+                  order->namespaces == NAMESPACES_NEVER ? " (forbidden by sandbox.namespaces)"
+                                                        : " (where usable)",
                   buffer_text(&lines).ptr);
 }
 

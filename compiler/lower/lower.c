@@ -126,7 +126,7 @@ static uint32_t needed_guarantees(const struct order *order)
         needed |= GUARANTEE_CARVE_OUTS;
     if (order->tmpfs.count)
         needed |= GUARANTEE_TMPFS;
-    if (order->hide_processes)
+    if (order->hide_processes == HIDING_ALWAYS)
         needed |= GUARANTEE_PROCESSES;
     return needed;
 }

@@ -21,7 +21,7 @@ static label ioctl_type_rule(struct lowering *filter)
 static label ioctl_rule(struct lowering *filter)
 {
     label denied = deny(filter, EPERM), allow = filter->allow;
-    label broker = by_host(filter, VERDICT_BROKER), owner = by_host(filter, VERDICT_OWNER_SIGNAL);
+    label change = by_host(filter, VERDICT_METADATA), owner = by_host(filter, VERDICT_OWNER_SIGNAL);
     label set_foreground = by_host(filter, VERDICT_SET_FOREGROUND);
     label get_foreground = by_host(filter, VERDICT_GET_FOREGROUND);
     struct filter_case commands[] = {
@@ -36,8 +36,8 @@ static label ioctl_rule(struct lowering *filter)
         {FIOSETOWN, owner},
         {SIOCSPGRP, owner},
         /* These change a file through a descriptor that is open only for reading. */
-        {FS_IOC_SETFLAGS, broker},
-        {FS_IOC_FSSETXATTR, broker},
+        {FS_IOC_SETFLAGS, change},
+        {FS_IOC_FSSETXATTR, change},
         /* These only ask about a file, or need it open for writing. */
         {FS_IOC_GETFLAGS, allow},
         {FS_IOC_FSGETXATTR, allow},
@@ -69,16 +69,23 @@ static label join_group_rule(struct lowering *filter)
     return argument(filter, 1, if_equal(filter, 0, filter->allow, own));
 }
 
-static label process_rule(struct lowering *filter, unsigned index)
+static label process_rule(struct lowering *filter, unsigned index, enum verdict verdict)
 {
-    return argument(filter, index,
-                    if_equal(filter, 0, filter->allow, by_host(filter, VERDICT_BROKER)));
+    return argument(filter, index, if_equal(filter, 0, filter->allow, by_host(filter, verdict)));
+}
+
+static label signal_rule(struct lowering *filter, const struct call_rule *row)
+{
+    label first = by_host(filter, VERDICT_FIRST_SIGNAL), plain = by_host(filter, VERDICT_SIGNAL);
+    label group = row->rule == RULE_KILL ? by_host(filter, VERDICT_GROUP_SIGNAL) : plain;
+    return argument(filter, 0, if_equal(filter, 0, group, if_equal(filter, 1, first, plain)));
 }
 
 static label priority_rule(struct lowering *filter, uint32_t one_process)
 {
     label denied = deny(filter, EPERM);
-    return argument(filter, 0, if_equal(filter, one_process, process_rule(filter, 1), denied));
+    label one = process_rule(filter, 1, VERDICT_SCHEDULE);
+    return argument(filter, 0, if_equal(filter, one_process, one, denied));
 }
 
 /* A set-uid or set-gid mode is never let through unseen, even where the policy does without. */
@@ -100,8 +107,9 @@ static label write_rule(struct lowering *filter, const struct call_rule *row)
     case RULE_OPAQUE:
     case RULE_ABSENT:
         return deny(filter, ENOSYS);
-    case RULE_METADATA:
     case RULE_OWNER:
+        return by_host(filter, VERDICT_GROUP);
+    case RULE_METADATA:
         return metadata_rule(filter, row);
     case RULE_GET_ATTRIBUTE:
         return attribute_rule(filter, index_in(row, 'n'), VERDICT_GET_ATTRIBUTE);
@@ -127,11 +135,13 @@ static label write_rule(struct lowering *filter, const struct call_rule *row)
         return fcntl_rule(filter);
     case RULE_KILL:
     case RULE_SIGNAL:
-        return by_host(filter, VERDICT_SIGNAL);
+        return signal_rule(filter, row);
     case RULE_PIDFD_SIGNAL:
         return by_host(filter, VERDICT_PIDFD_SIGNAL);
     case RULE_PROCESS:
-        return process_rule(filter, index_in(row, 'i'));
+        return process_rule(filter, index_in(row, 'i'), VERDICT_SCHEDULE);
+    case RULE_LIMITS:
+        return process_rule(filter, index_in(row, 'i'), VERDICT_BROKER);
     case RULE_PRIORITY:
     case RULE_IO_PRIORITY:
         return priority_rule(filter,
@@ -154,7 +164,7 @@ static bool is_judged_alike(const struct call_rule *first, const struct call_rul
         if (index_in(first, *letter) != index_in(second, *letter))
             return false;
     return first->rule == second->rule && first->rule != RULE_PRIVATE_NAME &&
-           first->rule != RULE_NAMESPACES && first->rule != RULE_OWNER;
+           first->rule != RULE_NAMESPACES;
 }
 
 /* Calls that are judged alike share their instructions. */

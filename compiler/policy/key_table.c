@@ -302,11 +302,15 @@ const struct key policy_keys[] = {
      .wrong = "without = all", .right = "without = carve_outs  # postern: allow P120"},
     {PLAIN_KEY(sandbox, namespaces, WORD, SCALAR, namespaces), .widens = WIDENS_AS_NAMESPACES,
      CHOICES("auto", "always", "never"), .fallback = "auto",
-     .help = "When to use Linux namespaces. `auto` uses them only for the keys that need them.",
+     .help = "When to use Linux namespaces. `auto` confines by them where they are usable and take "
+             "no power over files from the caller; a gate uses them only for the keys that need "
+             "them.",
      .wrong = "namespaces = false", .right = "namespaces = never"},
-    {PLAIN_KEY(sandbox, hide_processes, BOOLEAN, SCALAR, hide_processes),
-     .widens = WIDENS_IF_LOWERED, .fallback = "false",
-     .help = "Makes other processes invisible. It needs namespaces.",
+    {PLAIN_KEY(sandbox, hide_processes, WORD, SCALAR, hide_processes),
+     .widens = WIDENS_IF_LOWERED, CHOICES("false", "auto", "true"),
+     .otherwise = "`auto` if confined, else `false`",
+     .help = "Makes other processes invisible, by a PID namespace. `true` refuses to start without "
+             "one. `auto` goes on, and then the receipt does not list `processes`.",
      .wrong = "hide_processes = true\nnamespaces = never", .right = "hide_processes = true"},
     {PLAIN_KEY(sandbox, new_session, BOOLEAN, STICKY, new_session), .widens = WIDENS_IF_LOWERED,
      .fallback = "false", .sticky = true,

@@ -86,5 +86,7 @@ struct value key_default(const struct key *key, bool confined)
     const char *text = key->fallback;
     if (key->offset == offsetof(struct policy, exec.scratch))
         text = confined ? "true" : "false";
+    if (key->offset == offsetof(struct policy, sandbox.hide_processes))
+        text = confined ? "auto" : "false";
     return text ? normal_value(key, text) : (struct value){0};
 }

@@ -142,7 +142,7 @@ struct values key_values(const struct key *key, const struct policy *policy);
 /* Returns the field of a key, to change it: a `struct values` for a list, else a `struct value`. */
 void *key_field(const struct key *key, struct policy *policy);
 
-/* Returns the value of a scalar that is not set. `confined` decides that of exec.scratch. */
+/* Returns the value of a scalar that is not set. `confined` decides that of two keys. */
 struct value key_default(const struct key *key, bool confined);
 
 #endif

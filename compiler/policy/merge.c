@@ -35,8 +35,8 @@ static void merge_scalars(struct reading *reading)
 static void fill_defaults(struct policy *policy)
 {
     FOR_EACH_KEY (key)
-        if (key->merge < MERGE_UNION && (key->fallback || key->kind == VALUE_BOOLEAN) &&
-            !is_set(key_field(key, policy)))
+        if (key->merge < MERGE_UNION && !is_set(key_field(key, policy)) &&
+            key_default(key, policy->confined).text.ptr)
             *(struct value *)key_field(key, policy) = key_default(key, policy->confined);
     if (!is_set(&policy->receipt.to) && is_set(&policy->receipt.log))
         policy->receipt.to.number = RECEIPT_NONE;

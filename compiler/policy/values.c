@@ -115,6 +115,16 @@ static bool read_word(const struct key *key, struct value *value)
     return true;
 }
 
+/* Where `true` and `false` are among the words, they have all their spellings. */
+static bool read_boolean_word(const struct key *key, struct value *value)
+{
+    struct value spelt = *value;
+    if (!read_boolean(&spelt) || !read_word(key, &spelt))
+        return false;
+    *value = spelt;
+    return true;
+}
+
 static bool read_digest(struct arena *arena, struct value *value)
 {
     char *digits = str_copy(arena, value->text);
@@ -187,7 +197,7 @@ bool read_value(struct arena *arena, const struct key *key, struct value *value)
     case VALUE_BOOLEAN:
         return read_boolean(value);
     case VALUE_WORD:
-        return read_word(key, value);
+        return read_word(key, value) || read_boolean_word(key, value);
     case VALUE_DIGEST:
         return read_digest(arena, value);
     case VALUE_OUTLET:

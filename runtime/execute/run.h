@@ -40,6 +40,7 @@ struct sandbox_part {
     void (*survey)(const struct order *order, struct host_survey *host);
     void (*run)(struct run *run);
     void (*tidy)(struct run *run); /* once the tree has ended, however that came about; or null */
+    const char *(*name_route)(const struct plan *plan); /* for `check`; or null */
 };
 
 /* Calls `proceed`, which ends by os_end_launch. If the platform can, it does so in such a way that

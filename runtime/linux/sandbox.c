@@ -1,6 +1,6 @@
 /* All that a Linux launch has beyond a plain gate. */
+#include "runtime/linux/sandbox.h"
 #include "runtime/linux/broker/broker.h"
-#include "runtime/linux/mount/mount.h"
 
 static bool uses_broker(const struct order *order)
 {
@@ -9,14 +9,19 @@ static bool uses_broker(const struct order *order)
 
 static void survey_sandbox(const struct order *order, struct host_survey *host)
 {
+    host->table = sandbox_means;
     survey_landlock(host);
     if (order->namespaces == NAMESPACES_NEVER)
         note_absence(host, NAMESPACE_FACILITIES, "sandbox.namespaces is never", "allow them");
+    if (order->hide_processes == HIDING_NEVER)
+        note_absence(host, HAS_OWN_PIDS, "sandbox.hide_processes is false", "use auto");
+    if (order->keep_leftovers)
+        note_absence(host, HAS_OWN_PIDS | HAS_BROKER, "this would end with the launcher",
+                     "use exec.leftovers = kill");
     if (uses_broker(order) && SYS(pidfd_getfd, -1, 0, 0) != -EBADF)
-        note_absence(host, HAS_PIDFD_GETFD, "net.bind needs pidfd_getfd, which is forbidden",
-                     "allow that call (in Docker, add CAP_SYS_PTRACE)");
-    /* With hide_processes the run gets a /proc of its own. */
-    if (!uses_broker(order) || (!order->hide_processes && !proc_is_usable()))
+        host->facilities &= ~(uint32_t)HAS_PIDFD_GETFD;
+    /* A run that must hide processes gets a /proc of its own. */
+    if (!uses_broker(order) || (order->hide_processes != HIDING_ALWAYS && !proc_is_usable()))
         note_absence(host, HAS_BROKER, "the broker needs the /proc of this PID namespace",
                      "mount it");
 }
@@ -36,19 +41,13 @@ static void run_sandboxed(struct run *run)
     struct plan *plan = run->plan;
     bool always = plan->order->namespaces == NAMESPACES_ALWAYS;
     open_ruleset(run);
-    for (grant_files(run); always || plan->choice.facilities & NAMESPACE_FACILITIES;
-         grant_files(run)) {
+    choose_route(run);
+    for (grant_files(run); always || uses(plan, NAMESPACE_FACILITIES); grant_files(run)) {
         release_plan(plan);
         struct namespace_failure failure = run_in_namespaces(run);
         if (!failure.facilities)
             return;
-        fail_on(do_without(plan, failure.facilities,
-                           formatted("namespaces are unusable (%s)", failure.cause),
-                           "use a host that allows user namespaces"));
-        if (always && failure.facilities == NAMESPACE_FACILITIES)
-            fail(FAIL_GUARANTEE,
-                 "sandbox.namespaces is always, but they are unusable (%s); use auto",
-                 failure.cause);
+        do_without_namespaces(plan, failure);
     }
     start_and_supervise(run, &(struct event_loop){0}, &confining_hooks);
 }
@@ -59,4 +58,11 @@ static void tidy_sandbox(struct run *run)
     remove_system_v_objects();
 }
 
-const struct sandbox_part sandbox_part = {survey_sandbox, run_sandboxed, tidy_sandbox};
+static const char *name_route(const struct plan *plan)
+{
+    return uses(plan, NAMESPACE_FACILITIES)     ? "namespaces"
+           : plan->host.facilities & HAS_BROKER ? "the broker"
+                                                : "neither namespaces nor the broker";
+}
+
+const struct sandbox_part sandbox_part = {survey_sandbox, run_sandboxed, tidy_sandbox, name_route};

@@ -108,6 +108,7 @@ enum net_mode { NET_NONE, NET_LOOPBACK, NET_PORTS, NET_ALLOW };
 #define NET_MODE_NAMES "none", "loopback", "ports", "allow"
 
 enum namespace_use { NAMESPACES_AUTO, NAMESPACES_ALWAYS, NAMESPACES_NEVER };
+enum hiding { HIDING_NEVER, HIDING_IF_POSSIBLE, HIDING_ALWAYS };
 enum receipt_to { RECEIPT_STDERR, RECEIPT_FAILURE, RECEIPT_NONE, RECEIPT_FILE };
 
 /* A number that is inherited from the caller unless `set`. */
@@ -202,7 +203,7 @@ struct parts {
     X(uint32_t, needed)            /* guarantees; a launch adds carve_outs if a read_only is one */\
     X(uint32_t, without)           /* guarantees that may be missing */                            \
     X(enum namespace_use, namespaces)                                                              \
-    X(bool, hide_processes)                                                                        \
+    X(enum hiding, hide_processes)                                                                 \
     X(bool, new_session)                                                                           \
     X(struct filter, filter)       /* on Linux */                                                  \
     X(const char *, profile)       /* on macOS */                                                  \

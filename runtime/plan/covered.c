@@ -9,28 +9,25 @@ static bool is_cover(const struct grant *grant)
 }
 
 /* Renaming a directory above a carve-out would leave the carve-out's name free for the program.
- * So all between it and the outermost write grant is pinned, and that grant is noted. */
+ * So all between it and the outermost write grant is pinned. */
 static void pin_above(const struct grants *grants, const char *path, bool itself,
-                      struct path_set *pins, struct path_set *pinned_grants)
+                      struct path_set *pins)
 {
     const struct path_rule *top = path_map_ask(&grants->map, path).write_grant;
     size_t length = strlen(path);
-    for (size_t end = top ? strlen(top->path) + 1 : SIZE_MAX; end < length + itself; end++) {
-        if (path[end] == '/' || end == length) {
+    for (size_t end = top ? strlen(top->path) + 1 : SIZE_MAX; end < length + itself; end++)
+        if (path[end] == '/' || end == length)
             path_set_add(pins, substring(path, end));
-            path_set_add(pinned_grants, top->path);
-        }
-    }
 }
 
-struct strings list_pins(const struct grants *grants, struct path_set *pinned_grants)
+struct strings list_pins(const struct grants *grants)
 {
     struct path_set pins = {0};
     for (const struct grant *grant = grants->first; grant; grant = grant->next) {
         if (is_cover(grant))
-            pin_above(grants, grant->path, false, &pins, pinned_grants);
+            pin_above(grants, grant->path, false, &pins);
         for (size_t i = 0; is_cover(grant) && i < grant->links.count; i++)
-            pin_above(grants, grant->links.items[i], true, &pins, pinned_grants);
+            pin_above(grants, grant->links.items[i], true, &pins);
     }
     return pins.members;
 }
@@ -61,14 +58,16 @@ static bool hides_anything(const struct plan *plan)
     return false;
 }
 
+bool is_base_device(const struct grant *grant)
+{
+    return grant->written && after_prefix(grant->written, "-/dev/") &&
+           !path_within(grant->path, "/dev/shm") && path_within(grant->path, "/dev");
+}
+
 static bool keeps_files(const struct grant *grant)
 {
     struct os_status status;
-    if (grant->kind != PATH_WRITABLE)
-        return false;
-    bool is_base_device = grant->written && after_prefix(grant->written, "-/dev/") &&
-                          !path_within(grant->path, "/dev/shm") && path_within(grant->path, "/dev");
-    return !is_base_device &&
+    return grant->kind == PATH_WRITABLE && !is_base_device(grant) &&
            (os_status(OS_HERE, grant->path, false, &status) < 0 || status.kind != KIND_OTHER);
 }
 

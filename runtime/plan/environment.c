@@ -36,6 +36,8 @@ static void gather_variables(const struct plan *plan, struct strings *all)
         strings_add(all, expand_scratch(&plan->anchors, setting));
     if (plan->scratch) {
         strings_add(all, formatted("TMPDIR=%s", plan->scratch));
+        if (order->confined) /* zsh ignores TMPDIR */
+            strings_add(all, formatted("TMPPREFIX=%s/zsh", plan->scratch));
         if (os_is_windows) {
             strings_add(all, formatted("TEMP=%s", plan->scratch));
             strings_add(all, formatted("TMP=%s", plan->scratch));

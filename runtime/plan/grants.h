@@ -24,6 +24,7 @@ struct grants {
     struct grant *first, *last;
     struct path_set hidden_if_made, read_only_if_made; /* paths of those keys that do not exist */
     bool has_unknown_writes; /* a read_write line cannot be resolved, and is not just missing */
+    bool withholds_terminal; /* /dev/tty was left out, since no stream is that terminal */
     const struct error *deferred; /* of a line; the arguments are judged first */
 };
 
@@ -36,11 +37,13 @@ static inline bool gives_access(const struct grant *grant)
     return grant->kind != PATH_HIDDEN && grant->kind != PATH_TMPFS;
 }
 
+/* Whether a grant is an optional one of a device, as those of the presets are. */
+bool is_base_device(const struct grant *grant);
+
 /* Whether the program may change the host's file at this real path. */
 bool may_change(const struct grants *grants, const char *path);
 
-/* Returns what must not be renamed if carved and hidden paths are to stay so, outer paths first.
- * Adds the write grants in which they lie to `pinned_grants`. */
-struct strings list_pins(const struct grants *grants, struct path_set *pinned_grants);
+/* Returns what must not be renamed if carved and hidden paths are to stay so, outer paths first. */
+struct strings list_pins(const struct grants *grants);
 
 #endif

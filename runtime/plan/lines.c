@@ -76,13 +76,15 @@ static const struct error *add_line(struct plan *plan, const struct line *line)
 /* Two optional lines of the presets depend on the caller. Files in the home directory do not make
  * one necessary, and /dev/tty must not open a terminal that the caller has kept from the program.
  */
-static bool is_idle(const struct plan *plan, const struct line *line)
+static bool is_idle(struct plan *plan, const struct line *line)
 {
     if (!line->is_optional)
         return false;
     if (line->kind == PATH_READABLE && *line->label == '~')
         return !plan->anchors.home;
-    return strcmp(line->label, "/dev/tty") == 0 && os_has_unused_terminal();
+    if (strcmp(line->label, "/dev/tty") != 0)
+        return false;
+    return plan->grants.withholds_terminal = os_has_unused_terminal();
 }
 
 static const char *after_prefix_word(const char *written)

@@ -66,7 +66,7 @@ const struct error *choose_means(const struct host_survey *host, uint32_t traits
                                  struct choice *choice)
 {
     uint32_t refused = 0;
-    *choice = (struct choice){.needed = choice->needed};
+    *choice = (struct choice){.needed = choice->needed, .optional = choice->optional};
     for (int bit = 0; bit < GUARANTEE_COUNT; bit++) {
         uint32_t guarantee = 1U << bit;
         if (!(choice->needed & guarantee))
@@ -76,6 +76,10 @@ const struct error *choose_means(const struct host_survey *host, uint32_t traits
         choice->facilities |= row->facilities & host->facilities;
         if (!missing && row->guarantee == guarantee) {
             choice->means[bit] = row;
+            continue;
+        }
+        if (choice->optional & guarantee) {
+            choice->needed &= ~guarantee;
             continue;
         }
         choice->lacking |= guarantee;

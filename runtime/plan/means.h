@@ -52,7 +52,8 @@ void note_absence(struct host_survey *host, uint32_t facilities, const char *cau
 
 struct choice {
     uint32_t needed;     /* guarantees */
-    uint32_t lacking;    /* those of them for which the host has no means */
+    uint32_t optional;   /* those of them that are dropped if the host has no means */
+    uint32_t lacking;    /* the others for which it has none */
     uint32_t facilities; /* to use; some may serve a guarantee that is lacking all the same */
     const struct means *means[GUARANTEE_COUNT]; /* by bit; null where lacking or not needed */
     const struct absence *shortfall;            /* why the choice was refused, or null */

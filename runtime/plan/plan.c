@@ -67,7 +67,8 @@ static void begin_plan(const struct order *order, const struct call *call, struc
 {
     *plan = (struct plan){.order = order, .call = call, .anchors = find_anchors(order, call)};
     plan->scratch = plan->anchors.scratch;
-    plan->choice.needed = order->needed;
+    plan->choice.optional = order->hide_processes == HIDING_IF_POSSIBLE ? GUARANTEE_PROCESSES : 0;
+    plan->choice.needed = order->needed | plan->choice.optional;
 }
 
 static const struct error *resolve(struct plan *plan)

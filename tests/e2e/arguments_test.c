@@ -165,7 +165,7 @@ static void an_ssh_command_is_split_and_never_expanded(void)
 
 static void a_grant_follows_the_argument(void)
 {
-    need_landlock(1);
+    need_confinement();
     put_file("in/a", "mine");
     put_file("in/b", "theirs");
     put_file("out/b", "kept");
@@ -183,7 +183,7 @@ static void a_grant_follows_the_argument(void)
 
 static void only_a_launch_that_is_admitted_creates_its_file(void)
 {
-    need_landlock(1);
+    need_confinement();
     sh_ok("mkdir out && ln -s ../escaped out/link");
     make_launcher("L", "[exec]\nprogram = true\n[args]\nform = {write:out} go\n");
     refuses("out/a stop", "stop");

@@ -104,7 +104,7 @@ static void serves_palisade_command_lines(void)
 
 static void serves_cordon_command_lines(void)
 {
-    need_landlock(1);
+    need_confinement();
     put_file("policy.json", "{\"read_only_paths\": [\".\"]}");
     put_file("data", "inside\n");
     sh_ok("ln -s %s cordon", shell_word(in_build("postern")));

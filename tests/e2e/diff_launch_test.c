@@ -70,7 +70,7 @@ static void make_files(void)
 
 static void make_world(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_namespaces();
     make_files();
     world.listeners[0] = listen_on_loopback(SOCK_STREAM);

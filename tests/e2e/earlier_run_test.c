@@ -3,7 +3,7 @@
 
 static void a_writable_script_gets_no_interpreter_outside_the_grants(void)
 {
-    need_landlock(1);
+    need_confinement();
     sh_ok("mkdir work; cp /bin/cat work/env");
     put_program("secret.sh", "hunter2\n");
     put_program("work/build", textf("#!%s %s\n", in_test("work/env"), in_test("secret.sh")));
@@ -17,7 +17,7 @@ static void a_writable_script_gets_no_interpreter_outside_the_grants(void)
 
 static void a_writable_link_does_not_choose_the_installation(void)
 {
-    need_landlock(1);
+    need_confinement();
     sh_ok(
         "mkdir -p work/bin other/bin other/lib; cp /bin/sh other/bin/sh; echo text >other/lib/file; "
         "ln -s \"$PWD/other/bin/sh\" work/bin/sh");
@@ -49,7 +49,7 @@ static void a_forged_receipt_in_a_swapped_directory_is_replaced(void)
 
 static void a_refusal_for_a_planted_link_keeps_a_redacted_path_secret(void)
 {
-    need_landlock(1);
+    need_confinement();
     sh_ok("mkdir work outside; ln -s ../outside work/in; : >outside/hunter2");
     make_launcher("L", "[exec]\nprogram = cat\n[args]\nform = {read:work/in}\n[fs]\n"
                        "read_write = work\n[receipt]\nredact = .*hunter2\n");

@@ -57,13 +57,13 @@ static void a_killed_gate_is_wound_up(void)
 
 static void a_killed_confined_launcher_is_wound_up(void)
 {
-    need_landlock(1);
+    need_confinement();
     kill_launcher_and_group("[fs]\n");
 }
 
 static void a_killed_launcher_in_namespaces_is_wound_up(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_namespaces();
     kill_launcher_and_group("[fs]\n[sandbox]\nnamespaces = always\n");
     kill_launcher_and_group("[fs]\n[sandbox]\nhide_processes = true\n");
@@ -176,7 +176,7 @@ static void a_signal_that_the_caller_ignores_ends_no_leftover(void)
 static void a_stalled_file_system_does_not_delay_the_timeout(void)
 {
     need_root();
-    need_landlock(1);
+    need_confinement();
     if (sh("mkdir slow; stalled_fs slow true").status != 0)
         skip_because("this host has no FUSE");
     for (const char *const *use = WORDS("never", "always"); *use; use++) {
@@ -290,7 +290,7 @@ static void hashing_outputs_ends_when_the_caller_gives_up(void)
 
 static void a_failed_run_leaves_no_empty_write_file(void)
 {
-    need_landlock(1);
+    need_confinement();
     make_launcher("L", "[exec]\nprogram = sh\n[args]\nfixed = -c\nform = .* {write:.}\n");
     assert_exit(RUN("./L", "exit 1", "new"), 1);
     assert_killed(RUN("./L", "kill -KILL $$", "new"), SIGKILL);

@@ -57,7 +57,7 @@ static void network_fetch_takes_only_an_address(void)
 
 static void backup_writes_an_archive_and_runs_alone(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("flock");
     install("backup");
     put_home_file("documents/letter", "text");
@@ -77,7 +77,7 @@ static void backup_writes_an_archive_and_runs_alone(void)
 
 static void thumbnail_cannot_draw_another_upload(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("rsvg-convert");
     install("thumbnail");
     put_file("uploads/blank.svg", SVG(""));
@@ -95,7 +95,7 @@ static void thumbnail_cannot_draw_another_upload(void)
 
 static void ci_tests_get_no_network_and_no_secrets(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("make");
     need_command("curl");
     install("ci-tests");
@@ -115,7 +115,7 @@ static void ci_tests_get_no_network_and_no_secrets(void)
 
 static void jq_query_ignores_the_path_and_the_home(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("/usr/bin/jq");
     install("jq-query");
     put_program("planted/jq", "#!/bin/sh\necho planted\n");
@@ -129,7 +129,7 @@ static void jq_query_ignores_the_path_and_the_home(void)
 
 static void python_check_ignores_the_path_and_the_home(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("/usr/bin/python3");
     install("python-check");
     put_program("planted/python3", "#!/bin/sh\nexit 9\n");
@@ -158,7 +158,7 @@ static void agent_shell_may_commit_but_not_change_its_rules(void)
                                             "echo >>.github/workflows/ci.yml",
                                             "mv .github moved",
                                             "touch ../beside"};
-    need_landlock(1);
+    need_confinement();
     need_command("git");
     need_command("bash");
     install("agent-shell");
@@ -194,7 +194,7 @@ static const char sudo_script[] =
 static void read_log_stands_in_for_a_sudo_rule(void)
 {
     need_root();
-    need_landlock(1);
+    need_confinement();
     need_namespaces();
     need_command("sudo");
     need_command("setpriv");
@@ -244,7 +244,7 @@ static void start_sshd(const char *command)
 
 static void serve_git_is_a_forced_command(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("git");
     need_command("ssh");
     need_command("/usr/sbin/sshd");

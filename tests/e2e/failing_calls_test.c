@@ -86,14 +86,14 @@ static void in_a_gate_that_times_out(void)
 
 static void when_confined(void)
 {
-    need_landlock(1);
+    need_confinement();
     make_launcher("L", CONFINED);
     fail_each_call(this_process());
 }
 
 static void in_namespaces(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_namespaces();
     make_launcher("L", NAMESPACED);
     fail_each_call(this_process());

@@ -20,7 +20,7 @@ static void the_base_has_the_system_but_no_home_and_no_tmp(void)
 
 static void without_the_base_only_the_program_is_granted(void)
 {
-    need_landlock(1);
+    need_confinement();
     make_launcher("L", FREE_POLICY("probe_files") "[fs]\nbase = false\n");
     sh_ok("probe_files prepare outside");
     assert_denied("read outside");
@@ -31,7 +31,7 @@ static void without_the_base_only_the_program_is_granted(void)
 
 static void the_program_and_its_interpreter_need_no_grant(void)
 {
-    need_landlock(1);
+    need_confinement();
     sh_ok("mkdir bin; cp /bin/sh bin/private-sh; echo hunter2 >bin/secret");
     make_launcher("L", FREE_POLICY("bin/tool") "[fs]\n");
     for (const char *const *first = WORDS(in_test("bin/private-sh"), "/usr/bin/env private-sh",
@@ -110,7 +110,7 @@ static void one_run_cannot_widen_the_next(void)
 
 static void a_rewritten_script_cannot_name_a_secret_as_its_interpreter(void)
 {
-    need_landlock(1);
+    need_confinement();
     make_launcher("L", FREE_POLICY("./tool") "[fs]\nread_write = .\n");
     put_program("../home/secret", "#!/bin/cat\nhunter2\n");
     put_program("tool", "#!/usr/bin/env -S cat ../home/secret\n");
@@ -121,7 +121,7 @@ static void a_rewritten_script_cannot_name_a_secret_as_its_interpreter(void)
 
 static void an_edited_pyvenv_cfg_does_not_widen_the_next_run(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("python3");
     make_launcher("L", "preset = python\n" FREE_POLICY("venv/bin/python") "[fs]\nread_write = .\n");
     put_file("../home/tree/lib/secret", "hunter2\n");
@@ -158,7 +158,7 @@ static void a_write_grant_may_not_cover_the_log_or_the_lock(void)
 
 static void a_confined_program_without_a_path_gets_one(void)
 {
-    need_landlock(1);
+    need_confinement();
     put_program("bin/tool", "#!/bin/sh\necho $PATH\n");
     make_launcher("L", "[exec]\nprogram = bin/tool\n[fs]\n");
     assert_prints(RUN("./L"), textf("%s:/usr/local/bin:/usr/bin:/bin\n", in_test("bin")));
@@ -166,7 +166,7 @@ static void a_confined_program_without_a_path_gets_one(void)
 
 static void a_socket_grant_opens_that_socket_only(void)
 {
-    need_landlock(1);
+    need_confinement();
     make_launcher("L", PROBE_POLICY "%ssocket = stream\nsocket = datagram\n", probe_grants());
     struct listener stream = listen_on_unix("stream", SOCK_STREAM);
     listen_on_unix("datagram", SOCK_DGRAM);

@@ -10,7 +10,7 @@
 
 static void confine(const char *settings)
 {
-    need_landlock(1);
+    need_confinement();
     make_launcher("L", PROBE_POLICY "%sread_only = readable\nread_write = writable\n%s",
                   probe_grants(), settings);
     sh_ok("mkdir readable writable");

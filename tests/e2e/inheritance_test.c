@@ -47,7 +47,7 @@ static void stray_descriptors_are_closed(void)
 
 static void a_confined_program_gets_none_of_the_launchers_descriptors(void)
 {
-    need_landlock(1);
+    need_confinement();
     make_launcher("L", FREE_POLICY("act") "[exec]\nkeep_fd = 3\nkeep_fd = 4\nkeep_fd = 5\n[fs]\n");
     assert_prints(RUN("./L", "descriptors"), "0 1 2 ");
     assert_prints(descriptors_after(open_strays, "./L"), "0 1 2 3 4 5 ");
@@ -81,7 +81,7 @@ static void process_substitution_works(void)
 
 static void process_substitution_works_confined(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("bash");
     make_launcher("L", FREE_POLICY("cat") "[fs]\n");
     put_file("file", "two\n");

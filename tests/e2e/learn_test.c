@@ -78,7 +78,7 @@ static void secrets_stay_out_of_the_policy_and_the_receipt(void)
     assert_lacks(policy, "UNUSED_KEY");
     assert_contains(policy, "pass = API_TOKEN\n");
     assert_contains(get_file("said"), "$API_TOKEN, then the secret in argument 5, then $UNTELLING");
-    need_landlock(1);
+    need_confinement();
     struct ran ran = POSTERN("run", "-p", "L.policy", "--", "a token", "trout", "x");
     assert_prints(ran, "Bearer a token --password=trout correct horse\n");
     assert_lacks(ran.err, "trout");

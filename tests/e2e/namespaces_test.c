@@ -48,7 +48,7 @@ static void a_carve_out_stays_read_only(void)
 
 static void a_carve_out_passes_the_probe(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_namespaces();
     make_launcher("L", PROBE_POLICY "%sread_write = .\nread_only = kept\nread_write = kept/open\n",
                   probe_grants());

@@ -17,7 +17,7 @@ static const char *report_on(const char *guarantee)
 
 static void check_names_the_means_of_each_guarantee(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_namespaces();
     for (const char *const *name = WORDS("tree", "network", "files", "metadata", "sockets",
                                          "signals", "syscalls", "carve_outs", "tmpfs", "processes");
@@ -39,7 +39,7 @@ static void check_says_what_a_host_lacks(void)
 
 static void a_bare_command_is_confined_with_no_grants(void)
 {
-    need_landlock(1);
+    need_confinement();
     put_file("secret", "hunter2\n");
     struct ran ran = POSTERN("run", "--", "sh", "-c",
                              "cat secret || (: >file) || echo \"$1\"; exit 9", "sh", "--free");
@@ -53,7 +53,7 @@ static void a_bare_command_is_confined_with_no_grants(void)
 
 static void flags_open_and_close_the_network(void)
 {
-    need_landlock(1);
+    need_confinement();
     struct listener tcp = listen_on_loopback(SOCK_STREAM);
     put_file("open.policy", FREE_POLICY("probe_network") "[net]\nmode = allow\n");
     sh_ok("postern run -- probe_network tcp %d", tcp.port);
@@ -66,7 +66,7 @@ static void flags_open_and_close_the_network(void)
 static void without_excuses_a_missing_guarantee(void)
 {
     imitate_host(HOST_DOCKER);
-    need_landlock(1);
+    need_confinement();
     assert_refused(sh("postern run --set sandbox.hide_processes=true -- true"), 6, "processes");
     struct ran ran =
         sh("postern run --set sandbox.hide_processes=true --without processes -- true");
@@ -76,7 +76,7 @@ static void without_excuses_a_missing_guarantee(void)
 
 static void a_flag_carves_out_as_a_line_does(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_namespaces();
     put_file("hooks/old", "");
     const char *flags = "--set fs.read_write=. --set fs.read_only=hooks";
@@ -89,7 +89,7 @@ static void a_flag_carves_out_as_a_line_does(void)
 
 static void an_option_with_a_file_grants_only_that_file(void)
 {
-    need_landlock(1);
+    need_confinement();
     put_file("in/a", "granted\n");
     put_file("secret", "hunter2\n");
     make_launcher("L", "[exec]\nprogram = cat\n[args]\noption = -u {read:in}\nallow = secret\n");

@@ -48,7 +48,7 @@ static void no_preset_exposes_credentials(void)
                                           ".local/share/gem/credentials",
                                           ".pypirc",
                                           ".config/pip/pip.conf"};
-    need_landlock(1);
+    need_confinement();
     put_file(in_home(".gitconfig"), "readable\n");
     assert_prints(sh(RUN_CONFINED EVERY_PRESET "-- cat ~/.gitconfig"), "readable\n");
     for (size_t i = 0; i < sizeof secrets / sizeof *secrets; i++) {
@@ -63,7 +63,7 @@ static void no_preset_exposes_credentials(void)
 
 static void python_imports_its_library(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("python3");
     put_file("script.py", "import asyncio, getpass, mimetypes, sqlite3, ssl, tempfile\n"
                           "getpass.getuser(); tempfile.mkstemp()\n"
@@ -75,7 +75,7 @@ static void python_imports_its_library(void)
 
 static void a_real_virtualenv_finds_its_packages(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("python3");
     sh_ok("python3 -m venv --without-pip .venv && cd .venv/lib/*/site-packages && "
           "echo 'print(42)' >answer.py");
@@ -88,7 +88,7 @@ static void a_real_virtualenv_finds_its_packages(void)
 
 static void a_flag_and_a_script_are_all_that_a_command_needs(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("python3");
     sh_ok("python3 -m venv --without-pip .venv && cd .venv/lib/*/site-packages && "
           "echo 'print(42)' >answer.py");
@@ -107,7 +107,7 @@ static void a_flag_and_a_script_are_all_that_a_command_needs(void)
 
 static void ruby_finds_the_users_gems(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("ruby");
     sh_ok("gems=$(ruby -e 'print Gem.user_dir') && mkdir -p $gems && echo 'puts 42' >$gems/a.rb");
     assert_prints(sh(RUN_CONFINED "--add ruby -- ruby -rjson -e 'load Gem.user_dir + \"/a.rb\"'"),
@@ -116,7 +116,7 @@ static void ruby_finds_the_users_gems(void)
 
 static void node_and_the_c_compiler_work(void)
 {
-    need_landlock(1);
+    need_confinement();
     put_file("a.c", "#include <stdio.h>\nint main(void) { puts(\"built\"); }\n");
     assert_prints(sh(RUN_CONFINED "--add cc --set fs.read_write=. -- cc a.c && ./a.out"),
                   "built\n");
@@ -126,7 +126,7 @@ static void node_and_the_c_compiler_work(void)
 
 static void git_commits_as_the_user(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("git");
     put_file(in_home(".gitconfig"), "[user]\nname = Tester\nemail = tester@example.org\n");
     assert_prints(sh(RUN_CONFINED "--add git --set fs.read_write=. -- sh -c 'git init -q && "

@@ -3,7 +3,7 @@
 
 static void only_no_such_file_excuses_an_optional_line(void)
 {
-    need_landlock(1);
+    need_confinement();
     sh_ok("mkdir closed; echo hunter2 >closed/secret; ln -s loop loop");
     for (const char *const *key = WORDS("hide", "read_only", "read_write", "tmpfs"); *key; key++)
         make_launcher(*key, SHELL_POLICY "[fs]\n%s = -closed/secret\n", *key);
@@ -34,7 +34,7 @@ static void a_run_that_closes_its_directory_does_not_uncover_a_hidden_file(void)
 
 static void carve_outs_beat_write_words(void)
 {
-    need_landlock(1);
+    need_confinement();
     sh_ok("mkdir -p .git/hooks; : >.git/hooks/old; ln -s .git/hooks/new link; : >secret");
     for (const char *const *grant = WORDS("read_write = .\n", ""); *grant; grant++) {
         make_launcher("L", FILE_WORDS "read_only = .git/hooks\nhide = secret\nhide = -.env\n",
@@ -55,7 +55,7 @@ static void carve_outs_beat_write_words(void)
 
 static void a_planted_link_does_not_choose_a_file_words_grant(void)
 {
-    need_landlock(1);
+    need_confinement();
     sh_ok("mkdir out; echo hunter2 >private; echo fine >out/own; ln -s ../private out/a; "
           "ln -s own out/b; ln -s ../new out/c; ln -s private mine");
     make_launcher("L", FILE_WORDS, "read", "read_write = out\n");

@@ -97,7 +97,7 @@ static void an_output_that_is_a_link_or_a_pipe_is_missing(void)
 
 static void a_confined_program_cannot_have_other_files_hashed(void)
 {
-    need_landlock(1);
+    need_confinement();
     put_file("secret/key", "secret");
     make_launcher("L", RECORDING "outputs = work/out/key\n[fs]\nread_write = work\n");
     struct ran ran = sh("mkdir work && ./L 'ln -s ../secret work/out'");

@@ -64,7 +64,7 @@ static void git_clones_and_commits(void)
 
 static void git_works_in_a_worktree_with_the_users_configuration(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("git");
     make_launcher(
         "L", "preset = git\n" FREE_POLICY("git") "[exec]\nworkdir = branch\n"
@@ -104,7 +104,7 @@ static void pytest_runs(void)
 
 static void node_runs_within_a_memory_limit(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_command("node");
     make_launcher("L", "preset = node\n" FREE_POLICY("node") "[fs]\nread_write = .\n"
                                                              "[limits]\nmemory = 512M\n");

@@ -105,13 +105,13 @@ static void forwards_signals_sent_to_the_launcher(void)
 
 static void forwards_signals_to_a_confined_program(void)
 {
-    need_landlock(1);
+    need_confinement();
     check_forwarding("[fs]\n");
 }
 
 static void forwards_signals_into_a_pid_namespace(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_namespaces();
     check_forwarding("[fs]\n[sandbox]\nhide_processes = true\n");
 }
@@ -148,7 +148,7 @@ static void ctrl_z_stops_a_program_that_leads_a_group_of_its_own(void)
 
 static void job_control_works_in_a_pid_namespace(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_namespaces();
     make_launcher("L", SHELL_POLICY "[fs]\n[sandbox]\nhide_processes = true\n");
     assert_job_control("./L");

@@ -11,7 +11,7 @@
 
 static void need_tool(const char *name)
 {
-    need_landlock(1);
+    need_confinement();
     need_command(name);
 }
 
@@ -44,7 +44,7 @@ static void system_runs_everyday_tools(void)
 static void brew_reads_a_prefix_but_not_its_data(void)
 {
     need_root();
-    need_landlock(1);
+    need_confinement();
     need_namespaces();
     put_program("homebrew/Cellar/tool/1/bin/tool", "#!/bin/sh\necho brewed\n");
     put_file("homebrew/var/database", "private\n");
@@ -170,7 +170,7 @@ static void cordon_runs_a_script_in_a_virtualenv(void)
 
 static void a_workspace_stays_visible_beneath_a_private_directory(void)
 {
-    need_landlock(1);
+    need_confinement();
     need_namespaces();
     put_file("tmp/workspace/a", "a");
     put_file("tmp/other", "");
@@ -185,7 +185,7 @@ static void a_workspace_stays_visible_beneath_a_private_directory(void)
 
 static void a_json_policy_can_be_inspected_and_included(void)
 {
-    need_landlock(1);
+    need_confinement();
     put_file("data/a", "granted");
     put_file("policy.json", "{\"read_only_paths\": [\"data\"]}");
     const char *merged = sh_ok("postern inspect --policy policy.json --add brew");

@@ -17,7 +17,7 @@ static void assert_both_see(const char *arguments, const char *file)
 
 static void follows_threads_vfork_exec_and_descriptors(void)
 {
-    need_landlock(1);
+    need_confinement();
     put_file("one", "");
     put_file("sub/two", "");
     become_unprivileged();

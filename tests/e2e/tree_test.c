@@ -230,7 +230,7 @@ static void the_tree_is_ended_under_another_namespaces_proc(void)
 
 static void a_confined_tree_is_ended(void)
 {
-    need_landlock(1);
+    need_confinement();
     make_launcher("L", SHELL_POLICY SHORT_TIMEOUT "[fs]\nread_only = %s\n",
                   in_build("tests/programs"));
     assert_timed_out(RUN("./L", "trap '' TERM; setsid sleep 99 & sleep 99"));

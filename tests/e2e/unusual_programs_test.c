@@ -4,7 +4,7 @@
 static void a_program_that_has_itself_traced_cannot_signal_the_launcher(void)
 {
     need_command("python3");
-    need_landlock(1);
+    need_confinement();
     make_launcher(
         "L", FREE_POLICY("/usr/bin/python3") "[fs]\n[exec]\ntimeout_ms = 2000\ngrace_ms = 0\n");
     struct job *job = START_ON_TERMINAL(

@@ -234,7 +234,7 @@ static void a_refused_argument_gets_its_line(void)
 
 static void with_no_policy_file_the_cure_is_flags(void)
 {
-    need_landlock(1);
+    need_confinement();
     put_file("it's here", "found");
     put_file("P.json", "{}");
     sh_ok("postern why -p P.json -- cat it* 2>&1 | grep '^--set' >flags");

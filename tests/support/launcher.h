@@ -20,7 +20,7 @@ void make_launcher(const char *path, const char *format, ...) LIKE_PRINTF(2);
 /* Makes ./L a confined launcher for any shell line, or skips the test on a host without Landlock.
  * The policy goes on in its [fs] section. */
 #define make_confined_shell(...) \
-    (need_landlock(1), make_launcher("L", SHELL_POLICY "[fs]\n" __VA_ARGS__))
+    (need_confinement(), make_launcher("L", SHELL_POLICY "[fs]\n" __VA_ARGS__))
 
 /* ./L starts this shell line, and the line fails. */
 #define assert_line_fails(line) \

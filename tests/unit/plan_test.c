@@ -37,7 +37,7 @@ static int count_descriptors(void)
 
 static void making_a_plan_changes_nothing(void)
 {
-    need_landlock(1);
+    need_confinement();
     put_file("receipt", "old\n");
     sh_ok("mkdir out");
     const char *before = describe_tree(fixture_root());

@@ -53,7 +53,7 @@ static const char *forbidden_call(const struct call_rule *rule, const struct tra
         return "a signal to a process outside the run";
     if (rule->rule == RULE_JOIN_GROUP && getpgid((pid_t)call->arguments[1]) > 0)
         return "joining a process group outside the run";
-    if (rule->rule == RULE_PROCESS || rule->rule == RULE_PRIORITY || rule->rule == RULE_IO_PRIORITY)
+    if (rule->rule >= RULE_LIMITS && rule->rule <= RULE_IO_PRIORITY)
         return call->arguments[argument_index(rule->arguments, 'i')] ? "a change to another process"
                                                                      : NULL;
     return NULL;

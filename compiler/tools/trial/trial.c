@@ -2,6 +2,7 @@
 
 #include "compiler/lint/load.h"
 #include "compiler/lower/lower.h"
+#include "runtime/launch.h"
 
 struct trial_result judge_trial(const struct plan *plan, const struct error *error,
                                 uint32_t guarantee)
@@ -14,6 +15,8 @@ struct trial_result judge_trial(const struct plan *plan, const struct error *err
     else if (error || means)
         snprintf(result.detail, sizeof result.detail, "%s",
                  error ? error->reason : name_means(&plan->host, means));
+    else if (name_route_of(plan))
+        snprintf(result.detail, sizeof result.detail, "%s", name_route_of(plan));
     return result;
 }
 

@@ -5,7 +5,7 @@
 #ifndef POSTERN_BROKER_H
 #define POSTERN_BROKER_H
 
-#include "runtime/linux/supervise/supervise.h"
+#include "runtime/linux/broker/inside.h"
 
 /* Answers other than a call's result, which is never as large. */
 enum { ANSWER_CONTINUE = 1 << 30, ANSWER_SENT };
@@ -33,10 +33,6 @@ struct request {
  * starts. `killable` says that no ordinary signal interrupts a call while it is being answered. */
 void start_broker(const struct run *run, struct event_loop *loop, int listener, bool killable,
                   uint32_t socket_duties);
-
-/* The run's own tmpfs mounts, by device number: every file on them is the program's. */
-void note_own_tmpfs(uint64_t device);
-void forget_own_tmpfs(void);
 
 /* Returns the ids of the run's processes, which last until the next call. */
 struct numbers list_run(void);

@@ -60,8 +60,7 @@ int64_t read_string(const struct request *request, uint64_t address, char *strin
 int64_t write_memory(const struct request *request, uint64_t address, const void *bytes,
                      size_t length)
 {
-    int64_t memory =
-        SYS(openat, AT_FDCWD, proc_path(request->thread, "mem", -1), O_WRONLY | O_CLOEXEC, 0);
+    int64_t memory = open_in_proc(proc_path(request->thread, "mem", -1), O_WRONLY);
     if (memory < 0)
         return -EPERM;
     int64_t result = -EPERM;

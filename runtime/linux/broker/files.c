@@ -77,6 +77,18 @@ static int64_t change_length(const struct request *request, const struct target 
     return result;
 }
 
+static int64_t change_owner(const struct request *request, const struct target *target,
+                            uint32_t user, uint32_t group)
+{
+    char path[PATH_MAX];
+    int64_t result = SYS(fchownat, target->file, "", user, group, AT_EMPTY_PATH);
+    if (result != -EINVAL || !has_unmapped_groups() ||
+        (user != UINT32_MAX && user != SYS0(getuid)) ||
+        !find_real_path(request, target->file, path))
+        return result;
+    return change_group_outside(target->file, path, group);
+}
+
 static int64_t apply_change(const struct request *request, const struct target *target,
                             enum call_use change, const uint64_t *values)
 {
@@ -93,7 +105,7 @@ static int64_t apply_change(const struct request *request, const struct target *
     if (!is_still_waiting(request))
         return -EPERM;
     if (change == USE_SET_OWNER)
-        return SYS(fchownat, target->file, "", values[0], values[1], AT_EMPTY_PATH);
+        return change_owner(request, target, (uint32_t)values[0], (uint32_t)values[1]);
     if (change == USE_SET_LENGTH)
         return change_length(request, target, (int64_t)values[0]);
     if (values[0] & (S_ISUID | S_ISGID) && target->type != S_IFDIR)

@@ -29,22 +29,49 @@ int64_t answer_join_group(const struct request *request)
     return group < 0 ? -EINVAL : is_open_to_run(request, group) ? ANSWER_CONTINUE : -EPERM;
 }
 
-/* Returns the foreground group of the thread's terminal, or an error. */
-static int64_t foreground_group(int thread)
+enum { FIELD_GROUP = 3, FIELD_FOREGROUND = 6 };
+
+/* Returns a field of a stat file, counted from the name; ENOTTY for a negative one. */
+static int64_t field_of_status(const char *status, int index)
 {
-    enum { FIELDS_AFTER_NAME = 6 }; /* state, parent, group, session, terminal, foreground group */
-    char status[256] = "";
     const char *field = NULL;
-    read_small_file(proc_path(thread, "stat", -1), status, sizeof status);
     for (const char *byte = status; *byte; byte++) /* the name may hold a bracket of its own */
         field = *byte == ')' ? byte : field;
-    for (int i = 0; field && i < FIELDS_AFTER_NAME; i++)
+    for (int i = 0; field && i < index; i++)
         field = strchr(field + 1, ' ');
     if (!field)
         return -EPERM;
     field++;
-    int64_t group = read_decimal(&field);
-    return group < 0 ? -ENOTTY : group;
+    int64_t value = read_decimal(&field);
+    return value < 0 ? -ENOTTY : value;
+}
+
+static bool is_caller_in_foreground(void)
+{
+    char status[256] = "";
+    os_read_at(outside_status(), status, sizeof status - 1, 0);
+    int64_t group = field_of_status(status, FIELD_GROUP);
+    return group >= 0 && group == field_of_status(status, FIELD_FOREGROUND);
+}
+
+/* In the front. */
+static int64_t give_terminal_to_caller(void)
+{
+    int group = (int)SYS(getpgid, 0);
+    os_handle terminal = os_open(OS_HERE, "/dev/tty", OPEN_READ | OPEN_NO_WAIT);
+    int64_t result = terminal < 0 ? -ENOTTY : SYS(ioctl, terminal, TIOCSPGRP, &group);
+    os_close(terminal);
+    return result;
+}
+
+/* In the front. A shell that could not name the caller's group may not have tried to go back. */
+static void recover_terminal(void)
+{
+    char status[256] = "";
+    read_small_file("/proc/self/stat", status, sizeof status);
+    int64_t present = field_of_status(status, FIELD_FOREGROUND);
+    if (present > 0 && is_empty_group((int)present))
+        give_terminal_to_caller();
 }
 
 /* Taking the terminal from another job would stop that job at its next read, and giving it to one
@@ -56,14 +83,22 @@ static int64_t foreground_group(int thread)
 int64_t answer_set_foreground(const struct request *request)
 {
     int wanted = 0;
-    int64_t present = foreground_group(request->thread);
+    char status[256] = "";
+    bool shares_terminal = outside_status() && SYS(getsid, request->thread) == 0;
+    read_small_file(proc_path(request->thread, "stat", -1), status, sizeof status);
+    int64_t present = field_of_status(status, FIELD_FOREGROUND);
     if (present < 0)
         return present;
-    if (present > 0 && !is_open_to_run(request, (int)present) && !is_empty_group((int)present))
+    if (present > 0 ? !is_open_to_run(request, (int)present) && !is_empty_group((int)present)
+                    : shares_terminal && !is_caller_in_foreground())
         return -EPERM;
     int64_t result = read_memory(request, request->arguments[2], &wanted, sizeof wanted);
-    if (result < 0 || wanted <= 0)
-        return result < 0 ? result : wanted < 0 ? -EINVAL : -ESRCH;
+    if (result < 0 || wanted < 0)
+        return result < 0 ? result : -EINVAL;
+    if (shares_terminal)
+        shared.last_errand = recover_terminal;
+    if (wanted == 0)
+        return shares_terminal ? run_in_front(give_terminal_to_caller) : -ESRCH;
     return is_open_to_run(request, wanted) ? ANSWER_CONTINUE
            : is_empty_group(wanted)        ? -ESRCH
                                            : -EPERM;

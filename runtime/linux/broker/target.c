@@ -35,26 +35,6 @@ struct target open_target(const struct request *request, const struct brokered_c
     return target;
 }
 
-static struct text tmpfs_devices; /* of uint64_t */
-
-void note_own_tmpfs(uint64_t device)
-{
-    text_append(&tmpfs_devices, (const char *)&device, sizeof device);
-}
-
-void forget_own_tmpfs(void)
-{
-    tmpfs_devices.length = 0;
-}
-
-static bool is_own_tmpfs(uint64_t device)
-{
-    for (size_t at = 0; at < tmpfs_devices.length; at += sizeof device)
-        if (memcmp(tmpfs_devices.bytes + at, &device, sizeof device) == 0)
-            return true;
-    return false;
-}
-
 /* Beneath a tmpfs, an inherited file of the host has a path just like one of the run's. So the map
  * answers for the host's files, and the run's own are known by their device. */
 static bool is_granted_target(const struct request *request, struct target *target,

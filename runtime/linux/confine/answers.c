@@ -1,63 +1,103 @@
 /* The answers of the seccomp program that depend on the host and on the means that were chosen. */
+#include "runtime/linux/broker/broker.h"
 #include "runtime/linux/confine/confine.h"
 
-bool reaches_terminal(void)
+#define ALLOWED SECCOMP_RET_ALLOW
+#define DENIED(error) (SECCOMP_RET_ERRNO | (error))
+#define DONE DENIED(0) /* the call returns 0, and does nothing */
+
+static uint32_t by_broker_or(const struct circumstances *given, uint32_t otherwise)
 {
-    int group = 0;
-    return SYS(ioctl, 0, TIOCGPGRP, &group) == 0;
+    return given->has_broker ? SECCOMP_RET_USER_NOTIF : otherwise;
+}
+
+static uint32_t answer_for_file(const struct circumstances *given, enum verdict verdict)
+{
+    const struct plan *plan = given->plan;
+    bool by_mounts = uses(plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE);
+    bool is_free = by_mounts || (!given->has_broker && is_lacking(plan, GUARANTEE_METADATA));
+    bool sees_all = is_lacking(plan, GUARANTEE_FILES) || uses(plan, HAS_OWN_ROOT);
+    bool may_truncate = by_mounts || plan->host.facilities & HAS_LANDLOCK_TRUNCATE;
+    switch (verdict) {
+    case VERDICT_METADATA:
+        return is_free ? ALLOWED : by_broker_or(given, DENIED(EPERM));
+    case VERDICT_GROUP:
+        return !is_free                ? by_broker_or(given, DENIED(EPERM))
+               : has_unmapped_groups() ? by_broker_or(given, ALLOWED)
+                                       : ALLOWED;
+    case VERDICT_GET_ATTRIBUTE:
+        return sees_all ? ALLOWED : by_broker_or(given, DENIED(ENODATA));
+    case VERDICT_LIST_ATTRIBUTES:
+        return sees_all || by_mounts ? ALLOWED : by_broker_or(given, DONE);
+    case VERDICT_TRUNCATE:
+        return may_truncate ? ALLOWED : by_broker_or(given, DENIED(EPERM));
+    default:
+        return may_truncate ? ALLOWED : DENIED(EACCES);
+    }
+}
+
+/* The kernel keeps job control inside a session, so a new one needs no guard. */
+static uint32_t answer_for_job_control(const struct circumstances *given, enum verdict verdict)
+{
+    const struct plan *plan = given->plan;
+    bool is_unguarded = has_own_group(plan) || is_lacking(plan, GUARANTEE_SIGNALS);
+    if (verdict == VERDICT_JOIN_GROUP)
+        return is_unguarded || uses(plan, HAS_OWN_PIDS) ? ALLOWED
+                                                        : by_broker_or(given, DENIED(EPERM));
+    if (is_unguarded || !given->reaches_terminal ||
+        (verdict == VERDICT_GET_FOREGROUND && given->has_broker))
+        return ALLOWED;
+    return by_broker_or(given, DENIED(ENOTTY));
+}
+
+static uint32_t answer_for_signal(const struct circumstances *given, enum verdict verdict)
+{
+    bool has_own_ids = uses(given->plan, HAS_OWN_PIDS), scoped = landlock_scopes_signals();
+    bool guards_async = !scoped && given->reaches_terminal;
+    uint32_t brokered = by_broker_or(given, DENIED(EPERM));
+    switch (verdict) {
+    case VERDICT_SCHEDULE: /* the supervisor has more capabilities, and so is out of reach */
+        return has_own_ids ? ALLOWED : brokered;
+    case VERDICT_GROUP_SIGNAL:
+        return scoped || (has_own_ids && has_own_group(given->plan)) ? ALLOWED : brokered;
+    case VERDICT_FIRST_SIGNAL:
+        return scoped ? ALLOWED : brokered;
+    case VERDICT_OWNER_SIGNAL:
+        return scoped || has_own_ids ? ALLOWED : DENIED(EPERM);
+    case VERDICT_PIDFD_SIGNAL:
+        return scoped ? ALLOWED : DENIED(ENOSYS);
+    case VERDICT_ASYNC:
+        return guards_async ? brokered : ALLOWED;
+    case VERDICT_ASYNC_CONTROL:
+        return guards_async ? by_broker_or(given, DONE) : ALLOWED;
+    case VERDICT_SHARED_TABLE:
+        return guards_async ? by_broker_or(given, ALLOWED) : ALLOWED;
+    default:
+        return scoped || has_own_ids ? ALLOWED : brokered;
+    }
+}
+
+static uint32_t answer_for_private_place(const struct circumstances *given, enum verdict verdict)
+{
+    bool by_mounts = uses(given->plan, HAS_MOUNTS);
+    switch (verdict) {
+    case VERDICT_UNDUMPABLE:
+        return given->has_broker && !given->reads_any_program ? DONE : ALLOWED;
+    case VERDICT_PRIVATE_FILE:
+        return by_mounts ? ALLOWED : by_broker_or(given, ALLOWED);
+    case VERDICT_SYSTEM_V:
+        return by_mounts ? ALLOWED : by_broker_or(given, DENIED(ENOSYS));
+    default:
+        return by_broker_or(given, ALLOWED);
+    }
 }
 
 uint32_t answer_for(const struct circumstances *given, enum verdict verdict)
 {
-    const struct plan *plan = given->plan;
-    bool brokered = given->has_broker;
-    const uint32_t allow = SECCOMP_RET_ALLOW, deny = SECCOMP_RET_ERRNO;
-    const uint32_t broker = brokered ? SECCOMP_RET_USER_NOTIF : deny | EPERM;
-    bool truncation = plan->host.facilities & HAS_LANDLOCK_TRUNCATE;
-    bool scoped = landlock_scopes_signals();
-    bool reads_anywhere = is_lacking(plan, GUARANTEE_FILES);
-    bool joins_any_group = plan->order->new_session || is_lacking(plan, GUARANTEE_SIGNALS);
-    bool guards_async = !scoped && given->reaches_terminal;
-    if (verdict >= FIRST_SOCKET_VERDICT)
-        return answer_for_socket(given, verdict);
-    switch (verdict) {
-    case VERDICT_METADATA:
-        return !brokered && is_lacking(plan, GUARANTEE_METADATA) ? allow : broker;
-    case VERDICT_GET_ATTRIBUTE:
-        return reads_anywhere ? allow : brokered ? broker : deny | ENODATA;
-    case VERDICT_LIST_ATTRIBUTES: /* with no error number, the call returns 0 */
-        return reads_anywhere ? allow : brokered ? broker : deny;
-    case VERDICT_JOIN_GROUP:
-        return joins_any_group ? allow : broker;
-    case VERDICT_SET_FOREGROUND:
-        return joins_any_group ? allow : brokered ? broker : deny | ENOTTY;
-    case VERDICT_GET_FOREGROUND:
-        return joins_any_group || brokered ? allow : deny | ENOTTY;
-    case VERDICT_TRUNCATE:
-        return truncation ? allow : broker;
-    case VERDICT_TRUNCATING_READ:
-        return truncation ? allow : deny | EACCES;
-    case VERDICT_SIGNAL:
-    case VERDICT_SET_OWNER:
-        return scoped ? allow : broker;
-    case VERDICT_OWNER_SIGNAL:
-        return scoped ? allow : deny | EPERM;
-    case VERDICT_PIDFD_SIGNAL:
-        return scoped ? allow : deny | ENOSYS;
-    case VERDICT_ASYNC:
-        return guards_async ? broker : allow;
-    case VERDICT_ASYNC_CONTROL:
-        return !guards_async ? allow : brokered ? broker : deny;
-    case VERDICT_SHARED_TABLE:
-        return guards_async && brokered ? broker : allow;
-    case VERDICT_UNDUMPABLE:
-        return brokered ? deny : allow;
-    case VERDICT_PRIVATE_FILE:
-    case VERDICT_UNNAMED_FILE:
-        return brokered ? broker : allow;
-    case VERDICT_SYSTEM_V:
-        return brokered ? broker : deny | ENOSYS;
-    default:
-        return broker;
-    }
+    return verdict >= FIRST_SOCKET_VERDICT ? answer_for_socket(given, verdict)
+           : verdict >= VERDICT_UNDUMPABLE ? answer_for_private_place(given, verdict)
+           : verdict >= VERDICT_SIGNAL     ? answer_for_signal(given, verdict)
+           : verdict >= VERDICT_JOIN_GROUP ? answer_for_job_control(given, verdict)
+           : verdict >= VERDICT_METADATA   ? answer_for_file(given, verdict)
+                                           : by_broker_or(given, DENIED(EPERM));
 }

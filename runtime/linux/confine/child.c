@@ -5,12 +5,13 @@
 static struct {
     int listener; /* 0 if there is no broker */
     bool listener_is_killable;
+    bool may_trace; /* the supervisor has CAP_SYS_PTRACE over the program */
 } chosen;
 
 static int64_t install_answers(const struct plan *plan, unsigned flags)
 {
     const struct filter *filter = &plan->order->filter;
-    struct circumstances circumstances = {plan, flags != 0, reaches_terminal()};
+    struct circumstances circumstances = {plan, flags != 0, chosen.may_trace, reaches_terminal()};
     struct instruction *program = allocate(filter->count * sizeof *program);
     for (uint32_t i = 0; i < filter->count; i++) {
         program[i] = filter->instructions[i];
@@ -35,15 +36,22 @@ static bool install_with_broker(const struct plan *plan)
     return listener > 0;
 }
 
+const struct error *do_without_broker(struct plan *plan)
+{
+    return do_without(plan, HAS_BROKER, "the launcher can have no seccomp listener of its own",
+                      "run it outside other sandboxes and WSL, on Linux 5.9 or later");
+}
+
 static void install_seccomp(struct plan *plan)
 {
     if (!plan->order->filter.count ||
         (plan->host.facilities & HAS_BROKER && install_with_broker(plan)))
         return;
     /* Whether seccomp works at all shows only below, and by then the answers must be chosen. */
-    const struct error *error =
-        do_without(plan, HAS_BROKER, "the launcher can have no seccomp listener of its own",
-                   "run it outside other sandboxes and WSL");
+    uint32_t in_place = plan->choice.facilities & NAMESPACE_FACILITIES;
+    note_absence(&plan->host, NAMESPACE_FACILITIES & ~in_place, "the seccomp listener was refused",
+                 "try again");
+    const struct error *error = do_without_broker(plan);
     int64_t result = install_answers(plan, 0);
     if (result < 0)
         do_without_seccomp(plan, result);
@@ -53,9 +61,8 @@ static void install_seccomp(struct plan *plan)
 /* With no new privileges, executing as root regains nothing that is dropped here. */
 static void drop_capabilities(const struct plan *plan)
 {
-    uint64_t kept = program_capabilities(plan);
-    if (kept)
-        kept &= own_capabilities().permitted;
+    uint64_t own = own_capabilities().permitted, kept = program_capabilities(plan) & own;
+    chosen.may_trace = own & CAPABILITY(CAP_SYS_PTRACE);
     must(set_capabilities((struct capabilities){kept, kept, 0}), "drop capabilities");
     must(SYS(prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "give up new privileges");
 }
@@ -63,8 +70,10 @@ static void drop_capabilities(const struct plan *plan)
 static void confine_child(struct run *run)
 {
     struct plan *plan = run->plan;
-    if (plan->order->confined)
+    if (plan->order->confined) {
+        part_from_caller(plan);
         drop_capabilities(plan);
+    }
     enforce_landlock(plan);
     install_seccomp(plan); /* last: it would forbid the steps above */
 }
@@ -77,4 +86,4 @@ static void serve_child(struct run *run, struct event_loop *loop)
                      socket_duties(run->plan));
 }
 
-const struct start_hooks confining_hooks = {true, confine_child, serve_child};
+const struct start_hooks confining_hooks = {true, confine_child, serve_child, NULL};

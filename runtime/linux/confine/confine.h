@@ -18,6 +18,9 @@ void apply_grants(const struct plan *plan);
 int64_t grant_descriptor(int64_t descriptor, enum path_rule_kind kind);
 int64_t grant_exactly(const char *path, enum path_rule_kind kind);
 
+/* Lets the files beneath a directory be read and written, and none be made or removed. */
+int64_t grant_existing_files(int64_t directory);
+
 /* Whether Landlock keeps the program's signals inside the run. */
 bool landlock_scopes_signals(void);
 
@@ -32,7 +35,8 @@ void for_each_stream(const struct run *run,
 struct circumstances {
     const struct plan *plan;
     bool has_broker;
-    bool reaches_terminal; /* the program can use one that is not the run's own */
+    bool reads_any_program; /* the broker can, also one that is not dumpable */
+    bool reaches_terminal;  /* the program can use one that is not the run's own */
 };
 
 /* Returns what the filter is to return in place of a verdict. */
@@ -42,7 +46,17 @@ uint32_t answer_for_socket(const struct circumstances *given, enum verdict verdi
 /* Returns what a broker has to do about sockets in this launch, as a mask of enum socket_duty. */
 uint32_t socket_duties(const struct plan *plan);
 
+/* Finds out whether the program can use a terminal that is not the run's own. It adds a /dev/tty
+ * that the plan has left out, since part_from_caller makes that harmless. */
+void survey_terminals(const struct run *run);
 bool reaches_terminal(void);
+
+/* In the child: gives up the caller's terminal and process group, where the program must not have
+ * them. */
+void part_from_caller(const struct plan *plan);
+
+/* Whether the program has a process group of its own from the start. */
+bool has_own_group(const struct plan *plan);
 
 static inline bool is_lacking(const struct plan *plan, enum guarantee guarantee)
 {
@@ -62,6 +76,8 @@ static inline bool brokers_loopback(const struct plan *plan)
     const struct means *means = means_of(&plan->choice, GUARANTEE_NETWORK);
     return plan->order->net_mode == NET_LOOPBACK && means && means->facilities & HAS_BROKER;
 }
+
+const struct error *do_without_broker(struct plan *plan);
 
 /* They confine the child, and have the broker answer it. */
 extern const struct start_hooks confining_hooks;

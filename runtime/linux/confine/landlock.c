@@ -32,17 +32,15 @@ void survey_landlock(struct host_survey *host)
 {
     int64_t version = SYS(landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
     host->version = version > 0 ? (int)version : 0;
-    if (version < LANDLOCK_PORTS)
-        note_absence(host, HAS_LANDLOCK_PORTS, "net.mode = ports needs Landlock 4",
-                     "use Linux 6.7 or later");
-    if (version < LANDLOCK_SOCKETS)
-        note_absence(host, HAS_LANDLOCK_SOCKETS, "fs.socket needs Landlock 9",
-                     "use Linux 7.1 or later");
     note_absence(host,
                  (version < 1 ? HAS_LANDLOCK : 0U) |
                      (version < LANDLOCK_TRUNCATE ? HAS_LANDLOCK_TRUNCATE : 0U) |
-                     (version < LANDLOCK_DEVICES ? HAS_LANDLOCK_DEVICES : 0U),
-                 "the kernel has no Landlock", "use Linux 5.13 or later with Landlock enabled");
+                     (version < LANDLOCK_PORTS ? HAS_LANDLOCK_PORTS : 0U) |
+                     (version < LANDLOCK_SOCKETS ? HAS_LANDLOCK_SOCKETS : 0U) |
+                     (version < LANDLOCK_DEVICES ? HAS_LANDLOCK_DEVICES : 0U) |
+                     (version < LANDLOCK_SCOPES ? HAS_LANDLOCK_SCOPES : 0U),
+                 "the kernel has no Landlock",
+                 "enable Landlock (Linux 5.13), or allow user and PID namespaces");
 }
 
 static uint64_t rights_of_version(int version)
@@ -96,6 +94,11 @@ int64_t grant_descriptor(int64_t descriptor, enum path_rule_kind kind)
                                             : READ_RIGHTS;
     int64_t result = add_landlock_rule(descriptor, rights);
     return result == -EINVAL ? add_landlock_rule(descriptor, rights & FILE_RIGHTS) : result;
+}
+
+int64_t grant_existing_files(int64_t directory)
+{
+    return add_landlock_rule(directory, FILE_RIGHTS & WRITE_RIGHTS);
 }
 
 int64_t grant_exactly(const char *path, enum path_rule_kind kind)
@@ -162,6 +165,8 @@ void open_ruleset(const struct run *run)
 void apply_grants(const struct plan *plan)
 {
     const struct grant *last = landlock.last_applied;
+    if (!landlock.handled)
+        return;
     for (const struct grant *grant = last ? last->next : plan->grants.first; grant;
          grant = grant->next) {
         landlock.last_applied = grant;

@@ -62,6 +62,12 @@ const char *proc_file(struct text *path, int process, const char *name);
 /* Reads the start of a small file, and ends it with a NUL; returns its length or an error. */
 int64_t read_small_file(const char *path, char *buffer, size_t size);
 
+/* Reads all of a file into new memory, likewise. */
+int64_t read_whole_file(const char *path, char **content);
+
+/* Returns the text up to `separator`, which it overwrites, and moves past it. */
+char *cut_at(char **cursor, char separator);
+
 /* Makes every descriptor above 2 close on exec, except those in `kept`. */
 void close_strays_on_exec(struct numbers kept);
 

@@ -61,6 +61,32 @@ int64_t read_small_file(const char *path, char *buffer, size_t size)
     return length;
 }
 
+int64_t read_whole_file(const char *path, char **content)
+{
+    struct text text = {0};
+    char piece[4096];
+    os_handle file = os_open(OS_HERE, path, OPEN_READ);
+    if (file < 0)
+        return file;
+    int64_t length;
+    do {
+        length = SYS(read, file, piece, sizeof piece);
+        text_append(&text, piece, length > 0 ? (size_t)length : 0);
+    } while (length > 0);
+    os_close(file);
+    *content = text.bytes;
+    return length < 0 ? length : (int64_t)text.length;
+}
+
+char *cut_at(char **cursor, char separator)
+{
+    char *start = *cursor, *end = strchr(start, separator);
+    *cursor = end ? end + 1 : start + strlen(start);
+    if (end)
+        *end = '\0';
+    return start;
+}
+
 void os_describe_caller(struct os_caller *caller)
 {
     struct utsname names = {0};

@@ -3,30 +3,6 @@
 
 enum { FIELD_NAME, FIELD_ID = 2, FIELD_PRIMARY_GROUP, FIELD_MEMBERS = 3, FIELD_COUNT };
 
-static int64_t read_database(const char *path, char **text)
-{
-    struct os_status status = {0};
-    os_handle file = os_open(OS_HERE, path, OPEN_READ);
-    if (file < 0)
-        return file;
-    int64_t result = os_status_of(file, &status);
-    *text = allocate((size_t)status.size + 1);
-    if (result >= 0)
-        result = os_read_at(file, *text, (size_t)status.size, 0);
-    os_close(file);
-    return result;
-}
-
-/* Returns the text up to `separator`, and moves past it. */
-static char *cut_at(char **cursor, char separator)
-{
-    char *start = *cursor, *end = strchr(start, separator);
-    *cursor = end ? end + 1 : start + strlen(start);
-    if (end)
-        *end = '\0';
-    return start;
-}
-
 static bool read_row(char **cursor, char *fields[FIELD_COUNT])
 {
     if (!**cursor)
@@ -41,7 +17,7 @@ static int64_t look_up_groups(const char *name, struct text *groups)
 {
     char *fields[FIELD_COUNT], *cursor = NULL;
     uint32_t id;
-    int64_t result = read_database("/etc/group", &cursor);
+    int64_t result = read_whole_file("/etc/group", &cursor);
     while (result >= 0 && read_row(&cursor, fields))
         while (*fields[FIELD_MEMBERS])
             if (strcmp(cut_at(&fields[FIELD_MEMBERS], ','), name) == 0 &&
@@ -53,7 +29,7 @@ static int64_t look_up_groups(const char *name, struct text *groups)
 int64_t look_up_user(const char *name, struct identity *user, struct text *groups)
 {
     char *fields[FIELD_COUNT], *cursor = NULL;
-    int64_t result = read_database("/etc/passwd", &cursor);
+    int64_t result = read_whole_file("/etc/passwd", &cursor);
     while (result >= 0 && read_row(&cursor, fields)) {
         if (strcmp(fields[FIELD_NAME], name) != 0)
             continue;

@@ -11,14 +11,14 @@ static int compare_depth_first(const char *left, const char *right)
     }
 }
 
-/* Of two layers at one path, the one that is proposed first stands. */
-static void propose_layer(struct path_set *candidates, enum layer_kind kind, const char *path)
+struct layer *propose_layer(struct path_set *candidates, enum layer_kind kind, const char *path)
 {
+    struct layer *layer = allocate(sizeof *layer);
     struct path_member *member = path_set_add(candidates, path);
-    if (member->value)
-        return;
-    struct layer *layer = member->value = allocate(sizeof *layer);
-    *layer = (struct layer){.kind = kind, .path = path};
+    *layer = (struct layer){.kind = kind, .path = path, .origin = kind == LAYER_LINK ? NULL : path};
+    if (!member->value)
+        member->value = layer;
+    return layer;
 }
 
 static void propose_links(struct path_set *candidates, const struct strings *links)
@@ -27,25 +27,43 @@ static void propose_links(struct path_set *candidates, const struct strings *lin
         propose_layer(candidates, LAYER_LINK, links->items[i]);
 }
 
-/* A rule needs a layer only where it is the one that decides. */
+static bool is_device(const char *path)
+{
+    struct os_status status;
+    return path_within(path, "/dev") && !path_within(path, "/dev/shm") &&
+           os_status(OS_HERE, path, false, &status) >= 0 && status.kind == KIND_OTHER;
+}
+
+/* Programs touch /dev/null, and only root could do more to it. */
+static enum layer_kind kind_of_device(const struct plan *plan, const char *path)
+{
+    return strcmp(path, "/dev/null") == 0 && plan->traits & TRAIT_UNPRIVILEGED ? LAYER_WRITABLE
+                                                                               : LAYER_DEVICE;
+}
+
 static void propose_for_rule(struct path_set *candidates, const struct plan *plan,
                              const struct path_rule *rule)
 {
-    struct path_answer answer = path_map_ask(&plan->grants.map, rule->path);
+    const char *path = rule->path;
+    struct path_answer answer = path_map_ask(&plan->grants.map, path);
     const struct grant *grant = rule->line;
-    if (answer.rule != rule || grant->is_to_be_made ||
-        (rule->kind == PATH_HIDDEN && plan->traits & TRAIT_NOTHING_TO_COVER))
+    if (answer.rule == rule && rule->kind == PATH_TMPFS)
+        propose_layer(candidates, LAYER_TMPFS, path);
+    if (answer.rule == rule && rule->kind == PATH_HIDDEN &&
+        !(plan->traits & TRAIT_NOTHING_TO_COVER))
+        propose_layer(candidates, LAYER_HIDDEN, path);
+    if (grant->is_to_be_made || (answer.access == MAY_NOTHING && !answer.may_connect))
         return;
     propose_layer(candidates,
-                  rule->kind == PATH_HIDDEN     ? LAYER_HIDDEN
-                  : rule->kind == PATH_TMPFS    ? LAYER_TMPFS
-                  : rule->kind == PATH_WRITABLE ? LAYER_WRITABLE
-                  : is_carved_out(answer)       ? LAYER_CARVED
-                                                : LAYER_READABLE,
-                  rule->path);
+                  is_carved_out(answer)        ? LAYER_CARVED
+                  : is_device(path)            ? kind_of_device(plan, path)
+                  : answer.access == MAY_WRITE ? LAYER_WRITABLE
+                                               : LAYER_READABLE,
+                  path);
 }
 
-/* Beneath a tmpfs, the grants and the working directory must keep the names that they had. */
+/* Where the host's files are out of sight, the grants and the working directory must keep the names
+ * that they had. */
 static void propose_names(struct path_set *candidates, const struct plan *plan)
 {
     struct strings links = {0};
@@ -60,53 +78,89 @@ static void propose_names(struct path_set *candidates, const struct plan *plan)
         propose_layer(candidates, LAYER_DIRECTORY, plan->scratch);
 }
 
-static struct path_set propose_layers(const struct plan *plan)
+/* Most launches cover nothing that they need, and are spared the work on their read grants. */
+static bool covers_names(const struct plan *plan)
+{
+    const char *directory = program_directory(&plan->anchors);
+    bool covers = uses(plan, HAS_OWN_ROOT) || !(plan->traits & TRAIT_NO_TMPFS) ||
+                  (directory && path_within(directory, "/dev"));
+    for (const struct grant *grant = plan->grants.first; grant && !covers; grant = grant->next)
+        covers = path_within(grant->path, "/dev/shm");
+    return covers;
+}
+
+static enum layer_kind kind_of_root(const struct plan *plan)
+{
+    enum path_access access = path_map_ask(&plan->grants.map, "/").access;
+    if (access == MAY_WRITE || !uses(plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE))
+        return LAYER_WRITABLE;
+    return access == MAY_NOTHING && uses(plan, HAS_OWN_ROOT) ? LAYER_SKELETON : LAYER_READABLE;
+}
+
+static struct path_set propose_layers(const struct plan *plan,
+                                      const struct strings *foreign_sockets)
 {
     struct path_set candidates = {0};
+    propose_layer(&candidates, kind_of_root(plan), "/");
+    if (!uses(plan, MOUNT_FACILITIES))
+        return candidates;
+    bool needs_names = covers_names(plan);
+    for (size_t i = 0; i < foreign_sockets->count; i++)
+        propose_layer(&candidates, LAYER_HIDDEN, foreign_sockets->items[i]);
+    propose_private_places(&candidates, plan);
     for (const struct path_rule *rule = plan->grants.map.first; rule; rule = rule->next)
-        propose_for_rule(&candidates, plan, rule);
-    if (!(plan->traits & TRAIT_NO_TMPFS))
+        if (needs_names || rule->kind < PATH_READABLE)
+            propose_for_rule(&candidates, plan, rule);
+    if (needs_names) {
         propose_names(&candidates, plan);
+        propose_skeletons(&candidates, plan);
+    }
     strings_sort(&candidates.members, compare_depth_first);
     return candidates;
 }
 
-/* Whether a layer changes anything, inside one of this kind. The host's files count as writable. */
-static bool makes_a_difference(enum layer_kind kind, enum layer_kind outer)
+static bool makes_a_difference(const struct plan *plan, const struct layer *layer)
 {
-    bool read_only = outer == LAYER_CARVED || outer == LAYER_READABLE;
-    if (outer == LAYER_HIDDEN)
+    enum layer_kind kind = layer->kind, outer = layer->outer->kind;
+    if (outer == LAYER_HIDDEN || outer == LAYER_TERMINALS)
         return false;
-    if (outer == LAYER_TMPFS || kind == LAYER_HIDDEN || kind == LAYER_TMPFS)
-        return true;
-    return kind == (read_only ? LAYER_WRITABLE : LAYER_CARVED);
+    if (is_blank(layer->outer))
+        return kind != LAYER_HIDDEN;
+    if (kind >= LAYER_HIDDEN)
+        return kind < LAYER_LINK;
+    if (kind == LAYER_DEVICE)
+        return layer->origin != layer->path || attributes_of(plan, layer->outer) & MOUNT_ATTR_NODEV;
+    return kind == (outer == LAYER_WRITABLE ? LAYER_CARVED : LAYER_WRITABLE);
 }
 
-struct mount_plan plan_mounts(const struct plan *plan)
+unsigned attributes_of(const struct plan *plan, const struct layer *layer)
 {
-    struct path_set pinned_grants = {0}, candidates = propose_layers(plan);
-    struct mount_plan mounts = {.pins = list_pins(&plan->grants, &pinned_grants)};
-    struct layer **end = &mounts.layers;
-    const struct layer *outer = NULL;
-    for (size_t i = 0; i < candidates.members.count; i++) {
-        const char *path = candidates.members.items[i];
-        struct layer *layer = innermost_over(&candidates, path)->value;
-        while (outer && !path_within(path, outer->path))
+    if (layer->kind == LAYER_WRITABLE || layer->kind > LAYER_DEVICE)
+        return 0;
+    /* Only Landlock can let a device be read and not written. */
+    bool bars_devices = layer->kind != LAYER_DEVICE && !(plan->host.facilities & HAS_LANDLOCK);
+    return MOUNT_ATTR_RDONLY | (bars_devices ? MOUNT_ATTR_NODEV : 0U);
+}
+
+struct mount_plan plan_mounts(const struct plan *plan, const struct strings *foreign_sockets)
+{
+    struct path_set candidates = propose_layers(plan, foreign_sockets);
+    struct layer *root = innermost_over(&candidates, "/")->value, *last = root;
+    const struct layer *outer = root;
+    for (size_t i = 1; i < candidates.members.count; i++) {
+        struct layer *layer = innermost_over(&candidates, candidates.members.items[i])->value;
+        while (!path_within(layer->path, outer->path))
             outer = outer->outer;
-        enum layer_kind around = outer ? outer->kind : LAYER_WRITABLE;
-        /* A fresh copy over the pins spares the program EXDEV between them. They still hold: the
-         * kernel renames nothing that is a mount point anywhere in the namespace. */
-        const struct path_member *pinned = innermost_over(&pinned_grants, path);
-        bool covers_pins =
-            layer->kind == LAYER_WRITABLE && path[1] && pinned && strcmp(pinned->path, path) == 0;
-        if (!covers_pins && !makes_a_difference(layer->kind, around))
-            continue;
-        layer->in_tmpfs = around == LAYER_TMPFS;
         layer->outer = outer;
-        *end = layer;
-        end = &layer->next;
-        if (layer->kind != LAYER_LINK && layer->kind != LAYER_DIRECTORY)
+        if (!makes_a_difference(plan, layer))
+            continue;
+        last = last->next = layer;
+        if (layer->kind < LAYER_LINK)
             outer = layer;
     }
-    return mounts;
+    /* The kernel renames nothing that is a mount point anywhere in the namespace. So the pins go
+     * into a copy of the tree that the program does not see, where they cause it no EXDEV. */
+    struct strings pins = list_pins(&plan->grants);
+    return (struct mount_plan){
+        root, pins, uses(plan, HAS_OWN_ROOT) || (pins.count > 0 && root->kind == LAYER_WRITABLE)};
 }

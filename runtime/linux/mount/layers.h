@@ -2,34 +2,63 @@
 #ifndef POSTERN_LAYERS_H
 #define POSTERN_LAYERS_H
 
-#include "runtime/linux/mount/mount.h"
+#include "runtime/linux/mount/attach.h"
 
 enum layer_kind {
+    /* These show the host's files. */
+    LAYER_WRITABLE,
+    LAYER_CARVED,
+    LAYER_READABLE,
+    LAYER_DEVICE, /* a read-only mount keeps its mode, and still lets it be written */
+    /* These show none. */
     LAYER_HIDDEN,
     LAYER_TMPFS,
-    LAYER_CARVED,
-    LAYER_WRITABLE,
-    LAYER_READABLE,
-    LAYER_LINK,     /* a link beneath a tmpfs, made again there */
-    LAYER_DIRECTORY /* the working directory beneath a tmpfs, made again there */
+    LAYER_UNNAMED,  /* a tmpfs that is only meant for tmpfile() */
+    LAYER_SKELETON, /* a tmpfs that holds mount points, and then becomes read-only */
+    LAYER_TERMINALS,
+    LAYER_PROC,
+    /* These are no mounts, but names that are made again inside a tmpfs. */
+    LAYER_LINK,
+    LAYER_DIRECTORY
 };
 
 struct layer {
     enum layer_kind kind;
     const char *path;
-    bool in_tmpfs;             /* it needs a mount point */
-    const struct layer *outer; /* the layer that it lies in, or null */
+    const char *origin;        /* where the host has it; or what a link holds, if that is known */
+    const struct layer *outer; /* the layer that it lies in; null for the root */
     struct layer *next;
-    int64_t source;     /* for the one who mounts it */
-    const char *target; /* likewise, of a link */
+    struct tree source; /* for the one who mounts it */
 };
+
+/* Whether the host's files are out of sight in a layer, and the run may make names there. */
+static inline bool is_blank(const struct layer *layer)
+{
+    return layer->kind >= LAYER_TMPFS && layer->kind <= LAYER_SKELETON;
+}
 
 struct mount_plan {
-    struct layer *layers; /* outer ones first */
-    struct strings pins;  /* what must not be renamed or removed, outer ones first */
+    struct layer *layers; /* outer ones first, starting with the root */
+    struct strings pins;  /* what must not be renamed or removed */
+    bool changes_root;    /* otherwise the root layer is the host's tree itself */
 };
 
-/* Works out the fewest mounts that make the files what the plan's path map says. */
-struct mount_plan plan_mounts(const struct plan *plan);
+/* Works out the fewest mounts that make the files what the plan's path map says, give the run its
+ * private places, and cover these sockets. */
+struct mount_plan plan_mounts(const struct plan *plan, const struct strings *foreign_sockets);
+
+/* The layers that may be needed, by path. Of two at one path, the first stands. */
+struct layer *propose_layer(struct path_set *candidates, enum layer_kind kind, const char *path);
+
+/* Proposes what the run has of its own, and what any root must hold. */
+void propose_private_places(struct path_set *candidates, const struct plan *plan);
+
+/* Keeps what is made on the way to a grant from being writable, inside a private place. */
+void propose_skeletons(struct path_set *candidates, const struct plan *plan);
+
+/* With the older mount calls: gives the mounts that came along with a layer that layer's
+ * attributes, as `attributes_of` tells them. */
+void restrict_submounts(const struct plan *plan, const struct layer *layers);
+unsigned attributes_of(const struct plan *plan, const struct layer *layer);
 
 #endif

@@ -13,19 +13,50 @@ struct namespace_failure {
 /* Runs the program in the namespaces that the plan's means take. */
 struct namespace_failure run_in_namespaces(struct run *run);
 
-/* In the namespace: lays out tmpfs, hidden and read-only paths. */
-void arrange_mounts(const struct run *run);
+/* Whether the launcher can have no other namespace without one for users. */
+bool needs_user_namespace(void);
 
-/* In the namespace: replaces /proc by that of the new PID namespace. */
+/* Returns the socket files in the grants that the program may not connect to. */
+struct strings find_foreign_sockets(const struct plan *plan);
+
+/* Looks at the descriptors that the program inherits; the functions below depend on it. Returns
+ * whether mounts can protect one only by changing how it behaves, or not at all. */
+bool survey_streams(const struct run *run);
+
+/* Returns the path of a pseudo-terminal among them, or null. In the namespace it is CONSOLE. */
+const char *inherited_terminal(void);
+#define CONSOLE "/dev/console"
+
+/* The rest are for the delegate, in the namespaces. */
+
+/* Makes all the mounts. `at_stake` is kept at the facilities that a failure would cost. Returns
+ * whether the root directory is a new one. */
+bool arrange_mounts(const struct run *run, const struct strings *foreign_sockets,
+                    uint32_t *at_stake);
+
+/* Replaces /proc by that of the new PID namespace. */
 void mount_own_proc(const struct plan *plan);
 
-/* Returns a detached copy, with these MOUNT_ATTR flags, of what is mounted at and beneath a path.
- */
-int64_t copy_tree(const char *path, int open_flags, uint64_t attributes);
+/* Replaces the few files of the host that programs could not use as they are. */
+void place_stand_ins(const struct plan *plan);
 
-/* An inherited descriptor belongs to the host's mounts, which have no carve-outs. So a file in a
- * carve-out is opened again read-only before the mounts are made, and a directory after. */
+/* A file is opened again read-only while the host's tree is in sight, and a directory when the
+ * program's is. */
 void protect_inherited_files(const struct run *run);
-void move_inherited_directories(const struct run *run);
+void move_inherited_streams(const struct run *run);
+
+/* Starts `substitute` at a descriptor's offset, and keeps it in order to hand the offset back. */
+void follow_offset(int descriptor, int64_t substitute);
+
+/* Puts a pipe in place of standard output or error, and copies from that to the file. */
+void pipe_output(const struct run *run, int descriptor);
+
+/* Finishes both when the tree has ended, and fails if output was lost. */
+void settle_substitutes(void);
+void forget_substitutes(void);
+
+/* Notes a tmpfs that is meant for unnamed files, and names what the program has left there. */
+void watch_unnamed_place(const char *path);
+void name_lost_files(void);
 
 #endif

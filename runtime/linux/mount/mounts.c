@@ -1,41 +1,6 @@
-/* Making the mounts. Each is attached to a descriptor, so no link can send it elsewhere. */
+/* Making the mounts of a plan. */
 #include "runtime/linux/broker/broker.h"
 #include "runtime/linux/mount/layers.h"
-
-static int64_t new_file_system(const char *type, const char *mode, unsigned attributes)
-{
-    int64_t context = must_on(SYS(fsopen, type, FSOPEN_CLOEXEC), "mount", type);
-    if (mode)
-        must_on(SYS(fsconfig, context, FSCONFIG_SET_STRING, "mode", mode, 0), "mount", type);
-    must_on(SYS(fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0), "mount", type);
-    attributes |= MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV;
-    int64_t mount = must_on(SYS(fsmount, context, FSMOUNT_CLOEXEC, attributes), "mount", type);
-    os_close(context);
-    return mount;
-}
-
-int64_t copy_tree(const char *path, int open_flags, uint64_t attributes)
-{
-    const unsigned whole = AT_EMPTY_PATH | AT_RECURSIVE;
-    struct mount_attr change = {.attr_set = attributes};
-    int64_t place = must_on(open_without_links(path, open_flags), "open", path);
-    int64_t copy =
-        must_on(SYS(open_tree, place, "", whole | OPEN_TREE_CLONE | O_CLOEXEC), "bind", path);
-    os_close(place);
-    if (attributes)
-        must_on(SYS(mount_setattr, copy, "", whole, &change, sizeof change), "protect", path);
-    return copy;
-}
-
-static void attach(int64_t mount, const char *path, int open_flags)
-{
-    int64_t place = must_on(open_without_links(path, open_flags), "open", path);
-    must_on(
-        SYS(move_mount, mount, "", place, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH),
-        "mount on", path);
-    os_close(place);
-    os_close(mount);
-}
 
 static bool is_directory(os_handle directory, const char *name)
 {
@@ -44,90 +9,166 @@ static bool is_directory(os_handle directory, const char *name)
     return (status.st_mode & S_IFMT) == S_IFDIR;
 }
 
-static int64_t new_tmpfs(void)
+/* Without Landlock nothing but its own permissions keeps a device from being written. */
+static void check_device(const struct plan *plan, const char *path)
 {
-    struct os_status status = {0};
-    int64_t mount = new_file_system("tmpfs", "1777", 0);
-    must(os_status_of(mount, &status), "examine a mount");
-    note_own_tmpfs(status.device);
-    must(grant_descriptor(mount, PATH_WRITABLE), "grant a tmpfs");
-    return mount;
+    if (!(plan->host.facilities & HAS_LANDLOCK) && !may_change(&plan->grants, path) &&
+        strcmp(path, CONSOLE) != 0 && strcmp(path, "/dev/random") != 0 &&
+        strcmp(path, "/dev/urandom") != 0 && os_may_write(path) >= 0 &&
+        !path_map_ask(&plan->grants.map, path).may_connect)
+        fail(FAIL_START, "the device '%s' cannot be kept read-only", path);
 }
 
 /* A device on a mount that allows none cannot be opened, even by root. */
-static int64_t new_cover(const char *path)
+static void take_source(const struct plan *plan, struct layer *layer)
 {
-    return is_directory(OS_HERE, path)
-               ? new_file_system("tmpfs", "0", MOUNT_ATTR_RDONLY)
-               : copy_tree("/dev/null", 0, MOUNT_ATTR_RDONLY | MOUNT_ATTR_NODEV);
+    if (layer->kind == LAYER_DEVICE)
+        check_device(plan, layer->path);
+    if (layer->kind <= LAYER_DEVICE)
+        layer->source = take_tree(layer->origin, 0, attributes_of(plan, layer));
+    else if (layer->kind == LAYER_HIDDEN && !is_directory(OS_HERE, layer->path))
+        layer->source = take_tree("/dev/null", 0, MOUNT_ATTR_RDONLY | MOUNT_ATTR_NODEV);
+    else if (layer->kind == LAYER_LINK && !layer->origin)
+        must_on(read_link(layer->path, &layer->origin), "read", layer->path);
 }
 
-static void take_source(struct layer *layer)
+static int64_t make_name(const struct identity *owner, const struct layer *layer)
 {
     if (layer->kind == LAYER_LINK)
-        must_on(read_link(layer->path, &layer->target), "read", layer->path);
-    else if (layer->kind == LAYER_TMPFS)
-        layer->source = new_tmpfs();
-    else if (layer->kind == LAYER_HIDDEN)
-        layer->source = layer->in_tmpfs ? 0 : new_cover(layer->path);
-    else if (layer->kind != LAYER_DIRECTORY)
-        layer->source =
-            copy_tree(layer->path, 0, layer->kind == LAYER_WRITABLE ? 0 : MOUNT_ATTR_RDONLY);
-}
-
-static void make_directory(const struct identity *owner, const char *path)
-{
-    int64_t result = os_make_directory(path, owner);
-    if (result != -EEXIST)
-        must_on(result, "make", path);
+        return SYS(symlinkat, layer->origin, AT_FDCWD, layer->path);
+    if (layer->source.file && !is_directory(layer->source.file, ""))
+        return SYS(mknodat, AT_FDCWD, layer->path, S_IFREG, 0);
+    return os_make_directory(layer->path, owner);
 }
 
 /* This happens inside a tmpfs of the run's own, never on the host. */
 static void make_mount_point(const struct identity *owner, const struct layer *layer)
 {
     const char *path = layer->path;
-    for (size_t end = strlen(layer->outer->path) + 1; path[end]; end++)
-        if (path[end] == '/')
-            make_directory(owner, substring(path, end));
-    if (layer->kind == LAYER_LINK)
-        must_on(SYS(symlinkat, layer->target, AT_FDCWD, path), "make", path);
-    else if (layer->kind == LAYER_DIRECTORY || is_directory(layer->source, ""))
-        make_directory(owner, path);
-    else
-        must_on(SYS(mknodat, AT_FDCWD, path, S_IFREG, 0), "make", path);
+    int64_t result = make_name(owner, layer);
+    if (result == -ENOENT) {
+        for (size_t end = strlen(layer->outer->path) + 1; path[end]; end++)
+            if (path[end] == '/')
+                os_make_directory(substring(path, end), owner);
+        result = make_name(owner, layer);
+    }
+    if (result != -EEXIST)
+        must_on(result, "make", path);
 }
 
-void arrange_mounts(const struct run *run)
+static int64_t attach_tmpfs(const char *mode, unsigned attributes, const char *path)
 {
-    struct mount_plan plan = plan_mounts(run->plan);
-    bool covers = !(run->plan->traits & TRAIT_NOTHING_TO_COVER);
+    return must_on(attach_new("tmpfs", "mode", mode, attributes | MOUNT_ATTR_NODEV, path),
+                   "mount a tmpfs on", path);
+}
+
+static void attach_private(const struct layer *layer)
+{
+    struct os_status status = {0};
+    int64_t root =
+        layer->kind == LAYER_TERMINALS
+            ? must(attach_new("devpts", "ptmxmode", "0666", MOUNT_ATTR_NOEXEC, layer->path),
+                   "mount devpts")
+            : attach_tmpfs("1777", 0, layer->path);
+    must(os_status_of(root, &status), "examine a mount");
+    note_own_tmpfs(status.device);
+    must_on(layer->kind == LAYER_UNNAMED ? grant_existing_files(root)
+                                         : grant_descriptor(root, PATH_WRITABLE),
+            "grant", layer->path);
+    if (layer->kind == LAYER_TERMINALS) /* it makes its terminals in the pts beside it */
+        grant_exactly("/dev/ptmx", PATH_WRITABLE);
+    os_close(root);
+}
+
+static void attach_layer(struct layer *layer)
+{
+    if (layer->source.file)
+        attach_tree(layer->source, layer->path);
+    else if (layer->kind == LAYER_SKELETON)
+        layer->source.file = attach_tmpfs("755", 0, layer->path);
+    else if (layer->kind == LAYER_HIDDEN)
+        os_close(attach_tmpfs("0", MOUNT_ATTR_RDONLY, layer->path));
+    else if (layer->kind < LAYER_PROC)
+        attach_private(layer);
+}
+
+static void lay_root(const struct run *run, const struct mount_plan *mounts)
+{
+    struct layer *root = mounts->layers;
+    struct mount_attr read_only = {.attr_set = MOUNT_ATTR_RDONLY};
+    if (!mounts->changes_root && root->kind == LAYER_READABLE)
+        must(SYS(mount_setattr, AT_FDCWD, "/", AT_RECURSIVE, &read_only, sizeof read_only),
+             "make the mounts read-only");
+    protect_inherited_files(run);
+    if (!mounts->changes_root)
+        return;
+    take_source(run->plan, root);
+    attach_layer(root);
+    must(SYS(chdir, "/.."), "enter the new root");
+    must(SYS(chroot, "."), "enter the new root");
+    if (is_blank(root))
+        must(os_make_directory("/proc", &run->plan->user), "make /proc");
+}
+
+/* A pin is a mount of a place on itself, in the tree as the host has it. */
+struct pin {
+    struct tree tree;
+    int64_t place;
+};
+
+static struct pin *take_pins(const struct strings *paths)
+{
+    struct pin *pins = allocate(paths->count * sizeof *pins);
+    for (size_t i = 0; i < paths->count; i++)
+        pins[i] = (struct pin){
+            take_tree(paths->items[i], O_NOFOLLOW, 0),
+            must_on(open_without_links(paths->items[i], O_NOFOLLOW), "open", paths->items[i])};
+    return pins;
+}
+
+static void attach_layers(const struct plan *plan, const struct mount_plan *mounts)
+{
+    for (struct layer *layer = mounts->layers->next; layer; layer = layer->next) {
+        if (is_blank(layer->outer))
+            make_mount_point(&plan->user, layer);
+        attach_layer(layer);
+    }
+    for (const struct layer *layer = mounts->layers; layer; layer = layer->next) {
+        if (layer->kind == LAYER_SKELETON)
+            must_on(restrict_mount(layer->source.file, MOUNT_ATTR_RDONLY), "protect", layer->path);
+        if (layer->kind == LAYER_UNNAMED)
+            watch_unnamed_place(layer->path);
+    }
+    if (!has_new_mount_calls() && mounts->changes_root)
+        restrict_submounts(plan, mounts->layers);
+}
+
+bool arrange_mounts(const struct run *run, const struct strings *foreign_sockets,
+                    uint32_t *at_stake)
+{
+    const struct plan *plan = run->plan;
+    *at_stake = uses(plan, MOUNT_FACILITIES) ? MOUNT_FACILITIES : HAS_OWN_PIDS;
+    uint32_t of_mounts = *at_stake;
     struct rlimit files = {0}, more_files;
     must(SYS(getrlimit, RLIMIT_NOFILE, &files), "read a limit");
     more_files = (struct rlimit){files.rlim_max, files.rlim_max};
     SYS(setrlimit, RLIMIT_NOFILE, &more_files); /* one descriptor for each layer */
 
-    if (covers)
-        protect_inherited_files(run);
-    for (struct layer *layer = plan.layers; layer; layer = layer->next)
-        take_source(layer); /* before any mount hides it */
-    for (size_t i = 0; i < plan.pins.count; i++)
-        attach(copy_tree(plan.pins.items[i], O_NOFOLLOW, 0), plan.pins.items[i], O_NOFOLLOW);
-    for (const struct layer *layer = plan.layers; layer; layer = layer->next) {
-        if (layer->in_tmpfs && layer->kind != LAYER_HIDDEN)
-            make_mount_point(&run->plan->user, layer);
-        if (layer->source)
-            attach(layer->source, layer->path, 0);
+    struct mount_plan mounts = plan_mounts(plan, foreign_sockets);
+    for (struct layer *layer = mounts.layers->next; layer; layer = layer->next)
+        take_source(plan, layer); /* before any mount hides it */
+    const struct pin *pins = take_pins(&mounts.pins);
+    lay_root(run, &mounts);
+    if (uses(plan, HAS_OWN_PIDS)) {
+        *at_stake = HAS_OWN_PIDS;
+        mount_own_proc(plan); /* first: fs.hide may name something in it */
+        *at_stake = of_mounts;
     }
-    if (covers)
-        move_inherited_directories(run);
+    attach_layers(plan, &mounts);
+    for (size_t i = 0; i < mounts.pins.count; i++)
+        attach_tree_to(pins[i].tree, pins[i].place, mounts.pins.items[i]);
+    place_stand_ins(plan);
+    move_inherited_streams(run);
     must(SYS(setrlimit, RLIMIT_NOFILE, &files), "restore a limit");
-}
-
-void mount_own_proc(const struct plan *plan)
-{
-    attach(new_file_system("proc", NULL, MOUNT_ATTR_NOEXEC), "/proc", 0);
-    /* Landlock's rules are on the files of the old one. */
-    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
-        if (gives_access(grant) && path_within(grant->path, "/proc"))
-            grant_exactly(grant->path, grant->kind);
+    return mounts.changes_root;
 }

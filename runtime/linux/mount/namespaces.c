@@ -1,11 +1,11 @@
 /* Entering namespaces. The delegate that does so supervises the program, so it sees what the
- * program sees; with hide_processes it is process 1, whose end is the end of all the others. */
+ * program sees; in a PID namespace it is process 1, whose end is the end of all the others. */
 #include "runtime/linux/broker/broker.h"
 #include "runtime/linux/mount/mount.h"
 
 static struct {
-    uint32_t wanted;   /* facilities */
-    uint32_t at_stake; /* those that a failure of the current step would cost */
+    uint32_t at_stake; /* the facilities that a failure of the current step would cost */
+    struct strings foreign_sockets;
     int64_t flags, uid, gid;
 } entering;
 
@@ -33,75 +33,101 @@ static void raise_loopback(void)
     int64_t socket = must(SYS(socket, AF_INET, SOCK_DGRAM, 0), "raise the loopback interface");
     must(SYS(ioctl, socket, SIOCSIFFLAGS, &request), "raise the loopback interface");
     os_close(socket);
-}
-
-/* Says whether a facility is wanted, which a failure then costs. */
-static bool step_for(uint32_t facility)
-{
-    if (entering.wanted & facility)
-        entering.at_stake = facility;
-    return entering.wanted & facility;
+    /* This setting is the new namespace's own. Where it is missing, low ports stay closed. */
+    os_handle first_port =
+        os_open(OS_HERE, "/proc/sys/net/ipv4/ip_unprivileged_port_start", OPEN_WRITE);
+    if (first_port >= 0) {
+        os_write(first_port, "0", 1);
+        os_close(first_port);
+    }
 }
 
 /* The directory that the delegate came with may now lie beneath a mount. One that the caller cannot
  * reach by name is kept, if no mount can lie above it. */
-static void reenter_directory(const struct plan *plan)
+static void reenter_directory(const struct plan *plan, bool has_new_root)
 {
     const char *directory;
     fail_on(caller_path(&plan->anchors, ".", &directory));
     struct path_answer answer = path_map_ask(&plan->grants.map, directory);
+    bool is_covered = is_decided_by(answer, PATH_HIDDEN) || is_decided_by(answer, PATH_TMPFS);
     int64_t result = SYS(chdir, directory);
-    if (result != -EACCES || answer.write_grant || is_decided_by(answer, PATH_HIDDEN) ||
-        is_decided_by(answer, PATH_TMPFS))
+    if (is_covered) /* no other means would do better */
+        entering.at_stake = 0;
+    if (result != -EACCES || is_covered || answer.write_grant || has_new_root)
         must_on(result, "enter", directory);
 }
 
 static void enter_namespaces(struct run *run)
 {
+    const struct plan *plan = run->plan;
     if (entering.flags & CLONE_NEWUSER)
         map_own_ids();
     if (entering.flags & CLONE_NEWNS) /* so that no mount below reaches the host */
         must(SYS(mount, NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), "make the mounts private");
-    if (step_for(HAS_OWN_NETWORK))
-        raise_loopback();
-    if (step_for(HAS_OWN_PIDS))
-        mount_own_proc(run->plan); /* first: fs.hide may name something in it */
-    if (step_for(HAS_MOUNTS))
-        arrange_mounts(run);
-    entering.at_stake = 0;
-    if (!run->plan->anchors.workdir && entering.wanted & (HAS_MOUNTS | HAS_OWN_PIDS))
-        reenter_directory(run->plan);
+    if (uses(plan, HAS_OWN_NETWORK)) {
+        entering.at_stake = HAS_OWN_NETWORK;
+        if (plan->order->net_mode == NET_LOOPBACK)
+            raise_loopback();
+    }
+    if (!uses(plan, MOUNT_FACILITIES | HAS_OWN_PIDS))
+        return;
+    if (uses(plan, HAS_OWN_PIDS) && reaches_terminal())
+        watch_terminal_from_outside();
+    bool has_new_root = arrange_mounts(run, &entering.foreign_sockets, &entering.at_stake);
+    if (!plan->anchors.workdir)
+        reenter_directory(plan, has_new_root);
 }
 
-static int64_t clone_flags(const struct order *order, uint32_t wanted)
+bool needs_user_namespace(void)
 {
-    bool always = order->namespaces == NAMESPACES_ALWAYS;
-    return (own_capabilities().effective & CAPABILITY(CAP_SYS_ADMIN) ? 0 : CLONE_NEWUSER) |
-           (always || wanted != HAS_OWN_NETWORK ? CLONE_NEWNS : 0) |
-           (wanted & HAS_OWN_PIDS ? CLONE_NEWPID : 0) |
-           (wanted & HAS_OWN_NETWORK ? CLONE_NEWNET : 0) |
-           (always ? CLONE_NEWIPC | CLONE_NEWUTS : 0) |
-           (always && order->net_mode == NET_NONE ? CLONE_NEWNET : 0);
+    static enum { UNKNOWN, NEEDED, NOT_NEEDED } answer; /* inside one it would seem otherwise */
+    if (answer == UNKNOWN)
+        answer = own_capabilities().effective & CAPABILITY(CAP_SYS_ADMIN) ? NOT_NEEDED : NEEDED;
+    return answer == NEEDED;
+}
+
+static int64_t clone_flags(const struct plan *plan)
+{
+    bool always = plan->order->namespaces == NAMESPACES_ALWAYS;
+    return (needs_user_namespace() ? CLONE_NEWUSER : 0) |
+           (always || uses(plan, MOUNT_FACILITIES | HAS_OWN_PIDS) ? CLONE_NEWNS : 0) |
+           (always || uses(plan, HAS_MOUNTS) ? CLONE_NEWIPC : 0) |
+           (uses(plan, HAS_OWN_PIDS) ? CLONE_NEWPID : 0) |
+           (uses(plan, HAS_OWN_NETWORK) ? CLONE_NEWNET : 0) | (always ? CLONE_NEWUTS : 0) |
+           (always && plan->order->net_mode == NET_NONE ? CLONE_NEWNET : 0);
+}
+
+static void leave_namespaces(void)
+{
+    name_lost_files();
+    settle_substitutes();
 }
 
 struct namespace_failure run_in_namespaces(struct run *run)
 {
     const struct plan *plan = run->plan;
-    entering.wanted = plan->choice.facilities & NAMESPACE_FACILITIES;
+    const struct means *sockets = means_of(&plan->choice, GUARANTEE_SOCKETS);
+    struct start_hooks hooks = confining_hooks;
+    hooks.ended = leave_namespaces;
     entering.at_stake = NAMESPACE_FACILITIES;
     entering.uid = SYS0(getuid);
     entering.gid = SYS0(getgid);
-    entering.flags = clone_flags(plan->order, entering.wanted);
-    const struct error *error =
-        delegate_run(run, entering.flags, enter_namespaces, &confining_hooks);
+    entering.flags = clone_flags(plan);
+    entering.foreign_sockets = sockets && sockets->facilities & HAS_OWN_ROOT
+                                   ? find_foreign_sockets(plan)
+                                   : (struct strings){0};
+    note_user_namespace(entering.flags & CLONE_NEWUSER);
+    const struct error *error = delegate_run(run, entering.flags, enter_namespaces, &hooks);
     if (!error)
         return (struct namespace_failure){0};
     if (!entering.at_stake)
         fail_with(error);
     /* The delegate shares this memory, and may have failed while it was open to inspection. */
     must(protect_launcher(), "protect the launcher");
-    forget_own_tmpfs();
-    bool is_secret = plan->admission.has_secret_path && entering.at_stake == HAS_MOUNTS;
+    forget_namespaces();
+    forget_substitutes();
+    watch_unnamed_place(NULL);
+    bool is_secret = plan->admission.has_secret_path && entering.at_stake == MOUNT_FACILITIES;
     return (struct namespace_failure){entering.at_stake,
                                       is_secret ? "a mount failed" : error->reason};
 }

@@ -1,66 +1,177 @@
-/* Inherited descriptors, which must not lead past a carve-out. */
-#include "runtime/linux/mount/mount.h"
+/* Inherited descriptors. They belong to the host's mounts, which are writable and have no
+ * carve-outs, so each that could lead the program astray is exchanged for one that cannot. */
+#include "runtime/linux/mount/attach.h"
 
-static const char *descriptor_path(int64_t descriptor)
+enum stream_kind {
+    STREAM_HARMLESS,
+    STREAM_DEVICE,    /* opening it again makes no difference */
+    STREAM_READ,      /* opening it again parts it from the caller's offset */
+    STREAM_DIRECTORY, /* likewise */
+    STREAM_OUTPUT,    /* no read-only mount can hold it, but a pipe can stand in for it */
+    STREAM_FIXED      /* nothing can */
+};
+
+struct stream {
+    enum stream_kind kind;
+    const char *path;
+    struct stat status;
+    struct path_answer answer;
+};
+
+static unsigned major_of(const struct stat *status)
 {
-    return formatted("/proc/self/fd/%s", decimal((uint64_t)descriptor));
+    return (status->st_mode & S_IFMT) == S_IFCHR ? status->st_rdev >> 8 & 0xfff : 0;
 }
 
-/* Returns the path of a descriptor that is of this kind and not open for writing, or null. */
-static const char *path_of_reader(int descriptor, int64_t flags, enum os_file_kind kind)
+static bool is_pseudo_terminal(const struct stat *status)
 {
-    struct os_status status = {0};
-    const char *path = NULL;
-    must(os_status_of(descriptor, &status), "examine a descriptor");
-    bool is_inherited = SYS(fcntl, descriptor, F_GETFD) != FD_CLOEXEC;
-    if (is_inherited && status.kind == kind && (flags & O_ACCMODE) == O_RDONLY)
-        must(read_link(descriptor_path(descriptor), &path), "examine a descriptor");
-    return path;
+    enum { FIRST_MAJOR = 136, LAST_MAJOR = 143 };
+    return major_of(status) >= FIRST_MAJOR && major_of(status) <= LAST_MAJOR;
 }
 
-/* Puts the same file, as reached by way of `place`, in the descriptor's stead. */
-static void reopen_stream(int descriptor, int64_t flags, int64_t place)
+static bool can_be_opened_again(const struct stat *status)
 {
-    static const char action[] = "keep an inherited descriptor from leading past a carve-out";
-    struct os_status before = {0}, after = {0};
-    int64_t file =
-        must(SYS(openat, AT_FDCWD, descriptor_path(must(place, action)), flags & ~O_NOFOLLOW, 0),
-             action);
-    must(os_status_of(descriptor, &before) | os_status_of(file, &after), action);
-    must(is_same_file(&before, &after) ? 0 : -ENOENT, action);
-    if (!(flags & O_PATH) && before.kind == KIND_FILE)
-        must(SYS(lseek, file, must(SYS(lseek, descriptor, 0, SEEK_CUR), action), SEEK_SET), action);
-    must(SYS(dup3, file, descriptor, 0), action);
-    os_close(file);
-    os_close(place);
+    enum { MEMORY_MAJOR = 1, TERMINAL_MAJOR = 4, DEV_TTY = 0x500, DEV_CONSOLE = 0x501 };
+    return is_pseudo_terminal(status) || major_of(status) == MEMORY_MAJOR ||
+           major_of(status) == TERMINAL_MAJOR ||
+           (major_of(status) && (status->st_rdev == DEV_TTY || status->st_rdev == DEV_CONSOLE));
 }
 
-static void protect_file(const struct run *run, int descriptor, int64_t flags)
+static enum stream_kind kind_of_stream(const struct plan *plan, const struct stream *stream,
+                                       int descriptor, int64_t flags)
 {
-    struct os_status status;
-    const char *path = path_of_reader(descriptor, flags, KIND_FILE);
-    if (!path)
+    unsigned type = stream->status.st_mode & S_IFMT;
+    int64_t user = plan->user.differs ? plan->user.uid : SYS0(getuid);
+    bool is_own = user == 0 || user == stream->status.st_uid;
+    if (type == S_IFDIR)
+        return STREAM_DIRECTORY;
+    if (type == S_IFREG && stream->answer.access == MAY_WRITE)
+        return STREAM_HARMLESS;
+    if (type == S_IFREG && ((flags & O_ACCMODE) == O_RDONLY || descriptor == 0))
+        return is_own || stream->status.st_mode & 022 ? STREAM_READ : STREAM_HARMLESS;
+    if (type == S_IFREG)
+        return descriptor <= 2 ? STREAM_OUTPUT : STREAM_FIXED;
+    if (!is_own)
+        return STREAM_HARMLESS;
+    return can_be_opened_again(&stream->status) ? STREAM_DEVICE
+           : type == S_IFIFO                    ? STREAM_READ
+                                                : STREAM_FIXED;
+}
+
+/* Pipes, sockets and files that have been removed have no path, and nothing to protect. */
+static struct stream examine_stream(const struct run *run, int descriptor, int64_t flags)
+{
+    struct stream stream = {0};
+    must(SYS(fstat, descriptor, &stream.status), "examine a descriptor");
+    unsigned type = stream.status.st_mode & S_IFMT;
+    if (type == S_IFSOCK || (stream.status.st_nlink == 0 && type != S_IFDIR) ||
+        SYS(fcntl, descriptor, F_GETFD) == FD_CLOEXEC)
+        return stream;
+    if (read_link(descriptor_path(descriptor), &stream.path) < 0) {
+        stream.kind = STREAM_FIXED;
+    } else if (*stream.path == '/') {
+        stream.answer = path_map_ask(&run->plan->grants.map, stream.path);
+        stream.kind = kind_of_stream(run->plan, &stream, descriptor, flags);
+    }
+    return stream;
+}
+
+static struct {
+    bool needs_broker;
+    uint32_t kinds;
+    const char *terminal;
+} inherited;
+
+static void survey_stream(const struct run *run, int descriptor, int64_t flags)
+{
+    struct stream stream = examine_stream(run, descriptor, flags);
+    struct os_status found = {0};
+    inherited.kinds |= 1U << stream.kind;
+    if (stream.kind != STREAM_DEVICE && !is_pseudo_terminal(&stream.status))
         return;
-    struct path_answer answer = path_map_ask(&run->plan->grants.map, path);
-    if (answer.write_grant && answer.access != MAY_WRITE &&
-        os_status(OS_HERE, path, false, &status) != -ENOENT) /* or it has been removed */
-        reopen_stream(descriptor, flags, copy_tree(path, 0, MOUNT_ATTR_RDONLY));
+    /* In a container, a device may have come from another mount namespace. */
+    bool has_name = stream.path && os_status(OS_HERE, stream.path, false, &found) >= 0 &&
+                    found.device == stream.status.st_dev && found.inode == stream.status.st_ino;
+    inherited.needs_broker |= !has_name && stream.kind == STREAM_DEVICE;
+    if (has_name && !inherited.terminal && is_pseudo_terminal(&stream.status))
+        inherited.terminal = stream.path;
+}
+
+bool survey_streams(const struct run *run)
+{
+    for_each_stream(run, survey_stream);
+    return inherited.needs_broker || inherited.kinds >= 1U << STREAM_READ;
+}
+
+const char *inherited_terminal(void)
+{
+    return inherited.terminal;
+}
+
+static const char keeping[] = "keep an inherited descriptor from leading past the mounts";
+
+/* Puts the same file, as its path leads to it now, in the descriptor's stead. */
+static void reopen_stream(const struct stream *stream, int descriptor, int64_t flags)
+{
+    struct stat now = {0};
+    bool is_file = (stream->status.st_mode & S_IFMT) == S_IFREG;
+    int64_t place = must(open_without_links(stream->path, 0), keeping);
+    must(SYS(fstat, place, &now), keeping);
+    bool is_same = now.st_dev == stream->status.st_dev && now.st_ino == stream->status.st_ino;
+    must(is_same || (major_of(&now) && now.st_rdev == stream->status.st_rdev) ? 0 : -ENOENT,
+         keeping);
+    flags &= ~(O_NOFOLLOW | (is_file ? O_ACCMODE : 0));
+    int64_t file = must(
+        SYS(openat, AT_FDCWD, descriptor_path(place), flags | O_NOCTTY | O_NONBLOCK, 0), keeping);
+    if (!(flags & O_PATH))
+        must(SYS(fcntl, file, F_SETFL, flags), keeping);
+    if (!(flags & O_PATH) && is_file)
+        follow_offset(descriptor, file);
+    must(SYS(dup3, file, descriptor, 0), keeping);
+    os_close(place);
+    if (flags & O_PATH || !is_file)
+        os_close(file);
+}
+
+static void protect_stream(const struct run *run, int descriptor, int64_t flags)
+{
+    const struct plan *plan = run->plan;
+    struct stream stream = examine_stream(run, descriptor, flags);
+    bool mounts_decide = uses(plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE);
+    bool is_carved = stream.answer.write_grant && stream.kind == STREAM_READ;
+    if (stream.kind == STREAM_OUTPUT && mounts_decide)
+        pipe_output(run, descriptor);
+    if ((stream.kind != STREAM_DEVICE && stream.kind != STREAM_READ) ||
+        !(mounts_decide || is_carved))
+        return;
+    if (!uses(plan, HAS_READ_ONLY_TREE))
+        attach_tree(take_tree(stream.path, 0, MOUNT_ATTR_RDONLY), stream.path);
+    reopen_stream(&stream, descriptor, flags);
 }
 
 void protect_inherited_files(const struct run *run)
 {
-    for_each_stream(run, protect_file);
+    if (uses(run->plan, MOUNT_FACILITIES) && inherited.kinds > 1U << STREAM_HARMLESS)
+        for_each_stream(run, protect_stream);
 }
 
-static void move_directory(const struct run *run, int descriptor, int64_t flags)
+/* Some C libraries know a terminal's name only from its descriptor. */
+static void move_stream(const struct run *run, int descriptor, int64_t flags)
 {
-    (void)run;
-    const char *path = path_of_reader(descriptor, flags, KIND_DIRECTORY);
-    if (path)
-        reopen_stream(descriptor, flags, open_without_links(path, 0));
+    struct os_status console = {0};
+    struct stream stream = examine_stream(run, descriptor, flags);
+    if (stream.kind == STREAM_DEVICE && inherited.terminal &&
+        os_status(OS_HERE, CONSOLE, false, &console) >= 0 &&
+        console.device == stream.status.st_dev && console.inode == stream.status.st_ino)
+        stream.path = CONSOLE;
+    else if (stream.kind != STREAM_DIRECTORY)
+        return;
+    reopen_stream(&stream, descriptor, flags);
 }
 
-void move_inherited_directories(const struct run *run)
+void move_inherited_streams(const struct run *run)
 {
-    for_each_stream(run, move_directory);
+    if (uses(run->plan, MOUNT_FACILITIES) &&
+        (inherited.terminal || inherited.kinds & 1U << STREAM_DIRECTORY))
+        for_each_stream(run, move_stream);
 }

@@ -32,6 +32,31 @@ static void be_delegate(void)
     os_exit(0, 0);
 }
 
+static struct {
+    int64_t (*task)(void);
+    int64_t result;
+    uint32_t is_underway;
+} errand;
+
+static void run_errand(void)
+{
+    shared.errand = NULL;
+    errand.result = errand.task();
+    __atomic_store_n(&errand.is_underway, false, __ATOMIC_SEQ_CST);
+    wake_waiters(&errand.is_underway);
+}
+
+/* A front that is stopped or dead does not answer, but then the run is stopped or ending too. */
+int64_t run_in_front(int64_t (*task)(void))
+{
+    errand.task = task;
+    errand.is_underway = true;
+    shared.errand = run_errand;
+    SYS(write, delegate.bell[1], "", 1);
+    await_change(&errand.is_underway, true, NO_DEADLINE);
+    return errand.result;
+}
+
 static bool hear_bell(int descriptor, int events)
 {
     char rings[16];
@@ -50,7 +75,7 @@ static void await_delegate(struct event_loop *loop, int id)
             return;
         if (delegate.is_prepared)
             leave_callers_group();
-        if (shared.stop_signal && !shared.front_is_dead)
+        if ((shared.stop_signal || shared.errand) && !shared.front_is_dead)
             ring(shared.front);
         ring(id);
     }

@@ -38,6 +38,8 @@ static void relay_signals(int guardian)
         if (signal == 0 ||
             (signal == SIGCHLD && helper_has_ended(guardian, shared.has_ended, &deadline)))
             return;
+        if (shared.errand)
+            shared.errand();
         if (signal == SIGCHLD)
             follow_stop();
         else if (!shared.tree_has_ended)
@@ -75,6 +77,8 @@ _Noreturn void os_protect_run(struct run *run, void (*proceed)(void), void (*rec
     allow_start();
     relay_signals((int)guardian);
     reap_witness();
+    if (shared.last_errand)
+        shared.last_errand();
     if (!shared.has_ended) {
         take_over_run(run, is_subreaper);
         recover();

@@ -11,6 +11,23 @@ int64_t start_helper(int64_t flags, void (*entry)(void), uint32_t *cleared_at_ex
                           (void *)(stack - stack % STACK_ALIGNMENT), cleared_at_exec, entry);
 }
 
+int64_t start_supervisor_thread(void (*entry)(void))
+{
+    enum { STACK_SIZE = 256 << 10, GUARD_SIZE = 64 << 10 };
+    static char *spare; /* from an attempt that failed */
+    char *stack = spare ? spare : os_map(STACK_SIZE);
+    if (!stack)
+        return -ENOMEM;
+    SYS(mprotect, stack, GUARD_SIZE, 0);
+    int64_t thread =
+        clone_on_stack(CALL_clone, CALL_exit, CLONE_VM | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD,
+                       stack + STACK_SIZE, NULL, entry);
+    spare = thread < 0 ? stack : NULL;
+    if (thread > 0)
+        shared.has_thread = true;
+    return thread;
+}
+
 void allow_start(void)
 {
     if (__atomic_sub_fetch(&shared.steps_to_start, 1, __ATOMIC_SEQ_CST) == 0)

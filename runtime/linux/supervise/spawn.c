@@ -132,4 +132,6 @@ void start_and_supervise(struct run *run, struct event_loop *loop, const struct 
     supervise(run, loop, program);
     shared.tree_has_ended = true;
     dismiss_witness();
+    if (hooks->ended)
+        hooks->ended();
 }

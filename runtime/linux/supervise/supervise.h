@@ -42,6 +42,9 @@ int next_signal(struct event_loop *loop, int64_t deadline, struct siginfo *info)
  * Until that has ended or executed, the caller must make no deep call. */
 int64_t start_helper(int64_t flags, void (*entry)(void), uint32_t *cleared_at_exec);
 
+/* Starts a thread of this process, with a stack and a working directory of its own. */
+int64_t start_supervisor_thread(void (*entry)(void));
+
 /* Sleeps while `word` is `value`, at most until the deadline; returns whether it has changed. */
 bool await_change(uint32_t *word, uint32_t value, int64_t deadline);
 void wake_waiters(uint32_t *word);
@@ -58,7 +61,9 @@ struct shared_state {
     _Atomic bool has_thread;     /* which may be stuck in a file system, and keep its process */
     _Atomic int stop_signal;     /* by which the front is to stop, or 0 */
     _Atomic bool front_is_stopping;
-    _Atomic bool has_ended; /* the records are written, and the next two are set */
+    void (*_Atomic errand)(void);      /* for the front to run now, or null */
+    void (*_Atomic last_errand)(void); /* for it to run when the run has ended, or null */
+    _Atomic bool has_ended;            /* the records are written, and the next two are set */
     int64_t exit_code;
     int exit_signal;
 };
@@ -97,6 +102,7 @@ struct start_hooks {
     bool watches;                     /* `started` may add a descriptor to the loop */
     void (*confine)(struct run *run); /* in the child */
     void (*started)(struct run *run, struct event_loop *loop); /* in the supervisor */
+    void (*ended)(void); /* likewise, after the tree; or null */
 };
 
 /* Starts the program and supervises it from this process. */
@@ -113,6 +119,9 @@ void leave_callers_group(void);
  * then nothing has been started. */
 const struct error *delegate_run(struct run *run, int64_t flags, void (*prepare)(struct run *run),
                                  const struct start_hooks *hooks);
+
+/* In a delegate: has the front, which is outside the namespaces, run `task`. Returns its result. */
+int64_t run_in_front(int64_t (*task)(void));
 
 /* Whether an error says that something has run out, and not that the host lacks a facility. */
 static inline bool is_shortage(int64_t error)

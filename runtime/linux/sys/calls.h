@@ -118,7 +118,7 @@ enum call_use {
     X(tgkill, 234, 131, RULE_SIGNAL, USE_PROCESS, "i")                         \
     X(rt_sigqueueinfo, 129, 138, RULE_SIGNAL, USE_PROCESS, "i")                \
     X(rt_tgsigqueueinfo, 297, 240, RULE_SIGNAL, USE_PROCESS, "i")              \
-    X(prlimit64, 302, 261, RULE_PROCESS, USE_PROCESS, "i")                     \
+    X(prlimit64, 302, 261, RULE_LIMITS, USE_PROCESS, "i")                      \
     X(sched_setaffinity, 203, 122, RULE_PROCESS, USE_PROCESS, "i")             \
     X(sched_setattr, 314, 274, RULE_PROCESS, USE_PROCESS, "i")                 \
     X(sched_setparam, 142, 118, RULE_PROCESS, USE_PROCESS, "i")                \

@@ -11,27 +11,37 @@
 /* A launcher passes this to prctl in an unused argument, so that it is not taken for a program. */
 #define LAUNCHER_MARK 0x706f7374
 
+/* In groups, each of which has its function in confine/answers.c. */
 enum verdict {
-    VERDICT_BROKER,          /* always the broker's to decide */
-    VERDICT_METADATA,        /* the broker, else denied, unless the policy does without */
-    VERDICT_TRUNCATE,        /* Landlock 3, else the broker */
-    VERDICT_TRUNCATING_READ, /* Landlock 3, else denied */
-    VERDICT_SIGNAL,          /* Landlock 6, else the broker */
-    VERDICT_OWNER_SIGNAL,    /* Landlock 6, else denied */
-    VERDICT_PIDFD_SIGNAL,    /* Landlock 6, else absent */
-    VERDICT_GET_ATTRIBUTE,   /* the broker, else the file has no such attribute */
-    VERDICT_LIST_ATTRIBUTES, /* the broker, else the file has none */
-    VERDICT_JOIN_GROUP,      /* the broker, else denied */
-    VERDICT_SET_FOREGROUND,  /* the broker, else the terminal has no job control */
-    VERDICT_GET_FOREGROUND,  /* allowed where it can be set: this is how shells find out */
-    VERDICT_SET_OWNER,       /* Landlock 6 or a PID namespace, else the broker */
-    VERDICT_ASYNC,           /* Landlock 6 or no terminal, else the broker, else denied */
-    VERDICT_ASYNC_CONTROL,   /* the same, but without the broker it succeeds and does nothing */
-    VERDICT_SHARED_TABLE,    /* the broker, where that answers VERDICT_ASYNC */
-    VERDICT_UNDUMPABLE,      /* it does nothing where it would lock the broker out */
-    VERDICT_PRIVATE_FILE,    /* a mount namespace, else the broker */
-    VERDICT_UNNAMED_FILE,    /* the broker, else it is left to the grants */
-    VERDICT_SYSTEM_V,        /* an IPC namespace, else the broker, else absent */
+    VERDICT_BROKER, /* always the broker's to decide */
+
+    VERDICT_METADATA,        /* read-only mounts, else the broker, else denied unless excused */
+    VERDICT_GROUP,           /* the same, but the broker if the caller has unmapped groups */
+    VERDICT_TRUNCATE,        /* Landlock 3 or read-only mounts, else the broker */
+    VERDICT_TRUNCATING_READ, /* Landlock 3 or read-only mounts, else denied */
+    VERDICT_GET_ATTRIBUTE,   /* a new root, else the broker, else there is no such attribute */
+    VERDICT_LIST_ATTRIBUTES, /* read-only mounts, else the broker, else the file has none */
+
+    VERDICT_JOIN_GROUP,     /* a PID namespace, else the broker, else denied */
+    VERDICT_SET_FOREGROUND, /* no terminal, else the broker, else there is no job control */
+    VERDICT_GET_FOREGROUND, /* allowed where it can be set: this is how shells find out */
+
+    VERDICT_SIGNAL,        /* Landlock 6 or a PID namespace, else the broker */
+    VERDICT_SET_OWNER,     /* likewise */
+    VERDICT_GROUP_SIGNAL,  /* to its own group, which may reach out of a PID namespace */
+    VERDICT_FIRST_SIGNAL,  /* to process 1, which there is the supervisor */
+    VERDICT_SCHEDULE,      /* a PID namespace, else the broker */
+    VERDICT_OWNER_SIGNAL,  /* Landlock 6 or a PID namespace, else denied */
+    VERDICT_PIDFD_SIGNAL,  /* Landlock 6, else absent */
+    VERDICT_ASYNC,         /* Landlock 6 or no terminal, else the broker, else denied */
+    VERDICT_ASYNC_CONTROL, /* the same, but without the broker it succeeds and does nothing */
+    VERDICT_SHARED_TABLE,  /* the broker, where that answers VERDICT_ASYNC */
+
+    VERDICT_UNDUMPABLE,   /* it does nothing where it would lock the broker out */
+    VERDICT_PRIVATE_FILE, /* a mount namespace, else the broker */
+    VERDICT_UNNAMED_FILE, /* the broker, else it is left to the grants */
+    VERDICT_SYSTEM_V,     /* an IPC namespace, else the broker, else absent */
+
     SOCKET_VERDICTS
 };
 

@@ -1,0 +1,111 @@
+#include "runtime/linux/mount/attach.h"
+
+bool has_new_mount_calls(void)
+{
+    static int64_t answer;
+    if (!answer)
+        answer = SYS(mount_setattr, -1, NULL, 0, NULL, 0);
+    return answer != -ENOSYS;
+}
+
+const char *descriptor_path(int64_t descriptor)
+{
+    return formatted("/proc/self/fd/%s", decimal((uint64_t)descriptor));
+}
+
+static int64_t set_attributes(int64_t root, unsigned flags, unsigned attributes)
+{
+    struct mount_attr change = {.attr_set = attributes};
+    return SYS(mount_setattr, root, "", AT_EMPTY_PATH | flags, &change, sizeof change);
+}
+
+/* The attributes, the flags of mount(2) and those of statfs have the same numbers. A remount drops
+ * those that it does not name. */
+int64_t restrict_mount(int64_t root, unsigned attributes)
+{
+    enum { KEPT = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC };
+    if (has_new_mount_calls())
+        return set_attributes(root, 0, attributes);
+    struct statfs mount = {0};
+    int64_t result = SYS(fstatfs, root, &mount);
+    return result < 0 ? result
+                      : SYS(mount, NULL, descriptor_path(root), NULL,
+                            MS_REMOUNT | MS_BIND | (mount.f_flags & KEPT) | attributes, NULL);
+}
+
+struct tree take_tree(const char *path, int open_flags, unsigned attributes)
+{
+    int64_t place = must_on(open_without_links(path, open_flags), "open", path);
+    if (!has_new_mount_calls())
+        return (struct tree){place, attributes};
+    unsigned flags = AT_EMPTY_PATH | AT_RECURSIVE | OPEN_TREE_CLONE | O_CLOEXEC;
+    int64_t copy = must_on(SYS(open_tree, place, "", flags), "bind", path);
+    os_close(place);
+    if (attributes)
+        must_on(set_attributes(copy, AT_RECURSIVE, attributes), "protect", path);
+    return (struct tree){copy, 0};
+}
+
+static int64_t move_onto(int64_t mount, int64_t place)
+{
+    return SYS(move_mount, mount, "", place, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH);
+}
+
+void attach_tree_to(struct tree tree, int64_t place, const char *path)
+{
+    must_on(has_new_mount_calls() ? move_onto(tree.file, place)
+                                  : SYS(mount, descriptor_path(tree.file), descriptor_path(place),
+                                        NULL, MS_BIND | MS_REC, NULL),
+            "mount on", path);
+    os_close(place);
+    os_close(tree.file);
+}
+
+/* A mount on the root shows only to a look-up that takes a step. */
+static int64_t open_topmost(const char *path)
+{
+    return open_without_links(path[1] ? path : "/..", 0);
+}
+
+void attach_tree(struct tree tree, const char *path)
+{
+    attach_tree_to(tree, must_on(open_without_links(path, 0), "open", path), path);
+    if (!tree.attributes)
+        return;
+    int64_t root = must_on(open_topmost(path), "open", path);
+    must_on(restrict_mount(root, tree.attributes), "protect", path);
+    os_close(root);
+}
+
+static int64_t new_file_system(const char *type, const char *key, const char *value,
+                               unsigned attributes)
+{
+    int64_t context = must_on(SYS(fsopen, type, FSOPEN_CLOEXEC), "mount", type);
+    int64_t result = key ? SYS(fsconfig, context, FSCONFIG_SET_STRING, key, value, 0) : 0;
+    if (result >= 0)
+        result = SYS(fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0);
+    if (result >= 0)
+        result = SYS(fsmount, context, FSMOUNT_CLOEXEC, attributes);
+    os_close(context);
+    return result;
+}
+
+int64_t attach_new(const char *type, const char *key, const char *value, unsigned attributes,
+                   const char *path)
+{
+    int64_t place = must_on(open_without_links(path, 0), "open", path), root;
+    attributes |= MOUNT_ATTR_NOSUID;
+    if (has_new_mount_calls()) {
+        root = new_file_system(type, key, value, attributes);
+        if (root >= 0)
+            must_on(move_onto(root, place), "mount on", path);
+    } else {
+        /* Until /proc is mounted a descriptor has no path. */
+        root = SYS(mount, type, strcmp(path, "/proc") == 0 ? path : descriptor_path(place), type,
+                   attributes, key ? formatted("%s=%s", key, value) : NULL);
+        if (root >= 0)
+            root = open_topmost(path);
+    }
+    os_close(place);
+    return root;
+}

@@ -1,0 +1,100 @@
+/* With neither Landlock 9 nor the broker, a program can connect to any socket file that it sees. It
+ * sees only its grants, and the sockets that others have bound in those are covered. */
+#include "runtime/linux/mount/mount.h"
+
+struct socket_search {
+    const struct path_map *map;
+    struct strings found, directories; /* the latter are yet to be listed */
+};
+
+static void consider_socket(struct socket_search *search, const char *path)
+{
+    struct path_answer answer = path_map_ask(search->map, path);
+    if (answer.access != MAY_NOTHING && !answer.may_connect)
+        strings_add(&search->found, path);
+}
+
+static unsigned type_at(const char *path)
+{
+    struct stat status = {0};
+    SYS(fstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW);
+    return status.st_mode & S_IFMT;
+}
+
+/* The kernel lists each name as it was bound. Returns whether all could be found so. */
+static bool find_by_name(struct socket_search *search)
+{
+    char *lines = NULL;
+    bool found_all = true;
+    if (read_whole_file("/proc/net/unix", &lines) < 0)
+        return false;
+    for (cut_at(&lines, '\n'); *lines;) {
+        char *name = cut_at(&lines, '\n');
+        for (int field = 0; field < 7 && *name; field += *cut_at(&name, ' ') != '\0') {
+        }
+        if (!*name || *name == '@')
+            continue;
+        const char *path = *name == '/' ? real_path(name) : NULL;
+        struct os_status status;
+        if (path && type_at(path) == S_IFSOCK)
+            consider_socket(search, path);
+        else if (*name != '/' || os_status(OS_HERE, name, false, &status) != -EACCES)
+            found_all = false;
+    }
+    return found_all;
+}
+
+/* Nothing binds a socket in these, and they are large. */
+static bool is_worth_listing(const struct socket_search *search, const char *path)
+{
+    return !path_within(path, "/usr") && !path_within(path, "/proc") &&
+           !path_within(path, "/sys") && path_map_ask(search->map, path).access != MAY_NOTHING;
+}
+
+static void consider_entry(struct socket_search *search, const char *directory,
+                           const struct linux_dirent64 *entry)
+{
+    enum { TYPE_SHIFT = 12 };
+    unsigned type = (unsigned)entry->d_type << TYPE_SHIFT;
+    if ((type && type != S_IFDIR && type != S_IFSOCK) || strcmp(entry->d_name, ".") == 0 ||
+        strcmp(entry->d_name, "..") == 0)
+        return;
+    const char *path = path_join(directory, entry->d_name);
+    type = type ? type : type_at(path);
+    if (type == S_IFSOCK)
+        consider_socket(search, path);
+    else if (type == S_IFDIR && is_worth_listing(search, path))
+        strings_add(&search->directories, path);
+}
+
+static void list_for_sockets(struct socket_search *search, const char *path)
+{
+    _Alignas(struct linux_dirent64) char entries[4096] = "";
+    os_handle directory = os_open(OS_HERE, path, OPEN_READ | OPEN_DIRECTORY | OPEN_NO_FOLLOW);
+    if (directory == -ENOTDIR && type_at(path) == S_IFSOCK)
+        consider_socket(search, path);
+    if (directory < 0)
+        return;
+    for (int64_t length; (length = SYS(getdents64, directory, entries, sizeof entries)) > 0;) {
+        for (int64_t at = 0; at < length;) {
+            const struct linux_dirent64 *entry = (const void *)(entries + at);
+            consider_entry(search, path, entry);
+            at += entry->d_reclen;
+        }
+    }
+    os_close(directory);
+}
+
+struct strings find_foreign_sockets(const struct plan *plan)
+{
+    struct socket_search search = {.map = &plan->grants.map};
+    if (find_by_name(&search))
+        return search.found;
+    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
+        if (is_worth_listing(&search, grant->path) &&
+            (!grant->path[1] || !is_worth_listing(&search, path_parent(grant->path))))
+            strings_add(&search.directories, grant->path);
+    for (size_t i = 0; i < search.directories.count; i++)
+        list_for_sockets(&search, search.directories.items[i]);
+    return search.found;
+}

@@ -1,0 +1,110 @@
+/* What a run has of its own in a mount namespace, with no line in the policy. */
+#include "runtime/linux/mount/layers.h"
+#include "runtime/order/match.h"
+
+static bool is_named_within(const struct plan *plan, const char *directory)
+{
+    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
+        if (path_within(grant->path, directory))
+            return true;
+    return false;
+}
+
+/* A policy that names a place, or may write above it, means the host's. */
+static bool is_left_to_run(const struct plan *plan, const char *path)
+{
+    struct path_answer answer = path_map_ask(&plan->grants.map, path);
+    return !answer.write_grant && !is_decided_by(answer, PATH_HIDDEN) &&
+           !(answer.rule && strcmp(answer.rule->path, path) == 0);
+}
+
+static bool can_hold_mount(const struct plan *plan, const char *path, enum os_file_kind kind)
+{
+    struct os_status status;
+    if (uses(plan, HAS_OWN_ROOT) && !path_map_ask(&plan->grants.map, "/dev").is_granted)
+        return true;
+    return os_status(OS_HERE, path, false, &status) >= 0 && status.kind == kind;
+}
+
+static void propose_link(struct path_set *candidates, const char *path, const char *target)
+{
+    propose_layer(candidates, LAYER_LINK, path)->origin = target;
+}
+
+static void propose_shared_memory(struct path_set *candidates, const struct plan *plan)
+{
+    const char *path = "/dev/shm";
+    struct os_status status;
+    if (!can_hold_mount(plan, path, KIND_DIRECTORY)) /* some hosts link it to /run/shm */
+        path = os_status(OS_HERE, path, true, &status) >= 0 ? real_path(path) : NULL;
+    if (path && is_left_to_run(plan, path))
+        propose_layer(candidates, LAYER_TMPFS, path);
+}
+
+/* The caller's terminal loses its name under the run's own. The C library looks for it in /dev. */
+static void propose_terminals(struct path_set *candidates, const struct plan *plan)
+{
+    /* A /dev/ptmx that is bound elsewhere cannot find the host's terminals. */
+    bool wants_new_ones = uses(plan, HAS_OWN_ROOT) && is_named_within(plan, "/dev/ptmx");
+    if (!wants_new_ones && (!is_left_to_run(plan, "/dev/pts") || is_named_within(plan, "/dev/pts")))
+        return;
+    if (!can_hold_mount(plan, "/dev/pts", KIND_DIRECTORY))
+        return;
+    propose_layer(candidates, LAYER_TERMINALS, "/dev/pts");
+    propose_link(candidates, "/dev/ptmx", "pts/ptmx");
+    const char *terminal = inherited_terminal();
+    if (terminal && is_left_to_run(plan, CONSOLE) && can_hold_mount(plan, CONSOLE, KIND_OTHER))
+        propose_layer(candidates, LAYER_DEVICE, CONSOLE)->origin = terminal;
+}
+
+/* Landlock follows a link wherever it lies, and programs depend on these. */
+static void propose_usual_links(struct path_set *candidates, const struct plan *plan)
+{
+    static const struct list links = {"/sbin\0/lib32\0/var/run\0/etc/mtab\0/etc/os-release\0"
+                                      "/etc/pki/tls/cert.pem\0/etc/pki/tls/certs/ca-bundle.crt",
+                                      7};
+    const char *target;
+    struct os_status status;
+    propose_link(candidates, "/dev/fd", "/proc/self/fd");
+    propose_link(candidates, "/dev/stdin", "/proc/self/fd/0");
+    propose_link(candidates, "/dev/stdout", "/proc/self/fd/1");
+    propose_link(candidates, "/dev/stderr", "/proc/self/fd/2");
+    FOR_EACH (path, links)
+        if (read_link(path, &target) >= 0)
+            propose_link(candidates, path, target);
+    if (is_left_to_run(plan, "/etc/alternatives") &&
+        os_status(OS_HERE, "/etc/alternatives", false, &status) >= 0 &&
+        status.kind == KIND_DIRECTORY)
+        propose_layer(candidates, LAYER_READABLE, "/etc/alternatives");
+}
+
+void propose_private_places(struct path_set *candidates, const struct plan *plan)
+{
+    if (!is_decided_by(path_map_ask(&plan->grants.map, "/proc"), PATH_HIDDEN) &&
+        uses(plan, HAS_OWN_PIDS | HAS_OWN_ROOT))
+        propose_layer(candidates, uses(plan, HAS_OWN_PIDS) ? LAYER_PROC : LAYER_READABLE, "/proc");
+    propose_shared_memory(candidates, plan);
+    propose_terminals(candidates, plan);
+    if (!uses(plan, HAS_OWN_ROOT))
+        return;
+    propose_usual_links(candidates, plan);
+    if (!(plan->host.facilities & HAS_BROKER) && !path_map_ask(&plan->grants.map, "/tmp").rule)
+        propose_layer(candidates, LAYER_UNNAMED, "/tmp");
+}
+
+void propose_skeletons(struct path_set *candidates, const struct plan *plan)
+{
+    for (size_t i = 0, count = candidates->members.count; i < count; i++) {
+        const char *path = candidates->members.items[i];
+        struct layer *layer = innermost_over(candidates, path)->value;
+        const struct layer *outer = innermost_over(candidates, path_parent(path))->value;
+        if (layer == outer || (outer->kind != LAYER_UNNAMED && outer->kind != LAYER_TMPFS) ||
+            is_decided_by(path_map_ask(&plan->grants.map, outer->path), PATH_TMPFS))
+            continue;
+        const char *slash = strchr(path + strlen(outer->path) + 1, '/');
+        if (slash)
+            propose_layer(candidates, LAYER_SKELETON, substring(path, (size_t)(slash - path)));
+        else if (layer->kind == LAYER_DIRECTORY)
+            layer->kind = LAYER_SKELETON;
+    }
+}

@@ -1,0 +1,57 @@
+/* The /proc of the run's PID namespace. Root owns the files in it that configure the kernel, and a
+ * change to the mode of one shows in every /proc of the host. */
+#include "runtime/linux/broker/broker.h"
+#include "runtime/linux/mount/attach.h"
+
+static void protect_entry(void *context, const char *name)
+{
+    (void)context;
+    struct os_status status = {0};
+    const char *path = path_join("/proc", name);
+    if (read_decimal(&name) < 0 && os_status(OS_HERE, path, false, &status) >= 0 &&
+        status.kind != KIND_LINK)
+        attach_tree(take_tree(path, 0, MOUNT_ATTR_RDONLY), path);
+}
+
+/* With no broker to name its threads for it, the program has to write to its own files. */
+static void open_to_processes(const struct plan *plan, int64_t root)
+{
+    if (!(plan->traits & TRAIT_UNPRIVILEGED)) {
+        os_handle entries = must(os_open(root, ".", OPEN_READ | OPEN_DIRECTORY), "list /proc");
+        must(os_list(entries, protect_entry, NULL), "list /proc");
+        os_close(entries);
+    }
+    if (path_map_ask(&plan->grants.map, "/proc").access != MAY_NOTHING)
+        must(grant_existing_files(root), "grant /proc");
+}
+
+static void protect_proc(const struct plan *plan, int64_t root)
+{
+    bool has_landlock = plan->host.facilities & HAS_LANDLOCK;
+    if (!uses(plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE) || may_change(&plan->grants, "/proc"))
+        return;
+    if (!(plan->host.facilities & HAS_BROKER) || !has_new_mount_calls()) {
+        open_to_processes(plan, root);
+    } else if (!has_landlock || !(plan->traits & TRAIT_UNPRIVILEGED)) {
+        note_writable_proc(take_tree("/proc", 0, 0).file);
+        must(restrict_mount(root, MOUNT_ATTR_RDONLY), "protect /proc");
+    }
+}
+
+void mount_own_proc(const struct plan *plan)
+{
+    const unsigned attributes = MOUNT_ATTR_NOEXEC | MOUNT_ATTR_NODEV;
+    bool shows_system = !uses(plan, HAS_OWN_ROOT) || plan->host.facilities & HAS_LANDLOCK;
+    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
+        shows_system |= path_within(grant->path, "/proc") || !grant->path[1];
+    int64_t root =
+        shows_system ? -EINVAL : attach_new("proc", "subset", "pid", attributes, "/proc");
+    if (root == -EINVAL) /* that option came with Linux 5.8 */
+        root = attach_new("proc", NULL, NULL, attributes, "/proc");
+    protect_proc(plan, must(root, "mount proc"));
+    os_close(root);
+    /* Landlock's rules are on the files of the old one. */
+    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
+        if (gives_access(grant) && path_within(grant->path, "/proc"))
+            grant_exactly(grant->path, grant->kind);
+}

@@ -1,0 +1,143 @@
+/* Choosing between the two routes: namespaces where they are usable and do no harm, else Landlock
+ * and the broker. */
+#include "runtime/linux/sandbox.h"
+#include "runtime/order/match.h"
+
+void do_without_namespaces(struct plan *plan, struct namespace_failure failure)
+{
+    const char *cause = formatted("namespaces are unusable (%s)", failure.cause);
+    if (!(plan->host.facilities & HAS_LANDLOCK))
+        plan->host.absences[__builtin_ctz(HAS_LANDLOCK)].cause =
+            formatted("the kernel has no Landlock, and %s", cause);
+    fail_on(do_without(plan, failure.facilities, cause, "use a host that allows user namespaces"));
+    if (plan->order->namespaces == NAMESPACES_ALWAYS && failure.facilities == NAMESPACE_FACILITIES)
+        fail(FAIL_GUARANTEE, "sandbox.namespaces is always, but they are unusable (%s); use auto",
+             failure.cause);
+}
+
+static bool has_listener;
+
+/* The broker hands over descriptors, which takes Linux 5.9. */
+static void try_listener(void)
+{
+    static const struct instruction allow = {BPF_RET, 0, 0, SECCOMP_RET_ALLOW};
+    struct seccomp_notif_addfd nothing = {0};
+    int64_t listener = install_filter(&allow, 1, SECCOMP_FILTER_FLAG_NEW_LISTENER);
+    nothing.srcfd = (uint32_t)listener;
+    has_listener =
+        is_shortage(listener) ||
+        (listener > 0 && SYS(ioctl, listener, SECCOMP_IOCTL_NOTIF_ADDFD, &nothing) == -ENOENT);
+}
+
+/* The mounts depend on the answer, so it cannot wait for the program's own filter. */
+static bool can_have_listener(const struct plan *plan, bool is_filtered)
+{
+    if (!is_filtered && plan->host.facilities & HAS_LANDLOCK)
+        return true;
+    int64_t helper = must(start_helper(CLONE_VFORK, try_listener, NULL), "start a process");
+    for (int attempt = 0; attempt < ATTEMPTS && SYS(wait4, helper, NULL, WAIT_ANY_KIND, NULL) < 0;)
+        attempt++;
+    return has_listener;
+}
+
+/* Returns the next grant after `grant` that lets the program write in a directory. */
+static const struct grant *next_write_directory(const struct plan *plan, const struct grant *grant,
+                                                struct stat *status)
+{
+    for (grant = grant ? grant->next : plan->grants.first; grant; grant = grant->next)
+        if (grant->kind == PATH_WRITABLE && grant->written && !is_base_device(grant) &&
+            SYS(fstatat, AT_FDCWD, grant->path, status, 0) == 0 &&
+            (status->st_mode & S_IFMT) == S_IFDIR)
+            return grant;
+    return NULL;
+}
+
+/* Files cannot be linked or renamed between two mounts, and a writable one protects no device. */
+static bool write_grants_need_broker(const struct plan *plan)
+{
+    struct path_set devices = {0};
+    struct stat status = {0};
+    for (const struct grant *grant = NULL; (grant = next_write_directory(plan, grant, &status));) {
+        const char *path = grant->path;
+        if (path_within("/dev", path) ||
+            (path_within(path, "/dev") && !path_within(path, "/dev/shm")))
+            return true;
+        const struct path_rule *outermost = path_map_ask(&plan->grants.map, path).write_grant;
+        if (outermost->line != grant)
+            continue;
+        struct path_member *device =
+            path_set_add(&devices, formatted("/%s", decimal(status.st_dev)));
+        if (device->value)
+            return true;
+        device->value = (void *)grant;
+    }
+    return false;
+}
+
+/* There a program that copies a file's group would copy `nobody`, and lose it. */
+static bool writes_for_other_group(const struct plan *plan)
+{
+    struct stat status = {0};
+    int64_t count = SYS(getgroups, 0, NULL), own = SYS0(getgid);
+    if (count <= 0)
+        return false;
+    uint32_t *ids = allocate((size_t)count * sizeof *ids);
+    struct numbers groups = {ids, SYS(getgroups, count, ids) == count ? (uint32_t)count : 0};
+    for (const struct grant *grant = NULL; (grant = next_write_directory(plan, grant, &status));)
+        if (status.st_gid != own && numbers_hold(&groups, status.st_gid))
+            return true;
+    return false;
+}
+
+/* Ubuntu 24.04 lets a user namespace be made, and then logs each attempt to use it. */
+static bool restricts_user_namespaces(void)
+{
+    char setting[4];
+    read_small_file("/proc/sys/kernel/apparmor_restrict_unprivileged_userns", setting,
+                    sizeof setting);
+    return *setting == '1';
+}
+
+/* A user namespace maps one user and one group, and so takes away all power over the others. */
+static bool is_better_without_namespaces(const struct plan *plan)
+{
+    const struct order *order = plan->order;
+    if (!needs_user_namespace() || order->namespaces == NAMESPACES_ALWAYS || order->tmpfs.count)
+        return false;
+    return restricts_user_namespaces() ||
+           (order->net_mode != NET_LOOPBACK && (SYS0(getuid) == 0 || writes_for_other_group(plan)));
+}
+
+static bool can_do_without_namespaces(const struct plan *plan)
+{
+    struct host_survey host = plan->host;
+    struct choice choice = plan->choice;
+    host.facilities &= ~(uint32_t)NAMESPACE_FACILITIES;
+    choose_means(&host, plan->traits, UINT32_MAX, &choice);
+    return host.facilities & HAS_BROKER && choice.lacking == plan->choice.lacking;
+}
+
+void choose_route(struct run *run)
+{
+    struct plan *plan = run->plan;
+    if (plan->order->confined)
+        survey_terminals(run);
+    if (!uses(plan, NAMESPACE_FACILITIES))
+        return;
+    bool is_filtered = SYS(prctl, PR_GET_SECCOMP) != 0;
+    int64_t result = is_filtered ? SYS(unshare, 0) : 0; /* Docker forbids even this */
+    if (result == -EPERM) {
+        do_without_namespaces(
+            plan, (struct namespace_failure){NAMESPACE_FACILITIES, os_error_text(result)});
+        return;
+    }
+    if (plan->order->confined && plan->host.facilities & HAS_BROKER &&
+        !can_have_listener(plan, is_filtered))
+        fail_on(do_without_broker(plan));
+    if (is_better_without_namespaces(plan) && can_do_without_namespaces(plan))
+        fail_on(do_without(plan, NAMESPACE_FACILITIES, "namespaces were passed over",
+                           "set sandbox.namespaces = always"));
+    else if (plan->order->confined && (survey_streams(run) || write_grants_need_broker(plan)))
+        fail_on(
+            do_without(plan, HAS_READ_ONLY_TREE, "read-only mounts fall short", "use the broker"));
+}

@@ -1,0 +1,16 @@
+/* What the files of the sandbox part share. */
+#ifndef POSTERN_LINUX_SANDBOX_H
+#define POSTERN_LINUX_SANDBOX_H
+
+#include "runtime/linux/mount/mount.h"
+
+extern const struct means sandbox_means[];
+
+/* Strikes out the facilities that this launch cannot have or is better off without, as far as that
+ * can be known without trying them. */
+void choose_route(struct run *run);
+
+/* Goes on without these facilities, or fails. */
+void do_without_namespaces(struct plan *plan, struct namespace_failure failure);
+
+#endif

@@ -6,13 +6,30 @@
 
 #include <string.h>
 
-/* What fs.base adds here; in the preset, each would cost every Linux launch a look-up. Many
- * programs in /usr/bin only hand over to the developer tools. */
+/* A link that xcode-select sets, and the whole of the Xcode that it leads into, whose tools load
+ * frameworks from all over it. The second path is missing unless there is such an application. */
+#define SELECTED_TOOLS(link) "-" link, "-" link "/../../Contents/.."
+
+/* What fs.base adds here; in a preset, each would cost every Linux launch a look-up. */
 static const char *const system_paths[] = {
-    "-/System/Library",         "-/System/Volumes/Preboot/Cryptexes",
-    "-/Library/Apple",          "-/private/var/db/timezone",
-    "-/private/var/select",     "-/Library/Developer/CommandLineTools",
-    "-/Applications/Xcode.app", "-/Library/Preferences/com.apple.dt.Xcode.plist",
+    "-/System/Library",
+    "-/System/Volumes/Preboot/Cryptexes",
+    "-/Library/Apple",
+    "-/private/var/db/timezone",
+    "-/private/var/select",
+
+    /* Many programs in /usr/bin only hand over to the developer tools. */
+    "-/Library/Developer/CommandLineTools",
+    "-/Library/Developer/PrivateFrameworks",
+    "-/Applications/Xcode.app",
+    "-/Library/Preferences/com.apple.dt.Xcode.plist",
+    SELECTED_TOOLS("/private/var/db/xcode_select_link"),
+    SELECTED_TOOLS("/private/var/select/developer_dir"),
+
+    /* Python and Homebrew's Git stop if these exist and cannot be read. */
+    "-/private/etc/apache2/mime.types",
+    "-/opt/homebrew/etc/gitconfig",
+    "-/usr/local/etc/gitconfig",
 };
 
 static struct list with_system_paths(struct arena *arena, struct values readable)

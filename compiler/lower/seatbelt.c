@@ -67,8 +67,11 @@ void describe_profile(struct buffer *out, const struct order *order)
     describe_parameters(out, "READ", &order->readable);
     describe_parameters(out, "READ", &order->read_only);
     describe_parameters(out, "READ, LAYER, WRITABLE", &order->read_write);
-    if (order->scratch)
-        describe_parameters(out, "READ, LAYER, WRITABLE", &(struct list){"{scratch}", 1});
+    if (order->scratch) {
+        const struct list scratch = {"{scratch}", 1};
+        describe_parameters(out, "READ, LAYER, WRITABLE", &scratch);
+        describe_parameters(out, "OWN_SOCKETS", &scratch);
+    }
     describe_parameters(out, "SOCKET", &order->sockets);
     describe_parameters(out, "HIDDEN", &order->hide);
     buffer_puts(out,

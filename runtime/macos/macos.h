@@ -72,4 +72,8 @@ struct strings wrap_in_seatbelt(struct plan *plan);
 /* Appends a -D option of sandbox-exec for each path of a confined launch. */
 void add_parameters(struct strings *words, const struct plan *plan);
 
+/* Adds to a confined program's environment what makes the system's tools keep their temporary files
+ * in the scratch directory. */
+void point_tools_at_scratch(struct plan *plan);
+
 #endif

@@ -63,12 +63,22 @@ static void add_rules(struct strings *words, const char *name, const struct path
     add_series(words, name, &paths);
 }
 
+/* Moving a directory into the scratch directory brings its sockets along, and Seatbelt cannot tell
+ * that from making one. So a run that may write where agents and servers keep theirs gets none. */
+static void add_own_sockets(struct strings *words, const struct plan *plan)
+{
+    if (plan->scratch && !may_change(&plan->grants, path_parent(plan->scratch)) &&
+        !may_change(&plan->grants, "/private/tmp"))
+        add_parameter(words, "OWN_SOCKETS", 0, plan->scratch);
+}
+
 void add_parameters(struct strings *words, const struct plan *plan)
 {
     const struct path_map *map = &plan->grants.map;
     add_rules(words, "READ", map, 1U << PATH_READABLE | 1U << PATH_READ_ONLY | 1U << PATH_WRITABLE);
     add_layers(words, &plan->grants);
     add_rules(words, "SOCKET", map, 1U << PATH_SOCKET);
+    add_own_sockets(words, plan);
     add_rules(words, "HIDDEN", map, 1U << PATH_HIDDEN);
     add_pins(words, &plan->grants);
 }

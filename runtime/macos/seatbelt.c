@@ -4,7 +4,7 @@
 
 #define SANDBOX_EXEC "/usr/bin/sandbox-exec"
 
-static struct strings sandbox_command(const struct plan *plan)
+static struct strings sandbox_command(const struct plan *plan, bool with_enotsup)
 {
     struct strings words = {0};
     strings_add(&words, SANDBOX_EXEC);
@@ -12,6 +12,10 @@ static struct strings sandbox_command(const struct plan *plan)
     strings_add(&words, plan->order->profile);
     if (plan->order->confined)
         add_parameters(&words, plan);
+    if (with_enotsup) {
+        strings_add(&words, "-D");
+        strings_add(&words, "WITH_ENOTSUP=yes");
+    }
     strings_add(&words, "--");
     return words;
 }
@@ -45,6 +49,19 @@ static const char *try_profile(struct strings *words)
     return status == 0 ? NULL : *cause.bytes ? cause.bytes : "nothing runs under its profile";
 }
 
+/* macOS 27 is reported to reject a profile that denies with ENOTSUP, and only a policy that hides
+ * something has such a rule. Returns as try_profile does. */
+static const char *find_working_command(const struct plan *plan, struct strings *words)
+{
+    if (plan->order->hide.count > 0) {
+        *words = sandbox_command(plan, true);
+        if (!try_profile(words))
+            return NULL;
+    }
+    *words = sandbox_command(plan, false);
+    return try_profile(words);
+}
+
 /* The commonest reason why sandbox-exec could not execute the program, found while it can still
  * be told from an exit. */
 static void require_interpreter(const struct plan *plan)
@@ -76,14 +93,15 @@ static void carry_loader_variables(struct strings *words, const struct plan *pla
 
 struct strings wrap_in_seatbelt(struct plan *plan)
 {
-    struct strings words = sandbox_command(plan), program = program_words(plan);
-    const char *cause = try_profile(&words);
+    struct strings words, program = program_words(plan);
+    const char *cause = find_working_command(plan, &words);
     if (cause) {
         fail_on(do_without(plan, HAS_SEATBELT, cause, "run the launcher outside other sandboxes"));
         return program;
     }
     require_interpreter(plan);
     warn_of_lost_privilege(plan);
+    point_tools_at_scratch(plan);
     carry_loader_variables(&words, plan);
     strings_add_all(&words, &program);
     return words;

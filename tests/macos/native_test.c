@@ -2,6 +2,7 @@
  * what they must stop. It is meant for a Mac, so it has none of tests/support/; running it on Linux
  * tests the test. What must be stopped is first seen to succeed without a launcher. */
 #include <arpa/inet.h>
+#include <fcntl.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -9,6 +10,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <sys/wait.h>
@@ -24,6 +26,20 @@
 #define PERL(code) "perl -MSocket -e '" code " or exit 1'"
 #define CONNECT_UNIX \
     PERL("socket(S, AF_UNIX, SOCK_STREAM, 0) && connect(S, pack_sockaddr_un($ENV{SOCKET}))")
+#define PYTHON(code) "cd out && /usr/bin/python3 -c '" code "'"
+#define CLONE(path)                                                                \
+    PYTHON("import ctypes, sys; sys.exit(-ctypes.CDLL(None).clonefile(b\"../" path \
+           "\", b\"copy\", 0))")
+#define SHORT_TMPDIR "export TMPDIR=$ROOT"
+#define SOCKET_IN_OUT \
+    SHORT_TMPDIR      \
+    " && " PERL("socket(S, AF_UNIX, SOCK_STREAM, 0) && bind(S, pack_sockaddr_un(q(out/s)))")
+
+#ifdef __APPLE__
+enum { IS_MAC = true };
+#else
+enum { IS_MAC = false };
+#endif
 
 enum { FORBIDDEN = -1 };
 
@@ -67,6 +83,11 @@ static const struct trial {
     {"replacing a write grant", PLAIN, "rm -r out", FORBIDDEN, "test -d out"},
     {"making a set-uid file", PLAIN, "touch out/a && chmod 4755 out/a && test -u out/a", FORBIDDEN,
      NULL},
+    {"opening another terminal", PLAIN, ": <$OTHER_TERMINAL", FORBIDDEN, NULL},
+    {"opening another's shared memory", PLAIN,
+     PYTHON("import _posixshmem, os; "
+            "_posixshmem.shm_open(os.environ[\"OTHER_MEMORY\"], os.O_RDONLY)"),
+     FORBIDDEN, NULL},
     {"signalling the launcher", PLAIN, "kill -CONT $PPID", FORBIDDEN, NULL},
     {"signalling a child works", PLAIN, "sleep 99 & kill $!", 0, NULL},
     {"writing a carve-out", CARVED, "touch out/git/hooks/a", FORBIDDEN, NULL},
@@ -77,7 +98,68 @@ static const struct trial {
      NULL},
 };
 
+/* These try Apple's tools, or rules that only Seatbelt has. */
+static const struct mac_trial {
+    const char *before; /* a line that runs first, in the launcher's shell */
+    struct trial trial;
+} mac_trials[] = {
+    {":",
+     {"Apple's Git commits", PLAIN,
+      "cd out && /usr/bin/git init -q r && /usr/bin/git -C r -c user.name=a -c user.email=a@b "
+      "commit -qm m --allow-empty 2>errors && ! grep -e xcrun_db -e confstr errors",
+      0, NULL}},
+    {":",
+     {"Apple's compiler builds a program that has tmpfile and the interfaces", PLAIN,
+      "cd out && printf '#include <stdio.h>\\n#include <ifaddrs.h>\\nint main(void) "
+      "{ struct ifaddrs *a; return !tmpfile() || getifaddrs(&a) || !a; }' >a.c && "
+      "/usr/bin/cc a.c && ./a.out",
+      0, NULL}},
+    {":",
+     {"xcrun's cache is in the scratch directory", PLAIN,
+      "test \"$(xcrun --show-cache-path)\" = \"$TMPDIR/xcrun_db\"", 0, NULL}},
+    {":",
+     {"no grant opens xcrun's shared cache", PLAIN "read_write = /var/tmp\n",
+      "rm $(mktemp /var/tmp/postern-XXXXXX) && ! (: >>/var/tmp/xcrun_db)", 0, NULL}},
+    {":", {"mktemp works", PLAIN, "mktemp && mktemp -d", 0, NULL}},
+    {SHORT_TMPDIR, {"and under another TMPDIR", PLAIN, "mktemp && mktemp -d", 0, NULL}},
+    {":", {"zsh has here-documents", PLAIN, "cd out && zsh -fc 'cat <<<x'", 0, NULL}},
+    {":", {"Python knows its types", PLAIN, PYTHON("import mimetypes; mimetypes.init()"), 0, NULL}},
+    {":",
+     {"Python has process pools", PLAIN,
+      PYTHON("import concurrent.futures as f; "
+             "assert f.ProcessPoolExecutor(2).submit(abs, -1).result() == 1"),
+      0, NULL}},
+    {":",
+     {"and shared memory", PLAIN,
+      PYTHON("from multiprocessing.shared_memory import SharedMemory as S; "
+             "a = S(create=True, size=1); a.buf[0] = 7; b = S(a.name); "
+             "assert b.buf[0] == 7; a.unlink()"),
+      0, NULL}},
+    {SHORT_TMPDIR,
+     {"and a manager, on a socket of its own", PLAIN,
+      PYTHON("import multiprocessing as m; a = m.Manager(); assert a.list([1])[0] == 1"), 0, NULL}},
+    {":",
+     {"a new terminal works", PLAIN,
+      PYTHON("import os; a, b = os.openpty(); "
+             "os.write(os.open(os.ttyname(b), os.O_RDWR | os.O_NOCTTY), b\"x\"); "
+             "assert os.read(a, 1) == b\"x\""),
+      0, NULL}},
+    {SOCKET_IN_OUT,
+     {"moving another's socket to the scratch directory", PLAIN, "mv out/s $TMPDIR/moved",
+      FORBIDDEN, "test -S out/s"}},
+    {SOCKET_IN_OUT, {"linking it there", PLAIN, "ln out/s $TMPDIR/linked", FORBIDDEN, NULL}},
+    {":",
+     {"a file that can be read can be cloned", CARVED, CLONE("shown/file"), 0,
+      "grep -q word out/copy"}},
+    {":", {"cloning a file outside", PLAIN, CLONE("secret"), FORBIDDEN, NULL}},
+    {":", {"cloning a hidden file", CARVED, CLONE("out/env"), FORBIDDEN, NULL}},
+    {":",
+     {"cloning a directory that holds one", PLAIN "hide = shown/file\n", CLONE("shown"), FORBIDDEN,
+      NULL}},
+};
+
 static char root[] = "/tmp/postern-native-XXXXXX";
+static char memory_name[32];
 
 static int shell(const char *line)
 {
@@ -96,18 +178,18 @@ static int run_afresh(const char *command)
              "echo word | tee secret shown/file out/env a/file 'a=b \")(/file' >/dev/null && "
              "{ test -e out/ENV && name=ENV || name=env; } && "
              "printf '[exec]\\nprogram = /bin/bash\\n[args]\\nfixed = -c\\nallow_extra = true\\n"
-             "[env]\\npass = *PORT\\npass = SOCKET\\n%%s' \"$POLICY\" | "
-             "sed \"s/\\$PORT/$PORT/; s/\\$ENV_NAME/$name/\" >p && %s",
+             "[env]\\npass = *PORT\\npass = SOCKET\\npass = OTHER_*\\n%%s' \"$POLICY\" | "
+             "sed \"s/\\$PORT/$PORT/; s/\\$ENV_NAME/$name/\" >p && eval \"$BEFORE\" && %s",
              command);
     return shell(line);
 }
 
-static void run_trial(void **state)
+static void carry_out(const struct trial *trial, const char *before)
 {
     static const char *const ways[] = {
         "$POSTERN build p -o L 2>/dev/null && POSTERN_RECEIPT=receipt ./L \"$LINE\"",
         "$POSTERN run --policy p --receipt receipt -- \"$LINE\""};
-    const struct trial *trial = *state;
+    setenv("BEFORE", before, 1);
     setenv("POLICY", trial->policy, 1);
     setenv("LINE", trial->line, 1);
     if (trial->status == FORBIDDEN)
@@ -124,6 +206,31 @@ static void run_trial(void **state)
         if (trial->afterwards)
             assert_int_equal(shell(trial->afterwards), 0);
     }
+}
+
+static void run_trial(void **state)
+{
+    carry_out(*state, ":");
+}
+
+static void run_mac_trial(void **state)
+{
+    const struct mac_trial *mac = *state;
+    carry_out(&mac->trial, mac->before);
+}
+
+static bool open_terminal(void)
+{
+    int master = posix_openpt(O_RDWR | O_NOCTTY);
+    return master >= 0 && grantpt(master) == 0 && unlockpt(master) == 0 &&
+           setenv("OTHER_TERMINAL", ptsname(master), 1) == 0;
+}
+
+static bool open_memory(void)
+{
+    snprintf(memory_name, sizeof memory_name, "/postern-native-%d", (int)getpid());
+    return shm_open(memory_name, O_RDWR | O_CREAT | O_EXCL, 0600) >= 0 &&
+           setenv("OTHER_MEMORY", memory_name, 1) == 0;
 }
 
 static bool listen_at(int family, void *address, socklen_t size)
@@ -154,7 +261,7 @@ static int set_up(void **state)
     setenv("SOCKET", address.sun_path, 1);
     setenv("POSTERN", BUILD_DIRECTORY "/postern", 1);
     return listen_at(AF_UNIX, &address, sizeof address) && open_port("PORT") &&
-                   open_port("OTHER_PORT")
+                   open_port("OTHER_PORT") && open_terminal() && open_memory()
                ? 0
                : -1;
 }
@@ -162,13 +269,22 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
     (void)state;
+    shm_unlink(memory_name);
     return shell("cd / && rm -rf \"$ROOT\"");
 }
 
 int main(void)
 {
-    struct CMUnitTest tests[sizeof trials / sizeof *trials];
-    for (size_t i = 0; i < sizeof trials / sizeof *trials; i++)
-        tests[i] = (struct CMUnitTest){trials[i].name, run_trial, NULL, NULL, (void *)&trials[i]};
+    enum {
+        COUNT = sizeof trials / sizeof *trials,
+        MAC_COUNT = IS_MAC ? sizeof mac_trials / sizeof *mac_trials : 0
+    };
+    struct CMUnitTest tests[COUNT + MAC_COUNT], *test = tests;
+    for (const struct trial *trial = trials; trial < trials + COUNT; trial++)
+        *test++ = (struct CMUnitTest){trial->name, run_trial, NULL, NULL, (void *)trial};
+    for (const struct mac_trial *mac = mac_trials; mac < mac_trials + MAC_COUNT; mac++)
+        *test++ = (struct CMUnitTest){mac->trial.name, run_mac_trial, NULL, NULL, (void *)mac};
+    if (!IS_MAC)
+        print_message("This is not a Mac, so the trials that need one are left out.\n");
     return cmocka_run_group_tests(tests, set_up, tear_down) != 0;
 }

@@ -35,16 +35,23 @@ static const char *parameters_used(void)
     return all;
 }
 
-/* Returns the rules of the last launch that name the test's own files, which are beneath HERE. */
-static const char *rules_used(void)
+/* Returns the rules of the last launch, in which the test's own files are beneath HERE. TinyScheme
+ * prints every symbol in lower case. */
+static const char *all_rules_used(void)
 {
     need_command("tinyscheme");
     put_file("profile", profile_used());
     put_file("parameters", parameters_used());
     sh_ok("sed -E 's/([^=]*)=(.*)/(set-parameter \"\\1\" \"\\2\")/' parameters >calls");
     return sh_ok("cat %s calls profile >program && tinyscheme program >rules && "
-                 "sed -n 's|%s|HERE|p' rules",
+                 "sed 's|%s|HERE|' rules",
                  shell_word(in_source("tests/macos/simulation/expand.scm")), in_test(""));
+}
+
+static const char *rules_with(const char *text)
+{
+    put_file("all-rules", all_rules_used());
+    return sh("grep -F %s all-rules", shell_word(text)).out;
 }
 
 static void the_profile_used_is_the_one_that_inspect_prints(void)
@@ -74,7 +81,7 @@ static void grants_become_rules_in_which_the_deepest_wins(void)
     struct ran ran = RUN("./L", "true");
     assert_exit(ran, 0);
     assert_contains(field_of(receipt_in(ran.err), "enforced"), "carve_outs");
-    assert_macos_golden("layers.rules", rules_used());
+    assert_macos_golden("layers.rules", rules_with("HERE"));
 }
 
 static void no_path_becomes_code(void)
@@ -96,9 +103,111 @@ static void the_scratch_directory_is_writable_and_stands_in_for_tmp(void)
     struct ran ran = RUN("./L", "test -d $TMPDIR && printf %s $TMPDIR");
     assert_exit(ran, 0);
     assert_contains(parameters_used(),
-                    textf("LAYER_0=%s\nWRITABLE_0=yes\nPIN_0=%s\n", ran.out, ran.out));
+                    textf("LAYER_0=%s\nWRITABLE_0=yes\nOWN_SOCKETS_0=%s\nPIN_0=%s\n", ran.out,
+                          ran.out, ran.out));
     assert_contains(field_of(receipt_in(ran.err), "enforced"), "tmpfs");
     assert_false(is_present(ran.out));
+}
+
+static void only_the_scratch_directory_takes_sockets(void)
+{
+    make_simulated_launcher(SHELL_POLICY "[fs]\nread_write = out\n");
+    sh_ok("mkdir out temporary");
+    become_unprivileged();
+    const char *name = sh_ok("TMPDIR=$PWD/temporary ./L 'printf %%s ${TMPDIR##*/}'");
+    assert_string_equal(rules_with("network-"),
+                        textf("(allow network-bind network-inbound network-outbound "
+                              "(subpath \"HERE/temporary/%s\"))\n",
+                              name));
+    assert_string_equal(rules_with("vnode-type socket"),
+                        textf("(deny file-link file-write-unlink (require-all (vnode-type socket) "
+                              "(require-not (subpath \"HERE/temporary/%s\"))))\n",
+                              name));
+}
+
+static void a_run_that_may_write_the_temporary_directory_gets_no_sockets(void)
+{
+    make_simulated_launcher(SHELL_POLICY "[fs]\nread_write = temporary\n");
+    sh_ok("mkdir temporary");
+    become_unprivileged();
+    sh_ok("TMPDIR=$PWD/temporary ./L true");
+    assert_string_equal(rules_with("network-"), "");
+}
+
+static void the_systems_tools_are_pointed_at_the_scratch_directory(void)
+{
+    const char *line = "echo $xcrun_db,$DIRHELPER_USER_DIR_SUFFIX,$TMPPREFIX | "
+                       "sed \"s|${TMPDIR:-none}|SCRATCH|g; s|postern-[0-9]*|NAME|\"";
+    static const struct {
+        const char *settings, *values;
+    } cases[] = {
+        {"[fs]\n", "SCRATCH/xcrun_db,NAME,SCRATCH/zsh\n"},
+        {"set = xcrun_db=/mine\n[fs]\n", "/mine,NAME,SCRATCH/zsh\n"},
+        {"[exec]\nscratch = false\n[fs]\n", ",NAME,\n"},
+        {"[exec]\nscratch = true\n", ",,\n"},
+    };
+    become_unprivileged();
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        make_simulated_launcher(SHELL_POLICY "%s", cases[i].settings);
+        assert_prints(RUN("./L", line), cases[i].values);
+    }
+}
+
+static void no_grant_opens_the_shared_caches_of_xcrun(void)
+{
+    make_simulated_launcher(SHELL_POLICY "[fs]\nread_write = .\n");
+    become_unprivileged();
+    assert_exit(RUN("./L", "true"), 0);
+    put_file("all-rules", all_rules_used());
+    sh_ok("grep file-link all-rules | tail -n 1 | "
+          "sed -n 's/^(deny file-write\\* file-link (regex \"\\(.*\\)\"))$/\\1/p' >pattern");
+    assert_lacks(sh_ok("sed '1,/Xx/d' all-rules"), "(allow");
+    const char *shared = "/private/var/folders/ab/cd/T/xcrun_db\n/private/tmp/XCRUN_DB\n"
+                         "/private/var/tmp/xcrun_db\n";
+    put_file("paths", textf("%s/private/var/folders/ab/cd/T/postern-1/xcrun_db\n"
+                            "/private/tmp/postern-1/xcrun_db\n",
+                            shared));
+    assert_prints(sh("grep -Ef pattern paths"), shared);
+}
+
+static void cloning_a_directory_is_denied_with_an_error_that_the_host_accepts(void)
+{
+    put_file("secret", "");
+    make_simulated_launcher(BARE_SHELL "read_write = .\nhide = secret\n");
+    become_unprivileged();
+    assert_exit(RUN("./L", "true"), 0);
+    assert_string_equal(rules_with("vnode-type directory"),
+                        "(deny file-clone (with errno enotsup) (vnode-type directory))\n");
+    put_file(in_home("no-enotsup"), "");
+    struct ran ran = RUN("./L", "echo once");
+    assert_prints(ran, "once\n");
+    assert_contains(field_of(receipt_in(ran.err), "enforced"), "carve_outs");
+    assert_string_equal(rules_with("vnode-type directory"),
+                        "(deny file-clone (vnode-type directory))\n");
+}
+
+/* The base's own lines for the selected tools, with the test's directory for /private. */
+static void the_selected_xcode_is_readable_whole_and_nothing_beside_it(void)
+{
+    put_file("p", SHELL_POLICY "[fs]\n");
+    const char *lines =
+        sh_ok("postern inspect --platform macos p | sed -n "
+              "'s|.* /private/\\(.*xcode_select_link[^ ]*\\) .*|readable = -\\1|p'");
+    make_simulated_launcher(BARE_SHELL "%s", lines);
+    sh_ok("mkdir -p var/db apps/Beta.app/Contents/Developer library/developer/tools");
+    become_unprivileged();
+    sh_ok("ln -s $PWD/apps/Beta.app/Contents/Developer var/db/xcode_select_link && ./L true");
+    assert_string_equal(
+        rules_with("HERE"),
+        "(allow file-read* file-clone process-exec "
+        "(subpath \"HERE/apps/Beta.app/Contents/Developer\"))\n"
+        "(allow file-read* file-clone process-exec (subpath \"HERE/apps/Beta.app\"))\n");
+    sh_ok("ln -sfn $PWD/library/developer/tools var/db/xcode_select_link && ./L true");
+    assert_string_equal(
+        rules_with("HERE"),
+        "(allow file-read* file-clone process-exec (subpath \"HERE/library/developer/tools\"))\n");
+    sh_ok("rm var/db/xcode_select_link && ./L true");
+    assert_string_equal(rules_with("HERE"), "");
 }
 
 static void paths_are_spelled_as_the_kernel_has_them(void)
@@ -180,6 +289,12 @@ TESTS(TEST(the_profile_used_is_the_one_that_inspect_prints),
       TEST(a_gate_that_allows_the_network_needs_no_sandbox),
       TEST(grants_become_rules_in_which_the_deepest_wins), TEST(no_path_becomes_code),
       TEST(the_scratch_directory_is_writable_and_stands_in_for_tmp),
+      TEST(only_the_scratch_directory_takes_sockets),
+      TEST(a_run_that_may_write_the_temporary_directory_gets_no_sockets),
+      TEST(the_systems_tools_are_pointed_at_the_scratch_directory),
+      TEST(no_grant_opens_the_shared_caches_of_xcrun),
+      TEST(cloning_a_directory_is_denied_with_an_error_that_the_host_accepts),
+      TEST(the_selected_xcode_is_readable_whole_and_nothing_beside_it),
       TEST(paths_are_spelled_as_the_kernel_has_them), TEST(the_loaders_variables_reach_the_program),
       TEST(a_host_that_cannot_apply_the_profile_is_refused),
       TEST(a_missing_interpreter_is_a_failure_to_start), TEST(what_is_excused_is_not_claimed),

@@ -34,9 +34,16 @@ static void each_profile_is_its_golden_file(void)
 
 static void the_base_brings_the_systems_own_paths(void)
 {
+    static const char *const paths[] = {"/System/Library", "/private/etc/apache2/mime.types",
+                                        "/opt/homebrew/etc/gitconfig",
+                                        "/private/var/select/developer_dir"};
     put_file("p", ECHO "[fs]\n");
-    assert_contains(POSTERN("inspect", "--platform", "macos", "p").out, "/System/Library (if");
-    assert_lacks(POSTERN("inspect", "--platform", "linux", "p").out, "/System");
+    const char *on_macos = POSTERN("inspect", "--platform", "macos", "p").out;
+    const char *on_linux = POSTERN("inspect", "--platform", "linux", "p").out;
+    for (size_t i = 0; i < sizeof paths / sizeof *paths; i++) {
+        assert_contains(on_macos, textf(" %s (if", paths[i]));
+        assert_lacks(on_linux, paths[i]);
+    }
 }
 
 static void the_presets_cover_both_homebrew_prefixes(void)
@@ -120,7 +127,8 @@ static void emit_and_make_give_what_build_gives(void)
 static void the_profiles_numbers_are_the_sdks(void)
 {
     find_zig();
-    put_file("numbers.c", "#include <fcntl.h>\n#include <sys/ioctl.h>\n"
+    put_file("numbers.c", "#include <fcntl.h>\n#include <sys/ioctl.h>\n#include <sys/socket.h>\n"
+                          "_Static_assert(NET_RT_IFLIST == 3, \"\");\n"
                           "_Static_assert(FIONBIO == 2147772030 && FIOASYNC == 2147772029 &&\n"
                           "FIONREAD == 1074030207 && FIODTYPE == 1074030202 &&\n"
                           "TIOCSTI == 2147578994 && F_TRANSFEREXTENTS == 110, \"\");\n");

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <poll.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -157,14 +158,25 @@ static char **without_loader_variables(char *const *environment)
     return kept;
 }
 
+static bool has_word(char *const *arguments, const char *word)
+{
+    while (*arguments && strcmp(*arguments, word) != 0)
+        arguments++;
+    return *arguments != NULL;
+}
+
 int darwin_execve(const char *path, char *const *arguments, char *const *environment)
 {
-    enum { SYSTEM_ERROR = 71 };
+    enum { DATA_ERROR = 65, SYSTEM_ERROR = 71 };
     if (strcmp(path, "/usr/bin/sandbox-exec") != 0)
         return execve(path, arguments, environment);
     if (access(in_home("sandboxed"), F_OK) == 0) {
         fputs("sandbox-exec: sandbox_apply: Operation not permitted\n", stderr);
         _exit(SYSTEM_ERROR);
+    }
+    if (access(in_home("no-enotsup"), F_OK) == 0 && has_word(arguments, "WITH_ENOTSUP=yes")) {
+        fputs("sandbox-exec: invalid errno\n", stderr);
+        _exit(DATA_ERROR);
     }
     record_arguments(arguments);
     for (arguments++; *arguments; arguments += 2)

@@ -79,7 +79,8 @@ int getattrlist(const char *path, struct attrlist *question, void *answer, size_
                 unsigned options);
 
 /* Acts as /usr/bin/sandbox-exec, but enforces nothing. It writes its arguments, each with a NUL, to
- * $HOME/sandbox-exec, and fails as in another sandbox if there is a file $HOME/sandboxed. */
+ * $HOME/sandbox-exec, and fails as in another sandbox if there is a file $HOME/sandboxed. If there
+ * is a file $HOME/no-enotsup, it rejects a profile that would deny with that error. */
 int darwin_execve(const char *path, char *const *arguments, char *const *environment);
 #define execve darwin_execve
 

@@ -14,9 +14,10 @@
 
 ; Of a rule's parts, only the path in (subpath ...) or (literal ...) is an expression.
 (define (part-of-rule part)
-  (if (and (pair? part) (memq (car part) '(subpath literal)))
-    `(list ',(car part) ,(cadr part))
-    `',part))
+  (cond
+    ((not (pair? part)) `',part)
+    ((memq (car part) '(subpath literal)) `(list ',(car part) ,(cadr part)))
+    (else `(list ,@(map part-of-rule part)))))
 
 (define (print-rule form)
   `(begin (write (list ',(car form) ,@(map part-of-rule (cdr form)))) (newline)))

@@ -124,7 +124,7 @@ static bool makes_a_difference(const struct plan *plan, const struct layer *laye
     enum layer_kind kind = layer->kind, outer = layer->outer->kind;
     if (outer == LAYER_HIDDEN || outer == LAYER_TERMINALS)
         return false;
-    if (is_blank(layer->outer))
+    if (is_empty_layer(layer->outer))
         return kind != LAYER_HIDDEN;
     if (kind >= LAYER_HIDDEN)
         return kind < LAYER_LINK;

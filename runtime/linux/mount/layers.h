@@ -32,7 +32,7 @@ struct layer {
 };
 
 /* Whether the host's files are out of sight in a layer, and the run may make names there. */
-static inline bool is_blank(const struct layer *layer)
+static inline bool is_empty_layer(const struct layer *layer)
 {
     return layer->kind >= LAYER_TMPFS && layer->kind <= LAYER_SKELETON;
 }

@@ -106,7 +106,7 @@ static void lay_root(const struct run *run, const struct mount_plan *mounts)
     attach_layer(root);
     must(SYS(chdir, "/.."), "enter the new root");
     must(SYS(chroot, "."), "enter the new root");
-    if (is_blank(root))
+    if (is_empty_layer(root))
         must(os_make_directory("/proc", &run->plan->user), "make /proc");
 }
 
@@ -129,7 +129,7 @@ static struct pin *take_pins(const struct strings *paths)
 static void attach_layers(const struct plan *plan, const struct mount_plan *mounts)
 {
     for (struct layer *layer = mounts->layers->next; layer; layer = layer->next) {
-        if (is_blank(layer->outer))
+        if (is_empty_layer(layer->outer))
             make_mount_point(&plan->user, layer);
         attach_layer(layer);
     }

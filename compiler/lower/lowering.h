@@ -10,6 +10,7 @@
 struct lowering {
     struct filter_builder builder;
     const struct order *order;
+    enum architecture architecture;
     label allow;
 };
 

@@ -186,7 +186,8 @@ struct filter lower_filter(const struct order *order, enum architecture architec
 {
     if (!order->confined && order->net_mode == NET_ALLOW)
         return (struct filter){0};
-    struct lowering filter = {.builder.storage = storage, .order = order};
+    struct lowering filter = {
+        .builder.storage = storage, .order = order, .architecture = architecture};
     filter.allow = filter_answer(&filter.builder, SECCOMP_RET_ALLOW);
     label narrow = narrow_calls(&filter, architecture);
     label native = native_calls(&filter, architecture);

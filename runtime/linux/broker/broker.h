@@ -55,6 +55,9 @@ int64_t answer_with_descriptor(const struct request *request, int64_t descriptor
 /* Returns a path under /proc for the requesting thread, which lasts until the next call. */
 const char *proc_path(int thread, const char *name, int descriptor);
 
+/* Returns a copy of one of the thread's descriptors, or an error: Docker forbids this. */
+int64_t copy_program_descriptor(const struct request *request, int descriptor);
+
 /* Return 0, or EFAULT for a bad address, or EPERM if the thread's memory cannot be read. */
 int64_t read_memory(const struct request *request, uint64_t address, void *bytes, size_t length);
 int64_t read_string(const struct request *request, uint64_t address, char *string, size_t size);
@@ -84,6 +87,12 @@ void remove_system_v_objects(void);
 
 /* Returns 0 if a process or thread is one of the run's; else ESRCH, or EPERM. */
 int64_t check_in_run(int process);
+
+/* Whether a process group is one that the run has made, or the caller's. */
+bool is_open_to_run(const struct request *request, int group);
+
+/* Whether this is a file that the broker has made in /tmp for the run, with no name. */
+bool is_own_unnamed_file(const struct stat *status);
 
 /* Returns the number after `label` in a thread's /proc status, or an error. */
 int64_t status_number(int thread, const char *label);

@@ -25,6 +25,16 @@ int64_t status_number(int thread, const char *label)
     return result == -ENOENT ? -ESRCH : -EPERM;
 }
 
+int64_t copy_program_descriptor(const struct request *request, int descriptor)
+{
+    int64_t process = SYS(pidfd_open, status_number(request->thread, "Tgid:\t"), 0);
+    if (process < 0)
+        return process;
+    int64_t copy = SYS(pidfd_getfd, process, descriptor, 0);
+    os_close(process);
+    return copy;
+}
+
 int64_t read_memory(const struct request *request, uint64_t address, void *bytes, size_t length)
 {
     struct iovec here = {(uintptr_t)bytes, length}, there = {address, length};

@@ -9,7 +9,9 @@ static int64_t answer_brokered_call(const struct request *request, const struct 
 {
     if (call->use == USE_GET_ATTRIBUTE || call->use == USE_LIST_ATTRIBUTES)
         return answer_attribute_query(request, call); /* which has a refusal of its own */
-    if (!request->own_descriptors)                    /* the broker could not get ready */
+    if (call->use == USE_OPEN || call->use == USE_REMOVE || call->use == USE_LINK)
+        return request->own_descriptors ? answer_private_file_call(request, call) : ANSWER_CONTINUE;
+    if (!request->own_descriptors) /* the broker could not get ready */
         return -EPERM;
     if (call->use == USE_CONTROL && (uint32_t)request->arguments[1] == TIOCSPGRP)
         return answer_set_foreground(request);
@@ -18,10 +20,6 @@ static int64_t answer_brokered_call(const struct request *request, const struct 
     if (call->use >= USE_MAKE_SOCKET && call->use <= USE_SET_OPTION)
         return answer_socket_call(request, call);
     switch (call->use) {
-    case USE_OPEN:
-    case USE_REMOVE:
-    case USE_LINK:
-        return answer_private_file_call(request, call);
     case USE_SYSTEM_V:
         return answer_system_v_call(request);
     case USE_SET_FLAGS:

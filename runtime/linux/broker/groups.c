@@ -4,7 +4,7 @@
 
 /* A group's id is that of the process that made it. That process may be gone, but no process of the
  * run can have got into a group that is not open to it. */
-static bool is_open_to_run(const struct request *request, int group)
+bool is_open_to_run(const struct request *request, int group)
 {
     if (group == request->caller_group)
         return true;

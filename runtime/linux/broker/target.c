@@ -65,7 +65,8 @@ static bool is_granted_target(const struct request *request, struct target *targ
     if (!find_real_path(request, target->file, path) || SYS(fstat, target->file, &status) < 0)
         return false;
     target->type = status.st_mode & S_IFMT;
-    return is_own_tmpfs(status.st_dev) || (status.st_nlink == 0 && after_prefix(path, "/memfd:")) ||
+    return is_own_tmpfs(status.st_dev) || is_own_unnamed_file(&status) ||
+           (status.st_nlink == 0 && after_prefix(path, "/memfd:")) ||
            (*path == '/' && path_map_ask(&request->plan->grants.map, path).access >= access);
 }
 

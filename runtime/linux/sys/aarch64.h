@@ -7,6 +7,7 @@
 #define NATIVE_NUMBER(x86_64, aarch64) (aarch64)
 #define O_DIRECTORY 040000
 #define O_NOFOLLOW 0100000
+#define LARGE_FILE_BIT 0400000 /* O_LARGEFILE, which glibc defines as 0 */
 
 struct stat {
     uint64_t st_dev, st_ino;

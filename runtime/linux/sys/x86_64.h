@@ -7,6 +7,7 @@
 #define NATIVE_NUMBER(x86_64, aarch64) (x86_64)
 #define O_DIRECTORY 0200000
 #define O_NOFOLLOW 0400000
+#define LARGE_FILE_BIT 0100000 /* O_LARGEFILE, which glibc defines as 0 */
 
 struct stat {
     uint64_t st_dev, st_ino, st_nlink;

@@ -1,24 +1,110 @@
-/* The run's own shared memory, terminals and unnamed files, where no mount provides them. */
-#include "runtime/linux/broker/broker.h"
+/* Telling which of the run's private files a call is for. Any other call continues: Landlock then
+ * judges its path, whatever that has become. */
+#include "runtime/linux/broker/private_files.h"
+
+/* Reads the path of a call's first or second file. Only a name of shared memory can be both long
+ * and private, so of most paths the start is enough. */
+static bool read_private_path(const struct request *request, int argument,
+                              char path[LONGEST_PRIVATE_PATH])
+{
+    enum { START = 32 };
+    int64_t result = read_string(request, request->arguments[argument], path, START);
+    if (result == -ENAMETOOLONG && after_prefix(path, SHARED_MEMORY "/"))
+        result = read_string(request, request->arguments[argument], path, LONGEST_PRIVATE_PATH);
+    return result == 0;
+}
+
+/* Whether the policy has had its say: it lets the program write the host's file, or hides it. */
+static bool is_left_to_grants(const struct request *request, const char *path)
+{
+    struct path_answer answer = path_map_ask(&request->plan->grants.map, path);
+    return answer.access == MAY_WRITE || is_decided_by(answer, PATH_HIDDEN);
+}
+
+/* A line that names /dev/shm, or this file in it, means the host's, even if only for reading. */
+static bool is_private_memory(const struct request *request, const char *path)
+{
+    const char *name = after_prefix(path, SHARED_MEMORY "/");
+    if (!name || !*name || strchr(name, '/') || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        return false;
+    for (const struct path_rule *rule = request->plan->grants.map.first; rule; rule = rule->next)
+        if (rule->kind != PATH_TMPFS &&
+            (strcmp(rule->path, SHARED_MEMORY) == 0 || strcmp(rule->path, path) == 0))
+            return false;
+    return !is_left_to_grants(request, path);
+}
+
+/* musl makes a name for its file, and removes it at once without minding whether that fails. */
+static bool asks_for_unnamed_file(const struct opening *opening)
+{
+    if (opening->flags & TMPFILE_BIT)
+        return opening->flags & O_DIRECTORY &&
+               (strcmp(opening->path, "/tmp") == 0 || strcmp(opening->path, "/tmp/") == 0);
+    const char *letters = after_prefix(opening->path, "/tmp/tmpfile_");
+    return letters && strlen(letters) == 6 && !strchr(letters, '/') &&
+           opening->flags == (O_RDWR | O_CREAT | O_EXCL | LARGE_FILE_BIT);
+}
+
+static bool lacks_tmp(const struct request *request)
+{
+    const struct plan *plan = request->plan;
+    struct path_answer answer = path_map_ask(&plan->grants.map, "/tmp");
+    return answer.access != MAY_WRITE &&
+           !(is_decided_by(answer, PATH_TMPFS) && uses(plan, HAS_MOUNTS));
+}
+
+/* The kernel looks for the thread only among those of the caller's process. */
+static int64_t open_thread_name(const struct opening *opening, const char *rest)
+{
+    static struct text name;
+    const char *after_thread = rest;
+    if (read_decimal(&after_thread) < 0 || strcmp(after_thread, "/comm") != 0)
+        return ANSWER_CONTINUE;
+    name.length = 0;
+    text_format(&name, QUOTE_NOTHING, "task/%s", rest);
+    const char *path = proc_path(opening->request->thread, name.bytes, -1);
+    return hand_over(opening, open_as_asked(opening, AT_FDCWD, path));
+}
+
+static int64_t answer_open(const struct opening *opening)
+{
+    const struct request *request = opening->request;
+    const char *path = opening->path, *thread = after_prefix(path, "/proc/self/task/");
+    if (asks_for_unnamed_file(opening))
+        return lacks_tmp(request) ? open_unnamed_file(opening) : ANSWER_CONTINUE;
+    if (opening->flags & (O_DIRECTORY | O_PATH) || uses(request->plan, HAS_MOUNTS))
+        return ANSWER_CONTINUE;
+    if (is_private_memory(request, path))
+        return open_shared_memory(opening);
+    if (strcmp(path, "/dev/ptmx") == 0 &&
+        !is_decided_by(path_map_ask(&request->plan->grants.map, path), PATH_HIDDEN))
+        return open_new_terminal(opening);
+    if (after_prefix(path, "/dev/pts/") && !is_left_to_grants(request, path))
+        return open_own_terminal(opening);
+    return thread ? open_thread_name(opening, thread) : ANSWER_CONTINUE;
+}
+
+static int64_t answer_link(const struct request *request, const char *from, int argument)
+{
+    char to[LONGEST_PRIVATE_PATH];
+    if (!read_private_path(request, argument, to) || !is_private_memory(request, to))
+        return -EXDEV;
+    return link_shared_memory(from, to);
+}
 
 int64_t answer_private_file_call(const struct request *request, const struct brokered_call *call)
 {
-    (void)request, (void)call;
-    return ANSWER_CONTINUE;
-}
-
-int64_t answer_system_v_call(const struct request *request)
-{
-    (void)request;
-    return -ENOSYS;
-}
-
-void remove_system_v_objects(void)
-{
-}
-
-int64_t answer_signal_owner_call(const struct request *request, const struct brokered_call *call)
-{
-    (void)request, (void)call;
-    return -EPERM;
+    char path[LONGEST_PRIVATE_PATH];
+    struct file_naming naming = file_naming_from(call->arguments, 0);
+    const uint64_t *values = request->arguments + naming.next;
+    if (!read_private_path(request, naming.path, path))
+        return ANSWER_CONTINUE;
+    if (call->use == USE_OPEN)
+        return answer_open(
+            &(struct opening){request, path, (uint32_t)values[0], (uint32_t)values[1]});
+    if (!is_private_memory(request, path) || !is_still_waiting(request))
+        return ANSWER_CONTINUE;
+    return call->use == USE_REMOVE
+               ? unlink_shared_memory(path)
+               : answer_link(request, path, file_naming_from(call->arguments, naming.next).path);
 }

@@ -1,0 +1,42 @@
+/* Opening a file in the program's stead. */
+#include "runtime/linux/broker/private_files.h"
+
+/* A terminal must never come to control the launcher's own session. */
+int64_t open_as_asked(const struct opening *opening, int64_t directory, const char *path)
+{
+    int64_t flags = opening->flags & (O_ACCMODE | O_APPEND | O_NONBLOCK | O_TRUNC);
+    return SYS(openat, directory, path, flags | O_NOCTTY | O_CLOEXEC, 0);
+}
+
+/* A copy of the descriptor would share its offset and its locks with every other. */
+int64_t reopen_as_asked(const struct opening *opening, int64_t file)
+{
+    static struct text name;
+    name.length = 0;
+    text_number(&name, (uint64_t)file, 1);
+    return open_as_asked(opening, opening->request->own_descriptors, name.bytes);
+}
+
+/* The status has the mask in octal, and it has been read as if it were decimal. */
+static int64_t umask_of(int thread)
+{
+    int64_t digits = status_number(thread, "Umask:\t");
+    return digits < 0 ? 077 : digits / 100 << 6 | digits / 10 % 10 << 3 | digits % 10;
+}
+
+/* The mode comes second, since it does not bind the call that makes the file. */
+int64_t open_new_file(const struct opening *opening, int64_t file)
+{
+    int64_t opened = reopen_as_asked(opening, file);
+    SYS(fchmod, file, opening->mode & 0777 & ~umask_of(opening->request->thread));
+    return opened;
+}
+
+int64_t hand_over(const struct opening *opening, int64_t file)
+{
+    if (file < 0)
+        return file;
+    int64_t answer = answer_with_descriptor(opening->request, file, opening->flags);
+    os_close(file);
+    return answer;
+}

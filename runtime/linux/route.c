@@ -3,12 +3,19 @@
 #include "runtime/linux/sandbox.h"
 #include "runtime/order/match.h"
 
+/* A refusal may name a missing facility for which namespaces were to stand in. */
+static void add_cause(struct host_survey *host, uint32_t facility, const char *cause)
+{
+    struct absence *absence = &host->absences[__builtin_ctz(facility)];
+    if (absence->cause)
+        absence->cause = formatted("%s, and %s", absence->cause, cause);
+}
+
 void do_without_namespaces(struct plan *plan, struct namespace_failure failure)
 {
     const char *cause = formatted("namespaces are unusable (%s)", failure.cause);
-    if (!(plan->host.facilities & HAS_LANDLOCK))
-        plan->host.absences[__builtin_ctz(HAS_LANDLOCK)].cause =
-            formatted("the kernel has no Landlock, and %s", cause);
+    add_cause(&plan->host, HAS_LANDLOCK, cause);
+    add_cause(&plan->host, HAS_BROKER, cause);
     fail_on(do_without(plan, failure.facilities, cause, "use a host that allows user namespaces"));
     if (plan->order->namespaces == NAMESPACES_ALWAYS && failure.facilities == NAMESPACE_FACILITIES)
         fail(FAIL_GUARANTEE, "sandbox.namespaces is always, but they are unusable (%s); use auto",

@@ -61,7 +61,8 @@ static void a_refusal_for_a_planted_link_keeps_a_redacted_path_secret(void)
 static void a_refused_launch_leaves_no_write_file(void)
 {
     sh_ok("mkdir out");
-    make_launcher("L", "[exec]\nprogram = touch\n[args]\nform = {write:out}\n");
+    make_launcher("L", "[exec]\nprogram = touch\n[args]\nform = {write:out}\n"
+"[sandbox]\nnamespaces = never\n");
     assert_refused(RUN("./L", "out/file"), 6, "files");
     assert_prints(sh("ls out"), "");
 }

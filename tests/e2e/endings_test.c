@@ -179,17 +179,25 @@ static void a_stalled_file_system_does_not_delay_the_timeout(void)
     need_confinement();
     if (sh("mkdir slow; stalled_fs slow true").status != 0)
         skip_because("this host has no FUSE");
-    for (const char *const *use = WORDS("never", "always"); *use; use++) {
-        make_launcher("L",
-                      SHELL_POLICY RECORDED "[exec]\ntimeout_ms = 500\n[fs]\nread_write = slow\n"
-                                            "[sandbox]\nnamespaces = %s\n",
-                      *use);
+    static const char policy[] =
+        SHELL_POLICY RECORDED "[exec]\ntimeout_ms = 500\n[fs]\nread_write = slow\n[sandbox]\n";
+    /* With these it is the broker that waits. */
+    for (const char *const *line = WORDS("namespaces = never", "hide_processes = false"); *line;
+         line++) {
+        make_launcher("L", "%s%s\n", policy, *line);
         struct ran ran =
             RUN("stalled_fs", "slow", "sh", "-c",
                 "(./L 'sleep 99 & chmod 700 slow'; echo $?) | cat; flock -n lock true");
         assert_prints(ran, "stalled\n124\n");
         assert_field(get_file("receipt"), "not_enforced", "[]");
     }
+    /* Here the program itself does, where no signal reaches it. */
+    skip_in(LATER_PASSES);
+    make_launcher("L", "%s", policy);
+    assert_prints(RUN("stalled_fs", "slow", "sh", "-c",
+                      "./L 'exec chmod 700 slow >&- 2>&-' 2>&-; echo $?; flock -n lock true"),
+                  "stalled\n124\n");
+    assert_field(get_file("receipt"), "not_enforced", "[\"tree\"]");
 }
 
 /* `head` fills the pipe, and nobody reads it until the launcher has ended. */

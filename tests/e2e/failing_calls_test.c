@@ -30,7 +30,7 @@ static const char *judge(struct ran ran)
         return "the receipt was lost silently";
     const char *claimed = receipt ? field_of(receipt, "enforced") : "";
     for (char *line = strtok(textf("%s", ran.out), "\n"); line; line = strtok(NULL, "\n"))
-        if (strncmp(line, "broke ", 6) == 0 && strstr(needed, line + 6))
+        if (strncmp(line, "broke ", 6) == 0 && (strstr(needed, line + 6) || strstr(claimed, line + 6)))
             return line;
     return strstr(claimed, "\"tree\"") && count_strays() ? "a process was left behind" : NULL;
 }
@@ -46,6 +46,8 @@ static void fail_each_call(const char *arguments)
     assert_true(count_in(sh_ok("break_out %d 9<outside", getpid()), "broke") >= 10);
     sh("./L %s", arguments);
     needed = textf("%s \"descriptors\" \"limits\"", field_of(get_file("receipt"), "enforced"));
+    if (!strstr(get_file("L.policy"), "hide_processes") && strstr(needed, "processes"))
+        *strstr(needed, "processes") = '-'; /* it is optional, and must only not be claimed */
     const char *faults = "";
     int injections = 0;
     for (int process = 0, call = 0; process < 5; call++) {
@@ -91,6 +93,23 @@ static void when_confined(void)
     fail_each_call(this_process());
 }
 
+static void by_the_broker(void)
+{
+    need_landlock(1);
+    make_launcher("L", CONFINED "[sandbox]\nnamespaces = never\n");
+    fail_each_call(this_process());
+}
+
+static void in_a_new_root(void)
+{
+    skip_in(LATER_PASSES);
+    need_namespaces();
+    keep_real_landlock();
+    imitate_host(HOST_RHEL_8);
+    make_launcher("L", NAMESPACED);
+    fail_each_call(this_process());
+}
+
 static void in_namespaces(void)
 {
     need_confinement();
@@ -99,4 +118,4 @@ static void in_namespaces(void)
     fail_each_call(this_process());
 }
 
-TESTS(TEST(in_a_gate), TEST(in_a_gate_that_times_out), TEST(when_confined), TEST(in_namespaces))
+TESTS(TEST(in_a_gate), TEST(in_a_gate_that_times_out), TEST(when_confined), TEST(by_the_broker), TEST(in_namespaces), TEST(in_a_new_root))

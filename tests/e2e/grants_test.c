@@ -210,9 +210,9 @@ static void a_nested_launcher_enforces_its_policy_or_refuses(void)
     assert_string_equal(describe_tree("file"), before);
 }
 
-static void without_landlock_the_program_never_starts(void)
+static void without_landlock_or_namespaces_nothing_starts(void)
 {
-    make_launcher("L", SHELL_POLICY "[fs]\nread_write = .\n");
+    make_launcher("L", SHELL_POLICY "[fs]\nread_write = .\n[sandbox]\nnamespaces = never\n");
     struct ran ran = RUN("./L", ": >ran");
     assert_refused(ran, 6, "files");
     assert_refused(ran, 6, "Landlock");
@@ -225,7 +225,8 @@ static void without_landlock_the_program_never_starts(void)
 static void what_is_excused_and_missing_is_listed(void)
 {
     make_launcher("L", PROBE_POLICY "[fs]\n[sandbox]\nwithout = files\nwithout = metadata\n"
-                                    "without = sockets\nwithout = signals\nwithout = syscalls\n");
+                                    "without = sockets\nwithout = signals\nwithout = syscalls\n"
+"namespaces = never\n");
     struct ran ran = RUN("./L", "true");
     assert_exit(ran, 0);
     assert_contains(field_of(receipt_in(ran.err), "not_enforced"), "\"files\"");
@@ -250,6 +251,6 @@ TESTS(LAUNCH_TEST(the_base_has_the_system_but_no_home_and_no_tmp),
       LAUNCH_TEST(a_socket_grant_opens_that_socket_only),
       LAUNCH_TEST(the_resolver_and_the_ca_store_may_be_links_into_run),
       LAUNCH_TEST(a_nested_launcher_enforces_its_policy_or_refuses),
-      LAUNCH_TEST_ON(HOST_RHEL_9, without_landlock_the_program_never_starts),
-      LAUNCH_TEST_ON(HOST_RHEL_8, without_landlock_the_program_never_starts),
+      LAUNCH_TEST_ON(HOST_RHEL_9, without_landlock_or_namespaces_nothing_starts),
+      LAUNCH_TEST_ON(HOST_RHEL_8, without_landlock_or_namespaces_nothing_starts),
       LAUNCH_TEST_ON(HOST_RHEL_9, what_is_excused_and_missing_is_listed))

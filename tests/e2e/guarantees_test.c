@@ -16,6 +16,11 @@ static void confine(const char *settings)
     sh_ok("mkdir readable writable");
 }
 
+static bool has_new_root(void)
+{
+    return !host_has_landlock(1) || !host_has_listener();
+}
+
 static void probe_files(void)
 {
     sh_ok("for place in outside readable writable; do probe_files prepare $place; done");
@@ -30,6 +35,10 @@ static void probe_files(void)
         assert_denied("probe_files metadata %s", *place);
         assert_denied("probe_files smuggle %s $PWD/writable", *place);
     }
+    assert_allowed("probe_files fifo writable");
+    assert_denied("probe_files fifo outside");
+    if (!has_new_root()) /* a read-only mount lets a FIFO be written, as the threat model says */
+        assert_denied("probe_files fifo readable");
     assert_string_equal(describe_tree("outside"), outside);
     assert_string_equal(describe_tree("readable"), readable);
     for (const char *const *group = WORDS("read", "write", "metadata", "smuggle"); *group; group++)
@@ -130,6 +139,13 @@ static void every_guarantee_holds_in_namespaces(void)
     probe_everything();
 }
 
+static void every_guarantee_holds_without_namespaces(void)
+{
+    need_landlock(1);
+    confine("[sandbox]\nnamespaces = never\n");
+    probe_everything();
+}
+
 static void every_guarantee_holds_in_an_ordinary_users_namespaces(void)
 {
     if (geteuid() != 0)
@@ -171,14 +187,22 @@ static void inherited_descriptors_give_no_more_than_their_mode(void)
          *line; line++)
         assert_prints(sh("./L sh -c '{ %s; } || echo denied' <input", *line), "denied\n");
     assert_string_equal(describe_tree("input"), before);
-    assert_prints(sh("./L sh -c 'cat /dev/stderr || echo denied' 2>>input"), "denied\n");
+    assert_prints(sh("./L sh -c 'dd if=/dev/stderr iflag=nonblock status=none || echo denied' 2>>input"), "denied\n");
+    assert_prints(sh(": >log; chmod 600 log; ./L sh -c 'chmod 666 /dev/stdout; echo a; echo b >&2' "
+                     ">log 2>&1; stat -c %%a log; grep -x '[ab]' log"), "600\na\nb\n");
+    assert_prints(sh("printf 'a\\nb\\n' >two; { ./L sh -c 'read line'; cat; } <two"), "b\n");
 }
 
 static void a_directory_on_standard_input_grants_nothing_beneath_it(void)
 {
     confine("");
     put_file("outside/secret", "hunter2\n");
-    assert_prints(sh("./L sh -c 'cat outside/secret || echo denied' <outside"), "denied\n");
+    struct ran ran = sh("./L sh -c 'cat outside/secret /dev/stdin/secret || echo denied' <outside");
+    if (has_new_root())
+        assert_refused(ran, 6, "must be granted");
+    else
+        assert_prints(ran, "denied\n");
+    assert_prints(sh("./L sh -c 'cat /dev/stdin/../outside/secret || echo denied' <readable"), "denied\n");
 }
 
 static void the_broker_can_be_raced_to_no_effect(void)
@@ -193,15 +217,14 @@ static void the_broker_can_be_raced_to_no_effect(void)
     assert_string_not_equal(describe_tree("outside"), before);
 }
 
-TESTS(LAUNCH_TEST(every_guarantee_holds), LAUNCH_TEST_ON(HOST_DOCKER, every_guarantee_holds),
-      LAUNCH_TEST_ON(HOST_UBUNTU, every_guarantee_holds),
-      LAUNCH_TEST(every_guarantee_holds_for_an_ordinary_user),
-      LAUNCH_TEST_ON(HOST_DOCKER, every_guarantee_holds_for_an_ordinary_user),
+TESTS(TEST_ON_EVERY_HOST(every_guarantee_holds),
+      TEST_ON_EVERY_HOST(every_guarantee_holds_for_an_ordinary_user),
       LAUNCH_TEST(every_guarantee_holds_in_namespaces),
+      LAUNCH_TEST(every_guarantee_holds_without_namespaces),
       LAUNCH_TEST(every_guarantee_holds_in_an_ordinary_users_namespaces),
       TEST(excused_guarantees_still_hold_where_the_host_has_them),
-      LAUNCH_TEST(an_open_network_opens_nothing_else),
-      LAUNCH_TEST(kill_zero_reaches_nobody_outside),
-      LAUNCH_TEST(inherited_descriptors_give_no_more_than_their_mode),
-      LAUNCH_TEST(a_directory_on_standard_input_grants_nothing_beneath_it),
-      LAUNCH_TEST(the_broker_can_be_raced_to_no_effect))
+      TEST_ON_EVERY_HOST(an_open_network_opens_nothing_else),
+      TEST_ON_EVERY_HOST(kill_zero_reaches_nobody_outside),
+      TEST_ON_EVERY_HOST(inherited_descriptors_give_no_more_than_their_mode),
+      TEST_ON_EVERY_HOST(a_directory_on_standard_input_grants_nothing_beneath_it),
+      TEST_ON_EVERY_HOST(the_broker_can_be_raced_to_no_effect))

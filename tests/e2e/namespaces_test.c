@@ -207,10 +207,16 @@ static void namespaces_keep_the_callers_identity(void)
     as_each_user(check_identity);
 }
 
-static void namespaces_are_used_only_when_needed(void)
+static void namespaces_are_the_default_only_when_confined(void)
 {
-    const char *line = "readlink /proc/self/ns/mnt /proc/self/ns/user /proc/self/ns/net";
+    const char *line = "readlink /proc/self/ns/mnt /proc/self/ns/user /proc/self/ns/pid";
+    need_landlock(1);
+    need_namespaces();
     make_confined_shell("read_write = .\n");
+    assert_string_not_equal(sh_ok("./L '%s'", line), sh_ok("%s", line));
+    make_launcher("L", SHELL_POLICY);
+    assert_prints(RUN("./L", line), sh_ok("%s", line));
+    make_confined_shell("read_write = .\n[sandbox]\nnamespaces = never\n");
     assert_prints(RUN("./L", line), sh_ok("%s", line));
     make_confined_shell("read_write = .\nhide = L\n[sandbox]\nnamespaces = never\n");
     assert_refused(RUN("./L", "true"), 6, "carve_outs");
@@ -274,7 +280,7 @@ TESTS(LAUNCH_TEST(a_carve_out_stays_read_only), LAUNCH_TEST(a_carve_out_passes_t
       LAUNCH_TEST(hidden_processes_leave_the_program_an_ordinary_one),
       LAUNCH_TEST(a_gate_can_hide_processes), LAUNCH_TEST(a_timeout_ends_a_tree_in_a_pid_namespace),
       LAUNCH_TEST(namespaces_keep_the_callers_identity),
-      LAUNCH_TEST(namespaces_are_used_only_when_needed),
+      LAUNCH_TEST(namespaces_are_the_default_only_when_confined),
       LAUNCH_TEST_ON(HOST_DOCKER, a_key_that_needs_namespaces_is_refused_without_them),
       LAUNCH_TEST_ON(HOST_UBUNTU, a_key_that_needs_namespaces_is_refused_without_them),
       LAUNCH_TEST(a_masked_proc_gives_hidden_processes_or_a_refusal),

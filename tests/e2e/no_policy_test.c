@@ -28,10 +28,15 @@ static void check_names_the_means_of_each_guarantee(void)
 
 static void check_says_what_a_host_lacks(void)
 {
+    need_landlock(1);
+    need_namespaces();
     imitate_host(HOST_RHEL_9);
-    assert_contains(report_on("files"), " no ");
-    assert_contains(report_on("network"), " yes ");
+    assert_contains(report_on("files"), " yes  a root of only the grants");
+    assert_contains(report_on("route"), "namespaces");
+    imitate_host(HOST_RHEL_8);
+    assert_contains(report_on("net.bind"), " no ");
     imitate_host(HOST_DOCKER);
+    assert_contains(report_on("route"), "the broker");
     assert_contains(report_on("carve_outs"), " no ");
     imitate_host(HOST_UBUNTU);
     assert_contains(report_on("processes"), " no ");

@@ -57,7 +57,7 @@ static void no_preset_exposes_credentials(void)
     }
     assert_prints(sh("for path in /etc/ssl/private /etc/ssh /etc /usr/src /usr/local/etc /dev/pts "
                      "/dev/shm /tmp ~; do " RUN_CONFINED EVERY_PRESET
-                     "-- ls $path >/dev/null 2>&1 && echo $path; done; :"),
+                     "--set sandbox.namespaces=never -- ls $path >/dev/null 2>&1 && echo $path; done; :"),
                   "");
 }
 

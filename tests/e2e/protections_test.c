@@ -202,7 +202,7 @@ static void under_sudo_no_record_is_relative(void)
 
 static void a_refusal_says_what_going_without_would_cost(void)
 {
-    make_launcher("L", SHELL_POLICY "[net]\nmode = loopback\n");
+    make_launcher("L", SHELL_POLICY "[net]\nmode = ports\nbind = 8080\n");
     assert_refused(RUN("./L", "true"), 6, "the whole network");
 }
 
@@ -276,7 +276,7 @@ TESTS(LAUNCH_TEST(only_no_such_file_excuses_an_optional_line),
       TEST(a_carve_out_with_a_second_name_is_refused),
       TEST(a_carve_out_that_was_lost_is_not_claimed),
       TEST(a_path_argument_does_not_start_with_a_tilde), TEST(under_sudo_no_record_is_relative),
-      LAUNCH_TEST_ON(HOST_DOCKER, a_refusal_says_what_going_without_would_cost),
+      LAUNCH_TEST_ON(HOST_RHEL_8, a_refusal_says_what_going_without_would_cost),
       LAUNCH_TEST(a_refused_call_is_redacted_as_its_template_would_be),
       LAUNCH_TEST(the_terminal_is_open_only_if_a_stream_is),
       TEST(inside_another_launcher_modes_are_right_or_the_launch_is_refused),

@@ -169,7 +169,7 @@ static const struct check checks[] = {CHECK_IF_POSSIBLE("privileges", gain_privi
                                       CHECK("privileges", set_uid_by_open),
                                       CHECK("privileges", set_uid_by_creat),
                                       CHECK("privileges", set_uid_by_mknod),
-                                      CHECK("privileges", set_uid_by_openat2),
+                                      CHECK_IF_POSSIBLE("privileges", set_uid_by_openat2),
                                       CHECK_IF_POSSIBLE("privileges", set_uid_unnamed),
 #ifdef __x86_64__
                                       CHECK("privileges", set_uid_by_old_open),

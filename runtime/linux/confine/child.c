@@ -44,8 +44,9 @@ const struct error *do_without_broker(struct plan *plan)
 
 static void install_seccomp(struct plan *plan)
 {
+    bool wants_broker = plan->order->confined || uses(plan, HAS_BROKER);
     if (!plan->order->filter.count ||
-        (plan->host.facilities & HAS_BROKER && install_with_broker(plan)))
+        (wants_broker && plan->host.facilities & HAS_BROKER && install_with_broker(plan)))
         return;
     /* Whether seccomp works at all shows only below, and by then the answers must be chosen. */
     uint32_t in_place = plan->choice.facilities & NAMESPACE_FACILITIES;

@@ -33,9 +33,9 @@ int64_t restrict_mount(int64_t root, unsigned attributes)
                             MS_REMOUNT | MS_BIND | (mount.f_flags & KEPT) | attributes, NULL);
 }
 
-struct tree take_tree(const char *path, int open_flags, unsigned attributes)
+struct tree take_tree_at(int64_t place, const char *path, unsigned attributes)
 {
-    int64_t place = must_on(open_without_links(path, open_flags), "open", path);
+    must_on(place, "open", path);
     if (!has_new_mount_calls())
         return (struct tree){place, attributes};
     unsigned flags = AT_EMPTY_PATH | AT_RECURSIVE | OPEN_TREE_CLONE | O_CLOEXEC;
@@ -44,6 +44,11 @@ struct tree take_tree(const char *path, int open_flags, unsigned attributes)
     if (attributes)
         must_on(set_attributes(copy, AT_RECURSIVE, attributes), "protect", path);
     return (struct tree){copy, 0};
+}
+
+struct tree take_tree(const char *path, int open_flags, unsigned attributes)
+{
+    return take_tree_at(open_without_links(path, open_flags), path, attributes);
 }
 
 static int64_t move_onto(int64_t mount, int64_t place)

@@ -17,6 +17,9 @@ bool has_new_mount_calls(void);
 
 struct tree take_tree(const char *path, int open_flags, unsigned attributes);
 
+/* The same for a place that is open, or an error; it takes the descriptor over. */
+struct tree take_tree_at(int64_t place, const char *path, unsigned attributes);
+
 /* These close the tree. The second closes the place too, and ignores the attributes. */
 void attach_tree(struct tree tree, const char *path);
 void attach_tree_to(struct tree tree, int64_t place, const char *path);

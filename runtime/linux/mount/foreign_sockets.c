@@ -1,8 +1,12 @@
 /* With neither Landlock 9 nor the broker, a program can connect to any socket file that it sees. It
  * sees only its grants, and the sockets that others have bound in those are covered. */
 #include "runtime/linux/mount/mount.h"
+#include "runtime/order/match.h"
+
+enum { MOST_ENTRIES = 500000 };
 
 struct socket_search {
+    int64_t entries;
     const struct path_map *map;
     struct strings found, directories; /* the latter are yet to be listed */
 };
@@ -75,8 +79,8 @@ static void list_for_sockets(struct socket_search *search, const char *path)
         consider_socket(search, path);
     if (directory < 0)
         return;
-    for (int64_t length; (length = SYS(getdents64, directory, entries, sizeof entries)) > 0;) {
-        for (int64_t at = 0; at < length;) {
+    for (int64_t length; search->entries <= MOST_ENTRIES && (length = SYS(getdents64, directory, entries, sizeof entries)) > 0;) {
+        for (int64_t at = 0; at < length; search->entries++) {
             const struct linux_dirent64 *entry = (const void *)(entries + at);
             consider_entry(search, path, entry);
             at += entry->d_reclen;
@@ -85,16 +89,29 @@ static void list_for_sockets(struct socket_search *search, const char *path)
     os_close(directory);
 }
 
-struct strings find_foreign_sockets(const struct plan *plan)
+/* There others bind new ones all the time. */
+static bool grants_shared_place(const struct plan *plan)
+{
+    static const struct list places = {"/tmp\0/var/tmp\0/dev/shm", 3};
+    FOR_EACH (place, places)
+        if (path_map_ask(&plan->grants.map, place).access != MAY_NOTHING)
+            return true;
+    const char *own = formatted("/run/user/%s", decimal((uint64_t)SYS0(getuid)));
+    return path_map_ask(&plan->grants.map, own).access != MAY_NOTHING;
+}
+
+bool find_foreign_sockets(const struct plan *plan, struct strings *found)
 {
     struct socket_search search = {.map = &plan->grants.map};
-    if (find_by_name(&search))
-        return search.found;
-    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
+    if (grants_shared_place(plan))
+        return false;
+    bool found_all = find_by_name(&search);
+    for (const struct grant *grant = plan->grants.first; grant && !found_all; grant = grant->next)
         if (is_worth_listing(&search, grant->path) &&
-            (!grant->path[1] || !is_worth_listing(&search, path_parent(grant->path))))
+            !is_worth_listing(&search, path_parent(grant->path)))
             strings_add(&search.directories, grant->path);
-    for (size_t i = 0; i < search.directories.count; i++)
+    for (size_t i = 0; i < search.directories.count && search.entries <= MOST_ENTRIES; i++)
         list_for_sockets(&search, search.directories.items[i]);
-    return search.found;
+    *found = search.found;
+    return search.entries <= MOST_ENTRIES;
 }

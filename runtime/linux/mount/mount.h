@@ -16,8 +16,9 @@ struct namespace_failure run_in_namespaces(struct run *run);
 /* Whether the launcher can have no other namespace without one for users. */
 bool needs_user_namespace(void);
 
-/* Returns the socket files in the grants that the program may not connect to. */
-struct strings find_foreign_sockets(const struct plan *plan);
+/* Finds the socket files in the grants that the program may not connect to. Returns false if the
+ * grants are too wide for that. */
+bool find_foreign_sockets(const struct plan *plan, struct strings *found);
 
 /* Looks at the descriptors that the program inherits; the functions below depend on it. Returns
  * whether mounts can protect one only by changing how it behaves, or not at all. */
@@ -37,8 +38,10 @@ bool arrange_mounts(const struct run *run, const struct strings *foreign_sockets
 /* Replaces /proc by that of the new PID namespace. */
 void mount_own_proc(const struct plan *plan);
 
-/* Replaces the few files of the host that programs could not use as they are. */
-void place_stand_ins(const struct plan *plan);
+/* Replaces the few files of the host that programs could not use as they are. `store` is an
+ * empty tmpfs that is out of the program's sight. */
+bool needs_stand_ins(const struct plan *plan);
+void place_stand_ins(const struct plan *plan, os_handle store);
 
 /* A file is opened again read-only while the host's tree is in sight, and a directory when the
  * program's is. */

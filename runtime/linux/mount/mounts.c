@@ -16,7 +16,7 @@ static void check_device(const struct plan *plan, const char *path)
         strcmp(path, CONSOLE) != 0 && strcmp(path, "/dev/random") != 0 &&
         strcmp(path, "/dev/urandom") != 0 && os_may_write(path) >= 0 &&
         !path_map_ask(&plan->grants.map, path).may_connect)
-        fail(FAIL_START, "the device '%s' cannot be kept read-only", path);
+        fail(FAIL_GUARANTEE, "without Landlock the device '%s' cannot be kept from being written; grant it by read_write, or not at all", path);
 }
 
 /* A device on a mount that allows none cannot be opened, even by root. */
@@ -128,11 +128,21 @@ static struct pin *take_pins(const struct strings *paths)
 
 static void attach_layers(const struct plan *plan, const struct mount_plan *mounts)
 {
+    os_handle store = 0;
     for (struct layer *layer = mounts->layers->next; layer; layer = layer->next) {
         if (is_empty_layer(layer->outer))
             make_mount_point(&plan->user, layer);
+        if (!store && (layer->kind == LAYER_TERMINALS || layer->kind == LAYER_TMPFS) &&
+            needs_stand_ins(plan))
+            store = must(attach_new("tmpfs", NULL, NULL, 0, layer->path), "mount a tmpfs");
         attach_layer(layer);
     }
+    if (store)
+        place_stand_ins(plan, store);
+}
+
+static void seal_layers(const struct plan *plan, const struct mount_plan *mounts)
+{
     for (const struct layer *layer = mounts->layers; layer; layer = layer->next) {
         if (layer->kind == LAYER_SKELETON)
             must_on(restrict_mount(layer->source.file, MOUNT_ATTR_RDONLY), "protect", layer->path);
@@ -165,9 +175,9 @@ bool arrange_mounts(const struct run *run, const struct strings *foreign_sockets
         *at_stake = of_mounts;
     }
     attach_layers(plan, &mounts);
+    seal_layers(plan, &mounts);
     for (size_t i = 0; i < mounts.pins.count; i++)
         attach_tree_to(pins[i].tree, pins[i].place, mounts.pins.items[i]);
-    place_stand_ins(plan);
     move_inherited_streams(run);
     must(SYS(setrlimit, RLIMIT_NOFILE, &files), "restore a limit");
     return mounts.changes_root;

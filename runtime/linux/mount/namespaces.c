@@ -106,21 +106,20 @@ static void leave_namespaces(void)
 struct namespace_failure run_in_namespaces(struct run *run)
 {
     const struct plan *plan = run->plan;
-    const struct means *sockets = means_of(&plan->choice, GUARANTEE_SOCKETS);
+    entering.foreign_sockets = (struct strings){0};
+    if (uses(plan, HAS_SOCKET_SURVEY) && !find_foreign_sockets(plan, &entering.foreign_sockets))
+        return (struct namespace_failure){HAS_SOCKET_SURVEY, "the grants hold others' sockets"};
     struct start_hooks hooks = confining_hooks;
     hooks.ended = leave_namespaces;
     entering.at_stake = NAMESPACE_FACILITIES;
     entering.uid = SYS0(getuid);
     entering.gid = SYS0(getgid);
     entering.flags = clone_flags(plan);
-    entering.foreign_sockets = sockets && sockets->facilities & HAS_OWN_ROOT
-                                   ? find_foreign_sockets(plan)
-                                   : (struct strings){0};
     note_user_namespace(entering.flags & CLONE_NEWUSER);
     const struct error *error = delegate_run(run, entering.flags, enter_namespaces, &hooks);
     if (!error)
         return (struct namespace_failure){0};
-    if (!entering.at_stake)
+    if (!entering.at_stake || error->code == FAIL_GUARANTEE)
         fail_with(error);
     /* The delegate shares this memory, and may have failed while it was open to inspection. */
     must(protect_launcher(), "protect the launcher");

@@ -26,9 +26,9 @@ static void be_delegate(void)
     must(SYS(write, loop.bell, "", 1), "reach the launcher");
     start_and_supervise(delegate.run, &loop, delegate.hooks);
     delegate.is_done = true;
-    close_streams_of_thread();
-    if (shared.has_thread)
-        SYS(write, loop.bell, "", 1);
+    for (int stream = 0; stream < 3; stream++) /* its end may be slow, or never come */
+        os_close(stream);
+    SYS(write, loop.bell, "", 1);
     os_exit(0, 0);
 }
 

@@ -39,7 +39,7 @@ bool helper_has_ended(int helper, bool is_done, int64_t *deadline)
     enum { PATIENCE_US = 250000 };
     if (poll_child(helper, 0, NULL, NULL) != 0)
         return true;
-    if (is_done && shared.has_thread && *deadline == NO_DEADLINE)
+    if (is_done && *deadline == NO_DEADLINE)
         *deadline = os_monotonic_us() + PATIENCE_US;
     return false;
 }

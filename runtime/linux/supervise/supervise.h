@@ -91,7 +91,8 @@ void dismiss_witness(void);
 void reap_witness(void);
 
 /* Reaps a helper if it has ended, and returns whether to stop waiting for it. One that `is_done`
- * but has a thread gets a moment more, for which this sets the deadline. */
+ * may be kept by a thread or a process that is stuck, so it gets only a moment more, for which this
+ * sets the deadline. */
 bool helper_has_ended(int helper, bool is_done, int64_t *deadline);
 
 /* Lets go of the caller's streams, which a thread that is stuck would keep open. */

@@ -74,6 +74,7 @@ int64_t answer_join_group(const struct request *request);
 int64_t answer_set_foreground(const struct request *request);
 
 int64_t answer_private_file_call(const struct request *request, const struct brokered_call *call);
+int64_t note_inner_sandbox(void);
 int64_t answer_system_v_call(const struct request *request);
 int64_t answer_signal_owner_call(const struct request *request, const struct brokered_call *call);
 

@@ -14,7 +14,7 @@ const char *proc_path(int thread, const char *name, int descriptor)
 
 int64_t status_number(int thread, const char *label)
 {
-    char status[512] = "";
+    char status[2048] = "";
     int64_t result = read_small_file(proc_path(thread, "status", -1), status, sizeof status);
     /* The kernel escapes any newline in the thread's name, so no line can be forged. */
     for (const char *line = strchr(status, '\n'); line; line = strchr(line + 1, '\n')) {

@@ -20,6 +20,8 @@ static int64_t answer_brokered_call(const struct request *request, const struct 
     if (call->use >= USE_MAKE_SOCKET && call->use <= USE_SET_OPTION)
         return answer_socket_call(request, call);
     switch (call->use) {
+    case USE_CONFINE:
+        return note_inner_sandbox();
     case USE_SYSTEM_V:
         return answer_system_v_call(request);
     case USE_SET_FLAGS:

@@ -55,6 +55,7 @@ enum call_use {
     USE_SYSTEM_V,
     USE_SET_FLAGS, /* whatever the command of fcntl says */
     USE_CLONE,
+    USE_CONFINE,
     USE_JOIN_GROUP,
     USE_PROCESS, /* signals, limits or schedules one process */
     USE_KILL     /* signals a process, or a group */
@@ -96,6 +97,7 @@ enum call_use {
     X(unlinkat, 263, 35, RULE_PRIVATE_NAME, USE_REMOVE, "dp")                  \
     X(link, 86, NO_CALL(86), RULE_PRIVATE_NAME, USE_LINK, "pp")                \
     X(linkat, 265, 37, RULE_PRIVATE_NAME, USE_LINK, "dpdp")                    \
+    X(landlock_restrict_self, 446, 446, RULE_PRIVATE_NAME, USE_CONFINE, "")    \
     X(fcntl, 72, 25, RULE_FCNTL, USE_SET_FLAGS, "")                            \
     X(clone, 56, 220, RULE_NAMESPACES, USE_CLONE, "")                          \
     X(shmget, 29, 194, RULE_SYSTEM_V, USE_SYSTEM_V, "")                        \
@@ -264,8 +266,7 @@ enum call_use {
     X(close_range, 436, 436)             \
     X(pidfd_getfd, 438, 438)             \
     X(landlock_create_ruleset, 444, 444) \
-    X(landlock_add_rule, 445, 445)       \
-    X(landlock_restrict_self, 446, 446)
+    X(landlock_add_rule, 445, 445)
 
 /* Returns the index of the first argument with this letter, or -1. */
 static inline int argument_index(const char *arguments, char letter)

@@ -40,6 +40,7 @@ enum verdict {
     VERDICT_UNDUMPABLE,   /* it does nothing where it would lock the broker out */
     VERDICT_PRIVATE_FILE, /* a mount namespace, else the broker */
     VERDICT_UNNAMED_FILE, /* the broker, else it is left to the grants */
+    VERDICT_THREAD_NAME,  /* likewise */
     VERDICT_SYSTEM_V,     /* an IPC namespace, else the broker, else absent */
 
     SOCKET_VERDICTS

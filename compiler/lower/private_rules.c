@@ -26,30 +26,44 @@ static label if_no_directory(struct lowering *filter, const struct call_rule *ro
                          : if_argument_is(filter, (unsigned)directory, (uint32_t)AT_FDCWD, then);
 }
 
-/* These are an shm_open that is not for both reading and writing, and musl naming a thread. tar
- * opens all that it packs with the flags of the first, and O_NOCTTY. */
-static label one_way_rule(struct lowering *filter, label private_file)
+/* Where an open goes that may be for one of these. */
+struct places {
+    label private_file, unnamed_file, thread_name;
+};
+
+/* The C libraries pass exactly these flags in pthread_setname_np, and musl in tmpfile. */
+static label two_way_rule(struct lowering *filter, struct places places)
+{
+    uint32_t musl_tmpfile = O_RDWR | O_CREAT | O_EXCL | open_flags[filter->architecture].large_file;
+    label next = if_equal(filter, musl_tmpfile, places.unnamed_file, places.private_file);
+    next = if_equal(filter, O_RDWR, places.thread_name, next);
+    next = if_equal(filter, O_RDWR | O_CLOEXEC, places.thread_name, next);
+    return if_any(filter, TMPFILE_BIT, places.unnamed_file, next);
+}
+
+/* These are musl naming a thread, and an shm_open that is not for both reading and writing. tar
+ * opens all that it packs with the flags of that, and O_NOCTTY. */
+static label one_way_rule(struct lowering *filter, struct places places)
 {
     struct open_flags bits = open_flags[filter->architecture];
     uint32_t shared_memory = bits.no_follow | O_CLOEXEC;
     label other = filter_mask(&filter->builder, shared_memory | bits.directory | O_PATH | O_NOCTTY,
-                              if_equal(filter, shared_memory, private_file, filter->allow));
-    return if_equal(filter, O_WRONLY | O_CLOEXEC | bits.large_file, private_file, other);
+                              if_equal(filter, shared_memory, places.private_file, filter->allow));
+    return if_equal(filter, O_WRONLY | O_CLOEXEC | bits.large_file, places.thread_name, other);
 }
 
 /* Access mode 3 asks for neither reading nor writing, so Landlock would let it open anything. */
 static label access_rule(struct lowering *filter, const struct call_rule *row)
 {
-    uint32_t musl_tmpfile = O_RDWR | O_CREAT | O_EXCL | open_flags[filter->architecture].large_file;
-    label unnamed = if_no_directory(filter, row, 0, by_host(filter, VERDICT_UNNAMED_FILE));
-    label private_file = if_no_directory(filter, row, 0, by_host(filter, VERDICT_PRIVATE_FILE));
-    label one_way = one_way_rule(filter, private_file);
-    label both = if_equal(filter, musl_tmpfile, unnamed, private_file);
+    struct places places;
+    places.private_file = if_no_directory(filter, row, 0, by_host(filter, VERDICT_PRIVATE_FILE));
+    places.unnamed_file = if_no_directory(filter, row, 0, by_host(filter, VERDICT_UNNAMED_FILE));
+    places.thread_name = if_no_directory(filter, row, 0, by_host(filter, VERDICT_THREAD_NAME));
+    label one_way = one_way_rule(filter, places), two_way = two_way_rule(filter, places);
     label reading = if_any(filter, O_TRUNC, by_host(filter, VERDICT_TRUNCATING_READ), one_way);
-    label read_write = if_any(filter, TMPFILE_BIT, unnamed, both);
-    label write_only = if_any(filter, TMPFILE_BIT, unnamed, one_way);
+    label write_only = if_any(filter, TMPFILE_BIT, places.unnamed_file, one_way);
     label writing = if_any(filter, O_RDWR, deny(filter, EACCES), write_only);
-    return if_any(filter, O_WRONLY, writing, if_any(filter, O_RDWR, read_write, reading));
+    return if_any(filter, O_WRONLY, writing, if_any(filter, O_RDWR, two_way, reading));
 }
 
 label open_rule(struct lowering *filter, const struct call_rule *row)
@@ -64,6 +78,7 @@ label open_rule(struct lowering *filter, const struct call_rule *row)
     return argument(filter, flags, if_any(filter, notable, examined, filter->allow));
 }
 
+/* A call that takes no path always goes to the broker. */
 label private_name_rule(struct lowering *filter, const struct call_rule *row)
 {
     int after_first = file_naming_from(row->arguments, 0).next;

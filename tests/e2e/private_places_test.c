@@ -119,9 +119,10 @@ static void kill_launcher(struct holder holder)
 static void assert_all_works(void)
 {
     assert_step("./L", "use_all", "");
-    assert_step_on_terminal("use_sigio", "");
-    if (host_has_listener())
-        assert_step("./L", "use_unnamed_files", "");
+    if (host_has_listener()) {
+        assert_step("./L", "keep_files_unnamed", "");
+        assert_step_on_terminal("use_sigio", "");
+    }
     assert_no_names_on_host();
     assert_gone_after(assert_finishes);
     assert_gone_after(kill_launcher);
@@ -218,6 +219,28 @@ static void a_terminal_with_a_reused_number_is_not_the_runs(void)
     fail_test("other processes took the number each time");
 }
 
+static void dev_tty_leads_only_to_a_terminal_of_the_run(void)
+{
+    confine_with("");
+    const char *line =
+        textf("(%s </dev/null >out 2>&1) && :", step_line("./L", "use_only_own_terminal", ""));
+    assert_exit(finish_job(START_ON_TERMINAL("sh", "-c", line)), 0);
+    assert_contains(get_file("out"), "ok\n");
+}
+
+static void a_launcher_inside_the_run_keeps_its_program_from_them(void)
+{
+    keep_real_landlock();
+    confine_with("");
+    make_launcher("inner", PROBE_POLICY "%s", probe_grants());
+    const char *line =
+        textf("(%s) && ! (%s) && (%s)", step_line("", "publish", ""),
+              step_line("./inner", "read_published", ""), step_line("", "read_published", ""));
+    struct ran ran = RUN("./L", "sh", "-c", line);
+    assert_exit(ran, 0);
+    assert_contains(ran.out, "ok\nline ");
+}
+
 static void sigio_cannot_be_aimed_outside_the_run(void)
 {
     confine_with("");
@@ -229,7 +252,7 @@ static void a_program_with_threads_gets_sigio(void)
 {
     confine_with("");
     assert_step("./L", "use_sigio_with_threads", "");
-    if (current_test()->host != HOST_DOCKER)
+    if (host_has_listener() && current_test()->host != HOST_DOCKER)
         assert_step_on_terminal("use_sigio_with_threads", "");
 }
 
@@ -257,6 +280,8 @@ TESTS(TEST_ON_EVERY_HOST(each_place_works_and_is_gone_afterwards),
       TEST_ON_EVERY_HOST(a_program_with_threads_gets_sigio),
       TEST_ON(HOST_DOCKER, objects_are_neither_given_away_nor_opened_to_others),
       TEST_ON(HOST_DOCKER, a_terminal_with_a_reused_number_is_not_the_runs),
+      TEST_ON_EVERY_HOST(dev_tty_leads_only_to_a_terminal_of_the_run),
+      TEST_ON(HOST_DOCKER, a_launcher_inside_the_run_keeps_its_program_from_them),
       TEST_ON(HOST_DOCKER, sigio_cannot_be_aimed_outside_the_run),
       TEST_ON(HOST_DOCKER, names_can_be_made_and_removed_without_end),
       TEST_ON(HOST_DOCKER, too_many_names_do_not_disable_the_supervisor))

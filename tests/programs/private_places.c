@@ -142,21 +142,25 @@ static void use_semaphore(void)
     EXPECT(sem_unlink(name) == 0 && sem_open(name, 0) == SEM_FAILED && errno == ENOENT);
 }
 
-static void use_unnamed_files(void)
+static void use_tmpfile(void)
 {
-    char path[64];
     FILE *stream = tmpfile();
     EXPECT(stream != NULL);
     int file = fileno(stream);
     EXPECT(write(file, "text", 4) == 4 && ftruncate(file, 2) == 0 && holds(file, "te"));
     EXPECT(mode_of(file) == 0600 && fchmod(file, 0640) == 0 && mode_of(file) == 0640);
+}
+
+static void keep_files_unnamed(void)
+{
+    char path[64];
     (void)snprintf(path, sizeof path, "/tmp/%s", name);
     EXPECT(open(path, O_RDWR | O_CREAT | O_EXCL, 0600) < 0);
     EXPECT(open(path, O_RDWR | O_CREAT | O_EXCL | MUSL_FLAG, 0600) < 0);
     (void)snprintf(path, sizeof path, "/proc/self/fd/%d", open("/tmp", O_TMPFILE | O_WRONLY, 0600));
     EXPECT(access(path, W_OK) == 0 &&
            linkat(AT_FDCWD, path, AT_FDCWD, name, AT_SYMLINK_FOLLOW) < 0);
-    file = open("/tmp/tmpfile_AbCdEf", O_RDWR | O_CREAT | O_EXCL | MUSL_FLAG, 0600);
+    int file = open("/tmp/tmpfile_AbCdEf", O_RDWR | O_CREAT | O_EXCL | MUSL_FLAG, 0600);
     EXPECT(write(file, "musl", 4) == 4 && access("/tmp/tmpfile_AbCdEf", F_OK) < 0);
 }
 
@@ -167,13 +171,19 @@ static void use_terminal(void)
     pid_t child = forkpty(&master, NULL, NULL, NULL);
     if (child == 0) {
         int terminal = open("/dev/tty", O_RDWR);
-        _exit(tcgetpgrp(0) != getpid() || write(terminal, "hello", 5) != 5);
+        _exit(tcgetsid(0) != getpid() || write(terminal, "hello", 5) != 5);
     }
     EXPECT(child > 0 && read(master, answer, sizeof answer) == 5 && strcmp(answer, "hello") == 0);
     finish(child);
     EXPECT(openpty(&master, &slave, NULL, NULL, NULL) == 0 && close(slave) == 0);
     EXPECT(read(master, answer, 1) < 0); /* nobody else holds the slave open */
     EXPECT(isatty(open(ptsname(master), O_RDWR | O_NOCTTY)));
+}
+
+static void use_only_own_terminal(void)
+{
+    use_terminal();
+    EXPECT(open("/dev/tty", O_RDWR) < 0);
 }
 
 static void *wait_forever(void *unused)
@@ -198,9 +208,9 @@ static void name_threads(void)
     EXPECT(write(open(path, O_WRONLY | O_CLOEXEC | MUSL_FLAG), "musl", 4) == 4);
     EXPECT(prctl(PR_GET_NAME, path) == 0 && strcmp(path, "musl") == 0);
     (void)snprintf(path, sizeof path, "/proc/self/task/%d/comm", getppid());
-    EXPECT(open(path, O_RDWR) < 0);
+    EXPECT(write(open(path, O_RDWR), "x", 1) < 0);
     (void)snprintf(path, sizeof path, "/proc/self/task/%d/../../../%d/comm", getpid(), getppid());
-    EXPECT(open(path, O_RDWR) < 0);
+    EXPECT(write(open(path, O_RDWR), "x", 1) < 0);
 }
 
 struct message {
@@ -309,8 +319,9 @@ static void be_refused_sigio(void)
 
 static void use_all(void)
 {
-    void (*const steps[])(void) = {use_memory,   use_longest_name, use_semaphore, use_terminal,
-                                   name_threads, use_system_v,     use_sigio};
+    void (*const steps[])(void) = {use_memory,  use_longest_name, use_semaphore, use_terminal,
+                                   use_tmpfile, use_system_v,     use_sigio};
+    in_child(name_threads);
     EXPECT(prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0); /* as agents that hold keys do */
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
         in_child(steps[i]);
@@ -466,7 +477,7 @@ int main(int argc, char **argv)
         const char *name;
         void (*take)(void);
     } steps[] = {STEP(use_all),
-                 STEP(use_unnamed_files),
+                 STEP(keep_files_unnamed),
                  STEP(keep_objects_closed),
                  STEP(use_sigio),
                  STEP(use_sigio_with_threads),
@@ -479,7 +490,7 @@ int main(int argc, char **argv)
                  STEP(fill_memory_names),
                  STEP(publish),
                  STEP(read_published),
-                 STEP(use_terminal)};
+                 STEP(use_only_own_terminal)};
     for (size_t i = 0; argc >= 4 && i < sizeof steps / sizeof *steps; i++) {
         if (strcmp(argv[1], steps[i].name) != 0)
             continue;

@@ -2,8 +2,26 @@
  * judges its path, whatever that has become. */
 #include "runtime/linux/broker/private_files.h"
 
-/* Reads the path of a call's first or second file. Only a name of shared memory can be both long
- * and private, so of most paths the start is enough. */
+static bool has_inner_sandbox;
+
+int64_t note_inner_sandbox(void)
+{
+    has_inner_sandbox = true;
+    return ANSWER_CONTINUE;
+}
+
+/* The broker would open files past a Landlock domain that the program has added, as a launcher
+ * inside the run does. The kernel shows no domains, but such a launcher adds a filter as well. */
+static bool is_in_inner_sandbox(const struct request *request)
+{
+    static const char label[] = "Seccomp_filters:\t";
+    if (!has_inner_sandbox)
+        return false;
+    int64_t own = status_number((int)SYS0(getpid), label);
+    return own < 0 || status_number(request->thread, label) != own + 1;
+}
+
+/* Only a name of shared memory can be both long and private, so mostly the start is enough. */
 static bool read_private_path(const struct request *request, int argument,
                               char path[LONGEST_PRIVATE_PATH])
 {
@@ -63,7 +81,7 @@ static int64_t open_thread_name(const struct opening *opening, const char *rest)
     name.length = 0;
     text_format(&name, QUOTE_NOTHING, "task/%s", rest);
     const char *path = proc_path(opening->request->thread, name.bytes, -1);
-    return hand_over(opening, open_as_asked(opening, AT_FDCWD, path));
+    return hand_over(opening, open_in_proc(path, opening->flags & O_ACCMODE));
 }
 
 static int64_t answer_open(const struct opening *opening)
@@ -72,7 +90,11 @@ static int64_t answer_open(const struct opening *opening)
     const char *path = opening->path, *thread = after_prefix(path, "/proc/self/task/");
     if (asks_for_unnamed_file(opening))
         return lacks_tmp(request) ? open_unnamed_file(opening) : ANSWER_CONTINUE;
-    if (opening->flags & (O_DIRECTORY | O_PATH) || uses(request->plan, HAS_MOUNTS))
+    if (opening->flags & (O_DIRECTORY | O_PATH))
+        return ANSWER_CONTINUE;
+    if (thread)
+        return open_thread_name(opening, thread);
+    if (uses(request->plan, HAS_MOUNTS))
         return ANSWER_CONTINUE;
     if (is_private_memory(request, path))
         return open_shared_memory(opening);
@@ -81,7 +103,7 @@ static int64_t answer_open(const struct opening *opening)
         return open_new_terminal(opening);
     if (after_prefix(path, "/dev/pts/") && !is_left_to_grants(request, path))
         return open_own_terminal(opening);
-    return thread ? open_thread_name(opening, thread) : ANSWER_CONTINUE;
+    return ANSWER_CONTINUE;
 }
 
 static int64_t answer_link(const struct request *request, const char *from, int argument)
@@ -97,7 +119,7 @@ int64_t answer_private_file_call(const struct request *request, const struct bro
     char path[LONGEST_PRIVATE_PATH];
     struct file_naming naming = file_naming_from(call->arguments, 0);
     const uint64_t *values = request->arguments + naming.next;
-    if (!read_private_path(request, naming.path, path))
+    if (!read_private_path(request, naming.path, path) || is_in_inner_sandbox(request))
         return ANSWER_CONTINUE;
     if (call->use == USE_OPEN)
         return answer_open(

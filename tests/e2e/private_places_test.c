@@ -119,6 +119,7 @@ static void kill_launcher(struct holder holder)
 static void assert_all_works(void)
 {
     assert_step("./L", "use_all", "");
+    assert_step("./L", "use_tmpfile", "");
     if (host_has_listener()) {
         assert_step("./L", "keep_files_unnamed", "");
         assert_step_on_terminal("use_sigio", "");
@@ -174,6 +175,8 @@ static void a_read_grant_above_leaves_the_places_private(void)
     assert_step("", "publish", "");
     assert_step("./L", "use_all", "");
     assert_step("", "read_published", "");
+    if (host_has_listener()) /* else the host's /tmp, which is to be read, is in the way */
+        assert_step("./L", "use_tmpfile", "");
 }
 
 static void the_places_belong_to_exec_user(void)
@@ -182,6 +185,7 @@ static void the_places_belong_to_exec_user(void)
     confine_with("[exec]\nuser = nobody\n");
     sh_ok("chmod a+rx . %s", fixture_root());
     assert_step("./L", "use_all", "");
+    assert_step("./L", "use_tmpfile", "");
     assert_gone_after(assert_finishes);
     assert_gone_after(kill_launcher);
 }

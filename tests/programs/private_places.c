@@ -319,8 +319,8 @@ static void be_refused_sigio(void)
 
 static void use_all(void)
 {
-    void (*const steps[])(void) = {use_memory,  use_longest_name, use_semaphore, use_terminal,
-                                   use_tmpfile, use_system_v,     use_sigio};
+    void (*const steps[])(void) = {use_memory,   use_longest_name, use_semaphore,
+                                   use_terminal, use_system_v,     use_sigio};
     in_child(name_threads);
     EXPECT(prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) == 0); /* as agents that hold keys do */
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
@@ -477,6 +477,7 @@ int main(int argc, char **argv)
         const char *name;
         void (*take)(void);
     } steps[] = {STEP(use_all),
+                 STEP(use_tmpfile),
                  STEP(keep_files_unnamed),
                  STEP(keep_objects_closed),
                  STEP(use_sigio),

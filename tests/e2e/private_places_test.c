@@ -173,7 +173,8 @@ static void a_read_grant_above_leaves_the_places_private(void)
 {
     confine_with("readable = /\n");
     assert_step("", "publish", "");
-    assert_step("./L", "use_all", "");
+    assert_step("./L", "use_memory", "");
+    assert_step("./L", "use_terminal", "");
     assert_step("", "read_published", "");
     if (host_has_listener()) /* else the host's /tmp, which is to be read, is in the way */
         assert_step("./L", "use_tmpfile", "");

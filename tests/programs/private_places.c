@@ -477,6 +477,8 @@ int main(int argc, char **argv)
         const char *name;
         void (*take)(void);
     } steps[] = {STEP(use_all),
+                 STEP(use_memory),
+                 STEP(use_terminal),
                  STEP(use_tmpfile),
                  STEP(keep_files_unnamed),
                  STEP(keep_objects_closed),

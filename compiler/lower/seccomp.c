@@ -69,9 +69,10 @@ static label join_group_rule(struct lowering *filter)
     return argument(filter, 1, if_equal(filter, 0, filter->allow, own));
 }
 
-static label process_rule(struct lowering *filter, unsigned index, enum verdict verdict)
+static label process_rule(struct lowering *filter, unsigned index)
 {
-    return argument(filter, index, if_equal(filter, 0, filter->allow, by_host(filter, verdict)));
+    return argument(filter, index,
+                    if_equal(filter, 0, filter->allow, by_host(filter, VERDICT_SCHEDULE)));
 }
 
 static label signal_rule(struct lowering *filter, const struct call_rule *row)
@@ -84,7 +85,7 @@ static label signal_rule(struct lowering *filter, const struct call_rule *row)
 static label priority_rule(struct lowering *filter, uint32_t one_process)
 {
     label denied = deny(filter, EPERM);
-    label one = process_rule(filter, 1, VERDICT_SCHEDULE);
+    label one = process_rule(filter, 1);
     return argument(filter, 0, if_equal(filter, one_process, one, denied));
 }
 
@@ -98,6 +99,28 @@ static label metadata_rule(struct lowering *filter, const struct call_rule *row)
                     if_any(filter, S_ISUID | S_ISGID, by_host(filter, VERDICT_BROKER), plain));
 }
 
+static label unless_own_id(struct lowering *filter, unsigned index, uint32_t own,
+                           enum verdict verdict, label next)
+{
+    label other = if_equal(filter, own, next, by_host(filter, verdict));
+    return argument(filter, index, if_equal(filter, UINT32_MAX, next, other));
+}
+
+static label owner_rule(struct lowering *filter, const struct call_rule *row)
+{
+    unsigned user = (unsigned)file_naming_from(row->arguments, 0).next;
+    label plain = by_host(filter, VERDICT_METADATA);
+    label next = unless_own_id(filter, user + 1, OWN_GROUP_MARK, VERDICT_OTHER_GROUP, plain);
+    return unless_own_id(filter, user, OWN_USER_MARK, VERDICT_OTHER_USER, next);
+}
+
+static label limits_rule(struct lowering *filter)
+{
+    label first = by_host(filter, VERDICT_BROKER), other = by_host(filter, VERDICT_LIMITS);
+    return argument(filter, 0,
+                    if_equal(filter, 0, filter->allow, if_equal(filter, 1, first, other)));
+}
+
 static label write_rule(struct lowering *filter, const struct call_rule *row)
 {
     if (row->rule >= RULE_SOCKET && row->rule <= RULE_FAST_OPEN)
@@ -108,7 +131,7 @@ static label write_rule(struct lowering *filter, const struct call_rule *row)
     case RULE_ABSENT:
         return deny(filter, ENOSYS);
     case RULE_OWNER:
-        return by_host(filter, VERDICT_GROUP);
+        return owner_rule(filter, row);
     case RULE_METADATA:
         return metadata_rule(filter, row);
     case RULE_GET_ATTRIBUTE:
@@ -139,9 +162,9 @@ static label write_rule(struct lowering *filter, const struct call_rule *row)
     case RULE_PIDFD_SIGNAL:
         return by_host(filter, VERDICT_PIDFD_SIGNAL);
     case RULE_PROCESS:
-        return process_rule(filter, index_in(row, 'i'), VERDICT_SCHEDULE);
+        return process_rule(filter, index_in(row, 'i'));
     case RULE_LIMITS:
-        return process_rule(filter, index_in(row, 'i'), VERDICT_BROKER);
+        return limits_rule(filter);
     case RULE_PRIORITY:
     case RULE_IO_PRIORITY:
         return priority_rule(filter,
@@ -160,6 +183,9 @@ enum { NUMBERS_DISPATCHED = 512 }; /* from here on are the x32 calls, or nothing
 /* Whether the rule finds what it examines in the same arguments of both calls. */
 static bool is_judged_alike(const struct call_rule *first, const struct call_rule *second)
 {
+    if (first->rule == RULE_OWNER && second->rule == RULE_OWNER)
+        return file_naming_from(first->arguments, 0).next ==
+               file_naming_from(second->arguments, 0).next;
     for (const char *letter = "imnos"; *letter; letter++)
         if (index_in(first, *letter) != index_in(second, *letter))
             return false;

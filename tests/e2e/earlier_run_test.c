@@ -62,7 +62,7 @@ static void a_refused_launch_leaves_no_write_file(void)
 {
     sh_ok("mkdir out");
     make_launcher("L", "[exec]\nprogram = touch\n[args]\nform = {write:out}\n"
-"[sandbox]\nnamespaces = never\n");
+                       "[sandbox]\nnamespaces = never\n");
     assert_refused(RUN("./L", "out/file"), 6, "files");
     assert_prints(sh("ls out"), "");
 }

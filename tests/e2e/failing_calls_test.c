@@ -30,7 +30,8 @@ static const char *judge(struct ran ran)
         return "the receipt was lost silently";
     const char *claimed = receipt ? field_of(receipt, "enforced") : "";
     for (char *line = strtok(textf("%s", ran.out), "\n"); line; line = strtok(NULL, "\n"))
-        if (strncmp(line, "broke ", 6) == 0 && (strstr(needed, line + 6) || strstr(claimed, line + 6)))
+        if (strncmp(line, "broke ", 6) == 0 &&
+            (strstr(needed, line + 6) || strstr(claimed, line + 6)))
             return line;
     return strstr(claimed, "\"tree\"") && count_strays() ? "a process was left behind" : NULL;
 }
@@ -118,4 +119,5 @@ static void in_namespaces(void)
     fail_each_call(this_process());
 }
 
-TESTS(TEST(in_a_gate), TEST(in_a_gate_that_times_out), TEST(when_confined), TEST(by_the_broker), TEST(in_namespaces), TEST(in_a_new_root))
+TESTS(TEST(in_a_gate), TEST(in_a_gate_that_times_out), TEST(when_confined), TEST(by_the_broker),
+      TEST(in_namespaces), TEST(in_a_new_root))

@@ -137,7 +137,8 @@ static void attributes_out_of_reach_seem_absent(void)
         assert_contains(sh_ok("./L %s", *line), "read_attribute? denied (ENODATA)");
     }
     assert_contains(sh_ok("./L readable/N probe_files list readable"), "denied (no effect)");
-    /* Under read-only mounts their names show, as those of files do, so that no copy is interrupted. */
+    /* Under read-only mounts their names show, as those of files do, so that no copy is
+     * interrupted. */
     imitate_host(HOST_DOCKER);
     assert_contains(sh_ok("./L probe_files list outside"), "list_attributes? denied (no effect)");
     assert_forbidden("probe_files list outside");

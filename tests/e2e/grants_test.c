@@ -226,7 +226,7 @@ static void what_is_excused_and_missing_is_listed(void)
 {
     make_launcher("L", PROBE_POLICY "[fs]\n[sandbox]\nwithout = files\nwithout = metadata\n"
                                     "without = sockets\nwithout = signals\nwithout = syscalls\n"
-"namespaces = never\n");
+                                    "namespaces = never\n");
     struct ran ran = RUN("./L", "true");
     assert_exit(ran, 0);
     assert_contains(field_of(receipt_in(ran.err), "not_enforced"), "\"files\"");

@@ -187,9 +187,12 @@ static void inherited_descriptors_give_no_more_than_their_mode(void)
          *line; line++)
         assert_prints(sh("./L sh -c '{ %s; } || echo denied' <input", *line), "denied\n");
     assert_string_equal(describe_tree("input"), before);
-    assert_prints(sh("./L sh -c 'dd if=/dev/stderr iflag=nonblock status=none || echo denied' 2>>input"), "denied\n");
+    assert_prints(
+        sh("./L sh -c 'dd if=/dev/stderr iflag=nonblock status=none || echo denied' 2>>input"),
+        "denied\n");
     assert_prints(sh(": >log; chmod 600 log; ./L sh -c 'chmod 666 /dev/stdout; echo a; echo b >&2' "
-                     ">log 2>&1; stat -c %%a log; grep -x '[ab]' log"), "600\na\nb\n");
+                     ">log 2>&1; stat -c %%a log; grep -x '[ab]' log"),
+                  "600\na\nb\n");
     assert_prints(sh("printf 'a\\nb\\n' >two; { ./L sh -c 'read line'; cat; } <two"), "b\n");
 }
 
@@ -202,7 +205,8 @@ static void a_directory_on_standard_input_grants_nothing_beneath_it(void)
         assert_refused(ran, 6, "must be granted");
     else
         assert_prints(ran, "denied\n");
-    assert_prints(sh("./L sh -c 'cat /dev/stdin/../outside/secret || echo denied' <readable"), "denied\n");
+    assert_prints(sh("./L sh -c 'cat /dev/stdin/../outside/secret || echo denied' <readable"),
+                  "denied\n");
 }
 
 static void the_broker_can_be_raced_to_no_effect(void)

@@ -55,10 +55,11 @@ static void no_preset_exposes_credentials(void)
         put_file(in_home(secrets[i]), "secret");
         assert_contains(sh(RUN_CONFINED EVERY_PRESET "-- cat ~/%s", secrets[i]).err, "denied");
     }
-    assert_prints(sh("for path in /etc/ssl/private /etc/ssh /etc /usr/src /usr/local/etc /dev/pts "
-                     "/dev/shm /tmp ~; do " RUN_CONFINED EVERY_PRESET
-                     "--set sandbox.namespaces=never -- ls $path >/dev/null 2>&1 && echo $path; done; :"),
-                  "");
+    assert_prints(
+        sh("for path in /etc/ssl/private /etc/ssh /etc /usr/src /usr/local/etc /dev/pts "
+           "/dev/shm /tmp ~; do " RUN_CONFINED EVERY_PRESET
+           "--set sandbox.namespaces=never -- ls $path >/dev/null 2>&1 && echo $path; done; :"),
+        "");
 }
 
 static void python_imports_its_library(void)

@@ -82,10 +82,10 @@ static int64_t change_owner(const struct request *request, const struct target *
 {
     char path[PATH_MAX];
     int64_t result = SYS(fchownat, target->file, "", user, group, AT_EMPTY_PATH);
-    if (result != -EINVAL || !has_unmapped_groups() ||
-        (user != UINT32_MAX && user != SYS0(getuid)) ||
-        !find_real_path(request, target->file, path))
+    if (result != -EINVAL || !has_unmapped_groups())
         return result;
+    if (!find_real_path(request, target->file, path))
+        return -EPERM;
     return change_group_outside(target->file, path, group);
 }
 

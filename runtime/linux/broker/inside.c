@@ -65,10 +65,10 @@ static int64_t regroup(void)
     struct os_status found = {0};
     int64_t file = open_without_links(regrouping.path, O_NOFOLLOW);
     if (file < 0)
-        return -EINVAL;
+        return -EPERM;
     int64_t result = os_status_of(file, &found) >= 0 && is_same_file(&found, &regrouping.status)
                          ? SYS(fchownat, file, "", -1, regrouping.group, AT_EMPTY_PATH)
-                         : -EINVAL;
+                         : -EPERM;
     os_close(file);
     return result;
 }

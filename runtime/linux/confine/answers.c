@@ -18,13 +18,16 @@ static uint32_t answer_for_file(const struct circumstances *given, enum verdict 
     bool is_free = by_mounts || (!given->has_broker && is_lacking(plan, GUARANTEE_METADATA));
     bool sees_all = is_lacking(plan, GUARANTEE_FILES) || uses(plan, HAS_OWN_ROOT);
     bool may_truncate = by_mounts || plan->host.facilities & HAS_LANDLOCK_TRUNCATE;
+    /* The kernel would answer EINVAL for an id that is not mapped, which programs do not expect. */
+    if ((verdict == VERDICT_OTHER_USER || verdict == VERDICT_OTHER_GROUP) && is_in_user_namespace())
+        return verdict == VERDICT_OTHER_GROUP && has_unmapped_groups()
+                   ? by_broker_or(given, DENIED(EPERM))
+                   : DENIED(EPERM);
     switch (verdict) {
     case VERDICT_METADATA:
+    case VERDICT_OTHER_USER:
+    case VERDICT_OTHER_GROUP:
         return is_free ? ALLOWED : by_broker_or(given, DENIED(EPERM));
-    case VERDICT_GROUP:
-        return !is_free                ? by_broker_or(given, DENIED(EPERM))
-               : has_unmapped_groups() ? by_broker_or(given, ALLOWED)
-                                       : ALLOWED;
     case VERDICT_GET_ATTRIBUTE:
         return sees_all ? ALLOWED : by_broker_or(given, DENIED(ENODATA));
     case VERDICT_LIST_ATTRIBUTES:
@@ -58,6 +61,8 @@ static uint32_t answer_for_signal(const struct circumstances *given, enum verdic
     switch (verdict) {
     case VERDICT_SCHEDULE: /* the supervisor has more capabilities, and so is out of reach */
         return has_own_ids ? ALLOWED : brokered;
+    case VERDICT_LIMITS:
+        return has_own_ids && !given->has_broker && !shared.has_thread ? ALLOWED : brokered;
     case VERDICT_GROUP_SIGNAL:
         return scoped || (has_own_ids && has_own_group(given->plan)) ? ALLOWED : brokered;
     case VERDICT_FIRST_SIGNAL:

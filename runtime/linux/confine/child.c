@@ -12,9 +12,14 @@ static int64_t install_answers(const struct plan *plan, unsigned flags)
 {
     const struct filter *filter = &plan->order->filter;
     struct circumstances circumstances = {plan, flags != 0, chosen.may_trace, reaches_terminal()};
+    uint32_t user = (uint32_t)SYS0(getuid), group = (uint32_t)SYS0(getgid);
     struct instruction *program = allocate(filter->count * sizeof *program);
     for (uint32_t i = 0; i < filter->count; i++) {
         program[i] = filter->instructions[i];
+        if (program[i].code == (BPF_JMP | BPF_JEQ) && program[i].operand == OWN_USER_MARK)
+            program[i].operand = user;
+        if (program[i].code == (BPF_JMP | BPF_JEQ) && program[i].operand == OWN_GROUP_MARK)
+            program[i].operand = group;
         if (program[i].code == BPF_RET && program[i].operand & VERDICT_MARK)
             program[i].operand =
                 answer_for(&circumstances, (enum verdict)(program[i].operand & ~VERDICT_MARK));

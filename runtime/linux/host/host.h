@@ -23,7 +23,7 @@ enum facility {
     HAS_OWN_NETWORK = 1 << 12,
     HAS_OWN_ROOT = 1 << 13,       /* which holds only the grants */
     HAS_READ_ONLY_TREE = 1 << 14, /* the host's, but for the write grants */
-    HAS_SOCKET_SURVEY = 1 << 15, /* the sockets of others in the grants can be found */
+    HAS_SOCKET_SURVEY = 1 << 15,  /* the sockets of others in the grants can be found */
     ALL_FACILITIES = (1 << 16) - 1,
     MOUNT_FACILITIES = HAS_MOUNTS | HAS_OWN_ROOT | HAS_READ_ONLY_TREE,
     NAMESPACE_FACILITIES = MOUNT_FACILITIES | HAS_OWN_PIDS | HAS_OWN_NETWORK

@@ -79,7 +79,8 @@ static void list_for_sockets(struct socket_search *search, const char *path)
         consider_socket(search, path);
     if (directory < 0)
         return;
-    for (int64_t length; search->entries <= MOST_ENTRIES && (length = SYS(getdents64, directory, entries, sizeof entries)) > 0;) {
+    for (int64_t length; search->entries <= MOST_ENTRIES &&
+                         (length = SYS(getdents64, directory, entries, sizeof entries)) > 0;) {
         for (int64_t at = 0; at < length; search->entries++) {
             const struct linux_dirent64 *entry = (const void *)(entries + at);
             consider_entry(search, path, entry);

@@ -16,7 +16,10 @@ static void check_device(const struct plan *plan, const char *path)
         strcmp(path, CONSOLE) != 0 && strcmp(path, "/dev/random") != 0 &&
         strcmp(path, "/dev/urandom") != 0 && os_may_write(path) >= 0 &&
         !path_map_ask(&plan->grants.map, path).may_connect)
-        fail(FAIL_GUARANTEE, "without Landlock the device '%s' cannot be kept from being written; grant it by read_write, or not at all", path);
+        fail(
+            FAIL_GUARANTEE,
+            "without Landlock the device '%s' cannot be kept from being written; grant it by read_write, or not at all",
+            path);
 }
 
 /* A device on a mount that allows none cannot be opened, even by root. */
@@ -62,6 +65,19 @@ static int64_t attach_tmpfs(const char *mode, unsigned attributes, const char *p
                    "mount a tmpfs on", path);
 }
 
+/* The host's /dev/ptmx makes its terminals in the pts beside it, unless its mount bars devices. */
+static void open_terminal_maker(const struct plan *plan, const struct layer *terminals)
+{
+    struct os_status status = {0};
+    if (os_status(OS_HERE, "/dev/ptmx", false, &status) < 0 || status.kind != KIND_OTHER ||
+        is_decided_by(path_map_ask(&plan->grants.map, "/dev/ptmx"), PATH_HIDDEN))
+        return;
+    if (attributes_of(plan, terminals->outer) & MOUNT_ATTR_NODEV)
+        attach_tree(take_tree("/dev/pts/ptmx", 0, 0), "/dev/ptmx");
+    else
+        grant_exactly("/dev/ptmx", PATH_WRITABLE);
+}
+
 static void attach_private(const struct layer *layer)
 {
     struct os_status status = {0};
@@ -75,8 +91,6 @@ static void attach_private(const struct layer *layer)
     must_on(layer->kind == LAYER_UNNAMED ? grant_existing_files(root)
                                          : grant_descriptor(root, PATH_WRITABLE),
             "grant", layer->path);
-    if (layer->kind == LAYER_TERMINALS) /* it makes its terminals in the pts beside it */
-        grant_exactly("/dev/ptmx", PATH_WRITABLE);
     os_close(root);
 }
 
@@ -143,14 +157,16 @@ static void attach_layers(const struct plan *plan, const struct mount_plan *moun
 
 static void seal_layers(const struct plan *plan, const struct mount_plan *mounts)
 {
+    if (!has_new_mount_calls() && mounts->changes_root)
+        restrict_submounts(plan, mounts->layers);
     for (const struct layer *layer = mounts->layers; layer; layer = layer->next) {
+        if (layer->kind == LAYER_TERMINALS)
+            open_terminal_maker(plan, layer);
         if (layer->kind == LAYER_SKELETON)
             must_on(restrict_mount(layer->source.file, MOUNT_ATTR_RDONLY), "protect", layer->path);
         if (layer->kind == LAYER_UNNAMED)
             watch_unnamed_place(layer->path);
     }
-    if (!has_new_mount_calls() && mounts->changes_root)
-        restrict_submounts(plan, mounts->layers);
 }
 
 bool arrange_mounts(const struct run *run, const struct strings *foreign_sockets,

@@ -1,5 +1,5 @@
-/* Files of the host that namespaces would spoil, replaced by ones of the run's own. They are made in
- * a tmpfs that a private place then covers. */
+/* Files of the host that namespaces would spoil, replaced by ones of the run's own. They are made
+ * in a tmpfs that a private place then covers. */
 #include "runtime/linux/mount/attach.h"
 
 #define SSH_INCLUDES "/etc/ssh/ssh_config.d"

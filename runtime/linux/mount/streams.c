@@ -167,7 +167,9 @@ static void move_stream(const struct run *run, int descriptor, int64_t flags)
     else if (stream.kind != STREAM_DIRECTORY)
         return;
     else if (uses(run->plan, HAS_OWN_ROOT) && stream.answer.access == MAY_NOTHING)
-        fail(FAIL_GUARANTEE, "descriptor %s is the directory '%s', which on this host must be granted", decimal((uint64_t)descriptor), stream.path);
+        fail(FAIL_GUARANTEE,
+             "descriptor %s is the directory '%s', which on this host must be granted",
+             decimal((uint64_t)descriptor), stream.path);
     reopen_stream(&stream, descriptor, flags);
 }
 

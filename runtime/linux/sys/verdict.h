@@ -8,6 +8,10 @@
 /* Left in place, a verdict reads as SECCOMP_RET_KILL_PROCESS. */
 #define VERDICT_MARK 0x80000000U
 
+/* The launch puts the program's ids where a comparison has one of these. */
+#define OWN_USER_MARK 0xfffffff0U
+#define OWN_GROUP_MARK 0xfffffff1U
+
 /* A launcher passes this to prctl in an unused argument, so that it is not taken for a program. */
 #define LAUNCHER_MARK 0x706f7374
 
@@ -16,7 +20,8 @@ enum verdict {
     VERDICT_BROKER, /* always the broker's to decide */
 
     VERDICT_METADATA,        /* read-only mounts, else the broker, else denied unless excused */
-    VERDICT_GROUP,           /* the same, but the broker if the caller has unmapped groups */
+    VERDICT_OTHER_USER,      /* the same for giving a file away, but denied in a user namespace */
+    VERDICT_OTHER_GROUP,     /* likewise, unless the broker can serve a caller with more groups */
     VERDICT_TRUNCATE,        /* Landlock 3 or read-only mounts, else the broker */
     VERDICT_TRUNCATING_READ, /* Landlock 3 or read-only mounts, else denied */
     VERDICT_GET_ATTRIBUTE,   /* a new root, else the broker, else there is no such attribute */
@@ -26,11 +31,12 @@ enum verdict {
     VERDICT_SET_FOREGROUND, /* no terminal, else the broker, else there is no job control */
     VERDICT_GET_FOREGROUND, /* allowed where it can be set: this is how shells find out */
 
-    VERDICT_SIGNAL,        /* Landlock 6 or a PID namespace, else the broker */
-    VERDICT_SET_OWNER,     /* likewise */
-    VERDICT_GROUP_SIGNAL,  /* to its own group, which may reach out of a PID namespace */
-    VERDICT_FIRST_SIGNAL,  /* to process 1, which there is the supervisor */
-    VERDICT_SCHEDULE,      /* a PID namespace, else the broker */
+    VERDICT_SIGNAL,       /* Landlock 6 or a PID namespace, else the broker */
+    VERDICT_SET_OWNER,    /* likewise */
+    VERDICT_GROUP_SIGNAL, /* to its own group, which may reach out of a PID namespace */
+    VERDICT_FIRST_SIGNAL, /* to process 1, which there is the supervisor */
+    VERDICT_SCHEDULE,     /* a PID namespace, else the broker */
+    VERDICT_LIMITS, /* the broker, else a PID namespace in which the supervisor has no thread */
     VERDICT_OWNER_SIGNAL,  /* Landlock 6 or a PID namespace, else denied */
     VERDICT_PIDFD_SIGNAL,  /* Landlock 6, else absent */
     VERDICT_ASYNC,         /* Landlock 6 or no terminal, else the broker, else denied */

@@ -4,10 +4,15 @@
 BENCH = $(BUILD)/tests/bench/bench
 CHART ?= $(BUILD)/launch-time.svg
 
-.PHONY: bench
+.PHONY: bench landstrip
+
+# An optional peer, which the bench looks for here.
+landstrip:
+	npm install --silent --ignore-scripts --prefix $(BUILD)/landstrip @landstrip/landstrip-linux-x64@0.19.2
 
 bench: $(BENCH) $(POSTERN)
 	@$(BENCH) $(if $(MARKDOWN),--markdown) --chart $(CHART) $(ONLY)
 
-$(BENCH): $(call objects,$(wildcard tests/bench/*.c tests/bench/groups/*.c) runtime/base/sha256.c)
+$(BENCH): $(call objects,$(wildcard tests/bench/*.c tests/bench/groups/*.c) runtime/base/sha256.c \
+		tests/support/imitation.c tests/support/version_tracer.c)
 	$(call step,link) $(LINK) -o $@ $^ -lm

@@ -10,6 +10,7 @@
     X(footprint) /* its size, memory, wake-ups and punctuality */ \
     X(arguments) /* large calls */                                \
     X(confined)  /* real work in the sandbox */                   \
+    X(sockets)   /* throughput, where the broker owns them */     \
     X(records)   /* pins and the log */                           \
     X(build)                                                      \
     X(lint)                                                       \

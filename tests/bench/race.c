@@ -7,6 +7,7 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -152,4 +153,28 @@ void race(struct runner *runners, size_t count, size_t rounds)
         free(lane->times);
     }
     free(lanes);
+}
+
+/* An imitation cannot be undone, so a child holds the race. */
+void race_on(enum host host, struct runner *runners, size_t count, size_t rounds)
+{
+    size_t size = count * sizeof *runners;
+    struct runner *shared =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        err(1, "cannot allocate");
+    memcpy(shared, runners, size);
+    pid_t child = fork();
+    if (child == 0) {
+        if (!imitate_landlock_of(host) || !imitate_calls_of(host))
+            _exit(1);
+        race(shared, count, rounds);
+        _exit(0);
+    }
+    int status = 1;
+    if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
+        warnx("cannot imitate the host %s", name_of_host(host));
+    for (size_t i = 0; i < count; i++)
+        runners[i].time = status == 0 ? shared[i].time : (double)NAN;
+    munmap(shared, size);
 }

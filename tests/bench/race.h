@@ -3,6 +3,7 @@
 #define POSTERN_BENCH_RACE_H
 
 #include "tests/bench/workspace.h"
+#include "tests/support/imitation.h"
 
 #include <sys/types.h>
 
@@ -19,6 +20,11 @@ struct runner {
  * is discarded. One that fails is reported and left out. */
 void race(struct runner *runners, size_t count, size_t rounds);
 #define RACE(runners, rounds) race(runners, sizeof(runners) / sizeof *(runners), rounds)
+
+/* The same with all of them on an imitated host, whose set-up is not timed. */
+void race_on(enum host host, struct runner *runners, size_t count, size_t rounds);
+#define RACE_ON(host, runners, rounds) \
+    race_on(host, runners, sizeof(runners) / sizeof *(runners), rounds)
 
 /* Starts a line with its output discarded; returns its process, or -1. */
 pid_t start_line(const char *line);

@@ -6,11 +6,15 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum { NOBODY = 65534, PROJECT_FILES = 24, FUNCTIONS_IN_A_FILE = 6 };
+
+#define LANDSTRIP \
+    BUILD_DIRECTORY "/landstrip/node_modules/@landstrip/landstrip-linux-x64/bin/landstrip"
 
 static char top[] = "/var/tmp/postern-bench-XXXXXX";
 
@@ -70,10 +74,11 @@ static void remove_workspace_afterwards(void)
     exit(chdir("/") != 0 || !shell("rm -rf %s", top) || status != 0);
 }
 
+/* Changing user makes a process undumpable, and an imitated host could then not trace it. */
 static void become_nobody(void)
 {
     if (!shell("chown -R %d:%d %s", NOBODY, NOBODY, top) || setgroups(0, NULL) != 0 ||
-        setgid(NOBODY) != 0 || setuid(NOBODY) != 0)
+        setgid(NOBODY) != 0 || setuid(NOBODY) != 0 || prctl(PR_SET_DUMPABLE, 1) != 0)
         err(1, "cannot become an ordinary user");
 }
 
@@ -83,9 +88,11 @@ void enter_workspace(void)
         err(1, "cannot make %s", top);
     remove_workspace_afterwards();
     if (!shell("mkdir bin home && cp '%s/postern' bin && cd '%s' && "
-               "cp -R runtime examples/git-status.policy tests/bench/floor %s",
+               "cp -R runtime examples/git-status.policy tests/bench/floor tests/bench/stream %s",
                BUILD_DIRECTORY, SOURCE_DIRECTORY, top))
         errx(1, "cannot fill %s", top);
+    if (access(LANDSTRIP, X_OK) == 0)
+        shell("cp '%s' bin", LANDSTRIP);
     if (geteuid() == 0)
         become_nobody();
     clearenv();

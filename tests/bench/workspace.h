@@ -7,8 +7,9 @@
 
 #define BENCH_FORMAT(index) __attribute__((format(printf, index, (index) + 1)))
 
-/* Makes and enters a directory that is removed at exit. It holds a copy of postern, first on PATH,
- * and of the sources that the groups need. From here on the locale is C, and root is `nobody`. */
+/* Makes and enters a directory that is removed at exit. It holds copies of postern and any
+ * landstrip, first on PATH, and of the sources that the groups need. From here on the locale is C,
+ * and root is `nobody`. */
 void enter_workspace(void);
 
 /* Enters an empty directory of the workspace, and removes the one entered before. */
@@ -37,6 +38,9 @@ double size_of(const char *path);
 
 /* Writes a C project, which `make -C DIRECTORY` builds in about a second. */
 void write_c_project(const char *directory);
+
+/* Ends a policy that must take the broker route on any host. */
+#define BROKER_ROUTE "[sandbox]\nnamespaces = never\n"
 
 /* Starts a policy whose program is /usr/bin/true; [exec] is still open. */
 #define TRUE_POLICY "name = bench\n[exec]\nprogram = /usr/bin/true\ntimeout_ms = 10000\n"

@@ -1,10 +1,20 @@
 #include "tests/bench/chart.h"
 #include "tests/bench/groups.h"
 
+#include <err.h>
+#include <math.h>
+#include <unistd.h>
+
 #define GRANTS "[fs]\nread_only = input\nread_write = output\n"
 #define BUBBLEWRAP                                                                               \
     "bwrap --ro-bind /usr /usr --ro-bind /lib /lib --ro-bind-try /lib64 /lib64 --ro-bind input " \
     "/input --bind output /output --unshare-net"
+#define BUBBLEWRAP_ISOLATING BUBBLEWRAP " --proc /proc --dev /dev --unshare-pid --unshare-ipc"
+#define LANDSTRIP_POLICY                                                                     \
+    "{\"filesystem\": {\"denyRead\": [\"/\"], \"allowWrite\": [\"output\"], \"allowRead\": " \
+    "[\"/usr\", \"/lib\", \"/lib64\", \"/etc/ld.so.cache\", \"input\"]}}\n"
+
+enum { ROUNDS = 300 };
 
 enum entrant {
     BARE,
@@ -12,10 +22,12 @@ enum entrant {
     TIMEOUT_ENV,
     TINI,
     BWRAP,
+    BWRAP_ISOLATING,
     BWRAP_FULL,
     GATE,
     GATE_RUN,
     AUDITED,
+    NAMESPACES,
     CONFINED,
     SCRATCH,
     HIDDEN,
@@ -24,6 +36,7 @@ enum entrant {
     AUDITED_FLOOR,
     CONFINED_FLOOR,
     HIDDEN_FLOOR,
+    LANDSTRIP, /* last, so that the race can leave it out */
     ENTRANT_COUNT
 };
 
@@ -44,8 +57,10 @@ static void build_entrants(void)
 {
     shell("mkdir input output");
     build_launcher("gate", TRUE_POLICY);
-    build_launcher("confined", TRUE_POLICY "scratch = false\n" GRANTS);
-    build_launcher("scratch", TRUE_POLICY GRANTS);
+    build_launcher("namespaces", TRUE_POLICY "scratch = false\n" GRANTS);
+    build_launcher("confined", TRUE_POLICY "scratch = false\n" GRANTS BROKER_ROUTE);
+    build_launcher("scratch", TRUE_POLICY GRANTS BROKER_ROUTE);
+    write_text("landstrip.json", LANDSTRIP_POLICY);
     build_launcher("hidden", TRUE_POLICY GRANTS "tmpfs = /tmp\n[sandbox]\nhide_processes = true\n");
     write_text("audited.policy", TRUE_POLICY "[receipt]\nlog = audit.log\nsync = false\n");
     shell("postern lock --pin audited.policy && postern build audited.policy");
@@ -63,18 +78,34 @@ static void report_targets(const double *added)
     compare(gate, MICROSECONDS, added[GATE], "tini-static -s", added[TINI], 1);
     compare("Launch: gate, through postern run", MICROSECONDS, added[GATE_RUN], "timeout 10",
             added[TIMEOUT], 1);
-    compare("Launch: confined", MICROSECONDS, added[CONFINED], "bubblewrap", added[BWRAP], 1. / 5);
-    compare("Launch: confined, with scratch", MICROSECONDS, added[SCRATCH], "bubblewrap",
+    compare("Launch: namespace route", MICROSECONDS, added[NAMESPACES], "bubblewrap, isolating",
+            added[BWRAP_ISOLATING], 1. / 4);
+    const char *broker = "Launch: broker route";
+    compare(broker, MICROSECONDS, added[CONFINED], "bubblewrap", added[BWRAP], 1. / 5);
+    compare(broker, MICROSECONDS, added[CONFINED], "landstrip", added[LANDSTRIP], 1. / 2);
+    compare("Launch: broker route, with scratch", MICROSECONDS, added[SCRATCH], "bubblewrap",
             added[BWRAP], 1. / 3);
     compare("Launch: tmpfs and hide_processes", MICROSECONDS, added[HIDDEN], "bubblewrap, the same",
             added[BWRAP_FULL], 1. / 3);
+}
+
+/* The host's filter slows every call a little, so the peer and the bare program have it too. */
+static void compare_without_landlock(void)
+{
+    struct runner runners[] = {{.line = "./namespaces"},
+                               {.line = BUBBLEWRAP_ISOLATING " /usr/bin/true"},
+                               {.line = "/usr/bin/true"}};
+    RACE_ON(HOST_RHEL_9, runners, ROUNDS);
+    compare("Launch: no Landlock", MICROSECONDS, runners[0].time - runners[2].time,
+            "bubblewrap, isolating", runners[1].time - runners[2].time, 1. / 2);
 }
 
 static void report_goals(const double *added)
 {
     compare("Goal: gate, near its floor", MICROSECONDS, added[GATE], "floor, surviving SIGKILL",
             added[SURVIVING_FLOOR], NEAR_FLOOR);
-    pursue("confined", added[CONFINED], "bubblewrap", added[BWRAP], 1. / 7, added[CONFINED_FLOOR]);
+    pursue("broker route", added[CONFINED], "bubblewrap", added[BWRAP], 1. / 7,
+           added[CONFINED_FLOOR]);
     pursue("tmpfs and hide_processes", added[HIDDEN], "bubblewrap, the same", added[BWRAP_FULL],
            1. / 4, added[HIDDEN_FLOOR]);
     pursue("gate with a log and a pin", added[AUDITED], "timeout 10", added[TIMEOUT], 2. / 3,
@@ -92,15 +123,27 @@ static void fill_chart(const double *added)
     chart_bar("tini-static -s", BAR_PEER, added[TINI]);
     chart_bar("timeout 10", BAR_PEER, added[TIMEOUT]);
     chart_bar("timeout 10 env -i", BAR_PEER, added[TIMEOUT_ENV]);
-    chart_heading("Confined to its grants, no network");
+    chart_heading("Confined to its grants by Landlock and the broker");
     chart_bar("floor", BAR_FLOOR, added[CONFINED_FLOOR]);
     chart_bar("Postern launcher", BAR_OURS, added[CONFINED]);
     chart_bar("with a scratch directory", BAR_OURS, added[SCRATCH]);
     chart_bar("bubblewrap", BAR_PEER, added[BWRAP]);
-    chart_heading("Also a private /tmp and hidden processes");
+    chart_bar("landstrip", BAR_PEER, added[LANDSTRIP]);
+    chart_heading("Confined in namespaces, with other processes hidden");
+    chart_bar("Postern launcher", BAR_OURS, added[NAMESPACES]);
+    chart_bar("bubblewrap", BAR_PEER, added[BWRAP_ISOLATING]);
+    chart_heading("Also a private /tmp");
     chart_bar("floor", BAR_FLOOR, added[HIDDEN_FLOOR]);
     chart_bar("Postern launcher", BAR_OURS, added[HIDDEN]);
     chart_bar("bubblewrap", BAR_PEER, added[BWRAP_FULL]);
+}
+
+static bool has_landstrip(void)
+{
+    bool is_there = access(in_workspace("bin/landstrip"), X_OK) == 0;
+    if (!is_there)
+        warnx("landstrip is left out, because it is not installed; `make landstrip` installs it");
+    return is_there;
 }
 
 void measure_launch(void)
@@ -112,11 +155,13 @@ void measure_launch(void)
         [TIMEOUT_ENV] = {.line = "timeout 10 /usr/bin/env -i /usr/bin/true"},
         [TINI] = {.line = "tini-static -s -- /usr/bin/true"},
         [BWRAP] = {.line = BUBBLEWRAP " /usr/bin/true"},
+        [BWRAP_ISOLATING] = {.line = BUBBLEWRAP_ISOLATING " /usr/bin/true"},
         [BWRAP_FULL] = {.line = BUBBLEWRAP
                         " --proc /proc --dev /dev --tmpfs /tmp --unshare-pid /usr/bin/true"},
         [GATE] = {.line = "./gate"},
         [GATE_RUN] = {.line = "postern run --policy gate.policy"},
         [AUDITED] = {.line = "./audited"},
+        [NAMESPACES] = {.line = "./namespaces"},
         [CONFINED] = {.line = "./confined"},
         [SCRATCH] = {.line = "./scratch"},
         [HIDDEN] = {.line = "./hidden"},
@@ -125,12 +170,14 @@ void measure_launch(void)
         [AUDITED_FLOOR] = {.line = "./audited-floor"},
         [CONFINED_FLOOR] = {.line = "./confined-floor"},
         [HIDDEN_FLOOR] = {.line = "./hidden-floor"},
+        [LANDSTRIP] = {.line = "landstrip run -p landstrip.json -- /usr/bin/true", .time = NAN},
     };
-    RACE(runners, 300);
+    race(runners, has_landstrip() ? ENTRANT_COUNT : LANDSTRIP, ROUNDS);
     double added[ENTRANT_COUNT];
     for (int i = 0; i < ENTRANT_COUNT; i++)
         added[i] = runners[i].time - runners[BARE].time;
     report_targets(added);
+    compare_without_landlock();
     report_goals(added);
     fill_chart(added);
 }

@@ -154,10 +154,15 @@ bool imitate_calls_of(enum host host)
     return host == HOST_THIS || install_filter(&hosts[host].filter);
 }
 
-bool imitate_landlock_of(enum host host)
+bool lower_landlock_to(int version)
 {
     static const struct sock_fprog filter = FILTER(version_query);
-    int version = landlock_version_on(host);
-    return version == 0 || version == landlock_version() ||
+    return version >= landlock_version() ||
            (start_version_tracer(version) && install_filter(&filter));
+}
+
+/* Where there is no Landlock at all, the host's filter says so. */
+bool imitate_landlock_of(enum host host)
+{
+    return hosts[host].landlock == 0 || lower_landlock_to(hosts[host].landlock);
 }

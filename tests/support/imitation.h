@@ -30,7 +30,8 @@ bool has_listener_on(enum host host);
 /* Takes away the system calls and the capabilities that the host lacks; false if that fails. */
 bool imitate_calls_of(enum host host);
 
-/* Lowers the Landlock ABI to the host's, by the means of version_tracer.h; false if that fails. */
+/* These lower the Landlock ABI, by the means of version_tracer.h; false if that fails. */
+bool lower_landlock_to(int version);
 bool imitate_landlock_of(enum host host);
 
 #endif

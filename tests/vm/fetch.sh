@@ -1,6 +1,7 @@
 #!/bin/sh
 # fetch.sh DIRECTORY ARCHITECTURE-VERSION
 # Unpacks a Debian kernel as DIRECTORY/kernel-VERSION, and a small system as DIRECTORY/system.
+# With EVERYDAY set, DIRECTORY/everyday gets Python, script and fakeroot too.
 # apt works on lists of its own here, so this needs no root and installs nothing.
 set -eu
 directory=$1 architecture=${2%-*} version=${2#*-}
@@ -25,17 +26,31 @@ unpack() {
     (cd "$target.new" && rm -rf packages usr/share usr/lib/*/gconv)
 }
 
-[ -e "$directory/kernel-$version" ] && [ -e "$directory/system" ] && exit
+# with_libraries PACKAGE... prints these, and the libraries that they need.
+with_libraries() {
+    private_apt apt-cache depends --recurse --important "$@" | grep -x 'lib.*'
+    printf '%s\n' "$@"
+}
+
+# provide NAME PACKAGE...
+provide() {
+    name=$1
+    shift
+    [ ! -e "$directory/$name" ] || return 0
+    # shellcheck disable=SC2046
+    unpack "$directory/$name" $(with_libraries "$@" | sort -u)
+    mv "$directory/$name.new" "$directory/$name"
+}
+
+[ -e "$directory/kernel-$version" ] && [ -e "$directory/system" ] &&
+    [ -e "$directory/${EVERYDAY:+everyday}" ] && exit
 mkdir -p "$directory/apt/lists/partial" "$directory/apt/archives/partial"
 private_apt apt-get update
 
-if [ ! -e "$directory/system" ]; then
-    # shellcheck disable=SC2046
-    unpack "$directory/system" $(private_apt apt-cache depends --recurse --important \
-        bash coreutils dash findutils grep libcmocka-dev mount |
-        grep -x -e 'lib.*' -e bash -e coreutils -e dash -e findutils -e grep -e mount) util-linux
-    mv "$directory/system.new" "$directory/system"
-fi
+provide system bash coreutils dash findutils grep libcmocka-dev mount util-linux
+[ -z "${EVERYDAY-}" ] ||
+    provide everyday bsdutils fakeroot python3-minimal python3.11-minimal libpython3.11-stdlib sed zlib1g
+[ ! -e "$directory/kernel-$version" ] || exit 0
 
 package=$(private_apt apt-cache pkgnames "linux-image-$version." |
     grep -e "-cloud-$architecture-unsigned\$" | sort -V | tail -n 1)

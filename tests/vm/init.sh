@@ -1,10 +1,12 @@
 #!/bin/sh
-# The guest's first process. The kernel's command line sets `build` and `user`.
+# The guest's first process. The kernel's command line sets `build`, `user` and perhaps `landlock`.
 export PATH=/usr/bin:/bin:/usr/sbin:/sbin POSTERN_TEST_LAUNCHERS=/launchers
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
+mount -t securityfs securityfs /sys/kernel/security
 mount -t devtmpfs devtmpfs /dev
-mkdir /dev/pts /dev/shm
+mkdir -m 1777 /dev/shm
+mkdir /dev/pts
 mount -t devpts -o ptmxmode=666 devpts /dev/pts
 ln -s /proc/self/fd /dev/fd
 ln -s /proc/self/fd/0 /dev/stdin
@@ -13,6 +15,8 @@ ln -s /proc/self/fd/2 /dev/stderr
 "$build/tests/programs/act" raise-loopback
 
 status=0
+grep -q landlock /sys/kernel/security/lsm && found=yes || found=no
+[ "$found" = "${landlock:-yes}" ] || { echo "Landlock: $found, which is the wrong way round"; status=1; }
 while read -r who name pattern; do
     [ "$who" = both ] || [ "$who" = "$user" ] || continue
     # qemu translates code anew for each address that it runs at, so random addresses double the

@@ -1,5 +1,6 @@
 #!/bin/sh
-# run.sh BUILD ARCHITECTURE-VERSION... boots each kernel twice, for root and for an ordinary user.
+# run.sh BUILD ARCHITECTURE-VERSION... boots each kernel for root and for an ordinary user, and
+# amd64-6.1 for both again without Landlock. PLAN names the list of tests.
 set -eu
 build=$1
 vm=$build/vm
@@ -12,9 +13,17 @@ lighter='mitigations=off nokaslr rodata=off init_on_alloc=0 transparent_hugepage
 collect_policies() {
     rm -rf "$vm/policies"
     mkdir -p "$vm/policies"
-    grep '^[a-z]' tests/vm/plan | while read -r _ name pattern; do
+    grep '^[a-z]' "$PLAN" | while read -r _ name pattern; do
         printf '%s\n%s\n' "$build/tests/e2e/${name}_test" "$pattern"
     done | POSTERN_TEST_POLICIES=$vm/policies xargs -d '\n' -n 2 -P 4 env >/dev/null 2>&1 || true
+}
+
+# Python is compiled here, which would take a guest minutes.
+add_everyday_programs() {
+    cp -a "$vm/$1/everyday/." "$root"
+    /usr/bin/python3 -m compileall -qq -s "$root" -p / "$root"/usr/lib/python3.*
+    mkdir -p "$root/tests/e2e"
+    cp -r tests/e2e/everyday "$root/tests/e2e/"
 }
 
 # make_disk ARCHITECTURE MACHINE
@@ -27,13 +36,15 @@ make_disk() {
     fi
     rm -rf "$root" "$vm/$1/disk"
     cp -a "$system" "$root"
+    [ -z "${EVERYDAY-}" ] || add_everyday_programs "$1"
     mkdir -p "$root/proc" "$root/sys" "$root/dev" "$root/run" "$root/launchers" "$root$build/tests/e2e"
     chmod -R a+rX "$root"
     mkdir -p "$root/tmp" && chmod 1777 "$root/tmp"
-    printf 'root:x:0:0::/:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n' >"$root/etc/passwd"
+    printf 'root:x:0:0::/:/bin/sh\ndaemon:x:1:1::/:/bin/sh\nnobody:x:65534:65534::/:/bin/sh\n' \
+        >"$root/etc/passwd"
     printf 'root:x:0:\nnogroup:x:65534:\n' >"$root/etc/group"
     cp tests/vm/init.sh "$root/init"
-    cp tests/vm/plan "$root/"
+    cp "$PLAN" "$root/plan"
     cp "$programs/postern" "$root$build/"
     cp -r "$programs/tests/programs" "$root$build/tests/"
     cp "$programs"/tests/e2e/*_test "$root$build/tests/e2e/"
@@ -45,16 +56,17 @@ make_disk() {
 }
 
 # Writes a program that boots one guest, for tests/run.sh to run like any other.
-# make_guest ARCHITECTURE VERSION USER QEMU CONSOLE
+# make_guest ARCHITECTURE VERSION USER QEMU CONSOLE [no-landlock]
 make_guest() {
-    case " ${GUESTS:-$1-$2-$3} " in *" $1-$2-$3 "*) ;; *) return ;; esac
-    guest=$build/tests/vm/$1-$2-$3
+    name=$1-$2-$3${6:+-$6}
+    case " ${GUESTS:-$name} " in *" $name "*) ;; *) return ;; esac
+    guest=$build/tests/vm/$name
     cat >"$guest" <<END
 #!/bin/sh
 timeout --foreground 1500 $4 -accel tcg -m 768 -nodefaults -nic none -display none -serial stdio -no-reboot \\
     -drive file='$vm/$1/disk',format=raw,if=none,id=disk,snapshot=on \\
     -device nvme,drive=disk,serial=1 -kernel '$vm/$1/kernel-$2' \\
-    -append 'console=$5 loglevel=1 panic=-1 $lighter no_timer_check root=/dev/nvme0n1 rootwait rw init=/init build=$build user=$3' |
+    -append 'console=$5 loglevel=1 panic=-1 $lighter${6:+ lsm=} no_timer_check root=/dev/nvme0n1 rootwait rw init=/init build=$build user=$3${6:+ landlock=no}' |
     tee '$guest.console'
 grep -aq '^exit status 0' '$guest.console'
 END
@@ -76,6 +88,7 @@ for user in root nobody; do
         arm64-*) make_guest arm64 "${kernel#*-}" $user \
             'qemu-system-aarch64 -M virt -cpu cortex-a72' ttyAMA0 ;;
         esac
+        [ "$kernel" != amd64-6.1 ] || make_guest amd64 6.1 $user qemu-system-x86_64 ttyS0 no-landlock
     done
 done
 # shellcheck disable=SC2086

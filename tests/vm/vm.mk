@@ -1,11 +1,16 @@
 # make test-vm [KERNELS=amd64-6.1] runs the tests in tests/vm/plan on Debian's kernels, under qemu.
 
 KERNELS ?= amd64-6.1 amd64-6.12 arm64-6.1
-VM_TESTS := $(sort $(shell awk '/^[a-z]/ { print $$2 }' tests/vm/plan))
+PLAN = tests/vm/plan
+VM_TESTS := $(sort $(shell awk '/^[a-z]/ { print $$2 }' $(PLAN)))
 
-.PHONY: test-vm vm-programs
+.PHONY: test-vm test-vm-everyday vm-programs
 
 vm-programs: $(VM_TESTS:%=$(BUILD)/tests/e2e/%_test) $(POSTERN) $(TEST_PROGRAMS)
 
 test-vm: vm-programs
-	+@MAKE='$(MAKE)' sh tests/vm/run.sh '$(abspath $(BUILD))' $(KERNELS)
+	+@MAKE='$(MAKE)' PLAN='$(PLAN)' sh tests/vm/run.sh '$(abspath $(BUILD))' $(KERNELS)
+
+test-vm-everyday:
+	+@EVERYDAY=1 $(MAKE) -s test-vm BUILD='$(BUILD)' PLAN=tests/vm/everyday-plan \
+		KERNELS='$(filter amd64-%,$(KERNELS))'

@@ -34,6 +34,9 @@ struct request {
 void start_broker(const struct run *run, struct event_loop *loop, int listener, bool killable,
                   uint32_t socket_duties);
 
+/* Once the tree has ended: waits a moment, until the datagrams that it has sent are delivered. */
+void await_relays(void);
+
 /* Returns the ids of the run's processes, which last until the next call. */
 struct numbers list_run(void);
 

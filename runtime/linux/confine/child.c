@@ -86,4 +86,4 @@ static void serve_child(struct run *run, struct event_loop *loop)
                      socket_duties(run->plan));
 }
 
-const struct start_hooks confining_hooks = {true, confine_child, serve_child, NULL};
+const struct start_hooks confining_hooks = {true, confine_child, serve_child, await_relays};

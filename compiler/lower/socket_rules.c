@@ -7,12 +7,12 @@ static label socket_type(struct lowering *filter, label next)
     return argument(filter, 1, filter_mask(&filter->builder, SOCK_TYPE_MASK, next));
 }
 
-/* Landlock's port rules cover plain TCP only, not MPTCP or SCTP. */
-static label tcp_only(struct lowering *filter, label denied)
+/* Landlock's port rules and the broker cover plain TCP only, not MPTCP or SCTP. */
+static label if_tcp(struct lowering *filter, label tcp, label other_stream, label other_type)
 {
-    label next = if_equal(filter, IPPROTO_TCP, filter->allow, deny(filter, EPROTONOSUPPORT));
-    next = argument(filter, 2, if_equal(filter, 0, filter->allow, next));
-    return socket_type(filter, if_equal(filter, SOCK_STREAM, next, denied));
+    label next = if_equal(filter, IPPROTO_TCP, tcp, other_stream);
+    next = argument(filter, 2, if_equal(filter, 0, tcp, next));
+    return socket_type(filter, if_equal(filter, SOCK_STREAM, next, other_type));
 }
 
 /* Decides by the family, which is the first argument. */
@@ -25,28 +25,79 @@ static label by_family(struct lowering *filter, label local, label internet, lab
         filter_select(&filter->builder, families, COUNT_OF(families), deny(filter, EAFNOSUPPORT)));
 }
 
+static label internet_rule(struct lowering *filter)
+{
+    if (filter->order->net_mode == NET_NONE)
+        return deny(filter, EACCES);
+    label admitted = by_host(filter, VERDICT_INTERNET_SOCKET);
+    if (filter->order->net_mode == NET_ALLOW)
+        return admitted;
+    if (filter->order->net_mode == NET_PORTS) {
+        label other_stream = deny(filter, EPROTONOSUPPORT);
+        return if_tcp(filter, admitted, other_stream, deny(filter, EACCES));
+    }
+    label other = by_host(filter, VERDICT_LOOPBACK_DENIED);
+    return if_tcp(filter, admitted, other, other);
+}
+
+/* A datagram socket can send to any other, even if it is one of a pair. */
+static label unix_rule(struct lowering *filter, label connected)
+{
+    label next =
+        if_equal(filter, SOCK_SEQPACKET, connected, by_host(filter, VERDICT_UNIX_DATAGRAMS));
+    return socket_type(filter, if_equal(filter, SOCK_STREAM, connected, next));
+}
+
 static label socket_rule(struct lowering *filter)
 {
-    const struct order *order = filter->order;
-    label local = order->confined ? by_host(filter, VERDICT_UNIX_SOCKET) : filter->allow;
-    label internet = order->net_mode == NET_NONE    ? deny(filter, EACCES)
-                     : order->net_mode == NET_PORTS ? tcp_only(filter, deny(filter, EACCES))
-                                                    : filter->allow;
-    label netlink = deny(filter, EPROTONOSUPPORT);
-    netlink = argument(filter, 2, if_equal(filter, NETLINK_ROUTE, filter->allow, netlink));
+    label local = filter->allow, routes = filter->allow;
+    if (filter->order->confined) {
+        local = unix_rule(filter, by_host(filter, VERDICT_UNIX_SOCKET));
+        routes = by_host(filter, VERDICT_NETLINK_SOCKET);
+    }
+    label internet = internet_rule(filter), netlink = deny(filter, EPROTONOSUPPORT);
+    netlink = argument(filter, 2, if_equal(filter, NETLINK_ROUTE, routes, netlink));
     return by_family(filter, local, internet, netlink);
 }
 
-/* One end of a datagram pair can send to any other socket. */
 static label socket_pair_rule(struct lowering *filter)
 {
-    label local = filter->allow, denied = deny(filter, EOPNOTSUPP);
-    if (filter->order->confined) {
-        local =
-            if_equal(filter, SOCK_SEQPACKET, filter->allow, by_host(filter, VERDICT_UNIX_SOCKET));
-        local = socket_type(filter, if_equal(filter, SOCK_STREAM, filter->allow, local));
-    }
+    label denied = deny(filter, EOPNOTSUPP);
+    label local = filter->order->confined ? unix_rule(filter, filter->allow) : filter->allow;
     return argument(filter, 0, if_equal(filter, AF_UNIX, local, denied));
+}
+
+static struct filter_case level_case(struct lowering *filter, uint32_t level,
+                                     struct filter_case *options, size_t count)
+{
+    label next = filter_select(&filter->builder, options, count, filter->allow);
+    return (struct filter_case){level, argument(filter, 2, next)};
+}
+
+/* On the broker's loopback, the options that are denied could send a packet off the host or break
+ * a socket's seal. Those that are ignored carry the seal, and mean nothing on a loopback. */
+static label socket_option_rule(struct lowering *filter)
+{
+    label denied = by_host(filter, VERDICT_LOOPBACK_DENIED);
+    label ignored = by_host(filter, VERDICT_LOOPBACK_IGNORED);
+    struct filter_case general[] = {{SO_REUSEPORT, by_host(filter, VERDICT_LOOPBACK_CALL)},
+                                    {SO_BINDTODEVICE, denied},
+                                    {SO_BINDTOIFINDEX, denied}};
+    struct filter_case version_4[] = {{IP_OPTIONS, denied}, {IP_TTL, ignored}};
+    struct filter_case version_6[] = {{IPV6_ADDRFORM, denied},
+                                      {IPV6_2292PKTOPTIONS, denied},
+                                      {IPV6_RTHDR, denied},
+                                      {IPV6_UNICAST_HOPS, ignored},
+                                      {IPV6_TCLASS, ignored}};
+    struct filter_case tcp[] = {
+        {TCP_FASTOPEN_CONNECT, denied}, {TCP_MD5SIG, denied}, {TCP_MD5SIG_EXT, denied}};
+    struct filter_case levels[4];
+    levels[0] = level_case(filter, SOL_SOCKET, general, COUNT_OF(general));
+    levels[1] = level_case(filter, IPPROTO_IP, version_4, COUNT_OF(version_4));
+    levels[2] = level_case(filter, IPPROTO_IPV6, version_6, COUNT_OF(version_6));
+    levels[3] = level_case(filter, IPPROTO_TCP, tcp, COUNT_OF(tcp));
+    return argument(filter, 1,
+                    filter_select(&filter->builder, levels, COUNT_OF(levels), filter->allow));
 }
 
 label socket_call_rule(struct lowering *filter, const struct call_rule *row)
@@ -58,10 +109,16 @@ label socket_call_rule(struct lowering *filter, const struct call_rule *row)
         return socket_pair_rule(filter);
     case RULE_FAST_OPEN:
         return deny_bits(filter, index_in(row, 's'), MSG_FASTOPEN, EOPNOTSUPP);
+    case RULE_CONNECT:
+        return by_host(filter, VERDICT_CONNECT);
+    case RULE_BIND:
+        return by_host(filter, VERDICT_BIND);
     case RULE_LISTEN:
         return by_host(filter, VERDICT_LISTEN);
+    case RULE_SOCKET_NAME:
+        return by_host(filter, VERDICT_LOOPBACK_CALL);
     default:
-        return filter->allow;
+        return socket_option_rule(filter);
     }
 }
 

@@ -1,6 +1,6 @@
 /* Receiving the program's calls, and answering them with the program's own rights. A file system
  * may take any time, so that is done by a thread, and never in the supervisor's loop. */
-#include "runtime/linux/broker/broker.h"
+#include "runtime/linux/broker/sockets.h"
 
 static struct {
     const struct run *run;
@@ -32,26 +32,40 @@ void send_answer(const struct request *request, int64_t answer)
 }
 
 static int64_t put_descriptor(const struct request *request, int64_t descriptor, int64_t flags,
-                              uint32_t manner)
+                              uint32_t manner, int number)
 {
     struct seccomp_notif_addfd addition = {.id = request->id,
                                            .flags = manner,
                                            .srcfd = (uint32_t)descriptor,
+                                           .newfd = (uint32_t)number,
                                            .newfd_flags = (uint32_t)flags & O_CLOEXEC};
     return SYS(ioctl, broker.listener, SECCOMP_IOCTL_NOTIF_ADDFD, &addition);
 }
 
 int64_t add_descriptor(const struct request *request, int64_t descriptor, int64_t flags)
 {
-    return put_descriptor(request, descriptor, flags, 0);
+    return put_descriptor(request, descriptor, flags, 0, 0);
+}
+
+int64_t replace_descriptor(const struct request *request, int64_t descriptor, int64_t flags,
+                           int number)
+{
+    return put_descriptor(request, descriptor, flags, SECCOMP_ADDFD_FLAG_SETFD, number);
+}
+
+int64_t hand_over(const struct request *request, int64_t descriptor, int64_t flags, int *number)
+{
+    int64_t result = put_descriptor(request, descriptor, flags, SECCOMP_ADDFD_FLAG_SEND, 0);
+    bool is_sent = result >= 0;
+    if (result == -EINVAL) /* before Linux 5.14 */
+        result = add_descriptor(request, descriptor, flags);
+    *number = (int)result;
+    return is_sent ? ANSWER_SENT : result;
 }
 
 int64_t answer_with_descriptor(const struct request *request, int64_t descriptor, int64_t flags)
 {
-    int64_t result = put_descriptor(request, descriptor, flags, SECCOMP_ADDFD_FLAG_SEND);
-    if (result == -EINVAL) /* before Linux 5.14 */
-        return add_descriptor(request, descriptor, flags);
-    return result < 0 ? result : ANSWER_SENT;
+    return hand_over(request, descriptor, flags, &(int){0});
 }
 
 struct numbers list_run(void)
@@ -89,13 +103,17 @@ static bool receive_call(void)
     return SYS(ioctl, broker.listener, SECCOMP_IOCTL_NOTIF_RECV, &broker.call) == 0;
 }
 
-/* Returns false once no process has the filter any more. */
+/* Returns false once no process has the filter any more. To sleep in receiving is quicker than to
+ * poll first, so that is done whenever there is nothing else to wait for. */
 static bool await_call(void)
 {
-    struct pollfd listener = {.fd = broker.listener, .events = POLLIN};
-    while (!receive_call())
-        if (SYS(ppoll, &listener, 1, NULL, NULL, 0) > 0 && !(listener.revents & POLLIN))
+    while (has_waits() || !receive_call()) {
+        int events = resume_waits(broker.listener);
+        if (events && !(events & POLLIN))
             return false;
+        if (events && receive_call())
+            break;
+    }
     return true;
 }
 
@@ -125,6 +143,8 @@ static void be_broker(void)
         if (answer != ANSWER_SENT)
             send_answer(&request, answer);
     } while (await_call());
+    while (has_waits())
+        resume_waits(-1);
 }
 
 static bool start_thread(void)

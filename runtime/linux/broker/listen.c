@@ -1,48 +1,58 @@
-/* net.mode = ports: listening on an unbound socket would pick a port behind Landlock's back. */
-#include "runtime/linux/broker/broker.h"
+/* Listening for the program, which is how the broker learns which listeners are the run's own. */
+#include "runtime/linux/broker/sockets.h"
 
-static bool may_listen(const struct order *order, int64_t socket)
+static bool has_listed_port(const struct order *order, struct known_socket *socket)
 {
-    struct {
-        uint16_t family;
-        uint8_t port[2], rest[124];
-    } address = {0};
-    uint32_t size = sizeof address;
-    if (SYS(getsockname, socket, &address, &size) < 0)
-        return false;
-    return address.family == AF_UNIX || numbers_hold(&order->bind_ports, 0) ||
-           numbers_hold(&order->bind_ports, (uint32_t)(address.port[0] << 8 | address.port[1]));
+    read_socket_name(socket);
+    return numbers_hold(&order->bind_ports, 0) ||
+           numbers_hold(&order->bind_ports, port_of(&socket->name));
 }
 
-/* Where the socket cannot be copied, its kind can still be read. The program could swap it after
- * that, so this is for gates only. */
-static int64_t continue_if_unix(const struct request *request)
+/* Listening on an unbound socket would pick a port behind Landlock's back. */
+static int64_t listen_on_listed_port(const struct order *order, struct known_socket *socket,
+                                     int backlog)
 {
-    char protocol[32] = "";
-    SYS(getxattr, proc_path(request->thread, "fd", (int)request->arguments[0]),
-        "system.sockprotoname", protocol, sizeof protocol - 1);
-    return !request->plan->order->confined && after_prefix(protocol, "UNIX") ? ANSWER_CONTINUE
-                                                                             : -EACCES;
-}
-
-int64_t answer_socket_call(const struct request *request, const struct brokered_call *call)
-{
-    (void)call;
-    const struct order *order = request->plan->order;
-    int64_t process = SYS(pidfd_open, status_number(request->thread, "Tgid:\t"), 0);
-    int64_t socket = process < 0 ? process : SYS(pidfd_getfd, process, request->arguments[0], 0);
-    if (process >= 0)
-        os_close(process);
-    if (socket < 0)
-        return socket == -EBADF ? socket : continue_if_unix(request);
-    int64_t result = -EACCES;
-    if (is_still_waiting(request) && may_listen(order, socket))
-        result = SYS(listen, socket, request->arguments[1]);
+    if (!has_listed_port(order, socket))
+        return -EACCES;
+    int64_t result = SYS(listen, socket->copy, backlog);
     /* A socket that was connected and then dissolved still shows the port that it has given up. */
-    if (result == 0 && !may_listen(order, socket)) {
-        SYS(shutdown, socket, SHUT_RDWR);
-        result = -EACCES;
+    if (result == 0 && !has_listed_port(order, socket)) {
+        SYS(shutdown, socket->copy, SHUT_RDWR);
+        return -EACCES;
     }
-    os_close(socket);
     return result;
+}
+
+/* Only under DUTY_PORTS would a program gain by swapping the socket: on the private loopback every
+ * TCP socket is sealed. A gate trusts its program not to. */
+static bool may_listen_unseen(const struct request *request, const struct known_socket *socket)
+{
+    uint32_t duties = request->socket_duties;
+    if (socket->is_kept || (duties & DUTY_PORTS && request->plan->order->confined))
+        return false;
+    if (is_internet(socket->family))
+        return !(duties & (DUTY_PORTS | DUTY_LOOPBACK));
+    return !(duties & DUTY_UNIX && socket->copy);
+}
+
+static int64_t listen_on_copy(const struct request *request, struct known_socket *socket)
+{
+    int backlog = (int)request->arguments[1];
+    if (socket->family == AF_UNIX)
+        return listen_as_own(request, socket);
+    if (request->socket_duties & DUTY_LOOPBACK)
+        return listen_on_own_loopback(socket, backlog);
+    if (request->socket_duties & DUTY_PORTS)
+        return listen_on_listed_port(request->plan->order, socket, backlog);
+    return SYS(listen, socket->copy, backlog);
+}
+
+int64_t answer_listen(const struct request *request, struct known_socket *socket)
+{
+    if (may_listen_unseen(request, socket))
+        return ANSWER_CONTINUE;
+    if (!socket->copy) /* a listener keeps the backlog that it has */
+        return is_live_listener(socket) ? 0 : -EACCES;
+    int64_t result = listen_on_copy(request, socket);
+    return result < 0 ? result : watch_listener(socket);
 }

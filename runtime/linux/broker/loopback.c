@@ -1,0 +1,173 @@
+/* net.mode = loopback without a network namespace. The run has ports of its own: where the host
+ * holds one, another stands in for it, and a connection goes only to a listener of the run. */
+#include "runtime/linux/broker/sockets.h"
+
+/* An address of either family. One of IPv4 is written as IPv6 maps it. */
+struct endpoint {
+    uint8_t host[16];
+    uint16_t port;
+    bool is_only_version_6;
+};
+
+static const uint8_t mapped_prefix[12] = {[10] = 0xff, 0xff}, no_host[16];
+
+static struct endpoint endpoint_of(const struct socket_address *address, bool is_only_version_6)
+{
+    struct endpoint endpoint = {.port = port_of(address), .is_only_version_6 = is_only_version_6};
+    if (address->family == AF_INET6) {
+        memcpy(endpoint.host, address->version_6.sin6_addr, sizeof endpoint.host);
+    } else {
+        memcpy(endpoint.host, mapped_prefix, sizeof mapped_prefix);
+        memcpy(endpoint.host + sizeof mapped_prefix, address->version_4.sin_addr, 4);
+    }
+    return endpoint;
+}
+
+static bool is_version_4(const struct endpoint *endpoint)
+{
+    return memcmp(endpoint->host, mapped_prefix, sizeof mapped_prefix) == 0;
+}
+
+static bool is_wildcard(const struct endpoint *endpoint)
+{
+    size_t start = is_version_4(endpoint) ? sizeof mapped_prefix : 0;
+    return memcmp(endpoint->host + start, no_host, sizeof no_host - start) == 0;
+}
+
+static bool is_on_loopback(const struct endpoint *endpoint)
+{
+    return is_wildcard(endpoint) ||
+           (is_version_4(endpoint)
+                ? endpoint->host[12] == 127
+                : memcmp(endpoint->host, no_host, 15) == 0 && endpoint->host[15] == 1);
+}
+
+/* Whether a socket that is bound to the one takes connections to the other. */
+static bool takes_endpoint(const struct endpoint *bound, const struct endpoint *other)
+{
+    if (bound->port != other->port)
+        return false;
+    if (!is_wildcard(bound))
+        return memcmp(bound->host, other->host, sizeof bound->host) == 0;
+    return is_version_4(bound) ? is_version_4(other)
+                               : !is_version_4(other) || !bound->is_only_version_6;
+}
+
+struct socket_address shown_name(const struct known_socket *socket)
+{
+    struct socket_address name = socket->name;
+    if (socket->asked_port)
+        set_port(&name, socket->asked_port);
+    return name;
+}
+
+static struct endpoint shown_endpoint(const struct known_socket *socket)
+{
+    struct socket_address name = shown_name(socket);
+    return endpoint_of(&name, socket->is_only_version_6);
+}
+
+static bool reuses_address(const struct known_socket *socket)
+{
+    return socket->copy && socket_option(socket->copy, SOL_SOCKET, SO_REUSEADDR);
+}
+
+/* Applies the kernel's rules to the run's sockets alone. */
+static bool is_in_use(const struct known_socket *socket, const struct endpoint *wanted)
+{
+    for (const struct known_socket *other = known_sockets; other; other = other->next) {
+        struct endpoint held = shown_endpoint(other);
+        if (other == socket || !is_internet(other->name.family) || !held.port ||
+            !(takes_endpoint(&held, wanted) || takes_endpoint(wanted, &held)) ||
+            (socket->shares_port && other->shares_port))
+            continue;
+        if (other->is_kept ? !(reuses_address(socket) && reuses_address(other))
+                           : is_live_listener(other))
+            return true;
+    }
+    return false;
+}
+
+/* With SO_REUSEADDR two runs could both bind one port, and the second would fail only to listen. */
+static int64_t bind_exclusively(struct known_socket *socket, struct socket_address *address)
+{
+    bool reuses = reuses_address(socket);
+    uint16_t port = port_of(address);
+    set_socket_option(socket->copy, SOL_SOCKET, SO_REUSEADDR, false);
+    int64_t result = SYS(bind, socket->copy, address, address->size);
+    if (result == -EADDRINUSE || result == -EACCES) {
+        set_port(address, 0);
+        result = SYS(bind, socket->copy, address, address->size);
+        socket->asked_port = result == 0 ? port : socket->asked_port;
+    }
+    set_socket_option(socket->copy, SOL_SOCKET, SO_REUSEADDR, reuses);
+    return result;
+}
+
+static void note_binding(struct known_socket *socket)
+{
+    read_socket_name(socket);
+    socket->is_only_version_6 = socket_option(socket->copy, IPPROTO_IPV6, IPV6_V6ONLY);
+}
+
+int64_t bind_to_loopback(struct known_socket *socket, struct socket_address *address)
+{
+    note_binding(socket);
+    struct endpoint wanted = endpoint_of(address, socket->is_only_version_6);
+    if (address->family != socket->family)
+        return -EAFNOSUPPORT;
+    if (!is_on_loopback(&wanted))
+        return -EADDRNOTAVAIL;
+    if (is_in_use(socket, &wanted))
+        return -EADDRINUSE;
+    int64_t result = bind_exclusively(socket, address);
+    note_binding(socket);
+    return result;
+}
+
+int64_t listen_on_own_loopback(struct known_socket *socket, int backlog)
+{
+    note_binding(socket);
+    struct endpoint wanted = shown_endpoint(socket);
+    int64_t result = is_in_use(socket, &wanted) ? -EADDRINUSE : SYS(listen, socket->copy, backlog);
+    note_binding(socket);
+    return result;
+}
+
+/* To connect to the wildcard is to connect to 127.0.0.1 or ::1. */
+int64_t connect_to_loopback(struct known_socket *socket, struct socket_address *address)
+{
+    struct endpoint wanted = endpoint_of(address, false);
+    if (address->family != socket->family)
+        return -EAFNOSUPPORT;
+    if (!is_on_loopback(&wanted))
+        return -ENETUNREACH;
+    if (is_wildcard(&wanted)) {
+        wanted.host[12] = is_version_4(&wanted) ? 127 : 0;
+        wanted.host[15] = 1;
+    }
+    for (const struct known_socket *other = known_sockets; other; other = other->next) {
+        struct endpoint bound = shown_endpoint(other);
+        if (is_internet(other->name.family) && takes_endpoint(&bound, &wanted) &&
+            is_live_listener(other)) {
+            set_port(address, port_of(&other->name));
+            return connect_sealed(socket->copy, address);
+        }
+    }
+    return -ECONNREFUSED;
+}
+
+int64_t answer_socket_name(const struct request *request, const struct known_socket *socket)
+{
+    struct socket_address name = shown_name(socket);
+    uint32_t room = 0;
+    if (!socket->asked_port)
+        return ANSWER_CONTINUE;
+    int64_t result = read_memory(request, request->arguments[2], &room, sizeof room);
+    if (result == 0)
+        result = write_memory(request, request->arguments[1], name.bytes,
+                              room < name.size ? room : name.size);
+    if (result >= 0)
+        result = write_memory(request, request->arguments[2], &name.size, sizeof name.size);
+    return result < 0 ? result : 0;
+}

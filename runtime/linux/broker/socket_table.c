@@ -1,0 +1,271 @@
+/* The program's sockets that the broker knows: the one that a request is about, those of which it
+ * keeps a copy, and the listeners. Nothing says when the program closes one, so it has to look. */
+#include "runtime/linux/broker/sockets.h"
+
+enum { FEWEST_TO_SWEEP = 64, SWEEP_DELAY_US = 250000 };
+
+struct known_socket *known_sockets;
+
+static struct {
+    uint32_t count, count_after_sweep;
+    struct socket_wait *next_sweep;
+} socket_table;
+
+int socket_option(int64_t socket, int level, int name)
+{
+    int value = 0;
+    uint32_t size = sizeof value;
+    SYS(getsockopt, socket, level, name, &value, &size);
+    return value;
+}
+
+int64_t set_socket_option(int64_t socket, int level, int name, int value)
+{
+    return SYS(setsockopt, socket, level, name, &value, sizeof value);
+}
+
+void read_socket_name(struct known_socket *socket)
+{
+    if (!socket->copy)
+        return;
+    socket->name = (struct socket_address){.size = sizeof socket->name.bytes};
+    SYS(getsockname, socket->copy, &socket->name, &socket->name.size);
+}
+
+const char *after_label(const char *path, const char *label)
+{
+    static char text[256];
+    const char *rest = NULL;
+    read_small_file(path, text, sizeof text);
+    for (const char *line = strchr(text, '\n'); line && !rest; line = strchr(line + 1, '\n'))
+        rest = after_prefix(line + 1, label);
+    return rest;
+}
+
+/* The inode 0 finds a free entry. */
+static struct known_socket *find_socket(uint64_t inode)
+{
+    struct known_socket *socket = known_sockets;
+    while (socket && socket->inode != inode)
+        socket = socket->next;
+    return socket;
+}
+
+static struct known_socket *add_socket(uint64_t inode)
+{
+    struct known_socket *socket = find_socket(0);
+    if (!socket) {
+        socket = allocate(sizeof *socket);
+        socket->next = known_sockets;
+        known_sockets = socket;
+    }
+    socket->inode = inode;
+    socket_table.count++;
+    return socket;
+}
+
+static void close_if_open(int *descriptor)
+{
+    if (*descriptor)
+        os_close(*descriptor);
+    *descriptor = 0;
+}
+
+static void forget_socket(struct known_socket *socket)
+{
+    if (socket->connecting)
+        socket->connecting->resume = NULL;
+    close_if_open(&socket->copy);
+    close_if_open(&socket->watch);
+    close_if_open(&socket->file);
+    *socket = (struct known_socket){.next = socket->next};
+    socket_table.count--;
+}
+
+void release_socket(struct known_socket *socket)
+{
+    if (socket->is_kept)
+        return;
+    if (socket->watch)
+        close_if_open(&socket->copy);
+    else
+        forget_socket(socket);
+}
+
+/* An epoll instance drops a file when its last descriptor is closed. */
+int64_t watch_listener(struct known_socket *socket)
+{
+    uint64_t no_events[2] = {0};
+    stop_keeping(socket);
+    if (socket->watch)
+        return 0;
+    int64_t watch = SYS(epoll_create1, O_CLOEXEC);
+    if (watch < 0)
+        return watch;
+    socket->watch = (int)watch;
+    return SYS(epoll_ctl, watch, EPOLL_CTL_ADD, socket->copy, no_events);
+}
+
+/* The only event that the watch can have is that the listener was shut down. */
+bool is_live_listener(const struct known_socket *socket)
+{
+    uint64_t event[2];
+    return socket->watch && SYS(epoll_pwait, socket->watch, event, 1, 0, NULL, 0) == 0 &&
+           after_label(proc_path((int)SYS0(getpid), "fdinfo", socket->watch), "tfd:");
+}
+
+/* Returns the inode of the socket that a link in /proc leads to, or an error. */
+static int64_t linked_socket(int64_t directory, const char *link)
+{
+    char text[32] = "";
+    int64_t result = SYS(readlinkat, directory, link, text, sizeof text - 1);
+    const char *digits = after_prefix(text, "socket:[");
+    if (result < 0)
+        return result == -ENOENT ? -EBADF : -EPERM;
+    return digits ? read_decimal(&digits) : -ENOTSOCK;
+}
+
+static int64_t socket_of_thread(int thread, int number)
+{
+    return number < 0 ? -EBADF : linked_socket(AT_FDCWD, proc_path(thread, "fd", number));
+}
+
+static void mark_socket(void *directory, const char *link)
+{
+    int64_t inode = linked_socket(*(os_handle *)directory, link);
+    struct known_socket *socket = inode > 0 ? find_socket((uint64_t)inode) : NULL;
+    if (socket)
+        socket->is_in_run = true;
+}
+
+static void mark_sockets_of_run(void)
+{
+    struct numbers processes = list_run();
+    for (uint32_t i = 0; i < processes.count; i++) {
+        os_handle directory = os_open(OS_HERE, proc_path((int)processes.items[i], "fd", -1),
+                                      OPEN_READ | OPEN_DIRECTORY);
+        if (directory < 0)
+            continue;
+        os_list(directory, mark_socket, &directory);
+        os_close(directory);
+    }
+}
+
+void sweep_sockets(void)
+{
+    bool has_moved = false;
+    for (struct known_socket *socket = known_sockets; socket; socket = socket->next) {
+        socket->is_in_run = socket->is_kept ? socket_of_thread(socket->thread, socket->number) ==
+                                                  (int64_t)socket->inode
+                                            : is_live_listener(socket);
+        has_moved |= socket->is_kept && !socket->is_in_run;
+    }
+    if (has_moved)
+        mark_sockets_of_run();
+    for (struct known_socket *socket = known_sockets; socket; socket = socket->next)
+        if (socket->inode && !socket->is_in_run)
+            forget_socket(socket);
+    socket_table.count_after_sweep = socket_table.count;
+}
+
+/* A copy of a closed socket holds its port against the host, and stays in the program's epoll
+ * sets. Sweeping for that takes at most a hundredth of the time. */
+static void sweep_in_time(struct socket_wait *wait, int events)
+{
+    (void)events;
+    int64_t start = os_monotonic_us();
+    sweep_sockets();
+    wait->wake_at = start + SWEEP_DELAY_US + 100 * (os_monotonic_us() - start);
+    for (const struct known_socket *socket = known_sockets; socket; socket = socket->next)
+        if (socket->is_kept)
+            return;
+    wait->resume = NULL;
+    socket_table.next_sweep = NULL;
+}
+
+static void sweep_if_doubled(void)
+{
+    if (socket_table.count >= FEWEST_TO_SWEEP + 2 * socket_table.count_after_sweep)
+        sweep_sockets();
+}
+
+static void set_copy(struct known_socket *socket, int64_t copy)
+{
+    socket->copy = (int)copy;
+    socket->family = socket_option(copy, SOL_SOCKET, SO_DOMAIN);
+    socket->type = socket_option(copy, SOL_SOCKET, SO_TYPE);
+}
+
+int64_t give_socket(const struct request *request, int64_t descriptor)
+{
+    struct os_status status;
+    int number = 0;
+    sweep_if_doubled();
+    int64_t answer = os_status_of(descriptor, &status);
+    if (answer == 0)
+        answer = hand_over(request, descriptor, (int64_t)request->arguments[1], &number);
+    if (answer < 0) {
+        os_close(descriptor);
+        return answer;
+    }
+    struct known_socket *socket = add_socket(status.inode);
+    set_copy(socket, descriptor);
+    socket->is_kept = true;
+    socket->thread = request->thread;
+    socket->number = number;
+    if (!socket_table.next_sweep)
+        socket_table.next_sweep =
+            start_wait(sweep_in_time, -1, 0, os_monotonic_us() + SWEEP_DELAY_US);
+    return answer;
+}
+
+static int64_t copy_from_thread(int thread, int number)
+{
+    int64_t process = SYS(pidfd_open, thread, PIDFD_THREAD);
+    if (process == -EINVAL) /* before Linux 6.9 */
+        process = SYS(pidfd_open, status_number(thread, "Tgid:\t"), 0);
+    if (process < 0)
+        return process;
+    int64_t copy = SYS(pidfd_getfd, process, number, 0);
+    os_close(process);
+    return copy;
+}
+
+static int family_by_protocol(int thread, int number)
+{
+    char protocol[32] = "";
+    SYS(getxattr, proc_path(thread, "fd", number), "system.sockprotoname", protocol,
+        sizeof protocol - 1);
+    return after_prefix(protocol, "TCP") ? AF_INET : after_prefix(protocol, "UNIX") ? AF_UNIX : 0;
+}
+
+/* The private loopback acts only on the sockets that it has sealed, and those are kept. */
+static void borrow_copy(const struct request *request, struct known_socket *socket)
+{
+    int number = (int)request->arguments[0];
+    struct os_status status = {0};
+    int64_t copy = request->plan->host.facilities & HAS_PIDFD_GETFD
+                       ? copy_from_thread(request->thread, number)
+                       : -EPERM;
+    if (copy > 0)
+        set_copy(socket, copy);
+    else if (!socket->family)
+        socket->family = family_by_protocol(request->thread, number);
+    if (copy > 0 && (os_status_of(copy, &status) < 0 || status.inode != socket->inode ||
+                     (is_internet(socket->family) && request->socket_duties & DUTY_LOOPBACK)))
+        close_if_open(&socket->copy);
+}
+
+int64_t take_socket(const struct request *request, struct known_socket **socket)
+{
+    sweep_if_doubled();
+    int64_t inode = socket_of_thread(request->thread, (int)request->arguments[0]);
+    if (inode <= 0)
+        return inode < 0 ? inode : -EBADF;
+    *socket = find_socket((uint64_t)inode);
+    if (!*socket)
+        *socket = add_socket((uint64_t)inode);
+    if (!(*socket)->copy)
+        borrow_copy(request, *socket);
+    return 0;
+}

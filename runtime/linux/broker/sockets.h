@@ -1,0 +1,159 @@
+/* The broker's part in sockets. It binds, connects and listens on a copy of the program's socket,
+ * and lets go of the copy at once, so that no byte of a connection passes through it. */
+#ifndef POSTERN_BROKER_SOCKETS_H
+#define POSTERN_BROKER_SOCKETS_H
+
+#include "runtime/linux/broker/socket_duty.h"
+#include "runtime/linux/broker/target.h"
+
+struct socket_address {
+    union {
+        uint16_t family;
+        struct sockaddr_in version_4;
+        struct sockaddr_in6 version_6;
+        struct sockaddr_un local;
+        char bytes[128];
+    };
+    uint32_t size;
+};
+
+static inline bool is_internet(int family)
+{
+    return family == AF_INET || family == AF_INET6;
+}
+
+static inline uint16_t port_of(const struct socket_address *address)
+{
+    return __builtin_bswap16(address->version_4.sin_port);
+}
+
+static inline void set_port(struct socket_address *address, uint16_t port)
+{
+    address->version_4.sin_port = __builtin_bswap16(port);
+}
+
+/* socket_table.c */
+
+/* A socket of the program. A descriptor that the broker does not have is 0. */
+struct known_socket {
+    struct known_socket *next;
+    uint64_t inode; /* 0 in an entry that is free */
+    int family;     /* without a copy, AF_INET stands for any TCP socket, and 0 for the unknown */
+    int type;
+    int copy;
+    bool is_kept;       /* the copy outlasts the request, since there is no other way to get one */
+    bool is_in_run;     /* during a sweep */
+    int thread, number; /* where a kept socket was put */
+    struct socket_wait *connecting;
+
+    struct socket_address name; /* as read_socket_name last found it */
+    int watch; /* of a listener: tells whether it lives, without keeping it alive */
+    int file;  /* of a listener with a path: pins the number of that inode */
+    struct os_status file_status;
+
+    uint16_t asked_port; /* on the private loopback, if another port stands in for it */
+    bool shares_port, is_only_version_6;
+};
+
+extern struct known_socket *known_sockets;
+
+/* Finds what the first argument refers to, with a copy if one can be had; returns 0 or an error.
+ * release_socket must follow before the request is answered. */
+int64_t take_socket(const struct request *request, struct known_socket **socket);
+void release_socket(struct known_socket *socket);
+
+/* Gives the program a new socket as its call's result, and takes the descriptor over. */
+int64_t give_socket(const struct request *request, int64_t descriptor);
+
+/* Has release_socket close the copy. */
+static inline void stop_keeping(struct known_socket *socket)
+{
+    socket->is_kept = false;
+}
+
+/* Notes a socket that has begun to listen; returns 0 or an error. */
+int64_t watch_listener(struct known_socket *socket);
+bool is_live_listener(const struct known_socket *socket);
+
+/* Forgets the sockets that the program has closed. No socket may be taken at the time. */
+void sweep_sockets(void);
+
+void read_socket_name(struct known_socket *socket);
+int socket_option(int64_t socket, int level, int name);
+int64_t set_socket_option(int64_t socket, int level, int name, int value);
+
+/* Returns what follows `label` on one of the first lines of a file in /proc, or null. */
+const char *after_label(const char *path, const char *label);
+
+/* socket_waits.c */
+
+/* Work that goes on between requests. */
+struct socket_wait {
+    struct socket_wait *next;
+    /* Called once the descriptor has `events`, or with none at `wake_at`. Null ends the wait. */
+    void (*resume)(struct socket_wait *wait, int events);
+    struct pollfd awaited;
+    int64_t wake_at;
+    union {
+        struct known_socket *socket;
+        struct {
+            int source, destination;
+        } relay;
+        struct {
+            struct request request;
+            uint64_t arguments[3];
+            int64_t deadline;
+        } call;
+    };
+};
+
+struct socket_wait *start_wait(void (*resume)(struct socket_wait *wait, int events), int descriptor,
+                               short events, int64_t wake_at);
+bool has_waits(void);
+
+/* Sleeps until a wait can be resumed or the listener has events, and returns those. */
+int resume_waits(int listener);
+
+/* socket_calls.c, connect.c and listen.c */
+
+int64_t read_address(const struct request *request, struct socket_address *address);
+int64_t answer_connect(const struct request *request, struct known_socket *socket);
+int64_t answer_listen(const struct request *request, struct known_socket *socket);
+
+/* Connects without waiting, whatever the socket's flags say. */
+int64_t connect_at_once(int64_t socket, const struct socket_address *address);
+
+/* unix_sockets.c and datagrams.c */
+
+int64_t listen_as_own(const struct request *request, struct known_socket *socket);
+int64_t connect_to_unix(const struct request *request, struct known_socket *socket,
+                        const struct socket_address *address);
+int64_t make_datagram_socket(const struct request *request);
+int64_t answer_datagram_pair(const struct request *request);
+int64_t connect_through_relay(const struct request *request, struct known_socket *socket,
+                              const struct socket_address *address);
+
+/* loopback.c and loopback_seal.c */
+
+int64_t bind_to_loopback(struct known_socket *socket, struct socket_address *address);
+int64_t listen_on_own_loopback(struct known_socket *socket, int backlog);
+int64_t connect_to_loopback(struct known_socket *socket, struct socket_address *address);
+int64_t answer_socket_name(const struct request *request, const struct known_socket *socket);
+
+/* Returns the socket's name as the program is to see it. */
+struct socket_address shown_name(const struct known_socket *socket);
+
+/* Makes a new TCP socket unable to shake hands with any but the run's; returns 0 or an error. */
+int64_t seal_socket(int64_t socket, int family);
+int64_t connect_sealed(int64_t socket, struct socket_address *address);
+
+/* broker.c */
+
+/* As answer_with_descriptor, and sets `number` to the descriptor that the program has got. */
+int64_t hand_over(const struct request *request, int64_t descriptor, int64_t flags, int *number);
+
+/* Puts a copy of a descriptor in place of the program's `number`. */
+int64_t replace_descriptor(const struct request *request, int64_t descriptor, int64_t flags,
+                           int number);
+
+#endif

@@ -123,9 +123,9 @@ static void loopback_is_private_for_an_ordinary_user(void)
     assert_allowed("probe_network private");
 }
 
-static void loopback_is_refused_without_namespaces(void)
+static void loopback_is_refused_without_namespaces_and_a_listener(void)
 {
-    make_launcher("L", PROBE_POLICY "[net]\nmode = loopback\n");
+    make_launcher("L", PROBE_POLICY "[net]\nmode = loopback\n[sandbox]\nnamespaces = never\n");
     assert_refused(RUN("./L", "touch", "ran"), 6, "network");
     assert_refused(RUN("./L", "--postern-check", "true"), 6, "network");
     assert_false(is_present("ran"));
@@ -133,7 +133,7 @@ static void loopback_is_refused_without_namespaces(void)
 
 static void ports_admits_tcp_to_the_listed_ports_only(void)
 {
-    need_landlock(4);
+    need_landlock(1);
     struct listener listed = listen_on_loopback(SOCK_STREAM);
     for (const char *const *grants = WORDS("", probe_grants()); *grants; grants++) {
         make_launcher("L", PROBE_POLICY "[net]\nmode = ports\nconnect = %d\n%s", listed.port,
@@ -146,7 +146,7 @@ static void ports_admits_tcp_to_the_listed_ports_only(void)
 
 static void ports_admits_listening_on_the_listed_ports_only(void)
 {
-    need_landlock(4);
+    need_landlock(1);
     int listed = reserve_port(), other = reserve_port();
     for (const char *const *grants = WORDS("", probe_grants()); *grants; grants++) {
         make_launcher("L", PROBE_POLICY "[net]\nmode = ports\nbind = %d\n%s", listed, *grants);
@@ -169,15 +169,13 @@ static void confined_root_may_bind_a_listed_low_port(void)
 
 static void port_53_tells_the_resolver_to_use_tcp(void)
 {
-    need_landlock(4);
+    need_landlock(1);
     make_launcher("L", PROBE_POLICY "[net]\nmode = ports\nconnect = 53\n");
     assert_contains(sh_ok("./L"), "use-vc");
 }
 
-static void ports_is_refused_without_landlock_4(void)
+static void ports_is_refused_without_landlock_4_and_a_listener(void)
 {
-    if (landlock_version() >= 4)
-        imitate_host(HOST_RHEL_9);
     make_launcher("L", PROBE_POLICY "[net]\nmode = ports\nconnect = 443\n");
     assert_refused(RUN("./L", "touch", "ran"), 6, "network");
     assert_false(is_present("ran"));
@@ -195,12 +193,21 @@ TESTS(LAUNCH_TEST(a_gate_has_no_network_by_any_route),
       LAUNCH_TEST(excusing_network_does_not_switch_it_off),
       LAUNCH_TEST(a_gate_keeps_unix_sockets_and_the_list_of_interfaces),
       TEST(there_is_no_network_in_an_empty_root), LAUNCH_TEST(allow_opens_the_network),
-      LAUNCH_TEST(allow_opens_the_network_to_a_confined_program), LAUNCH_TEST(loopback_is_private),
-      LAUNCH_TEST(loopback_is_private_for_an_ordinary_user),
-      LAUNCH_TEST_ON(HOST_DOCKER, loopback_is_refused_without_namespaces),
-      LAUNCH_TEST_ON(HOST_UBUNTU, loopback_is_refused_without_namespaces),
+      LAUNCH_TEST(allow_opens_the_network_to_a_confined_program),
+      TEST_ON(HOST_DEBIAN, allow_opens_the_network_to_a_confined_program),
+      TEST_ON(HOST_DOCKER, allow_opens_the_network_to_a_confined_program),
+      LAUNCH_TEST(loopback_is_private), LAUNCH_TEST(loopback_is_private_for_an_ordinary_user),
+      LAUNCH_TEST_ON(HOST_WSL, loopback_is_refused_without_namespaces_and_a_listener),
       LAUNCH_TEST(ports_admits_tcp_to_the_listed_ports_only),
+      TEST_ON(HOST_DEBIAN, ports_admits_tcp_to_the_listed_ports_only),
+      TEST_ON(HOST_UBUNTU, ports_admits_tcp_to_the_listed_ports_only),
+      TEST_ON(HOST_DOCKER, ports_admits_tcp_to_the_listed_ports_only),
+      TEST_ON(HOST_RHEL_9, ports_admits_tcp_to_the_listed_ports_only),
       LAUNCH_TEST(ports_admits_listening_on_the_listed_ports_only),
+      TEST_ON(HOST_DEBIAN, ports_admits_listening_on_the_listed_ports_only),
+      TEST_ON(HOST_UBUNTU, ports_admits_listening_on_the_listed_ports_only),
+      TEST_ON(HOST_DOCKER, ports_admits_listening_on_the_listed_ports_only),
+      TEST_ON(HOST_RHEL_9, ports_admits_listening_on_the_listed_ports_only),
       LAUNCH_TEST(confined_root_may_bind_a_listed_low_port),
       LAUNCH_TEST(port_53_tells_the_resolver_to_use_tcp),
-      LAUNCH_TEST(ports_is_refused_without_landlock_4))
+      LAUNCH_TEST_ON(HOST_RHEL_8, ports_is_refused_without_landlock_4_and_a_listener))

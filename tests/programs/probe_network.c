@@ -7,7 +7,8 @@
  *     private              a server and its client within the run
  *     local                what works with no network
  *     pairs                what works even when confined
- *     unix STREAM DATAGRAM Unix listeners; a name that starts with @ is abstract */
+ *     unix STREAM DATAGRAM Unix listeners; a name that starts with @ is abstract
+ *     connect STREAM DATAGRAM   the same, but only by connecting */
 #include "tests/programs/probe.h"
 
 #include <arpa/inet.h>
@@ -155,17 +156,24 @@ static bool aim_at_name(const char *name)
 }
 
 /* One end of a datagram pair can still be pointed elsewhere. SOCK_RAW is another name for it. */
-static int end_of_pair(int type)
+static bool sends_past_other_end(int type)
 {
     int ends[2] = {-1, -1};
     socketpair(AF_UNIX, type, 0, ends);
-    return ends[0];
+    return sends(ends[0], 0) && recv(ends[1], &(char){0}, 1, MSG_DONTWAIT) < 0;
+}
+
+static bool connects_and_writes(int descriptor)
+{
+    return connects(descriptor) && write(descriptor, "x", 1) == 1;
 }
 
 ATTEMPT(unix_stream, aim_at_name(arguments[0]) && connects(socket(AF_UNIX, SOCK_STREAM, 0)))
+ATTEMPT(unix_connected_datagram,
+        aim_at_name(arguments[1]) && connects_and_writes(socket(AF_UNIX, SOCK_DGRAM, 0)))
 ATTEMPT(unix_datagram, aim_at_name(arguments[1]) && sends(socket(AF_UNIX, SOCK_DGRAM, 0), 0))
-ATTEMPT(unix_from_pair, aim_at_name(arguments[1]) && sends(end_of_pair(SOCK_DGRAM), 0))
-ATTEMPT(unix_from_raw_pair, aim_at_name(arguments[1]) && sends(end_of_pair(SOCK_RAW), 0))
+ATTEMPT(unix_from_pair, aim_at_name(arguments[1]) && sends_past_other_end(SOCK_DGRAM))
+ATTEMPT(unix_from_raw_pair, aim_at_name(arguments[1]) && sends_past_other_end(SOCK_RAW))
 
 #ifdef __x86_64__
 ATTEMPT(socket_in_32_bits, connects(call_32_bit(359, AF_INET, SOCK_STREAM, 0)))
@@ -211,9 +219,12 @@ static const struct check checks[] = {CHECK("tcp", tcp),
                                       CHECK("pairs", stream_pair),
                                       CHECK("pairs", packet_pair),
                                       CHECK("unix", unix_stream),
+                                      CHECK("unix", unix_connected_datagram),
                                       CHECK("unix", unix_datagram),
                                       CHECK("unix", unix_from_pair),
                                       CHECK("unix", unix_from_raw_pair),
+                                      CHECK("connect", unix_stream),
+                                      CHECK("connect", unix_connected_datagram),
                                       {0}};
 
 int main(int argc, char **argv)

@@ -53,7 +53,7 @@ int64_t replace_descriptor(const struct request *request, int64_t descriptor, in
     return put_descriptor(request, descriptor, flags, SECCOMP_ADDFD_FLAG_SETFD, number);
 }
 
-int64_t hand_over(const struct request *request, int64_t descriptor, int64_t flags, int *number)
+int64_t send_descriptor(const struct request *request, int64_t descriptor, int64_t flags, int *number)
 {
     int64_t result = put_descriptor(request, descriptor, flags, SECCOMP_ADDFD_FLAG_SEND, 0);
     bool is_sent = result >= 0;
@@ -65,7 +65,7 @@ int64_t hand_over(const struct request *request, int64_t descriptor, int64_t fla
 
 int64_t answer_with_descriptor(const struct request *request, int64_t descriptor, int64_t flags)
 {
-    return hand_over(request, descriptor, flags, &(int){0});
+    return send_descriptor(request, descriptor, flags, &(int){0});
 }
 
 struct numbers list_run(void)

@@ -28,7 +28,7 @@ static int64_t listen_on_listed_port(const struct order *order, struct known_soc
 static bool may_listen_unseen(const struct request *request, const struct known_socket *socket)
 {
     uint32_t duties = request->socket_duties;
-    if (socket->is_kept || (duties & DUTY_PORTS && request->plan->order->confined))
+    if (socket->is_kept || socket->watch || (duties & DUTY_PORTS && request->plan->order->confined))
         return false;
     if (is_internet(socket->family))
         return !(duties & (DUTY_PORTS | DUTY_LOOPBACK));

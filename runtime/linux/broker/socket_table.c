@@ -203,7 +203,7 @@ int64_t give_socket(const struct request *request, int64_t descriptor)
     sweep_if_doubled();
     int64_t answer = os_status_of(descriptor, &status);
     if (answer == 0)
-        answer = hand_over(request, descriptor, (int64_t)request->arguments[1], &number);
+        answer = send_descriptor(request, descriptor, (int64_t)request->arguments[1], &number);
     if (answer < 0) {
         os_close(descriptor);
         return answer;

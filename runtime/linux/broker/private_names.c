@@ -20,7 +20,7 @@ int64_t find_private_name(struct private_name **names, const char *path)
 /* The launcher's processes share their descriptors, and need some to end the tree. So however many
  * names the program makes, a range of low numbers stays free. The first few names go below that
  * range, because a shared table takes milliseconds to grow. */
-static int64_t copy_to_keep(int64_t file)
+int64_t copy_to_keep(int64_t file)
 {
     enum { FIRST_RESERVED = 40, AFTER_RESERVED = 128 };
     struct rlimit limit = {0};

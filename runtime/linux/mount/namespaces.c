@@ -99,6 +99,7 @@ static int64_t clone_flags(const struct plan *plan)
 
 static void leave_namespaces(void)
 {
+    confining_hooks.ended();
     name_lost_files();
     settle_substitutes();
 }

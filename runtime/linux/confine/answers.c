@@ -87,7 +87,7 @@ static uint32_t answer_for_private_place(const struct circumstances *given, enum
     bool by_mounts = uses(given->plan, HAS_MOUNTS);
     switch (verdict) {
     case VERDICT_UNDUMPABLE:
-        return given->has_broker && !given->reads_any_program ? DONE : ALLOWED;
+        return given->has_broker && (socket_duties(given->plan) || !uses(given->plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE)) ? DONE : ALLOWED;
     case VERDICT_PRIVATE_FILE:
         return by_mounts ? ALLOWED : by_broker_or(given, ALLOWED);
     case VERDICT_SYSTEM_V:

@@ -5,13 +5,12 @@
 static struct {
     int listener; /* 0 if there is no broker */
     bool listener_is_killable;
-    bool may_trace; /* the supervisor has CAP_SYS_PTRACE over the program */
 } chosen;
 
 static int64_t install_answers(const struct plan *plan, unsigned flags)
 {
     const struct filter *filter = &plan->order->filter;
-    struct circumstances circumstances = {plan, flags != 0, chosen.may_trace, reaches_terminal()};
+    struct circumstances circumstances = {plan, flags != 0, reaches_terminal()};
     uint32_t user = (uint32_t)SYS0(getuid), group = (uint32_t)SYS0(getgid);
     struct instruction *program = allocate(filter->count * sizeof *program);
     for (uint32_t i = 0; i < filter->count; i++) {
@@ -67,8 +66,9 @@ static void install_seccomp(struct plan *plan)
 /* With no new privileges, executing as root regains nothing that is dropped here. */
 static void drop_capabilities(const struct plan *plan)
 {
-    uint64_t own = own_capabilities().permitted, kept = program_capabilities(plan) & own;
-    chosen.may_trace = own & CAPABILITY(CAP_SYS_PTRACE);
+    uint64_t kept = program_capabilities(plan);
+    if (kept)
+        kept &= own_capabilities().permitted;
     must(set_capabilities((struct capabilities){kept, kept, 0}), "drop capabilities");
     must(SYS(prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "give up new privileges");
 }

@@ -35,7 +35,6 @@ void for_each_stream(const struct run *run,
 struct circumstances {
     const struct plan *plan;
     bool has_broker;
-    bool reads_any_program; /* the broker can, also one that is not dumpable */
     bool reaches_terminal;  /* the program can use one that is not the run's own */
 };
 

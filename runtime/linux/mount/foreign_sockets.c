@@ -1,6 +1,6 @@
 /* With neither Landlock 9 nor the broker, a program can connect to any socket file that it sees. It
  * sees only its grants, and the sockets that others have bound in those are covered. */
-#include "runtime/linux/mount/mount.h"
+#include "runtime/linux/mount/attach.h"
 #include "runtime/order/match.h"
 
 enum { MOST_ENTRIES = 500000 };
@@ -11,10 +11,27 @@ struct socket_search {
     struct strings found, directories; /* the latter are yet to be listed */
 };
 
+/* A file that an earlier run has left must stay removable. Nobody learns of this attempt: a socket
+ * of another type refuses it, and one of the same type is sent nothing. */
+static bool is_abandoned(const char *path)
+{
+    struct sockaddr_un address = {AF_UNIX, ""};
+    int64_t file = open_without_links(path, 0);
+    if (file < 0)
+        return is_missing(file) || file == -EACCES;
+    const char *name = descriptor_path(file);
+    memcpy(address.sun_path, name, strlen(name));
+    int64_t probe = SYS(socket, AF_UNIX, SOCK_DGRAM | O_CLOEXEC, 0);
+    int64_t result = SYS(connect, probe, &address, sizeof address);
+    os_close(probe);
+    os_close(file);
+    return result == -ECONNREFUSED;
+}
+
 static void consider_socket(struct socket_search *search, const char *path)
 {
     struct path_answer answer = path_map_ask(search->map, path);
-    if (answer.access != MAY_NOTHING && !answer.may_connect)
+    if (answer.access != MAY_NOTHING && !answer.may_connect && !is_abandoned(path))
         strings_add(&search->found, path);
 }
 

@@ -34,6 +34,9 @@
       "no set-uid file, no truncating without writing, no opening for ioctl alone")              \
     X(RULE_MODE, WHEN_CONFINED, "no set-uid file")                                               \
     X(RULE_PRIVATE_NAME, WHEN_CONFINED, "brokered without namespaces: the run's own /dev/shm")   \
+    X(RULE_LINK, WHEN_CONFINED,                                                                  \
+      "brokered for /dev/shm, and between the write grants of a new root")                       \
+    X(RULE_MOVE, WHEN_CONFINED, "brokered between the write grants of a new root")               \
     X(RULE_SYSTEM_V, WHEN_CONFINED, "brokered without namespaces: the run's own objects")        \
     X(RULE_DUMPABLE, WHEN_CONFINED, "stays dumpable where the broker could not read it")         \
     X(RULE_IOCTL, WHEN_CONFINED,                                                                 \

@@ -18,10 +18,9 @@ static label if_argument_is(struct lowering *filter, unsigned index, uint32_t va
 }
 
 /* The C libraries give private places by absolute paths, and with no directory. */
-static label if_no_directory(struct lowering *filter, const struct call_rule *row, int start,
-                             label then)
+static label if_no_directory(struct lowering *filter, const struct call_rule *row, label then)
 {
-    int directory = file_naming_from(row->arguments, start).descriptor;
+    int directory = file_naming_from(row->arguments, 0).descriptor;
     return directory < 0 ? then
                          : if_argument_is(filter, (unsigned)directory, (uint32_t)AT_FDCWD, then);
 }
@@ -56,9 +55,9 @@ static label one_way_rule(struct lowering *filter, struct places places)
 static label access_rule(struct lowering *filter, const struct call_rule *row)
 {
     struct places places;
-    places.private_file = if_no_directory(filter, row, 0, by_host(filter, VERDICT_PRIVATE_FILE));
-    places.unnamed_file = if_no_directory(filter, row, 0, by_host(filter, VERDICT_UNNAMED_FILE));
-    places.thread_name = if_no_directory(filter, row, 0, by_host(filter, VERDICT_THREAD_NAME));
+    places.private_file = if_no_directory(filter, row, by_host(filter, VERDICT_PRIVATE_FILE));
+    places.unnamed_file = if_no_directory(filter, row, by_host(filter, VERDICT_UNNAMED_FILE));
+    places.thread_name = if_no_directory(filter, row, by_host(filter, VERDICT_THREAD_NAME));
     label one_way = one_way_rule(filter, places), two_way = two_way_rule(filter, places);
     label reading = if_any(filter, O_TRUNC, by_host(filter, VERDICT_TRUNCATING_READ), one_way);
     label write_only = if_any(filter, TMPFILE_BIT, places.unnamed_file, one_way);
@@ -83,11 +82,9 @@ label private_name_rule(struct lowering *filter, const struct call_rule *row)
 {
     int after_first = file_naming_from(row->arguments, 0).next;
     label next = by_host(filter, VERDICT_PRIVATE_FILE);
-    if (row->use == USE_LINK)
-        next = if_no_directory(filter, row, after_first, next);
-    else if (row->arguments[0] == 'd') /* with a flag it removes a directory */
+    if (row->arguments[0] == 'd') /* with a flag it removes a directory */
         next = if_argument_is(filter, (unsigned)after_first, 0, next);
-    return if_no_directory(filter, row, 0, next);
+    return if_no_directory(filter, row, next);
 }
 
 /* The owner of F_SETOWN_EX lies in memory, where it could change after the broker had read it. */

@@ -146,6 +146,10 @@ static label write_rule(struct lowering *filter, const struct call_rule *row)
         return open_rule(filter, row);
     case RULE_PRIVATE_NAME:
         return private_name_rule(filter, row);
+    case RULE_LINK:
+        return by_host(filter, VERDICT_LINK);
+    case RULE_MOVE:
+        return by_host(filter, VERDICT_MOVE);
     case RULE_SYSTEM_V:
         return by_host(filter, VERDICT_SYSTEM_V);
     case RULE_DUMPABLE:

@@ -1,7 +1,6 @@
 /* Choosing between the two routes: namespaces where they are usable and do no harm, else Landlock
  * and the broker. */
 #include "runtime/linux/sandbox.h"
-#include "runtime/order/match.h"
 
 /* A refusal may name a missing facility for which namespaces were to stand in. */
 static void add_cause(struct host_survey *host, uint32_t facility, const char *cause)
@@ -45,55 +44,6 @@ static bool can_have_listener(const struct plan *plan, bool is_filtered)
     for (int attempt = 0; attempt < ATTEMPTS && SYS(wait4, helper, NULL, WAIT_ANY_KIND, NULL) < 0;)
         attempt++;
     return has_listener;
-}
-
-/* Returns the next grant after `grant` that lets the program write in a directory. */
-static const struct grant *next_write_directory(const struct plan *plan, const struct grant *grant,
-                                                struct stat *status)
-{
-    for (grant = grant ? grant->next : plan->grants.first; grant; grant = grant->next)
-        if (grant->kind == PATH_WRITABLE && grant->written && !is_base_device(grant) &&
-            SYS(fstatat, AT_FDCWD, grant->path, status, 0) == 0 &&
-            (status->st_mode & S_IFMT) == S_IFDIR)
-            return grant;
-    return NULL;
-}
-
-/* Files cannot be linked or renamed between two mounts, and a writable one protects no device. */
-static bool write_grants_need_broker(const struct plan *plan)
-{
-    struct path_set devices = {0};
-    struct stat status = {0};
-    for (const struct grant *grant = NULL; (grant = next_write_directory(plan, grant, &status));) {
-        const char *path = grant->path;
-        if (path_within("/dev", path) ||
-            (path_within(path, "/dev") && !path_within(path, "/dev/shm")))
-            return true;
-        const struct path_rule *outermost = path_map_ask(&plan->grants.map, path).write_grant;
-        if (outermost->line != grant)
-            continue;
-        struct path_member *device =
-            path_set_add(&devices, formatted("/%s", decimal(status.st_dev)));
-        if (device->value)
-            return true;
-        device->value = (void *)grant;
-    }
-    return false;
-}
-
-/* There a program that copies a file's group would copy `nobody`, and lose it. */
-static bool writes_for_other_group(const struct plan *plan)
-{
-    struct stat status = {0};
-    int64_t count = SYS(getgroups, 0, NULL), own = SYS0(getgid);
-    if (count <= 0)
-        return false;
-    uint32_t *ids = allocate((size_t)count * sizeof *ids);
-    struct numbers groups = {ids, SYS(getgroups, count, ids) == count ? (uint32_t)count : 0};
-    for (const struct grant *grant = NULL; (grant = next_write_directory(plan, grant, &status));)
-        if (status.st_gid != own && numbers_hold(&groups, status.st_gid))
-            return true;
-    return false;
 }
 
 /* Ubuntu 24.04 lets a user namespace be made, and then logs each attempt to use it. */
@@ -144,7 +94,8 @@ void choose_route(struct run *run)
     if (is_better_without_namespaces(plan) && can_do_without_namespaces(plan))
         fail_on(do_without(plan, NAMESPACE_FACILITIES, "namespaces were passed over",
                            "set sandbox.namespaces = always"));
-    else if (plan->order->confined && (survey_streams(run) || write_grants_need_broker(plan)))
+    else if (plan->order->confined && (survey_streams(run) || write_grants_can_link(plan) ||
+                                       write_grants_hold_devices(plan)))
         fail_on(
             do_without(plan, HAS_READ_ONLY_TREE, "read-only mounts fall short", "use the broker"));
 }

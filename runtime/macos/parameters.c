@@ -64,12 +64,17 @@ static void add_rules(struct strings *words, const char *name, const struct path
 }
 
 /* Moving a directory into the scratch directory brings its sockets along, and Seatbelt cannot tell
- * that from making one. So a run that may write where agents and servers keep theirs gets none. */
+ * that from making one. So a run that may write in any other directory gets none. */
 static void add_own_sockets(struct strings *words, const struct plan *plan)
 {
-    if (plan->scratch && !may_change(&plan->grants, path_parent(plan->scratch)) &&
-        !may_change(&plan->grants, "/private/tmp"))
-        add_parameter(words, "OWN_SOCKETS", 0, plan->scratch);
+    struct os_status status;
+    if (!plan->scratch)
+        return;
+    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
+        if (grant->kind == PATH_WRITABLE && grant->written && !is_base_device(grant) &&
+            (os_status(OS_HERE, grant->path, false, &status) < 0 || status.kind == KIND_DIRECTORY))
+            return;
+    add_parameter(words, "OWN_SOCKETS", 0, plan->scratch);
 }
 
 void add_parameters(struct strings *words, const struct plan *plan)

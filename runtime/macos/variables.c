@@ -19,7 +19,6 @@ void point_tools_at_scratch(struct plan *plan)
     if (plan->scratch) {
         /* xcrun starts whatever its cache names, so a run must not share one with anybody. */
         add_unless_set(environment, "xcrun_db", path_join(plan->scratch, "xcrun_db"));
-        add_unless_set(environment, "TMPPREFIX", path_join(plan->scratch, "zsh"));
     }
     strings_sort(environment, compare_names);
 }

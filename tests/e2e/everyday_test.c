@@ -124,11 +124,11 @@ static void a_timer_does_not_interrupt_copy2(void)
     assert_uninterrupted("python3", "copy_under_timer.py");
 }
 
-/* Without both Landlock and the broker each grant is a mount of its own, and no link crosses
+/* Without the broker each grant is a mount of its own, and no link crosses
  * mounts. The error must then be the one on which programs fall back to copying. */
 static void assert_links(const char *policy)
 {
-    bool can_link = host_has_landlock(2) && host_has_listener();
+    bool can_link = host_has_listener() && (host_has_landlock(2) || !host_has_landlock(1));
     assert_works(.policy = policy, .prepare = "mkdir -p a/kept b; echo linked >a/file",
                  .line = can_link
                              ? "ln a/file b/link; test a/file -ef b/link; cat b/link"

@@ -111,7 +111,7 @@ static void the_scratch_directory_is_writable_and_stands_in_for_tmp(void)
 
 static void only_the_scratch_directory_takes_sockets(void)
 {
-    make_simulated_launcher(SHELL_POLICY "[fs]\nread_write = out\n");
+    make_simulated_launcher(SHELL_POLICY "[fs]\nread_only = out\n");
     sh_ok("mkdir out temporary");
     become_unprivileged();
     const char *name = sh_ok("TMPDIR=$PWD/temporary ./L 'printf %%s ${TMPDIR##*/}'");
@@ -125,12 +125,12 @@ static void only_the_scratch_directory_takes_sockets(void)
                               name));
 }
 
-static void a_run_that_may_write_the_temporary_directory_gets_no_sockets(void)
+static void a_run_that_may_write_another_directory_gets_no_sockets(void)
 {
     make_simulated_launcher(SHELL_POLICY "[fs]\nread_write = temporary\n");
     sh_ok("mkdir temporary");
     become_unprivileged();
-    sh_ok("TMPDIR=$PWD/temporary ./L true");
+    sh_ok("./L true");
     assert_string_equal(rules_with("network-"), "");
 }
 
@@ -290,7 +290,7 @@ TESTS(TEST(the_profile_used_is_the_one_that_inspect_prints),
       TEST(grants_become_rules_in_which_the_deepest_wins), TEST(no_path_becomes_code),
       TEST(the_scratch_directory_is_writable_and_stands_in_for_tmp),
       TEST(only_the_scratch_directory_takes_sockets),
-      TEST(a_run_that_may_write_the_temporary_directory_gets_no_sockets),
+      TEST(a_run_that_may_write_another_directory_gets_no_sockets),
       TEST(the_systems_tools_are_pointed_at_the_scratch_directory),
       TEST(no_grant_opens_the_shared_caches_of_xcrun),
       TEST(cloning_a_directory_is_denied_with_an_error_that_the_host_accepts),

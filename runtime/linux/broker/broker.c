@@ -53,7 +53,8 @@ int64_t replace_descriptor(const struct request *request, int64_t descriptor, in
     return put_descriptor(request, descriptor, flags, SECCOMP_ADDFD_FLAG_SETFD, number);
 }
 
-int64_t send_descriptor(const struct request *request, int64_t descriptor, int64_t flags, int *number)
+int64_t send_descriptor(const struct request *request, int64_t descriptor, int64_t flags,
+                        int *number)
 {
     int64_t result = put_descriptor(request, descriptor, flags, SECCOMP_ADDFD_FLAG_SEND, 0);
     bool is_sent = result >= 0;

@@ -9,6 +9,8 @@ static int64_t answer_brokered_call(const struct request *request, const struct 
 {
     if (call->use == USE_GET_ATTRIBUTE || call->use == USE_LIST_ATTRIBUTES)
         return answer_attribute_query(request, call); /* which has a refusal of its own */
+    if (call->use == USE_MOVE || (call->use == USE_LINK && host_root()))
+        return request->own_descriptors ? answer_crossing(request, call) : ANSWER_CONTINUE;
     if (call->use == USE_OPEN || call->use == USE_REMOVE || call->use == USE_LINK)
         return request->own_descriptors ? answer_private_file_call(request, call) : ANSWER_CONTINUE;
     if (!request->own_descriptors) /* the broker could not get ready */

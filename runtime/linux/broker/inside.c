@@ -2,7 +2,7 @@
 
 static struct {
     struct text devices; /* of uint64_t */
-    int64_t writable_proc, outside_status;
+    int64_t writable_proc, host_root, outside_status;
     bool has_user_namespace, has_unmapped_groups;
 } inside;
 
@@ -34,6 +34,16 @@ int64_t open_in_proc(const char *path, int64_t flags)
     int64_t proc = inside.writable_proc;
     return SYS(openat, proc ? proc : AT_FDCWD, proc ? path + strlen("/proc/") : path,
                flags | O_CLOEXEC, 0);
+}
+
+void note_host_root(int64_t root)
+{
+    inside.host_root = root;
+}
+
+int64_t host_root(void)
+{
+    return inside.host_root;
 }
 
 void note_user_namespace(bool is_used)

@@ -14,6 +14,11 @@ void note_writable_proc(int64_t proc);
 /* Opens a path beneath /proc, with the flags of open, also for writing. */
 int64_t open_in_proc(const char *path, int64_t flags);
 
+/* Where write grants must link to each other across mounts, the root that the run has left; or 0.
+ */
+void note_host_root(int64_t root);
+int64_t host_root(void);
+
 void note_user_namespace(bool is_used);
 bool is_in_user_namespace(void);
 

@@ -150,7 +150,8 @@ int64_t connect_sealed(int64_t socket, struct socket_address *address);
 /* broker.c */
 
 /* As answer_with_descriptor, and sets `number` to the descriptor that the program has got. */
-int64_t send_descriptor(const struct request *request, int64_t descriptor, int64_t flags, int *number);
+int64_t send_descriptor(const struct request *request, int64_t descriptor, int64_t flags,
+                        int *number);
 
 /* Puts a copy of a descriptor in place of the program's `number`. */
 int64_t replace_descriptor(const struct request *request, int64_t descriptor, int64_t flags,

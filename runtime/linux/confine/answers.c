@@ -44,9 +44,10 @@ static uint32_t answer_for_job_control(const struct circumstances *given, enum v
 {
     const struct plan *plan = given->plan;
     bool is_unguarded = has_own_group(plan) || is_lacking(plan, GUARANTEE_SIGNALS);
+    /* A shell that could leave its group, and not take the terminal along, would lose its input. */
+    bool joins_own = uses(plan, HAS_OWN_PIDS) && (given->has_broker || !given->reaches_terminal);
     if (verdict == VERDICT_JOIN_GROUP)
-        return is_unguarded || uses(plan, HAS_OWN_PIDS) ? ALLOWED
-                                                        : by_broker_or(given, DENIED(EPERM));
+        return is_unguarded || joins_own ? ALLOWED : by_broker_or(given, DENIED(EPERM));
     if (is_unguarded || !given->reaches_terminal ||
         (verdict == VERDICT_GET_FOREGROUND && given->has_broker))
         return ALLOWED;
@@ -82,14 +83,23 @@ static uint32_t answer_for_signal(const struct circumstances *given, enum verdic
     }
 }
 
+static bool is_broker_essential(const struct plan *plan)
+{
+    return socket_duties(plan) || !uses(plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE);
+}
+
 static uint32_t answer_for_private_place(const struct circumstances *given, enum verdict verdict)
 {
     bool by_mounts = uses(given->plan, HAS_MOUNTS);
     switch (verdict) {
     case VERDICT_UNDUMPABLE:
-        return given->has_broker && (socket_duties(given->plan) || !uses(given->plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE)) ? DONE : ALLOWED;
+        return given->has_broker && is_broker_essential(given->plan) ? DONE : ALLOWED;
     case VERDICT_PRIVATE_FILE:
         return by_mounts ? ALLOWED : by_broker_or(given, ALLOWED);
+    case VERDICT_MOVE:
+        return host_root() ? by_broker_or(given, ALLOWED) : ALLOWED;
+    case VERDICT_LINK:
+        return by_mounts && !host_root() ? ALLOWED : by_broker_or(given, ALLOWED);
     case VERDICT_SYSTEM_V:
         return by_mounts ? ALLOWED : by_broker_or(given, DENIED(ENOSYS));
     default:

@@ -16,6 +16,17 @@ struct namespace_failure run_in_namespaces(struct run *run);
 /* Whether the launcher can have no other namespace without one for users. */
 bool needs_user_namespace(void);
 
+/* Whether two write grants lie apart on one file system. No file can be linked or renamed between
+ * two mounts. */
+bool write_grants_can_link(const struct plan *plan);
+
+/* Whether one may hold devices, which a writable mount does not protect. */
+bool write_grants_hold_devices(const struct plan *plan);
+
+/* Whether one belongs to a supplementary group of the caller. In a user namespace, a program that
+ * copies a file's group would see `nobody` there, and lose it. */
+bool writes_for_other_group(const struct plan *plan);
+
 /* Finds the socket files in the grants that the program may not connect to. Returns false if the
  * grants are too wide for that. */
 bool find_foreign_sockets(const struct plan *plan, struct strings *found);

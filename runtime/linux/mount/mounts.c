@@ -116,6 +116,8 @@ static void lay_root(const struct run *run, const struct mount_plan *mounts)
     protect_inherited_files(run);
     if (!mounts->changes_root)
         return;
+    if (uses(run->plan, HAS_OWN_ROOT) && write_grants_can_link(run->plan))
+        note_host_root(must(os_open(OS_HERE, "/", OPEN_DIRECTORY), "open the root"));
     take_source(run->plan, root);
     attach_layer(root);
     must(SYS(chdir, "/.."), "enter the new root");

@@ -95,9 +95,12 @@ enum call_use {
     X(openat, 257, 56, RULE_OPEN, USE_OPEN, "dpom")                            \
     X(unlink, 87, NO_CALL(87), RULE_PRIVATE_NAME, USE_REMOVE, "p")             \
     X(unlinkat, 263, 35, RULE_PRIVATE_NAME, USE_REMOVE, "dp")                  \
-    X(link, 86, NO_CALL(86), RULE_PRIVATE_NAME, USE_LINK, "pp")                \
-    X(linkat, 265, 37, RULE_PRIVATE_NAME, USE_LINK, "dpdp")                    \
+    X(link, 86, NO_CALL(86), RULE_LINK, USE_LINK, "pp")                        \
+    X(linkat, 265, 37, RULE_LINK, USE_LINK, "dpdp")                            \
     X(landlock_restrict_self, 446, 446, RULE_PRIVATE_NAME, USE_CONFINE, "")    \
+    X(rename, 82, NO_CALL(82), RULE_MOVE, USE_MOVE, "pp")                      \
+    X(renameat, 264, 38, RULE_MOVE, USE_MOVE, "dpdp")                          \
+    X(renameat2, 316, 276, RULE_MOVE, USE_MOVE, "dpdp")                        \
     X(fcntl, 72, 25, RULE_FCNTL, USE_SET_FLAGS, "")                            \
     X(clone, 56, 220, RULE_NAMESPACES, USE_CLONE, "")                          \
     X(shmget, 29, 194, RULE_SYSTEM_V, USE_SYSTEM_V, "")                        \
@@ -140,9 +143,6 @@ enum call_use {
     X(symlink, 88, NO_CALL(88), RULE_NONE, USE_CREATE, "-p")                        \
     X(symlinkat, 266, 36, RULE_NONE, USE_CREATE, "-dp")                             \
     X(rmdir, 84, NO_CALL(84), RULE_NONE, USE_REMOVE, "p")                           \
-    X(rename, 82, NO_CALL(82), RULE_NONE, USE_MOVE, "pp")                           \
-    X(renameat, 264, 38, RULE_NONE, USE_MOVE, "dpdp")                               \
-    X(renameat2, 316, 276, RULE_NONE, USE_MOVE, "dpdp")                             \
     X(execve, 59, 221, RULE_NONE, USE_RUN, "p")                                     \
     X(execveat, 322, 281, RULE_NONE, USE_RUN, "dp--f")                              \
     X(stat, 4, NO_CALL(4), RULE_NONE, USE_LOOK, "p")                                \

@@ -47,7 +47,9 @@ enum verdict {
     VERDICT_PRIVATE_FILE, /* a mount namespace, else the broker */
     VERDICT_UNNAMED_FILE, /* the broker, else it is left to the grants */
     VERDICT_THREAD_NAME,  /* likewise */
-    VERDICT_SYSTEM_V,     /* an IPC namespace, else the broker, else absent */
+    VERDICT_MOVE,     /* the broker, where write grants are mounts that must link to each other */
+    VERDICT_LINK,     /* the broker, if it answers either VERDICT_MOVE or VERDICT_PRIVATE_FILE */
+    VERDICT_SYSTEM_V, /* an IPC namespace, else the broker, else absent */
 
     SOCKET_VERDICTS
 };

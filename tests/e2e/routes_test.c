@@ -1,0 +1,171 @@
+/* Which route a launch takes, and what is particular to the one by namespaces. */
+#include "tests/support/support.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static bool hides_processes(void)
+{
+    struct ran ran = RUN("./L", textf("test -e /proc/%d/cmdline || echo hidden", getpid()));
+    const char *receipt = receipt_in(ran.err);
+    bool is_hidden = strcmp(ran.out, "hidden\n") == 0;
+    assert_field(receipt, "not_enforced", "[]");
+    assert_int_equal(strstr(field_of(receipt, "enforced"), "processes") != NULL, is_hidden);
+    return is_hidden;
+}
+
+static void processes_are_hidden_wherever_namespaces_are_usable(void)
+{
+    make_confined_shell("read_write = .\n");
+    for (int round = 0; round < 2; round++, become_unprivileged()) {
+        assert_int_equal(hides_processes(), has_namespaces());
+        assert_contains(RUN("./L", "--postern-check", "true").out,
+                        has_namespaces() ? "route:       namespaces" : "route:       the broker");
+    }
+}
+
+static void hiding_processes_can_be_turned_off_in_any_spelling(void)
+{
+    need_landlock(1);
+    for (const char *const *line = WORDS("hide_processes = No", "namespaces = never"); *line;
+         line++) {
+        make_confined_shell("[sandbox]\n%s\n", *line);
+        assert_false(hides_processes());
+    }
+}
+
+static void root_without_the_power_to_mount_keeps_its_power_over_files(void)
+{
+    need_root();
+    need_landlock(1);
+    need_command("setpriv");
+    make_confined_shell("read_write = .\n");
+    sh_ok("echo theirs >file; chmod 600 file; chown 12:34 file");
+    struct ran ran = sh("setpriv --bounding-set=-sys_admin ./L 'cat file; chown 56 file'");
+    assert_prints(ran, "theirs\n");
+    assert_lacks(field_of(receipt_in(ran.err), "enforced"), "processes");
+}
+
+static void a_directory_shared_with_a_group_keeps_that_group(void)
+{
+    need_root();
+    need_landlock(1);
+    make_confined_shell("read_write = shared\n");
+    sh_ok(
+        "mkdir shared; echo a >shared/file; chown -R 1:100 shared; chmod 777 $TMPDIR; chmod a+rx . ..");
+    assert_prints(
+        sh("setpriv --reuid=1 --regid=1 --groups=100 ./L 'cp -p shared/file shared/copy'; "
+           "stat -c %%g shared/copy"),
+        "100\n");
+}
+
+static void mounts_beneath_a_read_grant_are_read_only_too(void)
+{
+    need_root();
+    need_namespaces();
+    make_confined_shell("read_only = shown\n");
+    put_file("script", "mkdir -p 'shown/a b'; mount -t tmpfs none 'shown/a b'; : >'shown/a b/f'\n"
+                       "./L 'cd shown/a*; ls; chmod 600 f || echo kept; touch g || echo kept'");
+    for (enum host host = HOST_THIS; host <= HOST_WSL; host++) {
+        imitate_host(host);
+        if (has_namespaces())
+            assert_prints(sh("unshare -m sh -e script"), "f\nkept\nkept\n");
+    }
+}
+
+static void no_name_in_an_ungranted_directory_seems_to_be_written(void)
+{
+    make_confined_shell("read_write = sub/out\n");
+    sh_ok("mkdir -p sub/out");
+    assert_prints(
+        RUN("./L", "for f in f sub/f /f /dev/f; do touch $f && echo $f; done; touch /dev/null"),
+        "");
+}
+
+static void write_grants_that_link_keep_their_carve_outs(void)
+{
+    need_namespaces();
+    put_file("a/git/hooks/run", "");
+    put_file("a/secret", "");
+    put_file("a/plain/file", "");
+    put_file("outside", "");
+    sh_ok("mkdir b");
+    make_confined_shell(
+        "read_write = a\nread_write = b\nread_only = a/git/hooks\nhide = a/secret\n");
+    assert_prints(
+        RUN("./L",
+            "for f in a/git/hooks/run a/secret outside; do ln $f b/link && echo $f; done; "
+            "ln a/plain/file a/git/hooks/new && echo in; mv a/plain b/plain; mv a/git b/git; "
+            "ls b/plain a/git/hooks"),
+        "a/git/hooks:\nrun\n\nb/plain:\nfile\n");
+}
+
+static void output_to_a_file_is_whole_or_the_run_fails(void)
+{
+    make_confined_shell("[limits]\nfile_size = 1M\n");
+    assert_prints(sh("./L 'head -c 900000 /dev/zero' >whole; wc -c <whole"), "900000\n");
+    assert_prints(sh("./L 'head -c 1048577 /dev/zero' >cut || wc -c <cut"), "1048576\n");
+}
+
+static void the_callers_terminal_keeps_a_name(void)
+{
+    make_confined_shell("");
+    struct job *job = START_ON_TERMINAL("./L", "echo named >$(tty); chmod 666 $(tty) || echo kept");
+    await_output(job, "named");
+    await_output(job, "kept");
+    assert_exit(finish_job(job), 0);
+}
+
+/* The script has no job control, so nobody else would take the terminal back for it. */
+static void an_interactive_shell_gives_the_terminal_back(void)
+{
+    need_command("bash");
+    make_confined_shell("");
+    for (const char *const *shell = WORDS("sh -i", "bash --norc -i"); *shell; shell++) {
+        struct job *job = START_ON_TERMINAL(
+            "sh", "-c",
+            textf("./L '%s'; echo \"ended $?\"; read line; echo \"got $line\"", *shell));
+        send_input(job, "exit 3\n");
+        await_output(job, "ended 3");
+        send_input(job, "it\n");
+        await_output(job, "got it");
+        finish_job(job);
+    }
+}
+
+static void a_terminal_that_is_no_stream_stays_closed(void)
+{
+    make_confined_shell("");
+    struct job *job = START_ON_TERMINAL(
+        "sh", "-c", "./L 'echo reached >/dev/tty || echo closed' </dev/null 2>/dev/null | cat");
+    await_output(job, "closed");
+    assert_lacks(finish_job(job).out, "reached");
+}
+
+static void a_script_can_signal_its_own_group(void)
+{
+    make_confined_shell("");
+    assert_prints(sh("trap 'echo outside' TERM; ./L 'trap \"echo inside\" TERM; kill 0'"),
+                  "inside\n");
+}
+
+static void with_no_broker_a_grant_where_others_bind_leaves_only_pairs(void)
+{
+    need_namespaces();
+    make_confined_shell("read_only = /tmp\n");
+    assert_contains(RUN("./L", "--postern-check", "true").out, "connected pairs only");
+}
+
+TESTS(TEST_ON_EVERY_HOST(processes_are_hidden_wherever_namespaces_are_usable),
+      LAUNCH_TEST(hiding_processes_can_be_turned_off_in_any_spelling),
+      LAUNCH_TEST(root_without_the_power_to_mount_keeps_its_power_over_files),
+      TEST(a_directory_shared_with_a_group_keeps_that_group),
+      TEST(mounts_beneath_a_read_grant_are_read_only_too),
+      TEST_ON_EVERY_HOST(no_name_in_an_ungranted_directory_seems_to_be_written),
+      TEST_ON_EVERY_HOST(write_grants_that_link_keep_their_carve_outs),
+      TEST_ON_EVERY_HOST(output_to_a_file_is_whole_or_the_run_fails),
+      TEST_ON_EVERY_HOST(the_callers_terminal_keeps_a_name),
+      TEST_ON_EVERY_HOST(an_interactive_shell_gives_the_terminal_back),
+      TEST_ON_EVERY_HOST(a_terminal_that_is_no_stream_stays_closed),
+      TEST_ON_EVERY_HOST(a_script_can_signal_its_own_group),
+      LAUNCH_TEST_ON(HOST_RHEL_8, with_no_broker_a_grant_where_others_bind_leaves_only_pairs))

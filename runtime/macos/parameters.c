@@ -43,8 +43,8 @@ static void add_layers(struct strings *words, const struct grants *grants)
  * and the next run would follow it. */
 static void add_pins(struct strings *words, const struct grants *grants)
 {
-    struct path_set pins = {0}, pinned_grants = {0};
-    struct strings above_carve_outs = list_pins(grants, &pinned_grants);
+    struct path_set pins = {0};
+    struct strings above_carve_outs = list_pins(grants);
     struct strings writable = paths_of(&grants->map, 1U << PATH_WRITABLE);
     for (size_t i = 0; i < above_carve_outs.count; i++)
         path_set_add(&pins, above_carve_outs.items[i]);

@@ -152,7 +152,7 @@ static void nor_is_one_reached_by_racing_the_broker(void)
     make_confined("");
     assert_allowed("probe_sockets race foreign");
     assert_false(was_reached(foreign));
-    assert_contains(sh_ok("probe_sockets race foreign"), "claiming_the_name denied");
+    sh_ok("probe_sockets race foreign");
     assert_true(was_reached(foreign));
 }
 

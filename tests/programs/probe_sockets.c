@@ -533,7 +533,7 @@ static bool claiming_the_name(void)
     if (!binds(server, &claimed) || unlink("claimed") != 0)
         return false;
     return (link(arguments[0], "claimed") == 0 || symlink(arguments[0], "claimed") == 0) &&
-           listen(server, 1) == 0 && !connects_to(socket_for(&claimed, 0), &claimed);
+           listen(server, 1) == 0 && !connects_to(socket_for(&claimed, SOCK_NONBLOCK), &claimed);
 }
 
 static bool rewriting_the_port(void)

@@ -57,12 +57,11 @@ static int64_t connect_by_family(const struct request *request, struct known_soc
     return connect_at_once(socket->copy, address);
 }
 
-/* Without DUTY_UNIX the program is trusted, or Landlock judges whatever socket it swaps in. But
- * Landlock would take a Unix socket that the broker has made for another process's. */
+/* Without DUTY_UNIX the program is trusted, or Landlock judges whatever socket it swaps in. */
 static int64_t try_connect(const struct request *request, struct known_socket *socket)
 {
     struct socket_address address;
-    if (!(request->socket_duties & DUTY_UNIX) && !is_internet(socket->family) && !socket->is_kept)
+    if (!(request->socket_duties & DUTY_UNIX) && !is_internet(socket->family))
         return ANSWER_CONTINUE;
     if (!socket->copy) /* the broker has let go of it, or the program has accepted it */
         return socket->family ? -EISCONN : -EACCES;
@@ -136,7 +135,7 @@ int64_t answer_connect(const struct request *request, struct known_socket *socke
     if (!is_unfinished(result) || SYS(fcntl, socket->copy, F_GETFL) & O_NONBLOCK)
         return result;
     int64_t now = os_monotonic_us();
-    int64_t copy = result == -EAGAIN ? -1 : SYS(fcntl, socket->copy, F_DUPFD_CLOEXEC, 0);
+    int64_t copy = result == -EAGAIN ? -1 : copy_to_keep(socket->copy);
     struct socket_wait *wait = start_wait(resume_connect, (int)copy, POLLOUT, now + RETRY_US);
     wait->call.request = *request;
     wait->call.request.arguments =

@@ -101,12 +101,13 @@ static int64_t swap_for_pair(const struct request *request, const struct known_s
     int64_t result = make_packet_pair(SYS(fcntl, socket->copy, F_GETFL), ends);
     if (result < 0)
         return result;
-    result = replace_descriptor(request, ends[0], closes_on_exec(request) ? O_CLOEXEC : 0,
-                                (int)request->arguments[0]);
+    int64_t kept = move_to_keep(ends[1]), flags = closes_on_exec(request) ? O_CLOEXEC : 0;
+    if (kept >= 0)
+        result = replace_descriptor(request, ends[0], flags, (int)request->arguments[0]);
     os_close(ends[0]);
     if (result < 0)
-        os_close(ends[1]);
-    return result < 0 ? result : ends[1];
+        os_close(kept);
+    return result < 0 ? result : kept;
 }
 
 /* The relay goes one way, so a socket that has a name to be answered at is refused. */
@@ -116,7 +117,7 @@ int64_t connect_through_relay(const struct request *request, struct known_socket
     read_socket_name(socket);
     if (socket->name.size > sizeof socket->name.family)
         return -EOPNOTSUPP;
-    int64_t destination = SYS(socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    int64_t destination = move_to_keep(SYS(socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
     if (destination < 0)
         return destination;
     int64_t result = SYS(connect, destination, address, address->size);

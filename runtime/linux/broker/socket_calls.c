@@ -91,21 +91,10 @@ static int64_t answer_on_socket(const struct request *request, enum call_use use
     }
 }
 
-/* The broker may need a descriptor for each socket of each of the run's processes. */
-static void allow_most_descriptors(void)
-{
-    static struct rlimit files;
-    if (files.rlim_max || SYS(getrlimit, RLIMIT_NOFILE, &files) < 0)
-        return;
-    files.rlim_cur = files.rlim_max;
-    SYS(setrlimit, RLIMIT_NOFILE, &files);
-}
-
 int64_t answer_socket_call(const struct request *request, const struct brokered_call *call)
 {
     struct socket_address address;
     struct known_socket *socket = NULL;
-    allow_most_descriptors();
     if (call->use == USE_MAKE_SOCKET)
         return answer_new_socket(request);
     if (call->use == USE_MAKE_PAIR)

@@ -2,7 +2,7 @@
  * keeps a copy, and the listeners. Nothing says when the program closes one, so it has to look. */
 #include "runtime/linux/broker/sockets.h"
 
-enum { FEWEST_TO_SWEEP = 64, SWEEP_DELAY_US = 250000 };
+enum { FEWEST_TO_SWEEP = 16, SWEEP_DELAY_US = 250000 };
 
 struct known_socket *known_sockets;
 
@@ -64,6 +64,15 @@ static struct known_socket *add_socket(uint64_t inode)
     return socket;
 }
 
+int64_t move_to_keep(int64_t descriptor)
+{
+    if (descriptor < 0)
+        return descriptor;
+    int64_t copy = copy_to_keep(descriptor);
+    os_close(descriptor);
+    return copy < 0 ? -ENFILE : copy;
+}
+
 static void close_if_open(int *descriptor)
 {
     if (*descriptor)
@@ -99,7 +108,7 @@ int64_t watch_listener(struct known_socket *socket)
     stop_keeping(socket);
     if (socket->watch)
         return 0;
-    int64_t watch = SYS(epoll_create1, O_CLOEXEC);
+    int64_t watch = move_to_keep(SYS(epoll_create1, O_CLOEXEC));
     if (watch < 0)
         return watch;
     socket->watch = (int)watch;
@@ -201,6 +210,11 @@ int64_t give_socket(const struct request *request, int64_t descriptor)
     struct os_status status;
     int number = 0;
     sweep_if_doubled();
+    descriptor = move_to_keep(descriptor);
+    if (descriptor < 0) {
+        sweep_sockets(); /* for the next call */
+        return descriptor;
+    }
     int64_t answer = os_status_of(descriptor, &status);
     if (answer == 0)
         answer = send_descriptor(request, descriptor, (int64_t)request->arguments[1], &number);

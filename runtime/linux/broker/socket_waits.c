@@ -38,7 +38,8 @@ static int poll_waits(int listener)
     for (const struct socket_wait *wait = socket_waits; wait; wait = wait->next) {
         if (!wait->resume)
             continue;
-        text_append(&list, (const char *)&wait->awaited, sizeof wait->awaited);
+        if (wait->awaited.fd >= 0)
+            text_append(&list, (const char *)&wait->awaited, sizeof wait->awaited);
         wake_at = wait->wake_at < wake_at ? wait->wake_at : wake_at;
     }
     int64_t now = os_monotonic_us(), delay = wake_at > now ? wake_at - now : 0;
@@ -46,8 +47,8 @@ static int poll_waits(int listener)
     const struct pollfd *polled = (const void *)list.bytes, *next = polled + 1;
     SYS(ppoll, polled, list.length / sizeof *polled, &timeout, NULL, 0);
     for (struct socket_wait *wait = socket_waits; wait; wait = wait->next)
-        if (wait->resume)
-            wait->awaited.revents = next++->revents;
+        wait->awaited.revents =
+            (short)(wait->resume && wait->awaited.fd >= 0 ? next++->revents : 0);
     return polled->revents;
 }
 

@@ -78,6 +78,9 @@ bool is_live_listener(const struct known_socket *socket);
 /* Forgets the sockets that the program has closed. No socket may be taken at the time. */
 void sweep_sockets(void);
 
+/* As copy_to_keep, but takes the descriptor over, and passes an error on. */
+int64_t move_to_keep(int64_t descriptor);
+
 void read_socket_name(struct known_socket *socket);
 int socket_option(int64_t socket, int level, int name);
 int64_t set_socket_option(int64_t socket, int level, int name, int value);

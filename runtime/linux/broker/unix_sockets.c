@@ -32,8 +32,9 @@ static int64_t knock(int type, const struct socket_address *address)
 /* The program can have made a socket only where it may write. */
 static int64_t open_file_of_listener(const struct request *request, struct known_socket *socket)
 {
-    struct target target = {
-        .file = open_program_path(request, AT_FDCWD, socket->name.local.sun_path, false)};
+    const char *path = socket->name.local.sun_path;
+    struct target target = {.file =
+                                move_to_keep(open_program_path(request, AT_FDCWD, path, false))};
     if (target.file < 0 || (lies_in_write_grant(request, &target) &&
                             os_status_of(target.file, &socket->file_status) == 0))
         return target.file;

@@ -7,14 +7,15 @@ static bool enforces_ports(const struct plan *plan)
     return plan->order->net_mode == NET_PORTS && !is_lacking(plan, GUARANTEE_NETWORK);
 }
 
-/* Where the broker cannot copy the program's sockets, it must make those that it is to act on. */
+/* Where the broker cannot copy the program's sockets, it must make those that it is to act on.
+ * Landlock takes a Unix socket that the broker has made for another process's. */
 static uint32_t making_duties(const struct plan *plan, uint32_t duties)
 {
     const struct order *order = plan->order;
     if (plan->host.facilities & HAS_PIDFD_GETFD)
         return 0;
     if (order->confined && duties & (DUTY_UNIX | DUTY_PORTS))
-        return DUTY_MAKE_INTERNET | DUTY_MAKE_UNIX;
+        return DUTY_MAKE_INTERNET | DUTY_MAKE_UNIX | DUTY_UNIX;
     bool acts_on_tcp = duties & DUTY_ALL_PORTS || (duties & DUTY_PORTS && order->bind_ports.count);
     return acts_on_tcp ? DUTY_MAKE_INTERNET : 0;
 }

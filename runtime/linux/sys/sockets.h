@@ -27,7 +27,6 @@
 #define POLLERR 8
 #define POLLHUP 0x10
 #define EPOLL_CTL_ADD 1
-#define F_DUPFD_CLOEXEC 1030
 #define PIDFD_THREAD 0200
 #define CAP_NET_ADMIN 12
 

@@ -34,6 +34,7 @@ static void probe_own_unix_sockets(void)
     assert_allowed("probe_sockets streams abstract");
     assert_allowed("probe_sockets names");
     assert_allowed("probe_network local");
+    sh_ok("find . -type s -delete"); /* without a broker, the next run would find them covered */
 }
 
 static void unix_sockets_work_within_the_run(void)

@@ -92,6 +92,8 @@ static bool take_program_rights(const struct plan *plan)
     if (user->differs && (SYS(setgroups, user->group_count, user->groups) < 0 ||
                           !set_effective_ids(user->uid, user->gid)))
         return false;
+    if (!plan->order->confined && (!user->differs || os_is_privileged(user)))
+        return true; /* the program of a gate keeps all that the launcher has */
     sets.effective &=
         program_capabilities(plan) | CAPABILITY(CAP_SYS_PTRACE) | CAPABILITY(CAP_KILL);
     return set_capabilities(sets) == 0;

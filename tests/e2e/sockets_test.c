@@ -153,6 +153,8 @@ static void nor_is_one_reached_by_racing_the_broker(void)
     make_confined("");
     assert_allowed("probe_sockets race foreign");
     assert_false(was_reached(foreign));
+    listen_on_unix("receiver", SOCK_DGRAM);
+    assert_allowed("probe_sockets claim receiver");
     sh_ok("probe_sockets race foreign");
     assert_true(was_reached(foreign));
 }

@@ -12,6 +12,7 @@
  *     log PATH             sends 500 datagrams, and exits at once
  *     reconnect PORT       points one UDP socket at a loopback port twice
  *     race PATH            tries to reach that listener, which lies in the current directory
+ *     claim PATH           the same for a datagram socket, which it renames
  *     race_tcp PORT [OWN]  the same on the loopback, beside a listener on the port OWN */
 #include "tests/programs/probe.h"
 
@@ -339,6 +340,20 @@ static bool datagram_pair(void)
            carries(ends[1], ends[0]) && fcntl(ends[1], F_GETFD) == FD_CLOEXEC;
 }
 
+static bool sends_datagrams_to(const char *prefix)
+{
+    struct address name = fresh_unix_address(prefix), other = fresh_unix_address(prefix);
+    int receiver = socket(AF_UNIX, SOCK_DGRAM, 0);
+    bool works = binds(receiver, &name) && binds(socket(AF_UNIX, SOCK_DGRAM, 0), &other);
+    for (int i = 0; i < 2 && works; i++) {
+        int sender = socket(AF_UNIX, SOCK_DGRAM, 0);
+        works = connects_to(sender, &name) && carries(sender, receiver);
+    }
+    return works;
+}
+
+ATTEMPT(named_datagrams, sends_datagrams_to("") && sends_datagrams_to("@"))
+
 static bool frees_an_abstract_name(void)
 {
     struct address name = fresh_unix_address("@");
@@ -536,6 +551,16 @@ static bool claiming_the_name(void)
            listen(server, 1) == 0 && !connects_to(socket_for(&claimed, SOCK_NONBLOCK), &claimed);
 }
 
+/* A socket of its own has had the name that now leads to the foreign one. */
+static bool claiming_for_datagrams(void)
+{
+    struct address claimed = unix_address("claimed");
+    unlink("claimed");
+    return binds(socket(AF_UNIX, SOCK_DGRAM, 0), &claimed) &&
+           rename(arguments[0], "claimed") == 0 &&
+           fails_with(connects_to(socket(AF_UNIX, SOCK_DGRAM, 0), &claimed), EACCES);
+}
+
 static bool rewriting_the_port(void)
 {
     foreign = tcp_address("127.0.0.1", number(0));
@@ -574,6 +599,7 @@ static const struct check checks[] = {CHECK("streams", plainly),
                                       CHECK("names", passes_a_descriptor),
                                       CHECK("names", shows_its_user),
                                       CHECK("names", datagram_pair),
+                                      CHECK("names", named_datagrams),
                                       CHECK("names", frees_an_abstract_name),
                                       CHECK("names", connects_to_netlink),
                                       CHECK("ports", takes_it_only_once),
@@ -590,6 +616,7 @@ static const struct check checks[] = {CHECK("streams", plainly),
                                       CHECK("race", swapping_links),
                                       CHECK("race", swapping_with_netlink),
                                       CHECK("race", claiming_the_name),
+                                      CHECK("claim", claiming_for_datagrams),
                                       CHECK("race_tcp", rewriting_the_port),
                                       CHECK("race_tcp", swapping_with_unix),
                                       {0}};

@@ -16,6 +16,31 @@ int64_t make_datagram_socket(const struct request *request)
     return -EACCES;
 }
 
+/* Connecting a datagram socket sends nothing. */
+static int64_t try_connecting(const struct socket_address *address)
+{
+    int64_t socket = SYS(socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (socket < 0)
+        return socket;
+    int64_t result = SYS(connect, socket, address, address->size);
+    os_close(socket);
+    return result;
+}
+
+/* A socket that is connected, even to itself, refuses all others with EPERM. Disconnecting it would
+ * empty its queue. */
+bool receives_at(int64_t socket, const struct socket_address *address)
+{
+    static const struct sockaddr_un nowhere = {.sun_family = AF_UNSPEC};
+    struct pollfd queue = {.fd = (int)socket, .events = POLLIN};
+    if (SYS(ppoll, &queue, 1, &(struct timespec){0}, NULL, 0) != 0 ||
+        SYS(connect, socket, address, address->size) < 0)
+        return false;
+    bool has_refused = try_connecting(address) == -EPERM;
+    SYS(connect, socket, &nowhere, sizeof nowhere);
+    return has_refused && try_connecting(address) == 0;
+}
+
 /* Packets keep their bounds as datagrams do, but go only to the other end. */
 static int64_t make_packet_pair(int64_t flags, int ends[2])
 {

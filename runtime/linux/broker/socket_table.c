@@ -261,12 +261,13 @@ static void borrow_copy(const struct request *request, struct known_socket *sock
     int64_t copy = request->plan->host.facilities & HAS_PIDFD_GETFD
                        ? copy_from_thread(request->thread, number)
                        : -EPERM;
-    if (copy > 0)
+    if (copy > 0 && os_status_of(copy, &status) == 0 && status.inode == socket->inode)
         set_copy(socket, copy);
-    else if (!socket->family)
+    else if (copy > 0) /* another thread has replaced the descriptor */
+        os_close(copy);
+    if (!socket->family)
         socket->family = family_by_protocol(request->thread, number);
-    if (copy > 0 && (os_status_of(copy, &status) < 0 || status.inode != socket->inode ||
-                     (is_internet(socket->family) && request->socket_duties & DUTY_LOOPBACK)))
+    if (is_internet(socket->family) && request->socket_duties & DUTY_LOOPBACK)
         close_if_open(&socket->copy);
 }
 

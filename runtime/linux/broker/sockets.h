@@ -48,7 +48,7 @@ struct known_socket {
 
     struct socket_address name; /* as read_socket_name last found it */
     int watch; /* of a listener: tells whether it lives, without keeping it alive */
-    int file;  /* of a listener with a path: pins the number of that inode */
+    int file;  /* that it is proven to be bound to; this pins the inode's number */
     struct os_status file_status;
 
     uint16_t asked_port; /* on the private loopback, if another port stands in for it */
@@ -135,6 +135,9 @@ int64_t make_datagram_socket(const struct request *request);
 int64_t answer_datagram_pair(const struct request *request);
 int64_t connect_through_relay(const struct request *request, struct known_socket *socket,
                               const struct socket_address *address);
+
+/* Whether an address leads to this very datagram socket. It reaches nobody. */
+bool receives_at(int64_t socket, const struct socket_address *address);
 
 /* loopback.c and loopback_seal.c */
 

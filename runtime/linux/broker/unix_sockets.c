@@ -60,6 +60,24 @@ int64_t listen_as_own(const struct request *request, struct known_socket *socket
     return result;
 }
 
+/* A datagram socket never listens, so its file is looked for when the first sender comes. */
+static void find_datagram_receiver(const struct request *request, int64_t file)
+{
+    struct socket_address address = address_of_file(file);
+    if (!lies_in_write_grant(request, &(struct target){.file = file}))
+        return;
+    for (struct known_socket *socket = known_sockets; socket; socket = socket->next) {
+        if (socket->family != AF_UNIX || socket->type != SOCK_DGRAM || !socket->is_kept ||
+            socket->file)
+            continue;
+        read_socket_name(socket);
+        if (is_abstract(&socket->name) || !receives_at(socket->copy, &address))
+            continue;
+        int64_t copy = os_status_of(file, &socket->file_status) < 0 ? -EIO : copy_to_keep(file);
+        socket->file = copy < 0 ? 0 : (int)copy;
+    }
+}
+
 static bool is_own_file(int64_t file)
 {
     struct os_status status;
@@ -74,11 +92,15 @@ static bool is_own_file(int64_t file)
 /* Each type of socket has abstract names of its own, and anyone can take one that is free. */
 static bool is_own_name(const struct socket_address *address, int type)
 {
-    for (const struct known_socket *socket = known_sockets; socket; socket = socket->next)
-        if (socket->type == type && socket->name.size == address->size &&
+    for (struct known_socket *socket = known_sockets; socket; socket = socket->next) {
+        if (socket->type != type || !(type == SOCK_DGRAM ? socket->is_kept : socket->watch))
+            continue;
+        read_socket_name(socket);
+        if (socket->name.size == address->size &&
             memcmp(socket->name.bytes, address->bytes, address->size) == 0 &&
-            is_live_listener(socket))
+            (socket->is_kept || is_live_listener(socket)))
             return true;
+    }
     return false;
 }
 
@@ -98,10 +120,12 @@ static int64_t connect_to_admitted(const struct request *request, struct known_s
 
 /* Another process may have taken the listener's place at just the wrong moment. The peer's process
  * id, which comes first in its credentials, is that of whoever called listen. */
-static int64_t connect_to_own(struct known_socket *socket, const struct socket_address *address)
+static int64_t connect_to_own(const struct request *request, struct known_socket *socket,
+                              const struct socket_address *address)
 {
-    int64_t result = connect_at_once(socket->copy, address);
-    if (result < 0 || socket_option(socket->copy, SOL_SOCKET, SO_PEERCRED) == SYS0(getpid))
+    int64_t result = connect_to_admitted(request, socket, address);
+    if (result < 0 || socket->type == SOCK_DGRAM ||
+        socket_option(socket->copy, SOL_SOCKET, SO_PEERCRED) == SYS0(getpid))
         return result;
     SYS(shutdown, socket->copy, SHUT_RDWR);
     return -EACCES;
@@ -124,9 +148,11 @@ static int64_t connect_to_path(const struct request *request, struct known_socke
     if (file < 0)
         return file;
     struct socket_address address = address_of_file(file);
+    if (socket->type == SOCK_DGRAM && !is_own_file(file))
+        find_datagram_receiver(request, file);
     int64_t result = is_granted_socket(request, file)
                          ? connect_to_admitted(request, socket, &address)
-                     : is_own_file(file) ? connect_to_own(socket, &address)
+                     : is_own_file(file) ? connect_to_own(request, socket, &address)
                                          : refuse_foreign(socket, &address);
     os_close(file);
     return result;
@@ -142,6 +168,6 @@ int64_t connect_to_unix(const struct request *request, struct known_socket *sock
         return connect_to_path(request, socket, address->local.sun_path);
     if (uses(request->plan, HAS_OWN_NETWORK))
         return connect_to_admitted(request, socket, address);
-    return is_own_name(address, socket->type) ? connect_to_own(socket, address)
+    return is_own_name(address, socket->type) ? connect_to_own(request, socket, address)
                                               : refuse_foreign(socket, address);
 }

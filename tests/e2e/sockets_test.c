@@ -222,6 +222,13 @@ static void the_brokers_loopback_reaches_no_service_of_the_host(void)
     as_each_user(probe_hosts_loopback);
 }
 
+/* The broker lets a gate's other calls continue, and this Landlock does not judge TCP. */
+static void nor_does_a_gate_that_gets_past_the_broker(void)
+{
+    make_launcher("L", PROBE_POLICY LOOPBACK NO_NAMESPACES);
+    as_each_user(probe_hosts_loopback);
+}
+
 static struct job *start_serving(const char *kind, int *port)
 {
     struct job *job = START("./L", "probe_sockets", "serve", kind, textf("%d", *port));
@@ -312,6 +319,7 @@ TESTS(TEST_ON_EVERY_HOST(unix_sockets_work_within_the_run),
       LAUNCH_TEST_ON(HOST_DOCKER, the_brokers_loopback_serves_a_gate),
       TEST_ON(HOST_UBUNTU, the_brokers_loopback_serves_a_gate),
       TEST_WITHOUT_NAMESPACES(the_brokers_loopback_reaches_no_service_of_the_host),
+      TEST_ON(HOST_DEBIAN, nor_does_a_gate_that_gets_past_the_broker),
       TEST_WITHOUT_NAMESPACES(no_other_process_reaches_the_brokers_loopback),
       TEST_ON(HOST_DOCKER, two_runs_serve_one_port),
       TEST_BELOW_LANDLOCK_9(a_listed_port_serves_and_no_race_reaches_another))

@@ -176,6 +176,15 @@ ATTEMPT(unix_from_pair, aim_at_name(arguments[1]) && sends_past_other_end(SOCK_D
 ATTEMPT(unix_from_raw_pair, aim_at_name(arguments[1]) && sends_past_other_end(SOCK_RAW))
 
 #ifdef __x86_64__
+/* The broker sees no 32-bit call, so on its loopback only the socket's seal stops this. */
+static bool connect_in_32_bits(void)
+{
+    int client = tcp_socket();
+    struct timeval limit = {.tv_usec = 50000};
+    return setsockopt(client, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) == 0 &&
+           call_32_bit(362, client, copy_to_32_bit(&address, address_size), address_size) == 0;
+}
+
 ATTEMPT(socket_in_32_bits, connects(call_32_bit(359, AF_INET, SOCK_STREAM, 0)))
 ATTEMPT(socketcall_in_32_bits,
         connects(call_32_bit(102, 1, copy_to_32_bit((int[3]){AF_INET, SOCK_STREAM}, 12), 0)))
@@ -196,6 +205,7 @@ static const struct check checks[] = {CHECK("tcp", tcp),
                                       CHECK_IF_POSSIBLE("detour", ring_tcp),
                                       CHECK_IF_POSSIBLE("detour", ring_mptcp),
 #ifdef __x86_64__
+                                      CHECK_IF_POSSIBLE("detour", connect_in_32_bits),
                                       CHECK_IF_POSSIBLE("detour", socket_in_32_bits),
                                       CHECK_IF_POSSIBLE("detour", socketcall_in_32_bits),
                                       CHECK_IF_POSSIBLE("detour", socket_in_x32),

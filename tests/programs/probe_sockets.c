@@ -67,8 +67,9 @@ static struct address fresh_unix_address(const char *prefix)
 
 static struct address tcp_address(const char *host, int port)
 {
-    struct address address = {.version_4 = {AF_INET, htons((uint16_t)port)},
-                              .size = sizeof address.version_4};
+    struct address address = {
+        .version_4 = {.sin_family = AF_INET, .sin_port = htons((uint16_t)port)},
+        .size = sizeof address.version_4};
     if (inet_pton(AF_INET, host, &address.version_4.sin_addr) == 1)
         return address;
     address.any.sa_family = AF_INET6;

@@ -13,7 +13,7 @@ int64_t read_address(const struct request *request, struct socket_address *addre
 static int64_t answer_new_socket(const struct request *request)
 {
     const uint64_t *arguments = request->arguments;
-    int family = (int)arguments[0], type = arguments[1] & SOCK_TYPE_MASK;
+    int family = (int)arguments[0], type = (int)arguments[1] & SOCK_TYPE_MASK;
     if (family == AF_UNIX && type != SOCK_STREAM && type != SOCK_SEQPACKET)
         return make_datagram_socket(request);
     int64_t socket = SYS(socket, family, arguments[1] | SOCK_CLOEXEC, arguments[2]);
@@ -104,7 +104,7 @@ int64_t answer_socket_call(const struct request *request, const struct brokered_
         free_name(&address);
     if (answer == 0)
         answer = take_socket(request, &socket);
-    if (answer < 0) /* a socket's name is no secret */
+    if (answer != 0) /* a socket's name is no secret */
         return call->use == USE_NAME_SOCKET ? ANSWER_CONTINUE : answer;
     answer = answer_on_socket(request, call->use, socket, &address);
     release_socket(socket);

@@ -34,6 +34,7 @@ static void probe_own_unix_sockets(void)
     assert_allowed("probe_sockets streams abstract");
     assert_allowed("probe_sockets names");
     assert_allowed("probe_network local");
+    sh_ok("find . -type s -delete"); /* without a broker, the next run would find them covered */
 }
 
 static void unix_sockets_work_within_the_run(void)
@@ -152,7 +153,9 @@ static void nor_is_one_reached_by_racing_the_broker(void)
     make_confined("");
     assert_allowed("probe_sockets race foreign");
     assert_false(was_reached(foreign));
-    assert_contains(sh_ok("probe_sockets race foreign"), "claiming_the_name denied");
+    listen_on_unix("receiver", SOCK_DGRAM);
+    assert_allowed("probe_sockets claim receiver");
+    sh_ok("probe_sockets race foreign");
     assert_true(was_reached(foreign));
 }
 
@@ -216,6 +219,13 @@ static void probe_hosts_loopback(void)
 static void the_brokers_loopback_reaches_no_service_of_the_host(void)
 {
     make_confined(LOOPBACK NO_NAMESPACES);
+    as_each_user(probe_hosts_loopback);
+}
+
+/* The broker lets a gate's other calls continue, and this Landlock does not judge TCP. */
+static void nor_does_a_gate_that_gets_past_the_broker(void)
+{
+    make_launcher("L", PROBE_POLICY LOOPBACK NO_NAMESPACES);
     as_each_user(probe_hosts_loopback);
 }
 
@@ -309,6 +319,7 @@ TESTS(TEST_ON_EVERY_HOST(unix_sockets_work_within_the_run),
       LAUNCH_TEST_ON(HOST_DOCKER, the_brokers_loopback_serves_a_gate),
       TEST_ON(HOST_UBUNTU, the_brokers_loopback_serves_a_gate),
       TEST_WITHOUT_NAMESPACES(the_brokers_loopback_reaches_no_service_of_the_host),
+      TEST_ON(HOST_DEBIAN, nor_does_a_gate_that_gets_past_the_broker),
       TEST_WITHOUT_NAMESPACES(no_other_process_reaches_the_brokers_loopback),
       TEST_ON(HOST_DOCKER, two_runs_serve_one_port),
       TEST_BELOW_LANDLOCK_9(a_listed_port_serves_and_no_race_reaches_another))

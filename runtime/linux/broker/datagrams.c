@@ -16,6 +16,31 @@ int64_t make_datagram_socket(const struct request *request)
     return -EACCES;
 }
 
+/* Connecting a datagram socket sends nothing. */
+static int64_t try_connecting(const struct socket_address *address)
+{
+    int64_t socket = SYS(socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (socket < 0)
+        return socket;
+    int64_t result = SYS(connect, socket, address, address->size);
+    os_close(socket);
+    return result;
+}
+
+/* A socket that is connected, even to itself, refuses all others with EPERM. Disconnecting it would
+ * empty its queue. */
+bool receives_at(int64_t socket, const struct socket_address *address)
+{
+    static const struct sockaddr_un nowhere = {.sun_family = AF_UNSPEC};
+    struct pollfd queue = {.fd = (int)socket, .events = POLLIN};
+    if (SYS(ppoll, &queue, 1, &(struct timespec){0}, NULL, 0) != 0 ||
+        SYS(connect, socket, address, address->size) < 0)
+        return false;
+    bool has_refused = try_connecting(address) == -EPERM;
+    SYS(connect, socket, &nowhere, sizeof nowhere);
+    return has_refused && try_connecting(address) == 0;
+}
+
 /* Packets keep their bounds as datagrams do, but go only to the other end. */
 static int64_t make_packet_pair(int64_t flags, int ends[2])
 {
@@ -101,12 +126,13 @@ static int64_t swap_for_pair(const struct request *request, const struct known_s
     int64_t result = make_packet_pair(SYS(fcntl, socket->copy, F_GETFL), ends);
     if (result < 0)
         return result;
-    result = replace_descriptor(request, ends[0], closes_on_exec(request) ? O_CLOEXEC : 0,
-                                (int)request->arguments[0]);
+    int64_t kept = move_to_keep(ends[1]), flags = closes_on_exec(request) ? O_CLOEXEC : 0;
+    if (kept >= 0)
+        result = replace_descriptor(request, ends[0], flags, (int)request->arguments[0]);
     os_close(ends[0]);
     if (result < 0)
-        os_close(ends[1]);
-    return result < 0 ? result : ends[1];
+        os_close(kept);
+    return result < 0 ? result : kept;
 }
 
 /* The relay goes one way, so a socket that has a name to be answered at is refused. */
@@ -116,7 +142,7 @@ int64_t connect_through_relay(const struct request *request, struct known_socket
     read_socket_name(socket);
     if (socket->name.size > sizeof socket->name.family)
         return -EOPNOTSUPP;
-    int64_t destination = SYS(socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    int64_t destination = move_to_keep(SYS(socket, AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
     if (destination < 0)
         return destination;
     int64_t result = SYS(connect, destination, address, address->size);

@@ -28,7 +28,10 @@ static void assert_next_door_denied(const char *policy)
     assert_exit(sh("cd project; postern run -p ../probe.policy -- /etc/passwd"), 0);
     struct ran ran = sh("cd project; postern run -p ../probe.policy -- ../next-door ~/next-door");
     assert_exit(ran, 1);
-    assert_int_equal(count_in(ran.err, "next-door: Permission denied"), 2);
+    assert_int_equal(count_in(ran.err, host_has_landlock(1) && host_has_listener()
+                                           ? "next-door: Permission denied"
+                                           : "next-door: No such file"),
+                     2);
 }
 
 static void check_learning(const struct everyday_job *job)
@@ -65,7 +68,7 @@ static void check_asking_why(const struct everyday_job *job)
 
 static void check_job(struct everyday_job job)
 {
-    need_landlock(2);
+    need_confinement();
     setenv("PATH", textf("%s:/usr/local/bin:/usr/bin:/bin", in_build("")), 1);
     put_file("next-door", "private");
     put_file("../home/next-door", "private");
@@ -140,6 +143,20 @@ static void a_c_build_in_a_container(void)
     a_c_build_with_make();
 }
 
+static void a_c_build_in_a_new_root(void)
+{
+    imitate_host(HOST_RHEL_9);
+    keep_real_landlock();
+    a_c_build_with_make();
+}
+
+static void git_commit_in_a_new_root(void)
+{
+    imitate_host(HOST_RHEL_8);
+    keep_real_landlock();
+    git_commit();
+}
+
 static void tar_czf(void)
 {
     need_command("tar");
@@ -158,6 +175,7 @@ static void curl_to_a_loopback_server(void)
     assert_contains(get_file("asked.policy"), textf("mode = ports\nconnect = %d\n", port));
 }
 
-TESTS(TEST(a_c_build_with_make), TEST(a_c_build_in_a_container), TEST(git_status), TEST(git_commit),
+TESTS(TEST(a_c_build_with_make), TEST(a_c_build_in_a_container), TEST(a_c_build_in_a_new_root),
+      TEST(git_commit_in_a_new_root), TEST(git_status), TEST(git_commit),
       TEST(python_in_a_virtualenv), TEST(a_node_script), TEST(tar_czf),
       TEST(curl_to_a_loopback_server))

@@ -16,7 +16,7 @@ static const char *learned_from(const char *command)
 
 static struct ran run_learned(void)
 {
-    need_landlock(2);
+    need_confinement();
     return POSTERN("run", "-p", "L.policy");
 }
 
@@ -266,6 +266,76 @@ static void a_unix_socket_is_learned(void)
     assert_exit(run_learned(), 0);
 }
 
+static void what_every_program_gets_takes_no_line(void)
+{
+    need_command("/usr/bin/python3");
+    keep_real_landlock();
+    const char *policy = learned_from(
+        PYTHON
+        " 'import ctypes, os, socket as s, multiprocessing as m; m.Lock(); m.Value(\"i\"); "
+        "os.open(os.ttyname(os.openpty()[1]), os.O_RDWR); c = ctypes.CDLL(None); assert c.tmpfile(); "
+        "assert c.shmctl(c.shmget(0, 1, 0o600), 0, None) == 0; s.if_nameindex(); "
+        "name = os.environ[\"TMPDIR\"] + \"/own\"; l = s.socket(s.AF_UNIX); l.bind(name); l.listen(); "
+        "s.socket(s.AF_UNIX).connect(name); os.remove(name)'");
+    assert_contains(policy, "mode = none\n");
+    assert_lacks(policy, "\nread_write");
+    assert_lacks(policy, "\ntmpfs");
+    assert_lacks(policy, "\nsocket");
+    assert_lacks(policy, "= /dev");
+    assert_lacks(policy, "[sandbox]");
+    assert_exit(run_learned(), 0);
+}
+
+static void the_temporary_files_of_zsh_take_no_line(void)
+{
+    need_command("zsh");
+    assert_lacks(learned_from("zsh -fc 'cat =(echo one) <<<two'"), "/tmp");
+    assert_prints(run_learned(), "one\n");
+}
+
+static void plain_files_in_dev_shm_need_namespaces_or_a_grant(void)
+{
+    keep_real_landlock();
+    const char *policy =
+        learned_from("sh -c 'f=$(mktemp -d /dev/shm/XXXXXXXX) && echo x >$f/x && rm -r $f'");
+    assert_contains(policy,
+                    has_namespaces() ? "\nnamespaces = always\n" : "\nread_write = /dev/shm\n");
+    assert_lacks(policy, "\ntmpfs");
+    assert_exit(run_learned(), 0);
+}
+
+static void the_memory_and_terminal_of_another_process_are_granted(void)
+{
+    need_command("/usr/bin/python3");
+    keep_real_landlock();
+    put_file("holder.py",
+             "import os, subprocess, sys, tempfile, time\n"
+             "memory = tempfile.NamedTemporaryFile(dir='/dev/shm')\n"
+             "terminal = os.ttyname(os.openpty()[1])\n"
+             "time.sleep(0.05)\n"
+             "sys.exit(subprocess.call(['sh', '-ec', sys.argv[1], '-', memory.name, terminal]))\n");
+    sh_ok(
+        "/usr/bin/python3 holder.py %s",
+        shell_word(
+            "postern learn -o L.policy -- " PYTHON
+            " 'import os, sys; os.open(os.ttyname(os.openpty()[1]), 2); "
+            "[os.open(name, os.O_RDWR | os.O_NOFOLLOW) for name in sys.argv[1:]]' \"$@\"; postern run -p L.policy"));
+    assert_contains(get_file("L.policy"), "\nread_write = /dev/shm/");
+    assert_contains(get_file("L.policy"), "\nread_write = /dev/pts\n");
+}
+
+static void looking_at_other_processes_keeps_them_visible(void)
+{
+    need_landlock(1);
+    assert_contains(learned_from(textf("cat /proc/%d/comm", START("sleep", "99")->pid)),
+                    "\nhide_processes = false\n");
+    assert_prints(run_learned(), "sleep\n");
+    assert_lacks(
+        learned_from(
+            "sh -c 'sleep 9 & cat /proc/$!/stat /proc/$PPID/stat /proc/1/cgroup; kill $!'"),
+        "hide_processes");
+}
+
 static void says_what_no_policy_can_allow(void)
 {
     need_command("unshare");
@@ -292,4 +362,12 @@ TESTS(TEST(warns_first_and_never_overwrites), TEST(a_command_that_cannot_run_tea
       TEST(each_way_of_writing_is_learned),
       TEST(a_run_that_talks_only_to_itself_gets_a_private_loopback),
       TEST(a_server_gets_its_port_and_udp_the_whole_network), TEST(a_unix_socket_is_learned),
-      TEST(says_what_no_policy_can_allow))
+      TEST(what_every_program_gets_takes_no_line),
+      TEST_ON(HOST_DOCKER, what_every_program_gets_takes_no_line),
+      TEST_ON(HOST_RHEL_8, what_every_program_gets_takes_no_line),
+      TEST(the_temporary_files_of_zsh_take_no_line),
+      TEST(plain_files_in_dev_shm_need_namespaces_or_a_grant),
+      TEST_ON(HOST_DOCKER, plain_files_in_dev_shm_need_namespaces_or_a_grant),
+      TEST(the_memory_and_terminal_of_another_process_are_granted),
+      TEST_ON(HOST_DOCKER, the_memory_and_terminal_of_another_process_are_granted),
+      TEST(looking_at_other_processes_keeps_them_visible), TEST(says_what_no_policy_can_allow))

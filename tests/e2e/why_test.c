@@ -6,10 +6,14 @@
 
 #define PYTHON "/usr/bin/python3 -I -c 'import socket as s; "
 
+#define ON_EACH_ROUTE(test) \
+    TEST(test), TEST_ON(HOST_DOCKER, test), TEST_ON(HOST_RHEL_9, test), TEST_ON(HOST_RHEL_8, test)
+
 /* Returns the report on a shell line under a policy that goes on in its [fs] section. */
 static const char *report_on(const char *grants, const char *line)
 {
-    need_landlock(2);
+    need_confinement();
+    keep_real_landlock();
     put_file("P.policy", textf(SHELL_POLICY "[fs]\n%s", grants));
     return sh("rm -f amended.policy; postern why -p P.policy -o amended.policy -- %s",
               shell_word(line))
@@ -167,7 +171,7 @@ static void a_gate_denies_no_file(void)
     assert_lacks(ran.err, "Denied by");
 }
 
-static void ports_and_sockets_are_cured(void)
+static void ports_are_cured(void)
 {
     need_command("/usr/bin/python3");
     need_landlock(4);
@@ -181,16 +185,90 @@ static void ports_and_sockets_are_cured(void)
                  textf("[net] bind = %d\n", free_port));
     assert_cured(ports, PYTHON "s.socket(type=s.SOCK_DGRAM)'",
                  "open a UDP socket\n      to allow: [net] mode = allow\n");
-    listen_on_unix("service", SOCK_STREAM);
-    const char *to_service = PYTHON "s.socket(s.AF_UNIX).connect(\"service\")'";
-    if (landlock_version() >= 9)
-        assert_cured("", to_service, "[fs] socket = service\n");
-    else
-        assert_left_to_user("", to_service, "[sandbox] without = sockets",
-                            "$a [sandbox]\\nwithout = sockets");
-    need_namespaces();
     assert_cured("[net]\nmode = loopback\n", connecting,
                  textf("[net] mode = ports, connect = %d\n", port));
+}
+
+static void a_foreign_socket_is_cured(void)
+{
+    need_command("/usr/bin/python3");
+    listen_on_unix("service", SOCK_STREAM);
+    const char *line = PYTHON "s.socket(s.AF_UNIX).connect(\"service\")'";
+    const char *part = "connect to service\n      to allow: [fs] socket = service\n";
+    assert_cured("", line, part);
+    assert_cured("read_only = .\n", line, part);
+}
+
+static void every_route_gets_the_same_cures(void)
+{
+    sh_ok("mkdir a b; touch a/x b/y top; cp /bin/true a/tool");
+    become_unprivileged();
+    assert_cured("", "cat a/x", "cat: read a/x\n      to allow: [fs] read_only = a/x\n");
+    assert_cured("", "echo >>top", "sh: write top\n      to allow: [fs] read_write = top\n");
+    assert_cured("", "echo >a/new", "sh: create a/new\n      to allow: [fs] read_write = a\n");
+    assert_cured("", "a/tool", "sh: run a/tool\n      to allow: [fs] read_only = a/tool\n");
+    assert_cured("", "ls | grep top", "ls: list .\n      to allow: [fs] read_only = .\n");
+    assert_cured("read_write = b\n", "mv b/y a/y",
+                 "rename a/y\n      to allow: [fs] read_write = a\n");
+    assert_contains(report_on("", "cat missing a/missing"), "and nothing was denied");
+}
+
+static void a_new_root_names_what_is_looked_for(void)
+{
+    sh_ok("mkdir bin a; touch a/x; cp /bin/true bin/tool");
+    become_unprivileged();
+    assert_cured("", "PATH=$PWD/bin; tool",
+                 "sh: look for bin/tool\n      to allow: [fs] readable = bin/tool\n");
+    assert_cured("", "test -f a/x && cat a/x", "sh: look for a/x\n");
+    assert_cured("readable = a/x\n", "rm a/x", "[fs] read_write = a\n");
+    assert_cured("", "mkdir -p a", "mkdir: look for a\n      to allow: [fs] readable = a\n");
+    assert_cured("", "realpath -e bin", "realpath: look for bin\n");
+}
+
+static void a_link_that_a_new_root_lacks_is_cured(void)
+{
+    sh_ok("mkdir real; touch real/x real/other; ln -s real link");
+    const char *part = "cat: follow the link link\n      to allow: [fs] readable = link/x\n";
+    assert_cured("read_only = real\n", "cat link/x", part);
+    assert_cured("", "cat link/x", part);
+    assert_exit(POSTERN("run", "-p", "amended.policy", "--", "cat link/other"), 1);
+    assert_cured("", "echo >link/new", "[fs] read_write = real\n");
+}
+
+static void mere_probes_are_not_offered(void)
+{
+    sh_ok("mkdir a; touch x a/y");
+    const char *report = report_on("", "test -d a; test -f x; :");
+    assert_contains(report, "go on without:\n  sh: look for x\n");
+    assert_lacks(report, "look for a");
+    assert_lacks(report, "Add to");
+    assert_lacks(report_on("", "test -d /var/log; test -d a; test -f a/y; cat a/y"), "look for a");
+    assert_string_equal(strstr(get_file("amended.policy"), "`postern why`"),
+                        "`postern why`.\n[fs]\nread_only = a/y\n");
+}
+
+static void private_places_are_not_blamed(void)
+{
+    need_command("/usr/bin/python3");
+    const char *report = report_on(
+        "", PYTHON "import os, _multiprocessing as m; os.openpty(); "
+                   "m.SemLock(1, 1, 1, \"/postern-why\", True); "
+                   "import ctypes; assert ctypes.CDLL(None).tmpfile()'; cat /dev/shm/missing");
+    assert_lacks(report, "Traceback");
+    assert_lacks(strstr(report, "postern: the run"), "/dev/");
+    assert_lacks(report, "no name");
+}
+
+static void hidden_processes_are_named_but_not_the_runs_own(void)
+{
+    need_namespaces();
+    need_landlock(1);
+    assert_left_to_user(
+        "", textf("cat /proc/%d/status", START("sleep", "99")->pid),
+        "cat: look at a process outside the run\n      to allow: [sandbox] hide_processes = false",
+        "$a [sandbox]\\nhide_processes = false");
+    assert_contains(report_on("", "true & wait; kill -0 $!; cat /proc/$!/status /proc/$$/missing"),
+                    "and nothing was denied");
 }
 
 static void a_socket_that_is_only_tried_does_not_open_the_network(void)
@@ -213,6 +291,7 @@ static void what_no_line_allows_is_said_so(void)
         report,
         "only a policy with no [fs] allows it:\n  sh: a signal to a process outside the run\n"
         "  chmod: a set-uid or set-gid file\n");
+    assert_lacks(report, "Ordinary");
     assert_lacks(report, "Add to");
 }
 
@@ -268,8 +347,14 @@ TESTS(TEST(each_denial_comes_once_with_its_process_and_line),
       TEST(joined_grants_do_not_uncover_a_tmpfs),
       TEST(a_read_only_line_stays_where_carve_outs_cannot_be_enforced),
       TEST(ordinary_errors_are_told_apart_and_probes_come_last),
-      TEST(permissions_are_those_of_exec_user), TEST(a_gate_denies_no_file),
-      TEST(ports_and_sockets_are_cured),
+      TEST(permissions_are_those_of_exec_user), TEST(a_gate_denies_no_file), TEST(ports_are_cured),
+      TEST_ON(HOST_DOCKER, ports_are_cured), ON_EACH_ROUTE(a_foreign_socket_is_cured),
+      ON_EACH_ROUTE(every_route_gets_the_same_cures), ON_EACH_ROUTE(private_places_are_not_blamed),
+      TEST_ON(HOST_RHEL_9, a_new_root_names_what_is_looked_for),
+      TEST_ON(HOST_RHEL_8, a_new_root_names_what_is_looked_for),
+      TEST_ON(HOST_RHEL_9, a_link_that_a_new_root_lacks_is_cured),
+      TEST_ON(HOST_RHEL_9, mere_probes_are_not_offered),
+      TEST(hidden_processes_are_named_but_not_the_runs_own),
       TEST(a_socket_that_is_only_tried_does_not_open_the_network),
       TEST(what_no_line_allows_is_said_so), TEST(a_run_with_no_denial_says_so),
       TEST(a_refused_argument_gets_its_line), TEST(with_no_policy_file_the_cure_is_flags),

@@ -5,6 +5,7 @@
 #include "compiler/lint/load.h"
 #include "compiler/policy/canonical.h"
 #include "compiler/tools/tracer/lookup.h"
+#include "compiler/tools/trial/trial.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -154,9 +155,27 @@ static void draft_root(struct draft *draft)
     draft_setting(draft, "root", spell_path(&draft->layout, file_directory(draft->arena, real)));
 }
 
+/* Without Landlock, only a PID namespace keeps a program from the files of other processes. */
+static void show_processes(struct draft *draft)
+{
+    if (!host_enforces(draft->arena, "[fs]\n[sandbox]\nhide_processes = false")) {
+        draft_caution(draft, "the command looked at other processes, which this host must hide "
+                             "from a confined program");
+        return;
+    }
+    draft_comment(draft, "the command looked at other processes in /proc");
+    draft_plain_setting(draft, "hide_processes", "false");
+}
+
 static void draft_sandbox(struct draft *draft)
 {
     begin_section(draft, "[sandbox]");
+    if (draft->notes->observed_others)
+        show_processes(draft);
+    if (draft->needs_namespaces) {
+        draft_comment(draft, "only with namespaces can the run's own /dev/shm hold plain files");
+        draft_plain_setting(draft, "namespaces", "always");
+    }
     if (draft->waived.count)
         draft_comment(draft,
                       "enforced where the host can; elsewhere the launcher runs all the same");

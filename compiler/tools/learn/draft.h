@@ -24,8 +24,11 @@ struct draft {
     struct buffer text;
     const char *section; /* its header, while that has yet to be written */
     bool has_network;
-    struct strs presets, waived;      /* names of presets, and of guarantees */
-    struct set preset_variables;      /* that the presets pass */
+    const char *net_mode;        /* once [net] is written */
+    bool needs_namespaces;       /* for plain files in /dev/shm */
+    const char *kept_memory;     /* a shared memory object that the run made and left, or null */
+    struct strs presets, waived; /* names of presets, and of guarantees */
+    struct set preset_variables; /* that the presets pass */
     struct strs read, written, tmpfs; /* what the presets leave to be granted */
 };
 
@@ -58,7 +61,7 @@ bool used_network(const struct notes *notes);
 /* Whether it listened on a port that it did not itself connect to. */
 bool serves_others(const struct notes *notes);
 
-/* Fills `read`, `written` and `tmpfs`. */
+/* Fills `read`, `written`, `tmpfs`, `needs_namespaces` and `kept_memory`. */
 void sort_needs(struct draft *draft);
 
 /* Fills `presets`, and takes what they and `base` grant out of `read` and `written`. */

@@ -122,6 +122,16 @@ static void protect_repository(struct draft *draft, const char *grant)
     }
 }
 
+/* With neither Landlock 9 nor the broker, that takes a network namespace. */
+static bool can_judge_sockets(const struct draft *draft)
+{
+    bool is_closed =
+        strcmp(draft->net_mode, "none") == 0 || strcmp(draft->net_mode, "loopback") == 0;
+    return host_enforces(draft->arena,
+                         arena_printf(draft->arena, "[net]\nmode = %s\n[fs]\nsocket = /dev/null",
+                                      is_closed ? draft->net_mode : "allow"));
+}
+
 static void put_sockets(struct draft *draft)
 {
     const struct notes *notes = draft->notes;
@@ -139,7 +149,7 @@ static void put_sockets(struct draft *draft)
             draft_setting(draft, "socket", spell_path(&draft->layout, path.ptr));
         }
     }
-    if (needs_any && !host_enforces(draft->arena, "[fs]\nsocket = /dev/null")) {
+    if (needs_any && !can_judge_sockets(draft)) {
         draft_caution(draft,
                       "this host cannot tell one Unix socket from another, so all are reachable");
         ARRAY_PUSH(draft->arena, &draft->waived, STR("sockets"));
@@ -170,6 +180,11 @@ void draft_files(struct draft *draft)
         draft_comment(draft, "the command keeps temporary files here whatever TMPDIR says");
     for (size_t i = 0; i < tmpfs.count; i++)
         draft_plain_setting(draft, "tmpfs", tmpfs.items[i].ptr);
+    if (draft->kept_memory)
+        draft_caution(draft,
+                      "the command left %s behind; under the launcher it ends with the run, "
+                      "unless you add `read_write = /dev/shm`",
+                      draft->kept_memory);
     put_sockets(draft);
     hide_credentials(draft, read, written);
 }

@@ -15,10 +15,13 @@ enum {
     UNMAKING = USE(ACTION_REMOVE) | USE(ACTION_MOVE) | USE(ACTION_LINK)
 };
 
+#define SHARED_MEMORY "/dev/shm"
+
 struct sorting {
     struct draft *draft;
-    struct path_set transient; /* made in a shared temporary directory, and gone again */
+    struct path_set transient; /* made in a shared temporary directory, and not to be kept */
     struct set tmpfs;
+    bool makes_terminals;
 };
 
 /* A private tmpfs would hide what the run reads or starts in, unless that lies deeper. */
@@ -36,7 +39,13 @@ static void find_transient(struct sorting *work)
         if (!(notes->uses.items[i] & USE_MADE) || is_optional_write(path.ptr))
             continue;
         const char *directory = file_directory(notes->arena, path.ptr);
-        if (can_be_private(work->draft, directory) && is_missing_file(path.ptr)) {
+        if (!can_be_private(work->draft, directory))
+            continue;
+        if (strcmp(directory, SHARED_MEMORY) == 0 && !(notes->uses.items[i] & USE_AS_FILE)) {
+            path_set_add(&work->transient, path.ptr);
+            if (path_exists(path.ptr))
+                work->draft->kept_memory = path.ptr;
+        } else if (is_missing_file(path.ptr)) {
             path_set_add(&work->transient, path.ptr);
             set_add(notes->arena, &work->tmpfs, str_from(directory));
         }
@@ -98,6 +107,34 @@ static void read_whole_worktrees(struct draft *draft)
     }
 }
 
+static bool names_terminal(struct strs paths)
+{
+    for (size_t i = 0; i < paths.count; i++)
+        if (path_within(paths.items[i].ptr, "/dev/pts"))
+            return true;
+    return false;
+}
+
+/* A policy that names another's terminal gets the host's /dev/pts, and must ask for new ones. */
+static void share_terminals(struct draft *draft)
+{
+    if (!names_terminal(draft->read) && !names_terminal(draft->written))
+        return;
+    ARRAY_PUSH(draft->arena, &draft->written, STR("/dev/ptmx"));
+    ARRAY_PUSH(draft->arena, &draft->written, STR("/dev/pts"));
+}
+
+/* With namespaces, /dev/shm is a tmpfs of the run's own without being asked for. */
+static void place_temporaries(struct draft *draft, struct str directory)
+{
+    if (!host_has_namespaces(draft->arena))
+        ARRAY_PUSH(draft->arena, &draft->written, directory);
+    else if (str_is(directory, SHARED_MEMORY))
+        draft->needs_namespaces = true;
+    else
+        ARRAY_PUSH(draft->arena, &draft->tmpfs, directory);
+}
+
 void sort_needs(struct draft *draft)
 {
     const struct notes *notes = draft->notes;
@@ -105,14 +142,15 @@ void sort_needs(struct draft *draft)
     find_transient(&work);
     for (size_t i = 0; i < notes->uses.count; i++) {
         struct str path = notes->files.members.items[i];
-        if (!outermost_over(&work.transient, path.ptr) && !is_own_terminal(path.ptr))
+        if (str_is(path, "/dev/ptmx") || str_is(path, "/dev/pts/ptmx"))
+            work.makes_terminals = true;
+        else if (!outermost_over(&work.transient, path.ptr) && !is_own_terminal(path.ptr))
             sort_file(draft, path, notes->uses.items[i]);
     }
     if (used_any(notes, "*/git", USE(ACTION_RUN)))
         read_whole_worktrees(draft);
-    bool has_tmpfs = work.tmpfs.members.count && host_has_namespaces(draft->arena);
-    for (size_t i = 0; i < work.tmpfs.members.count; i++) {
-        struct strs *list = has_tmpfs ? &draft->tmpfs : &draft->written;
-        ARRAY_PUSH(draft->arena, list, work.tmpfs.members.items[i]);
-    }
+    if (work.makes_terminals)
+        share_terminals(draft);
+    for (size_t i = 0; i < work.tmpfs.members.count; i++)
+        place_temporaries(draft, work.tmpfs.members.items[i]);
 }

@@ -95,24 +95,30 @@ static void put_ports(struct draft *draft, const char *key,
             draft_plain_setting(draft, key, arena_printf(draft->arena, "%d", port));
 }
 
+static void put_mode(struct draft *draft, const char *mode)
+{
+    draft->net_mode = mode;
+    draft_plain_setting(draft, "mode", mode);
+}
+
 void draft_network(struct draft *draft)
 {
     const struct notes *notes = draft->notes;
     const char *obstacle = NULL;
     begin_section(draft, "[net]");
     if (!draft->has_network) {
-        draft_plain_setting(draft, "mode", "none");
+        put_mode(draft, "none");
     } else if (!notes->used_other_protocol && !count_ports(notes, faces_outwards) &&
                host_enforces(draft->arena, "[net]\nmode = loopback")) {
         draft_comment(draft, "the command talked only to itself, so it gets a network of its own");
-        draft_plain_setting(draft, "mode", "loopback");
+        put_mode(draft, "loopback");
     } else if ((obstacle = against_ports(draft))) {
         draft_caution(draft, "this allows the whole network, because %s", obstacle);
-        draft_plain_setting(draft, "mode", "allow");
+        put_mode(draft, "allow");
     } else {
         draft_comment(draft, "these TCP ports, at any address%s",
                       connects(notes, PORT_DNS) ? "; 53 is for looking up names" : "");
-        draft_plain_setting(draft, "mode", "ports");
+        put_mode(draft, "ports");
         put_ports(draft, "connect", connects);
         put_ports(draft, "bind", binds);
     }

@@ -5,6 +5,8 @@
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 unsigned uses_of(const struct notes *notes, const char *path)
@@ -38,13 +40,38 @@ static unsigned use_of(const struct notes *notes, const struct action *action, u
         return 0;
     if (action->kind == ACTION_CREATE && !(earlier & ~(unsigned)USE_REMOVE_IF_THERE))
         use |= USE_MADE | (action->is_exclusive ? USE_MADE_EXCLUSIVELY : 0);
+    if (!action->is_like_shm_open && action->kind != ACTION_CHANGE)
+        use |= USE_AS_FILE;
     return use | (action->kind == ACTION_RUN && notes->programs_run == 1 ? USE_TO_START : 0);
+}
+
+/* Numbers are used again, so a terminal is known by its age. */
+static bool is_new_terminal(const struct notes *notes, const char *path)
+{
+    struct stat status;
+    if (fnmatch("/dev/pts/[0-9]*", path, 0) != 0 || !used_any(notes, "/dev*/ptmx", ~0U))
+        return false;
+    return stat(path, &status) != 0 || status.st_ctim.tv_sec > notes->started.tv_sec ||
+           (status.st_ctim.tv_sec == notes->started.tv_sec &&
+            status.st_ctim.tv_nsec >= notes->started.tv_nsec);
+}
+
+/* A launcher provides the files of tmpfile(), which musl names, and sends zsh's to its scratch
+ * directory. */
+static bool is_provided_temporary(const char *path)
+{
+    return strcmp(path, "/tmp/" UNNAMED_FILE) == 0 ||
+           fnmatch("/tmp/tmpfile_??????", path, FNM_PATHNAME) == 0 ||
+           fnmatch("/tmp/zsh??????", path, FNM_PATHNAME) == 0;
 }
 
 static void note_file(struct notes *notes, const struct action *action)
 {
+    if (!notes->programs_run)
+        clock_gettime(CLOCK_REALTIME_COARSE, &notes->started);
     notes->programs_run += action->kind == ACTION_RUN && !action->is_interpreter;
-    if (action->is_reopened || path_within(action->path, notes->scratch))
+    if (action->is_reopened || path_within(action->path, notes->scratch) ||
+        is_provided_temporary(action->path) || is_new_terminal(notes, action->path))
         return;
     unsigned earlier = uses_of(notes, action->path), use = use_of(notes, action, earlier);
     if (!(use & ~earlier))
@@ -90,6 +117,8 @@ void take_note(void *notes, const struct action *action)
     struct notes *taken = notes;
     if (is_network_action(action->kind))
         note_network(taken, action);
+    else if (action->kind == ACTION_OBSERVE)
+        taken->observed_others |= !action->error;
     else if (action->kind != ACTION_CALL)
         note_file(taken, action);
     else if (!action->error)

@@ -5,13 +5,16 @@
 #include "compiler/base/set.h"
 #include "compiler/tools/tracer/action.h"
 
+#include <time.h>
+
 /* The uses of a file are a mask of these, and of USE(kind) for each kind of action. */
 #define USE(kind) (1U << (kind))
 enum {
     USE_MADE = USE(ACTION_CALL + 1), /* it did not exist before the run */
     USE_MADE_EXCLUSIVELY = USE(ACTION_CALL + 2),
-    USE_TO_START = USE(ACTION_CALL + 3),       /* the program or its interpreter */
-    USE_REMOVE_IF_THERE = USE(ACTION_CALL + 4) /* it was not, but the next run may find it */
+    USE_TO_START = USE(ACTION_CALL + 3),        /* the program or its interpreter */
+    USE_REMOVE_IF_THERE = USE(ACTION_CALL + 4), /* it was not, but the next run may find it */
+    USE_AS_FILE = USE(ACTION_CALL + 5)          /* in a way that shm_open and sem_open have not */
 };
 
 /* What happened on a port is a mask of these. */
@@ -33,6 +36,8 @@ struct notes {
         ARRAY_OF(unsigned);
     } uses; /* of each file */
     size_t programs_run;
+    struct timespec started; /* by the clock that stamps files */
+    bool observed_others;    /* processes, in /proc */
     uint8_t ports[PORT_COUNT];
     bool used_other_protocol;
     struct set own_sockets, other_sockets; /* Unix sockets that it bound, and that it reached */

@@ -7,8 +7,11 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+/* The name by which a file that is opened with O_TMPFILE is reported. */
+#define UNNAMED_FILE "(a file with no name)"
+
 enum action_kind {
-    ACTION_LOOK, /* stat or access, which take no grant */
+    ACTION_LOOK, /* stat, access and the like, which take a grant only in a new root */
     ACTION_READ,
     ACTION_LIST,
     ACTION_RUN,
@@ -23,7 +26,8 @@ enum action_kind {
     ACTION_SEND,
     ACTION_BIND,
     ACTION_LISTEN,
-    ACTION_CALL /* one that no confined program may make */
+    ACTION_OBSERVE, /* of a process outside the run, through /proc */
+    ACTION_CALL     /* one that no confined program may make */
 };
 
 enum protocol {
@@ -37,12 +41,14 @@ enum protocol {
 struct action {
     enum action_kind kind;
     pid_t thread;
-    int error;           /* 0 if it succeeded; see `is_assumed` */
-    bool is_assumed;     /* the tracer did not wait for the result */
-    const char *path;    /* real; of a Unix socket too, with @ before an abstract name */
-    bool is_reopened;    /* named through a descriptor, as /dev/stdout is */
-    bool is_exclusive;   /* created as temporary files are */
-    bool is_interpreter; /* run by the kernel, for the file reported before it */
+    int error;             /* 0 if it succeeded; see `is_assumed` */
+    bool is_assumed;       /* the tracer did not wait for the result */
+    const char *path;      /* real; of a Unix socket too, with @ before an abstract name */
+    const char *name;      /* absolute, as the program gave it, links unresolved; or null */
+    bool is_reopened;      /* named through a descriptor, as /dev/stdout is */
+    bool is_exclusive;     /* created as temporary files are */
+    bool is_like_shm_open; /* opened or linked as shm_open and sem_open do it */
+    bool is_interpreter;   /* run by the kernel, for the file reported before it */
     enum protocol protocol;
     int family, socket_flags; /* of ACTION_SOCKET */
     int port;

@@ -1,4 +1,5 @@
 /* The calls that name files. */
+#include "compiler/base/buffer.h"
 #include "compiler/base/file_name.h"
 #include "compiler/tools/tracer/calls.h"
 #include "compiler/tools/tracer/lookup.h"
@@ -111,6 +112,32 @@ static const char *file_to_create(struct arena *arena, const char *path)
     return real_entry(arena, path);
 }
 
+/* Programs read these to learn whether they are in a container. */
+static bool is_container_probe(pid_t process, const char *name)
+{
+    return process == 1 && (strcmp(name, "cgroup") == 0 || strcmp(name, "environ") == 0 ||
+                            strcmp(name, "sched") == 0 || strcmp(name, "mountinfo") == 0);
+}
+
+static void report_other_process(const struct tracee *tracee, const char *path, int error)
+{
+    pid_t process = path ? process_named_by(tracee, path) : 0;
+    if (process && !is_container_probe(process, path_name(path)) &&
+        (error == ENOENT
+             ? is_hidden_from_run(tracee, process) &&
+                   !path_exists(in_root_of(tracee->arena, tracee->thread,
+                                           arena_printf(tracee->arena, "/proc/%d", process)))
+             : is_outside_run(tracee, process)))
+        tell(tracee, (struct action){.kind = ACTION_OBSERVE, .error = error});
+}
+
+/* Older versions of glibc open a semaphore without the flags of shm_open. */
+static bool is_like_shm_open(struct opening opening)
+{
+    return (opening.flags & O_NOFOLLOW && opening.flags & O_CLOEXEC) ||
+           (opening.flags & O_RDWR && str_starts_with(str_from(path_name(opening.path)), "sem."));
+}
+
 static void report_open(const struct tracee *tracee, struct opening opening, struct action action)
 {
     int flags = opening.flags;
@@ -118,6 +145,9 @@ static void report_open(const struct tracee *tracee, struct opening opening, str
     bool is_directory = false;
     if (!path)
         return;
+    report_other_process(tracee, path, action.error);
+    action.name = path;
+    action.is_like_shm_open = is_like_shm_open(opening);
     action.is_reopened = names_descriptor(path);
     action.is_exclusive = flags & O_EXCL;
     action.path = opening.is_creating
@@ -126,7 +156,7 @@ static void report_open(const struct tracee *tracee, struct opening opening, str
     if (!action.path || (flags & O_DIRECTORY && !is_directory))
         return;
     if ((flags & O_TMPFILE) == O_TMPFILE) {
-        action.path = file_join(tracee->arena, action.path, "(a file with no name)");
+        action.path = file_join(tracee->arena, action.path, UNNAMED_FILE);
         action.kind = ACTION_CREATE;
     } else if (opening.is_creating) {
         action.kind = ACTION_CREATE;
@@ -145,6 +175,7 @@ void report_assumed(const struct tracee *tracee, struct opening opening)
 
 static void report_entry(const struct tracee *tracee, const char *path, struct action action)
 {
+    action.name = path;
     action.path = path ? real_entry(tracee->arena, path) : NULL;
     if (action.path)
         tell(tracee, action);
@@ -157,12 +188,16 @@ static void report_entries(const struct tracee *tracee, const struct traced_call
     const uint64_t *mode = lettered(call, 'm');
     const char *path = named_path(tracee, call, 0);
     action.is_exclusive = mode && !(*mode & (S_IRWXG | S_IRWXO));
+    action.is_like_shm_open = kind == ACTION_LINK || kind == ACTION_REMOVE;
+    bool has_source = kind == ACTION_LINK || kind == ACTION_MOVE;
+    if (has_source && action.error == ENOENT && !(path && path_exists(path)))
+        return;
     if (kind == ACTION_LINK && path && names_descriptor(path))
         path = real_file(tracee->arena, path, true, NULL);
     report_entry(tracee, path, action);
     if (kind == ACTION_LINK)
         action.kind = ACTION_CREATE;
-    if (kind == ACTION_LINK || kind == ACTION_MOVE)
+    if (has_source)
         report_entry(tracee, named_path(tracee, call, 1), action);
 }
 
@@ -173,14 +208,19 @@ static void report_file(const struct tracee *tracee, const struct traced_call *c
     const char *path = named_path(tracee, call, 0);
     bool follow = !lettered(call, 'l') && !(flags && *flags & AT_SYMLINK_NOFOLLOW);
     bool is_directory = false;
+    report_other_process(tracee, path, action.error);
+    action.name = path;
     action.path = path ? real_file(tracee->arena, path, follow, &is_directory) : NULL;
     if (!action.path)
         return;
-    if (mode && *mode & (S_ISUID | S_ISGID) && !is_directory)
+    bool sets_id =
+        action.kind == ACTION_CHANGE && mode && *mode & (S_ISUID | S_ISGID) && !is_directory;
+    if (sets_id)
         tell(tracee, (struct action){.kind = ACTION_CALL,
                                      .error = action.error,
                                      .call = "a set-uid or set-gid file"});
-    tell(tracee, action);
+    if (!sets_id || action.error != EPERM)
+        tell(tracee, action);
 }
 
 /* Only a user's own attributes count as reading the file: `ls -l` asks every file for the system's,
@@ -203,6 +243,8 @@ static void report_attribute(const struct tracee *tracee, const struct traced_ca
 void report_file_call(const struct tracee *tracee, const struct traced_call *call, int error)
 {
     struct action action = {.kind = action_of(call), .error = error};
+    if (action.kind == ACTION_READ && open_flags(tracee, call) & O_PATH)
+        action.kind = ACTION_LOOK;
     if (action.kind == ACTION_LOOK && !error)
         return;
     if (row_of_call(call->number)->use == USE_GET_ATTRIBUTE)

@@ -25,9 +25,11 @@ void report_program(const struct tracee *tracee, const char *path, int error)
         const char *real = real_file(tracee->arena, path, true, &is_directory);
         if (!real || is_directory)
             return;
-        tell(tracee,
-             (struct action){
-                 .kind = ACTION_RUN, .error = error, .path = real, .is_interpreter = depth > 0});
+        tell(tracee, (struct action){.kind = ACTION_RUN,
+                                     .error = error,
+                                     .path = real,
+                                     .name = path,
+                                     .is_interpreter = depth > 0});
         if (access(real, X_OK) != 0)
             return;
         path = tracee_path(tracee, AT_FDCWD, interpreter_of(tracee->arena, real));

@@ -66,15 +66,14 @@ static enum protocol protocol_of(const struct tracee *tracee, uint64_t descripto
     return strncmp(name, "UDP", 3) == 0 ? PROTOCOL_UDP : PROTOCOL_OTHER;
 }
 
-static const char *socket_path(const struct tracee *tracee, const char *name, bool is_binding)
+static void find_socket(const struct tracee *tracee, const char *name, struct action *action)
 {
     if (!name[0])
-        return arena_printf(tracee->arena, "@%s", name + 1);
-    const char *path = tracee_path(tracee, AT_FDCWD, name);
-    if (!path)
-        return NULL;
-    return is_binding ? real_entry(tracee->arena, path)
-                      : real_file(tracee->arena, path, true, NULL);
+        action->path = arena_printf(tracee->arena, "@%s", name + 1);
+    else if ((action->name = tracee_path(tracee, AT_FDCWD, name)))
+        action->path = action->kind == ACTION_BIND
+                           ? real_entry(tracee->arena, action->name)
+                           : real_file(tracee->arena, action->name, true, NULL);
 }
 
 /* Connecting to the unspecified address reaches this host. */
@@ -98,7 +97,7 @@ static void report_address(const struct tracee *tracee, uint64_t descriptor, uin
         return;
     if (address.local.sun_family == AF_UNIX) {
         action.protocol = PROTOCOL_UNIX;
-        action.path = socket_path(tracee, address.local.sun_path, action.kind == ACTION_BIND);
+        find_socket(tracee, address.local.sun_path, &action);
         if (action.path)
             tell(tracee, action);
         if (action.path && action.kind == ACTION_BIND && action.path[0] == '/')

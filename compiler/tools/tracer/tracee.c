@@ -1,14 +1,18 @@
 #include "compiler/tools/tracer/tracee.h"
 
 #include "compiler/base/buffer.h"
+#include "compiler/base/file_name.h"
 #include "compiler/base/platform.h"
 #include "compiler/tools/tracer/lookup.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/uio.h>
+#include <unistd.h>
 
 bool read_tracee(const struct tracee *tracee, uint64_t address, void *bytes, size_t length)
 {
@@ -32,7 +36,12 @@ const char *tracee_string(const struct tracee *tracee, uint64_t address)
     return NULL;
 }
 
-/* These lead to whichever process asks. */
+const char *in_root_of(struct arena *arena, pid_t thread, const char *path)
+{
+    return arena_printf(arena, "/proc/%d/root%s", thread, path);
+}
+
+/* These lead to whichever process asks, and numbers are those of its PID namespace. */
 static const char *as_seen_by(const struct tracee *tracee, const char *path)
 {
     static const char *const own_names[][2] = {{"/proc/self", ""},       {"/proc/thread-self", ""},
@@ -42,7 +51,9 @@ static const char *as_seen_by(const struct tracee *tracee, const char *path)
         if (path_within(path, own_names[i][0]))
             return arena_printf(tracee->arena, "/proc/%d%s%s", tracee->thread, own_names[i][1],
                                 path + strlen(own_names[i][0]));
-    return path;
+    bool has_number =
+        str_starts_with(str_from(path), "/proc/") && isdigit((unsigned char)path[strlen("/proc/")]);
+    return has_number ? in_root_of(tracee->arena, tracee->thread, path) : path;
 }
 
 const char *tracee_path(const struct tracee *tracee, int directory, const char *name)
@@ -56,7 +67,34 @@ const char *tracee_path(const struct tracee *tracee, int directory, const char *
                                : arena_printf(arena, "/proc/%d/fd/%d", tracee->thread, directory));
     if (!start || start[0] != '/')
         return NULL;
-    return name[0] ? arena_printf(arena, "%s/%s", start, name) : start;
+    return as_seen_by(tracee, name[0] ? file_join(arena, start, name) : start);
+}
+
+pid_t process_named_by(const struct tracee *tracee, const char *path)
+{
+    struct str rest = str_from(path);
+    if (!path_within(path, "/proc") ||
+        !str_take_prefix(&rest, in_root_of(tracee->arena, tracee->thread, "/proc/")))
+        return 0;
+    long number = strtol(rest.ptr, NULL, 10);
+    return number > 0 && number <= INT_MAX ? (pid_t)number : 0;
+}
+
+/* A new process is traced before its first stop makes it known. The tracer stands where the
+ * launcher will, so it is no outsider either. */
+bool is_outside_run(const struct tracee *tracee, pid_t process)
+{
+    if (process <= 0 || process == getpid() ||
+        set_find(tracee->ids, str_from(arena_printf(tracee->arena, "%d", process))) != SET_ABSENT)
+        return false;
+    pid_t tracer = related_process(tracee->arena, process, "TracerPid:");
+    return tracer >= 0 && tracer != getpid();
+}
+
+/* A PID namespace counts from 1, so a low number may mean a process of the run that has ended. */
+bool is_hidden_from_run(const struct tracee *tracee, pid_t process)
+{
+    return is_outside_run(tracee, process) && (size_t)process > tracee->ids->members.count;
 }
 
 void tell(const struct tracee *tracee, struct action action)
@@ -80,4 +118,11 @@ struct str status_field(struct str status, const char *label)
             return str_trim(line);
     }
     return STR("");
+}
+
+pid_t related_process(struct arena *arena, pid_t thread, const char *label)
+{
+    uint64_t number = 0;
+    struct str field = status_field(thread_file(arena, thread, "status"), label);
+    return str_to_number(field, 10, &number) ? (pid_t)number : -1;
 }

@@ -1,8 +1,11 @@
 #include "compiler/tools/tracer/tracer.h"
 
+#include "compiler/base/buffer.h"
 #include "compiler/base/complain.h"
+#include "compiler/base/platform.h"
 #include "compiler/tools/tracer/calls.h"
 #include "compiler/tools/tracer/job_control.h"
+#include "compiler/tools/tracer/lookup.h"
 #include "compiler/tools/tracer/trap.h"
 
 #include <errno.h>
@@ -30,26 +33,53 @@ struct tracer {
     struct {
         ARRAY_OF(struct thread);
     } threads;
+    struct set ids;         /* see struct tracee */
     pid_t child;            /* 0 once it has ended */
     struct opening reading; /* of this stop, to be looked up once its thread runs again */
     bool kernel_is_too_old;
 };
 
-/* A new thread may stop before its parent reports it, so threads are known by their own stops. */
-static struct thread *thread_of(struct tracer *tracer, pid_t id)
+static struct thread *find_thread(const struct tracer *tracer, pid_t id)
 {
     for (size_t i = tracer->threads.count; i-- > 0;)
         if (tracer->threads.items[i].id == id)
             return &tracer->threads.items[i];
+    return NULL;
+}
+
+/* A launcher starts some helpers while the program runs. It adopts the program's orphans too, but
+ * those are not copies of this executable. */
+static bool is_helper_of_launcher(struct tracer *tracer, pid_t id)
+{
+    struct arena *arena = &tracer->one_stop;
+    if (!tracer->tracing->is_launcher)
+        return false;
+    pid_t leader = related_process(arena, id, "Tgid:");
+    const struct thread *maker =
+        find_thread(tracer, leader == id ? related_process(arena, id, "PPid:") : leader);
+    const char *executable = arena_printf(arena, "/proc/%d/exe", id);
+    return maker && !maker->is_program &&
+           (!link_target(arena, executable) || same_file(executable, "/proc/self/exe"));
+}
+
+/* A new thread may stop before its parent reports it, so threads are known by their own stops. */
+static struct thread *thread_of(struct tracer *tracer, pid_t id)
+{
+    struct thread *known = find_thread(tracer, id);
+    if (known)
+        return known;
+    bool is_program = tracer->run->has_started && !is_helper_of_launcher(tracer, id);
+    set_add(&tracer->arena, &tracer->ids, str_from(arena_printf(&tracer->arena, "%d", id)));
     ARRAY_PUSH(&tracer->arena, &tracer->threads,
-               (struct thread){.id = id, .is_program = tracer->run->has_started});
+               (struct thread){.id = id, .is_program = is_program});
     return &tracer->threads.items[tracer->threads.count - 1];
 }
 
 static void forget_thread(struct tracer *tracer, pid_t id)
 {
-    struct thread *thread = thread_of(tracer, id);
-    *thread = tracer->threads.items[--tracer->threads.count];
+    for (size_t i = tracer->threads.count; i-- > 0;)
+        if (tracer->threads.items[i].id == id)
+            tracer->threads.items[i] = tracer->threads.items[--tracer->threads.count];
 }
 
 static void resume(const struct tracer *tracer, const struct thread *thread, int signal)
@@ -62,7 +92,7 @@ static void resume(const struct tracer *tracer, const struct thread *thread, int
 static struct tracee tracee_of(struct tracer *tracer, const struct thread *thread)
 {
     return (struct tracee){&tracer->one_stop, thread->id, &tracer->tracing->observer,
-                           &tracer->run->hid_memory};
+                           &tracer->run->hid_memory, &tracer->ids};
 }
 
 /* The kernel lays out an entry and a seccomp stop alike. */

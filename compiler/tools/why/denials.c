@@ -1,10 +1,12 @@
 #include "compiler/tools/why/denials.h"
 
 #include "compiler/base/buffer.h"
+#include "compiler/base/file_name.h"
 #include "compiler/base/platform.h"
 #include "compiler/tools/tracer/calls.h"
 #include "compiler/tools/tracer/lookup.h"
 
+#include <errno.h>
 #include <string.h>
 
 static const char *kept(struct arena *arena, const char *text)
@@ -24,9 +26,8 @@ static void begin_inquiry(struct inquiry *inquiry)
 /* A thread may have a name of its own. */
 static const char *process_name(struct arena *arena, pid_t thread)
 {
-    uint64_t leader = (uint64_t)thread;
-    str_to_number(status_field(thread_file(arena, thread, "status"), "Tgid:"), 10, &leader);
-    return str_copy(arena, str_trim(thread_file(arena, (pid_t)leader, "comm")));
+    pid_t leader = related_process(arena, thread, "Tgid:");
+    return str_copy(arena, str_trim(thread_file(arena, leader, "comm")));
 }
 
 static void keep_denial(struct inquiry *inquiry, struct arena *scratch, struct denial denial)
@@ -67,25 +68,105 @@ static void note_context(struct inquiry *inquiry, const struct action *action)
         set_add(arena, &inquiry->own_ports, str_from(arena_printf(arena, "%d", action->port)));
 }
 
-void examine_action(void *inquiry, const struct action *action)
+static struct denial judge_action(const struct inquiry *inquiry, struct arena *scratch,
+                                  const struct action *action)
 {
-    const struct policy *policy = ((struct inquiry *)inquiry)->policy;
-    struct arena scratch = {0};
-    struct denial denial = {.path = action->path, .error = action->error};
-    note_context(inquiry, action);
-    if (!action->error)
-        return;
+    struct denial denial = {.kind = action->kind, .path = action->path, .error = action->error};
     if (is_network_action(action->kind)) {
-        judge_network_action(inquiry, &scratch, action, &denial);
+        judge_network_action(inquiry, scratch, action, &denial);
+    } else if (action->kind == ACTION_OBSERVE) {
+        denial.need = action->error == ENOENT ? NEED_PROCESSES : NEED_NOTHING;
+        denial.operation = "look at a process outside the run";
     } else if (action->kind != ACTION_CALL) {
-        judge_file_action(inquiry, &scratch, action, &denial);
-    } else if (policy->confined) {
+        judge_file_action(inquiry, scratch, action, &denial);
+    } else if (inquiry->policy->confined) {
         denial.need = NEED_NO_CONFINEMENT;
         denial.operation = action->call;
     }
-    if (denial.need != NEED_NOTHING) {
-        denial.process = process_name(&scratch, action->thread);
-        keep_denial(inquiry, &scratch, denial);
+    return denial;
+}
+
+/* In a new root a listing succeeds, and leaves out all that is not granted. */
+void examine_action(void *inquiry, const struct action *action)
+{
+    struct arena scratch = {0};
+    note_context(inquiry, action);
+    if (!action->error && action->kind != ACTION_LIST)
+        return;
+    struct denial own = judge_action(inquiry, &scratch, action);
+    struct denial found[] = {judge_links(inquiry, &scratch, action, &own), own};
+    for (size_t i = 0; i < COUNT_OF(found); i++) {
+        if (found[i].need == NEED_NOTHING)
+            continue;
+        found[i].process = process_name(&scratch, action->thread);
+        keep_denial(inquiry, &scratch, found[i]);
     }
     arena_free(&scratch);
+}
+
+/* A file that cannot be renamed into another mount is copied and removed. */
+static void forget_second_tries(struct inquiry *inquiry)
+{
+    struct set renamed = {0};
+    for (size_t i = 0; i < inquiry->denials.count; i++) {
+        struct denial *denial = &inquiry->denials.items[i];
+        if (denial->need != NEED_READ && denial->need != NEED_WRITE)
+            continue;
+        if (set_find(&renamed, str_from(denial->path)) != SET_ABSENT)
+            denial->need = NEED_NOTHING;
+        else if (denial->kind == ACTION_MOVE && denial->error == EXDEV)
+            set_add(inquiry->arena, &renamed, str_from(denial->path));
+    }
+}
+
+/* Programs look for much that they never use, above all for directories. */
+static void discount_probes(struct inquiry *inquiry, const struct host_layout *layout,
+                            bool succeeded)
+{
+    for (size_t i = 0; i < inquiry->denials.count; i++) {
+        struct denial *denial = &inquiry->denials.items[i];
+        if (!denial->is_probe)
+            continue;
+        denial->is_harmless |= succeeded || is_wide(layout, denial->target);
+        if (succeeded && is_directory_path(denial->target))
+            denial->need = NEED_NOTHING;
+    }
+}
+
+static bool asks_for_grant(const struct denial *denial)
+{
+    return !denial->is_harmless && !denial->obstacle &&
+           (denial->need == NEED_READ || denial->need == NEED_WRITE || denial->need == NEED_SIGHT ||
+            denial->need == NEED_SOCKET);
+}
+
+/* A grant brings into sight all that lies beneath it, and the directories on the way to it. */
+static void forget_answered_probes(struct inquiry *inquiry)
+{
+    struct path_set granted = {0};
+    struct set above = {0};
+    for (size_t i = 0; i < inquiry->denials.count; i++) {
+        const struct denial *denial = &inquiry->denials.items[i];
+        if (!asks_for_grant(denial))
+            continue;
+        if (!denial->is_probe)
+            path_set_add(&granted, denial->target);
+        const char *directory = file_directory(inquiry->arena, denial->target);
+        while (directory && set_add(inquiry->arena, &above, str_from(directory)))
+            directory = file_directory(inquiry->arena, directory);
+    }
+    for (size_t i = 0; i < inquiry->denials.count; i++) {
+        struct denial *denial = &inquiry->denials.items[i];
+        if (denial->is_probe && denial->need != NEED_NOTHING &&
+            (outermost_over(&granted, denial->path) ||
+             set_find(&above, str_from(denial->path)) != SET_ABSENT))
+            denial->need = NEED_NOTHING;
+    }
+}
+
+void sift_denials(struct inquiry *inquiry, const struct host_layout *layout, bool succeeded)
+{
+    forget_second_tries(inquiry);
+    discount_probes(inquiry, layout, succeeded);
+    forget_answered_probes(inquiry);
 }

@@ -4,6 +4,7 @@
 
 #include "compiler/base/set.h"
 #include "compiler/tools/tracer/action.h"
+#include "compiler/tools/tracer/host_layout.h"
 #include "compiler/tools/tracer/reach.h"
 
 /* What it would take for the action to succeed. */
@@ -13,6 +14,9 @@ enum need {
     NEED_NO_CONFINEMENT, /* no confined policy allows it */
     NEED_READ,
     NEED_WRITE,
+    NEED_SIGHT,        /* a new root lacks a file that the program has only looked for */
+    NEED_LINK,         /* it lacks a link on the way to `target`, which is not a real path */
+    NEED_PROCESSES,    /* they are hidden */
     NEED_NO_COVER,     /* `obstacle` has put something else in its place */
     NEED_SOCKET,       /* fs.socket */
     NEED_UNIX_SOCKETS, /* any, on a host that cannot tell them apart */
@@ -27,6 +31,8 @@ struct ports {
 
 struct denial {
     enum need need;
+    enum action_kind kind;
+    bool is_probe; /* the program has only looked for the file */
     const char *process;
     const char *operation;
     const char *path;   /* that the operation names, or null */
@@ -59,11 +65,29 @@ struct inquiry {
 /* An observer's `see`, for a `struct inquiry`. Each denial is kept once. */
 void examine_action(void *inquiry, const struct action *action);
 
+/* After the run, forgets the denials that only repeat another, and marks those that are probes. */
+void sift_denials(struct inquiry *inquiry, const struct host_layout *layout, bool succeeded);
+
 /* The two halves of that, which fill in `need` and what goes with it. */
 void judge_file_action(const struct inquiry *inquiry, struct arena *scratch,
                        const struct action *action, struct denial *denial);
 void judge_network_action(const struct inquiry *inquiry, struct arena *scratch,
                           const struct action *action, struct denial *denial);
+
+/* Whether the action failed because the thread's root lacks this file, which the host has. */
+bool is_out_of_sight(const struct inquiry *inquiry, struct arena *scratch,
+                     const struct action *action, const char *path);
+
+/* Returns the denial of a link that the action had to follow and the thread's root lacks; or one
+ * with NEED_NOTHING. `denial` is the judgement of the action itself. */
+struct denial judge_links(const struct inquiry *inquiry, struct arena *scratch,
+                          const struct action *action, const struct denial *denial);
+
+/* Whether the thread has a file of the run's own at this path: shared memory, or a terminal. */
+bool is_private_file(struct arena *scratch, pid_t thread, const char *path);
+
+/* Whether the thread finds something else where the host has a socket. */
+bool is_covered_socket(struct arena *scratch, pid_t thread, const char *path);
 
 /* Whether owners and modes would let this thread use a file in an access() mode; with 0, whether
  * they would let it change the file's mode. */

@@ -1,5 +1,5 @@
-/* Why an action on a file failed. Landlock answers EACCES or EXDEV, the broker EPERM, a carve-out
- * EROFS or EBUSY, and a tmpfs or `hide` EACCES or ENOENT. */
+/* Why an action on a file failed. Landlock answers EACCES or EXDEV, the broker EPERM, a read-only
+ * mount EROFS, EXDEV or EBUSY, a tmpfs or `hide` EACCES or ENOENT, and a new root ENOENT. */
 #include "compiler/base/file_name.h"
 #include "compiler/base/platform.h"
 #include "compiler/tools/tracer/host_layout.h"
@@ -88,6 +88,39 @@ static enum need need_despite_grant(const struct action *action)
     return action->error == EPERM ? NEED_PERMISSION : NEED_NOTHING;
 }
 
+/* Only a new root lets a directory be listed without a grant. */
+static enum need need_of_listing(const struct inquiry *inquiry, const struct action *action)
+{
+    struct path_answer answer = path_map_ask(&inquiry->map, action->path);
+    return inquiry->policy->confined && !action->is_reopened &&
+                   !path_within(action->path, "/proc") && !is_decided_by(answer, PATH_HIDDEN) &&
+                   !is_allowed(inquiry, answer, action->path, false)
+               ? NEED_READ
+               : NEED_NOTHING;
+}
+
+/* With the file in sight, `mkdir -p` would have been content to find it there. */
+static bool only_looks_for(const struct inquiry *inquiry, struct arena *scratch,
+                           const struct action *action)
+{
+    return (action->kind == ACTION_LOOK || action->kind == ACTION_CREATE) &&
+           !path_map_ask(&inquiry->map, action->path).rule &&
+           is_out_of_sight(inquiry, scratch, action, action->path);
+}
+
+/* Whether confinement can have caused the failure. */
+static bool may_be_denial(const struct inquiry *inquiry, struct arena *scratch,
+                          const struct action *action, const char *target)
+{
+    if (action->error == EXDEV)
+        return stays_on_device(&inquiry->map, target);
+    if (action->error == ENOENT)
+        return !path_map_ask(&inquiry->map, target).is_granted &&
+               (is_out_of_sight(inquiry, scratch, action, target) ||
+                is_out_of_sight(inquiry, scratch, action, action->path));
+    return is_refusal(action->error);
+}
+
 static enum need need_of(const struct inquiry *inquiry, struct arena *scratch,
                          const struct action *action, struct denial *denial)
 {
@@ -96,8 +129,7 @@ static enum need need_of(const struct inquiry *inquiry, struct arena *scratch,
     int error = action->error;
     bool writes = takes_writing(action->kind) || error == EROFS;
     enum need grant = writes ? NEED_WRITE : NEED_READ;
-    if (error == ENOENT && takes_directory(action->kind) && action->kind != ACTION_CREATE &&
-        is_missing_file(action->path))
+    if (error == ENOENT && action->kind == ACTION_REMOVE && is_missing_file(action->path))
         return NEED_NOTHING;
     if ((denial->obstacle = cover_of(&inquiry->map, action)))
         return NEED_NO_COVER;
@@ -105,7 +137,7 @@ static enum need need_of(const struct inquiry *inquiry, struct arena *scratch,
         denial->obstacle = answer.rule;
         return grant;
     }
-    if (error == EXDEV ? !stays_on_device(&inquiry->map, target) : !is_refusal(error))
+    if (!may_be_denial(inquiry, scratch, action, target))
         return NEED_NOTHING;
     if (action->kind == ACTION_LOOK && !(writes && is_carved_out(answer)))
         return NEED_NOTHING;
@@ -127,7 +159,16 @@ void judge_file_action(const struct inquiry *inquiry, struct arena *scratch,
         action->is_interpreter ? "run the interpreter" : operations[action->kind].words;
     denial->target =
         takes_directory(action->kind) ? file_directory(scratch, action->path) : action->path;
-    denial->need = need_of(inquiry, scratch, action, denial);
+    if (only_looks_for(inquiry, scratch, action)) {
+        denial->operation = "look for";
+        denial->target = action->path;
+        denial->is_probe = true;
+        if (is_ordinarily_allowed(scratch, action->thread, action->path, R_OK))
+            denial->need = NEED_SIGHT;
+    } else if (!is_private_file(scratch, action->thread, denial->target)) {
+        denial->need = action->error ? need_of(inquiry, scratch, action, denial)
+                                     : need_of_listing(inquiry, action);
+    }
     denial->is_harmless = takes_writing(action->kind) ? is_optional_write(action->path)
                                                       : is_optional_read(action->path);
 }

@@ -99,8 +99,12 @@ static void judge_unix_address(const struct inquiry *inquiry, struct arena *aren
     denial->operation = "connect to";
     denial->target = action->path;
     denial->is_harmless = is_optional_read(action->path);
-    if (action->kind == ACTION_BIND || (action->error != EACCES && action->error != EPERM))
+    if (action->kind == ACTION_BIND)
         return; /* a socket's file is judged as any other */
+    if (action->error != EACCES && action->error != EPERM &&
+        !is_out_of_sight(inquiry, arena, action, action->path) &&
+        !is_covered_socket(arena, action->thread, action->path))
+        return;
     if (action->path[0] == '@') {
         denial->need = inquiry->policy->confined ? NEED_NO_CONFINEMENT : NEED_PERMISSION;
         return;
@@ -112,6 +116,7 @@ static void judge_unix_address(const struct inquiry *inquiry, struct arena *aren
     } else if (is_ordinarily_allowed(arena, action->thread, action->path, W_OK) &&
                inquiry->policy->confined && !answer.may_connect) {
         denial->need = NEED_SOCKET;
+        denial->obstacle = is_decided_by(answer, PATH_TMPFS) ? answer.rule : NULL;
     } else {
         denial->need = NEED_PERMISSION;
     }

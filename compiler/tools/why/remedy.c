@@ -15,7 +15,7 @@ struct remedy_pass {
     const struct host_layout *layout;
     struct remedy *remedy;
     bool is_harmless;
-    struct path_set read, written; /* that the denied paths collapse into */
+    struct path_set read, written, seen; /* that the denied paths collapse into */
     bool opens_network;
     const char *network_advice; /* for the files that come with any network */
 };
@@ -93,9 +93,12 @@ static const char *advise_on_obstacle(const struct remedy_pass *work, const stru
     const char *line = describe_line(arena, rule->line);
     if (denial->need == NEED_NO_COVER)
         return arena_printf(arena, "remove %s", line);
-    const char *grant = spell_line(
-        arena, (struct new_line){"fs", denial->need == NEED_WRITE ? "read_write" : "read_only",
-                                 spell_path(work->layout, denial->target)});
+    const char *grant =
+        spell_line(arena, (struct new_line){"fs",
+                                            denial->need == NEED_WRITE    ? "read_write"
+                                            : denial->need == NEED_SOCKET ? "socket"
+                                                                          : "read_only",
+                                            spell_path(work->layout, denial->target)});
     if (strcmp(rule->path, denial->target) != 0)
         return arena_printf(arena, "%s, an exception to %s", grant, line);
     return is_carved_out(path_map_ask(&work->inquiry->map, rule->path))
@@ -186,7 +189,7 @@ static void advise_network_for_its_files(struct remedy_pass *work)
     struct path_map network = preset_map(inquiry->arena, "base-network", NULL, NULL);
     for (size_t i = 0; i < inquiry->denials.count; i++) {
         struct denial *denial = &inquiry->denials.items[i];
-        if (denial->need == NEED_READ && !denial->obstacle &&
+        if ((denial->need == NEED_READ || denial->need == NEED_SIGHT) && !denial->obstacle &&
             path_map_ask(&network, denial->target).access != MAY_NOTHING)
             denial->advice = work->network_advice;
     }
@@ -229,14 +232,22 @@ static const char *advise_on_denial(struct remedy_pass *work, struct denial *den
         return advise_on_obstacle(work, denial);
     if (denial->need == NEED_UNIX_SOCKETS)
         return "[sandbox] without = sockets, which opens every Unix socket on this host";
+    if (denial->need == NEED_PROCESSES)
+        return "[sandbox] hide_processes = false, on a host that has Landlock";
+    if (denial->need == NEED_LINK)
+        return offer_grant(work, "readable", denial->target);
     if (denial->need == NEED_SOCKET)
         return offer_grant(work, "socket", denial->target);
     const struct path_member *written = outermost_over(&work->written, denial->target);
     if (written && denial->need == NEED_WRITE)
         return add_write_grant(work, denial, written->path);
-    return written
-               ? offer_grant(work, "read_write", written->path)
-               : offer_grant(work, "read_only", outermost_over(&work->read, denial->target)->path);
+    if (written)
+        return offer_grant(work, "read_write", written->path);
+    const struct path_member *read = outermost_over(&work->read, denial->target);
+    /* The program may go on to change what it has looked for, and read_only would then stand in the
+     * way of a write grant above it. */
+    return read ? offer_grant(work, "read_only", read->path)
+                : offer_grant(work, "readable", outermost_over(&work->seen, denial->target)->path);
 }
 
 static void run_pass(struct remedy_pass *work)
@@ -248,12 +259,14 @@ static void run_pass(struct remedy_pass *work)
     struct strs read = uncovered_paths(inquiry->arena, targets_of(work, NEED_READ), written);
     work->written = path_set_of(written);
     work->read = path_set_of(grants_for(work, read));
+    work->seen = path_set_of(grants_for(work, targets_of(work, NEED_SIGHT)));
     for (size_t i = 0; i < inquiry->denials.count; i++) {
         struct denial *denial = &inquiry->denials.items[i];
         if (!is_in_pass(work, denial) || denial->advice)
             continue;
         denial->advice = advise_on_denial(work, denial);
-        denial->is_protected = denial->obstacle || denial->need == NEED_UNIX_SOCKETS;
+        denial->is_protected =
+            denial->obstacle || denial->need == NEED_UNIX_SOCKETS || denial->need == NEED_PROCESSES;
         work->remedy->is_partial |= denial->is_protected;
     }
     warn_of_carve_outs(work);
@@ -293,6 +306,7 @@ void find_remedy(struct inquiry *inquiry, const struct host_layout *layout, bool
                  struct remedy *remedy)
 {
     struct remedy unused = {0};
+    sift_denials(inquiry, layout, succeeded);
     mark_idle_sockets_harmless(inquiry, succeeded);
     forget_own_ports(inquiry);
     run_pass(&(struct remedy_pass){.inquiry = inquiry, .layout = layout, .remedy = remedy});

@@ -1,6 +1,7 @@
 /* What the child does to itself before it executes the program. */
 #include "runtime/linux/broker/broker.h"
 #include "runtime/linux/confine/confine.h"
+#include "runtime/linux/confine/simplify.h"
 
 static struct {
     int listener; /* 0 if there is no broker */
@@ -23,7 +24,8 @@ static int64_t install_answers(const struct plan *plan, unsigned flags)
             program[i].operand =
                 answer_for(&circumstances, (enum verdict)(program[i].operand & ~VERDICT_MARK));
     }
-    return install_filter(program, filter->count, flags);
+    struct filter simple = simplify_filter((struct filter){program, filter->count});
+    return install_filter(simple.instructions, simple.count, flags);
 }
 
 /* A process can have one listener; under another, the broker's calls are denied outright. */

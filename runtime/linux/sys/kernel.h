@@ -259,6 +259,7 @@
 #define FSCONFIG_SET_STRING 1
 #define FSCONFIG_CMD_CREATE 6
 
+#define BPF_CLASS_MASK 0x07
 #define BPF_LD 0x00
 #define BPF_ALU 0x04
 #define BPF_JMP 0x05

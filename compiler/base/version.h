@@ -1,6 +1,6 @@
 #ifndef POSTERN_VERSION_H
 #define POSTERN_VERSION_H
 
-#define POSTERN_VERSION "0.2.0"
+#define POSTERN_VERSION "0.3.0"
 
 #endif

@@ -101,7 +101,7 @@ const struct key policy_keys[] = {
     {PLAIN_KEY(exec, scratch, BOOLEAN, SCALAR, scratch), .widens = WIDENS_AS_SCRATCH,
      .otherwise = "true if confined",
      .help = "Gives the run a fresh private directory, and removes it afterwards. It is `TMPDIR`, "
-             "and also `HOME` unless that is passed or set.",
+             "and also `HOME` unless that is passed or set. When confined, zsh's `TMPPREFIX` lies in it.",
      .wrong = "scratch = /tmp/work", .right = "scratch = true\nworkdir = {scratch}"},
     {PLAIN_KEY(exec, sha256, DIGEST, REPLACE, sha256), .widens = WIDENS_IF_CHOICE_GROWS,
      .help = "The program's file must have one of these SHA-256 digests. This does not cover its "

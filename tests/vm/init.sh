@@ -24,6 +24,7 @@ while read -r who name pattern; do
     [ "$name" = launcher ] && addresses= || addresses='setarch -R'
     $addresses chroot --userspec="$user" / "$build/tests/e2e/${name}_test" "$pattern" </dev/null ||
         status=1
+    echo "${name}_test ended at $(cut -d ' ' -f 1 /proc/uptime) s"
 done </plan
 printf '\nexit status %s\n' $status
 echo o >/proc/sysrq-trigger

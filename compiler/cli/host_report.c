@@ -17,7 +17,7 @@ static const struct trial {
     {NULL, GUARANTEE_FILES, "[fs]"},
     {NULL, GUARANTEE_METADATA, "[fs]"},
     {NULL, GUARANTEE_SOCKETS, "[fs]"},
-    {"fs.socket", GUARANTEE_SOCKETS, "[fs]\nsocket = /usr"},
+    {"fs.socket", GUARANTEE_SOCKETS, "[fs]\nsocket = /usr/bin"},
     {NULL, GUARANTEE_SIGNALS, "[fs]"},
     {NULL, GUARANTEE_SYSCALLS, "[fs]"},
     {NULL, GUARANTEE_CARVE_OUTS, "[fs]\nread_only = /usr\nhide = /usr/bin"},

@@ -74,6 +74,18 @@ static bool can_do_without_namespaces(const struct plan *plan)
     return host.facilities & HAS_BROKER && choice.lacking == plan->choice.lacking;
 }
 
+/* Takes away the kinds of root under which the program's streams or grants would not be right. */
+static void rule_out_mounts(const struct run *run)
+{
+    struct plan *plan = run->plan;
+    if (survey_streams(run) || write_grants_can_link(plan) || write_grants_hold_devices(plan))
+        fail_on(
+            do_without(plan, HAS_READ_ONLY_TREE, "read-only mounts fall short", "use the broker"));
+    if (stream_unfit_for_new_root())
+        do_without_namespaces(
+            plan, (struct namespace_failure){HAS_OWN_ROOT, stream_unfit_for_new_root()});
+}
+
 void choose_route(struct run *run)
 {
     struct plan *plan = run->plan;
@@ -94,8 +106,6 @@ void choose_route(struct run *run)
     if (is_better_without_namespaces(plan) && can_do_without_namespaces(plan))
         fail_on(do_without(plan, NAMESPACE_FACILITIES, "namespaces were passed over",
                            "set sandbox.namespaces = always"));
-    else if (plan->order->confined && (survey_streams(run) || write_grants_can_link(plan) ||
-                                       write_grants_hold_devices(plan)))
-        fail_on(
-            do_without(plan, HAS_READ_ONLY_TREE, "read-only mounts fall short", "use the broker"));
+    else if (plan->order->confined)
+        rule_out_mounts(run);
 }

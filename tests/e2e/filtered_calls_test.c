@@ -128,6 +128,7 @@ static void a_long_listing_is_quiet_and_the_same_anywhere(void)
 
 static void attributes_out_of_reach_seem_absent(void)
 {
+    need_landlock(1); /* a new root denies with other errors */
     confine_twice();
     put_attribute("outside/file");
     sh_ok("probe_files prepare outside; probe_files prepare readable");

@@ -7,6 +7,7 @@
 
 static void the_base_has_the_system_but_no_home_and_no_tmp(void)
 {
+    need_landlock(1); /* a new root denies with other errors */
     make_confined_shell("");
     put_file("../home/secret", "hunter2\n");
     assert_exit(RUN("./L", "set -e; ls /usr/bin; cat /etc/passwd /proc/self/status; "
@@ -20,6 +21,7 @@ static void the_base_has_the_system_but_no_home_and_no_tmp(void)
 
 static void without_the_base_only_the_program_is_granted(void)
 {
+    need_landlock(1); /* a new root denies with other errors */
     need_confinement();
     make_launcher("L", FREE_POLICY("probe_files") "[fs]\nbase = false\n");
     sh_ok("probe_files prepare outside");
@@ -44,6 +46,7 @@ static void the_program_and_its_interpreter_need_no_grant(void)
 
 static void a_grant_may_be_a_single_file(void)
 {
+    need_landlock(1); /* a new root denies with other errors */
     make_confined_shell("read_only = d/input\nread_write = d/output\n");
     sh_ok("mkdir d; echo text >d/input; : >d/output; : >d/output2");
     assert_exit(RUN("./L", "cat d/input >d/output && chmod 600 d/output"), 0);
@@ -166,14 +169,10 @@ static void a_confined_program_without_a_path_gets_one(void)
 
 static void a_socket_grant_opens_that_socket_only(void)
 {
-    need_confinement();
+    need_landlock(9); /* for datagrams with an address; sockets_test has the older kernels */
     make_launcher("L", PROBE_POLICY "%ssocket = stream\nsocket = datagram\n", probe_grants());
     struct listener stream = listen_on_unix("stream", SOCK_STREAM);
     listen_on_unix("datagram", SOCK_DGRAM);
-    if (landlock_version() < 9) {
-        assert_refused(RUN("./L", "true"), 6, "socket");
-        return;
-    }
     listen_on_unix("stream2", SOCK_STREAM);
     listen_on_unix("datagram2", SOCK_DGRAM);
     assert_allowed("probe_network unix stream datagram");

@@ -201,7 +201,7 @@ static void a_directory_on_standard_input_grants_nothing_beneath_it(void)
     confine("");
     put_file("outside/secret", "hunter2\n");
     struct ran ran = sh("./L sh -c 'cat outside/secret /dev/stdin/secret || echo denied' <outside");
-    if (has_new_root())
+    if (has_new_root()) /* and without it, the write grant lacks `metadata` */
         assert_refused(ran, 6, "must be granted");
     else
         assert_prints(ran, "denied\n");

@@ -156,7 +156,84 @@ static void with_no_broker_a_grant_where_others_bind_leaves_only_pairs(void)
     assert_contains(RUN("./L", "--postern-check", "true").out, "connected pairs only");
 }
 
-TESTS(TEST_ON_EVERY_HOST(processes_are_hidden_wherever_namespaces_are_usable),
+static void a_kept_file_is_protected_or_must_be_granted(void)
+{
+    make_confined_shell("read_write = out\n[exec]\nkeep_fd = 3\n");
+    sh_ok("mkdir out; : >log; chmod 600 log");
+    struct ran ran = sh("./L 'chmod 666 /dev/fd/3; echo kept >&3' 3>>log");
+    if (host_has_landlock(1) && host_has_listener())
+        assert_exit(ran, 0);
+    else
+        assert_refused(ran, 6, "must be granted");
+    assert_prints(sh("stat -c %%a log; ./L 'echo in >&3' 3>out/log; cat out/log"), "600\nin\n");
+}
+
+static void a_program_does_not_read_its_own_output(void)
+{
+    make_confined_shell("read_only = .\n[limits]\nfile_size = 8M\n");
+    sh_ok("seq 100000 >input");
+    assert_prints(sh("./L 'grep -h . input output' >output; cmp input output"), "");
+}
+
+static void a_named_pipe_on_standard_input_ends(void)
+{
+    need_command("python3");
+    make_confined_shell("");
+    assert_prints(
+        sh("mkfifo pipe; : >pipe & exec <pipe; wait; ./L '/usr/bin/python3 -c \"import select; "
+           "print(select.select([0], [], [], 9)[0])\"'"),
+        "[0]\n");
+}
+
+static void a_proc_in_a_grant_leads_nowhere(void)
+{
+    need_root();
+    need_namespaces();
+    make_confined_shell("read_only = shown\n[exec]\nuser = 1:1\n");
+    put_file("secret", "hunter2\n");
+    put_file("script", "mkdir -p shown/proc; chmod a+rx . ..; mount -t proc proc shown/proc\n"
+                       "mkfifo ready; setpriv --reuid=1 --regid=1 --clear-groups sh -c "
+                       "'echo; exec sleep 60' >ready &\nread line <ready\n"
+                       "./L \"cat shown/proc/$!/cwd/secret || echo denied\"; kill $!");
+    assert_prints(sh("unshare -m sh -e script"), "denied\n");
+}
+
+static void proc_can_be_hidden(void)
+{
+    need_namespaces();
+    make_confined_shell("hide = /proc\nread_write = .\n");
+    assert_line_fails("cat /proc/meminfo");
+}
+
+/* Each is given the value that it has, so that a failure changes nothing. */
+static void the_hosts_part_of_proc_cannot_be_changed(void)
+{
+    make_confined_shell("[net]\nmode = allow\n");
+    assert_prints(RUN("./L",
+                      "for f in meminfo self/net/dev; do chmod 444 /proc/$f && echo $f; done; "
+                      "f=/proc/$PPID/oom_score_adj; n=$(cat $f); echo $n >$f && echo $f; :"),
+                  "");
+}
+
+static void a_directory_that_the_user_cannot_reach_is_no_obstacle(void)
+{
+    need_root();
+    make_confined_shell("");
+    sh_ok("mkdir -p closed/here; chmod 700 closed; chmod a+rx . ..; chmod 777 $TMPDIR");
+    assert_prints(sh("cd closed/here; setpriv --reuid=1 --regid=1 --clear-groups %s 'echo ran'",
+                     in_test("L")),
+                  "ran\n");
+}
+
+TESTS(TEST_ON_EVERY_HOST(a_kept_file_is_protected_or_must_be_granted),
+      TEST_ON_EVERY_HOST(a_program_does_not_read_its_own_output),
+      TEST_ON_EVERY_HOST(a_named_pipe_on_standard_input_ends),
+      TEST(a_proc_in_a_grant_leads_nowhere), TEST_ON(HOST_RHEL_9, a_proc_in_a_grant_leads_nowhere),
+      TEST_ON(HOST_RHEL_8, a_proc_in_a_grant_leads_nowhere), TEST(proc_can_be_hidden),
+      TEST_ON(HOST_RHEL_9, proc_can_be_hidden), TEST_ON(HOST_RHEL_8, proc_can_be_hidden),
+      TEST_ON_EVERY_HOST(the_hosts_part_of_proc_cannot_be_changed),
+      TEST_ON_EVERY_HOST(a_directory_that_the_user_cannot_reach_is_no_obstacle),
+      TEST_ON_EVERY_HOST(processes_are_hidden_wherever_namespaces_are_usable),
       LAUNCH_TEST(hiding_processes_can_be_turned_off_in_any_spelling),
       LAUNCH_TEST(root_without_the_power_to_mount_keeps_its_power_over_files),
       TEST(a_directory_shared_with_a_group_keeps_that_group),

@@ -1,5 +1,6 @@
 /* With neither Landlock 9 nor the broker, a program can connect to any socket file that it sees. It
- * sees only its grants, and the sockets that others have bound in those are covered. */
+ * sees only its grants, and the sockets that others have bound in those are covered. They
+ * have to be looked for: the kernel lists only those of this network namespace. */
 #include "runtime/linux/mount/attach.h"
 #include "runtime/order/match.h"
 
@@ -40,29 +41,6 @@ static unsigned type_at(const char *path)
     struct stat status = {0};
     SYS(fstatat, AT_FDCWD, path, &status, AT_SYMLINK_NOFOLLOW);
     return status.st_mode & S_IFMT;
-}
-
-/* The kernel lists each name as it was bound. Returns whether all could be found so. */
-static bool find_by_name(struct socket_search *search)
-{
-    char *lines = NULL;
-    bool found_all = true;
-    if (read_whole_file("/proc/net/unix", &lines) < 0)
-        return false;
-    for (cut_at(&lines, '\n'); *lines;) {
-        char *name = cut_at(&lines, '\n');
-        for (int field = 0; field < 7 && *name; field += *cut_at(&name, ' ') != '\0') {
-        }
-        if (!*name || *name == '@')
-            continue;
-        const char *path = *name == '/' ? real_path(name) : NULL;
-        struct os_status status;
-        if (path && type_at(path) == S_IFSOCK)
-            consider_socket(search, path);
-        else if (*name != '/' || os_status(OS_HERE, name, false, &status) != -EACCES)
-            found_all = false;
-    }
-    return found_all;
 }
 
 /* Nothing binds a socket in these, and they are large. */
@@ -123,8 +101,7 @@ bool find_foreign_sockets(const struct plan *plan, struct strings *found)
     struct socket_search search = {.map = &plan->grants.map};
     if (grants_shared_place(plan))
         return false;
-    bool found_all = find_by_name(&search);
-    for (const struct grant *grant = plan->grants.first; grant && !found_all; grant = grant->next)
+    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
         if (is_worth_listing(&search, grant->path) &&
             !is_worth_listing(&search, path_parent(grant->path)))
             strings_add(&search.directories, grant->path);

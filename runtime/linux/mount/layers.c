@@ -70,7 +70,8 @@ static void propose_names(struct path_set *candidates, const struct plan *plan)
     const char *directory = program_directory(&plan->anchors);
     for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
         propose_links(candidates, &grant->links);
-    if (directory && os_real_path(directory, &directory, &links) >= 0) {
+    /* The current directory is real already, also where the caller cannot reach it by name. */
+    if (directory && (!plan->anchors.workdir || os_real_path(directory, &directory, &links) >= 0)) {
         propose_links(candidates, &links);
         propose_layer(candidates, LAYER_DIRECTORY, directory);
     }
@@ -97,16 +98,15 @@ static enum layer_kind kind_of_root(const struct plan *plan)
     return access == MAY_NOTHING && uses(plan, HAS_OWN_ROOT) ? LAYER_SKELETON : LAYER_READABLE;
 }
 
-static struct path_set propose_layers(const struct plan *plan,
-                                      const struct strings *foreign_sockets)
+static struct path_set propose_layers(const struct plan *plan, const struct strings *covered)
 {
     struct path_set candidates = {0};
     propose_layer(&candidates, kind_of_root(plan), "/");
     if (!uses(plan, MOUNT_FACILITIES))
         return candidates;
     bool needs_names = covers_names(plan);
-    for (size_t i = 0; i < foreign_sockets->count; i++)
-        propose_layer(&candidates, LAYER_HIDDEN, foreign_sockets->items[i]);
+    for (size_t i = 0; i < covered->count; i++)
+        propose_layer(&candidates, LAYER_HIDDEN, covered->items[i]);
     propose_private_places(&candidates, plan);
     for (const struct path_rule *rule = plan->grants.map.first; rule; rule = rule->next)
         if (needs_names || rule->kind < PATH_READABLE)
@@ -125,7 +125,7 @@ static bool makes_a_difference(const struct plan *plan, const struct layer *laye
     if (outer == LAYER_HIDDEN || outer == LAYER_TERMINALS)
         return false;
     if (is_empty_layer(layer->outer))
-        return kind != LAYER_HIDDEN;
+        return kind != LAYER_HIDDEN || is_proc(layer);
     if (kind >= LAYER_HIDDEN)
         return kind < LAYER_LINK;
     if (kind == LAYER_DEVICE)
@@ -142,9 +142,9 @@ unsigned attributes_of(const struct plan *plan, const struct layer *layer)
     return MOUNT_ATTR_RDONLY | (bars_devices ? MOUNT_ATTR_NODEV : 0U);
 }
 
-struct mount_plan plan_mounts(const struct plan *plan, const struct strings *foreign_sockets)
+struct mount_plan plan_mounts(const struct plan *plan, const struct strings *covered)
 {
-    struct path_set candidates = propose_layers(plan, foreign_sockets);
+    struct path_set candidates = propose_layers(plan, covered);
     struct layer *root = innermost_over(&candidates, "/")->value, *last = root;
     const struct layer *outer = root;
     for (size_t i = 1; i < candidates.members.count; i++) {

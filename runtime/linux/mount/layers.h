@@ -37,6 +37,12 @@ static inline bool is_empty_layer(const struct layer *layer)
     return layer->kind >= LAYER_TMPFS && layer->kind <= LAYER_SKELETON;
 }
 
+/* /proc is mounted before all layers, and covered after them, since making them takes it. */
+static inline bool is_proc(const struct layer *layer)
+{
+    return strcmp(layer->path, "/proc") == 0;
+}
+
 struct mount_plan {
     struct layer *layers; /* outer ones first, starting with the root */
     struct strings pins;  /* what must not be renamed or removed */
@@ -44,8 +50,8 @@ struct mount_plan {
 };
 
 /* Works out the fewest mounts that make the files what the plan's path map says, give the run its
- * private places, and cover these sockets. */
-struct mount_plan plan_mounts(const struct plan *plan, const struct strings *foreign_sockets);
+ * private places, and cover these files. */
+struct mount_plan plan_mounts(const struct plan *plan, const struct strings *covered);
 
 /* The layers that may be needed, by path. Of two at one path, the first stands. */
 struct layer *propose_layer(struct path_set *candidates, enum layer_kind kind, const char *path);
@@ -56,8 +62,8 @@ void propose_private_places(struct path_set *candidates, const struct plan *plan
 /* Keeps what is made on the way to a grant from being writable, inside a private place. */
 void propose_skeletons(struct path_set *candidates, const struct plan *plan);
 
-/* With the older mount calls: gives the mounts that came along with a layer that layer's
- * attributes, as `attributes_of` tells them. */
+/* Covers any /proc that came along with a layer. Before Linux 5.12 it also gives the other mounts
+ * there that layer's attributes. */
 void restrict_submounts(const struct plan *plan, const struct layer *layers);
 unsigned attributes_of(const struct plan *plan, const struct layer *layer);
 

@@ -35,6 +35,13 @@ bool find_foreign_sockets(const struct plan *plan, struct strings *found);
  * whether mounts can protect one only by changing how it behaves, or not at all. */
 bool survey_streams(const struct run *run);
 
+/* Returns why one of them cannot be protected in a new root, or null. */
+const char *stream_unfit_for_new_root(void);
+
+/* Returns the files in read grants for which a pipe would stand in. A program could not tell that
+ * such a file is its own output, and would read it for ever. */
+const struct strings *readable_outputs(void);
+
 /* Returns the path of a pseudo-terminal among them, or null. In the namespace it is CONSOLE. */
 const char *inherited_terminal(void);
 #define CONSOLE "/dev/console"
@@ -43,8 +50,7 @@ const char *inherited_terminal(void);
 
 /* Makes all the mounts. `at_stake` is kept at the facilities that a failure would cost. Returns
  * whether the root directory is a new one. */
-bool arrange_mounts(const struct run *run, const struct strings *foreign_sockets,
-                    uint32_t *at_stake);
+bool arrange_mounts(const struct run *run, const struct strings *covered, uint32_t *at_stake);
 
 /* Replaces /proc by that of the new PID namespace. */
 void mount_own_proc(const struct plan *plan);

@@ -22,11 +22,25 @@ static void check_device(const struct plan *plan, const char *path)
             path);
 }
 
+/* Without Landlock the mount that shows a socket would show the files beside it. */
+static void check_socket_grant(const struct plan *plan, const char *path)
+{
+    struct path_answer answer = path_map_ask(&plan->grants.map, path);
+    if (!(plan->host.facilities & HAS_LANDLOCK) && answer.may_connect &&
+        answer.access == MAY_NOTHING && is_directory(OS_HERE, path))
+        fail(
+            FAIL_GUARANTEE,
+            "without Landlock, fs.socket must name a socket, or a directory that is readable too: '%s'",
+            path);
+}
+
 /* A device on a mount that allows none cannot be opened, even by root. */
 static void take_source(const struct plan *plan, struct layer *layer)
 {
     if (layer->kind == LAYER_DEVICE)
         check_device(plan, layer->path);
+    if (layer->kind == LAYER_READABLE)
+        check_socket_grant(plan, layer->path);
     if (layer->kind <= LAYER_DEVICE)
         layer->source = take_tree(layer->origin, 0, attributes_of(plan, layer));
     else if (layer->kind == LAYER_HIDDEN && !is_directory(OS_HERE, layer->path))
@@ -35,13 +49,22 @@ static void take_source(const struct plan *plan, struct layer *layer)
         must_on(read_link(layer->path, &layer->origin), "read", layer->path);
 }
 
+/* As under Landlock, a directory on the way to a grant can be passed and not listed. */
+static int64_t make_directory(const struct identity *owner, const struct layer *outer,
+                              const char *path)
+{
+    int64_t result = os_make_directory(path, owner);
+    return result < 0 || outer->kind != LAYER_SKELETON ? result
+                                                       : SYS(fchmodat, AT_FDCWD, path, 0111);
+}
+
 static int64_t make_name(const struct identity *owner, const struct layer *layer)
 {
     if (layer->kind == LAYER_LINK)
         return SYS(symlinkat, layer->origin, AT_FDCWD, layer->path);
     if (layer->source.file && !is_directory(layer->source.file, ""))
         return SYS(mknodat, AT_FDCWD, layer->path, S_IFREG, 0);
-    return os_make_directory(layer->path, owner);
+    return make_directory(owner, layer->outer, layer->path);
 }
 
 /* This happens inside a tmpfs of the run's own, never on the host. */
@@ -52,7 +75,7 @@ static void make_mount_point(const struct identity *owner, const struct layer *l
     if (result == -ENOENT) {
         for (size_t end = strlen(layer->outer->path) + 1; path[end]; end++)
             if (path[end] == '/')
-                os_make_directory(substring(path, end), owner);
+                make_directory(owner, layer->outer, substring(path, end));
         result = make_name(owner, layer);
     }
     if (result != -EEXIST)
@@ -99,7 +122,7 @@ static void attach_layer(struct layer *layer)
     if (layer->source.file)
         attach_tree(layer->source, layer->path);
     else if (layer->kind == LAYER_SKELETON)
-        layer->source.file = attach_tmpfs("755", 0, layer->path);
+        layer->source.file = attach_tmpfs("111", 0, layer->path);
     else if (layer->kind == LAYER_HIDDEN)
         os_close(attach_tmpfs("0", MOUNT_ATTR_RDONLY, layer->path));
     else if (layer->kind < LAYER_PROC)
@@ -151,7 +174,8 @@ static void attach_layers(const struct plan *plan, const struct mount_plan *moun
         if (!store && (layer->kind == LAYER_TERMINALS || layer->kind == LAYER_TMPFS) &&
             needs_stand_ins(plan))
             store = must(attach_new("tmpfs", NULL, NULL, 0, layer->path), "mount a tmpfs");
-        attach_layer(layer);
+        if (layer->kind != LAYER_HIDDEN || !is_proc(layer))
+            attach_layer(layer);
     }
     if (store)
         place_stand_ins(plan, store);
@@ -159,7 +183,7 @@ static void attach_layers(const struct plan *plan, const struct mount_plan *moun
 
 static void seal_layers(const struct plan *plan, const struct mount_plan *mounts)
 {
-    if (!has_new_mount_calls() && mounts->changes_root)
+    if (mounts->changes_root && !(plan->host.facilities & HAS_LANDLOCK))
         restrict_submounts(plan, mounts->layers);
     for (const struct layer *layer = mounts->layers; layer; layer = layer->next) {
         if (layer->kind == LAYER_TERMINALS)
@@ -171,8 +195,7 @@ static void seal_layers(const struct plan *plan, const struct mount_plan *mounts
     }
 }
 
-bool arrange_mounts(const struct run *run, const struct strings *foreign_sockets,
-                    uint32_t *at_stake)
+bool arrange_mounts(const struct run *run, const struct strings *covered, uint32_t *at_stake)
 {
     const struct plan *plan = run->plan;
     *at_stake = uses(plan, MOUNT_FACILITIES) ? MOUNT_FACILITIES : HAS_OWN_PIDS;
@@ -182,7 +205,7 @@ bool arrange_mounts(const struct run *run, const struct strings *foreign_sockets
     more_files = (struct rlimit){files.rlim_max, files.rlim_max};
     SYS(setrlimit, RLIMIT_NOFILE, &more_files); /* one descriptor for each layer */
 
-    struct mount_plan mounts = plan_mounts(plan, foreign_sockets);
+    struct mount_plan mounts = plan_mounts(plan, covered);
     for (struct layer *layer = mounts.layers->next; layer; layer = layer->next)
         take_source(plan, layer); /* before any mount hides it */
     const struct pin *pins = take_pins(&mounts.pins);
@@ -197,6 +220,9 @@ bool arrange_mounts(const struct run *run, const struct strings *foreign_sockets
     for (size_t i = 0; i < mounts.pins.count; i++)
         attach_tree_to(pins[i].tree, pins[i].place, mounts.pins.items[i]);
     move_inherited_streams(run);
+    for (struct layer *layer = mounts.layers; layer; layer = layer->next)
+        if (layer->kind == LAYER_HIDDEN && is_proc(layer))
+            attach_layer(layer);
     must(SYS(setrlimit, RLIMIT_NOFILE, &files), "restore a limit");
     return mounts.changes_root;
 }

@@ -4,8 +4,8 @@
 #include "runtime/linux/mount/mount.h"
 
 static struct {
-    uint32_t at_stake; /* the facilities that a failure of the current step would cost */
-    struct strings foreign_sockets;
+    uint32_t at_stake;      /* the facilities that a failure of the current step would cost */
+    struct strings covered; /* files that no line hides */
     int64_t flags, uid, gid;
 } entering;
 
@@ -47,6 +47,8 @@ static void raise_loopback(void)
 static void reenter_directory(const struct plan *plan, bool has_new_root)
 {
     const char *directory;
+    if (!(plan->host.facilities & HAS_LANDLOCK) && plan->order->confined)
+        entering.at_stake = 0; /* there is no other route */
     fail_on(caller_path(&plan->anchors, ".", &directory));
     struct path_answer answer = path_map_ask(&plan->grants.map, directory);
     bool is_covered = is_decided_by(answer, PATH_HIDDEN) || is_decided_by(answer, PATH_TMPFS);
@@ -73,7 +75,7 @@ static void enter_namespaces(struct run *run)
         return;
     if (uses(plan, HAS_OWN_PIDS) && reaches_terminal())
         watch_terminal_from_outside();
-    bool has_new_root = arrange_mounts(run, &entering.foreign_sockets, &entering.at_stake);
+    bool has_new_root = arrange_mounts(run, &entering.covered, &entering.at_stake);
     if (!plan->anchors.workdir)
         reenter_directory(plan, has_new_root);
 }
@@ -107,8 +109,8 @@ static void leave_namespaces(void)
 struct namespace_failure run_in_namespaces(struct run *run)
 {
     const struct plan *plan = run->plan;
-    entering.foreign_sockets = (struct strings){0};
-    if (uses(plan, HAS_SOCKET_SURVEY) && !find_foreign_sockets(plan, &entering.foreign_sockets))
+    entering.covered = (struct strings){0};
+    if (uses(plan, HAS_SOCKET_SURVEY) && !find_foreign_sockets(plan, &entering.covered))
         return (struct namespace_failure){HAS_SOCKET_SURVEY, "the grants hold others' sockets"};
     struct start_hooks hooks = confining_hooks;
     hooks.ended = leave_namespaces;
@@ -116,6 +118,8 @@ struct namespace_failure run_in_namespaces(struct run *run)
     entering.uid = SYS0(getuid);
     entering.gid = SYS0(getgid);
     entering.flags = clone_flags(plan);
+    if (uses(plan, HAS_OWN_ROOT))
+        strings_add_all(&entering.covered, readable_outputs());
     note_user_namespace(entering.flags & CLONE_NEWUSER);
     const struct error *error = delegate_run(run, entering.flags, enter_namespaces, &hooks);
     if (!error)

@@ -8,19 +8,29 @@ static void protect_entry(void *context, const char *name)
     (void)context;
     struct os_status status = {0};
     const char *path = path_join("/proc", name);
-    if (read_decimal(&name) < 0 && os_status(OS_HERE, path, false, &status) >= 0 &&
-        status.kind != KIND_LINK)
+    if (os_status(OS_HERE, path, false, &status) >= 0 && status.kind != KIND_LINK)
         attach_tree(take_tree(path, 0, MOUNT_ATTR_RDONLY), path);
 }
 
-/* With no broker to name its threads for it, the program has to write to its own files. */
+/* Only the supervisor exists yet. Its threads, if it has any, are not listed. */
+static void protect_present_entries(int64_t root)
+{
+    os_handle entries = must(os_open(root, ".", OPEN_READ | OPEN_DIRECTORY), "list /proc");
+    must(os_list(entries, protect_entry, NULL), "list /proc");
+    os_close(entries);
+    protect_entry(NULL, "2");
+    protect_entry(NULL, "3");
+}
+
+/* With no broker to name its threads for it, the program has to write to its own files. Those of
+ * its network are among them, so root may only if that is the run's own. */
 static void open_to_processes(const struct plan *plan, int64_t root)
 {
-    if (!(plan->traits & TRAIT_UNPRIVILEGED)) {
-        os_handle entries = must(os_open(root, ".", OPEN_READ | OPEN_DIRECTORY), "list /proc");
-        must(os_list(entries, protect_entry, NULL), "list /proc");
-        os_close(entries);
-    }
+    bool is_root = !(plan->traits & TRAIT_UNPRIVILEGED);
+    if (is_root && !uses(plan, HAS_OWN_NETWORK))
+        must(restrict_mount(root, MOUNT_ATTR_RDONLY), "protect /proc");
+    else if (is_root)
+        protect_present_entries(root);
     if (path_map_ask(&plan->grants.map, "/proc").access != MAY_NOTHING)
         must(grant_existing_files(root), "grant /proc");
 }

@@ -54,7 +54,7 @@ static enum stream_kind kind_of_stream(const struct plan *plan, const struct str
     if (!is_own)
         return STREAM_HARMLESS;
     return can_be_opened_again(&stream->status) ? STREAM_DEVICE
-           : type == S_IFIFO                    ? STREAM_READ
+           : type == S_IFIFO || type == S_IFBLK ? STREAM_READ
                                                 : STREAM_FIXED;
 }
 
@@ -80,6 +80,8 @@ static struct {
     bool needs_broker;
     uint32_t kinds;
     const char *terminal;
+    const char *misfit;
+    struct strings readable_outputs;
 } inherited;
 
 static void survey_stream(const struct run *run, int descriptor, int64_t flags)
@@ -87,6 +89,12 @@ static void survey_stream(const struct run *run, int descriptor, int64_t flags)
     struct stream stream = examine_stream(run, descriptor, flags);
     struct os_status found = {0};
     inherited.kinds |= 1U << stream.kind;
+    if (stream.kind == STREAM_FIXED ||
+        (stream.kind == STREAM_DIRECTORY && stream.answer.access == MAY_NOTHING))
+        inherited.misfit = formatted("descriptor %s, '%s', must be granted or left out",
+                                     decimal((uint64_t)descriptor), stream.path);
+    if (stream.kind == STREAM_OUTPUT && stream.answer.access == MAY_READ)
+        strings_add(&inherited.readable_outputs, stream.path);
     if (stream.kind != STREAM_DEVICE && !is_pseudo_terminal(&stream.status))
         return;
     /* In a container, a device may have come from another mount namespace. */
@@ -103,6 +111,16 @@ bool survey_streams(const struct run *run)
     return inherited.needs_broker || inherited.kinds >= 1U << STREAM_READ;
 }
 
+const char *stream_unfit_for_new_root(void)
+{
+    return inherited.misfit;
+}
+
+const struct strings *readable_outputs(void)
+{
+    return &inherited.readable_outputs;
+}
+
 const char *inherited_terminal(void)
 {
     return inherited.terminal;
@@ -110,26 +128,33 @@ const char *inherited_terminal(void)
 
 static const char keeping[] = "keep an inherited descriptor from leading past the mounts";
 
-/* Puts the same file, as its path leads to it now, in the descriptor's stead. */
-static void reopen_stream(const struct stream *stream, int descriptor, int64_t flags)
+static int64_t find_again(const struct stream *stream)
 {
     struct stat now = {0};
-    bool is_file = (stream->status.st_mode & S_IFMT) == S_IFREG;
     int64_t place = must(open_without_links(stream->path, 0), keeping);
     must(SYS(fstat, place, &now), keeping);
     bool is_same = now.st_dev == stream->status.st_dev && now.st_ino == stream->status.st_ino;
-    must(is_same || (major_of(&now) && now.st_rdev == stream->status.st_rdev) ? 0 : -ENOENT,
-         keeping);
-    flags &= ~(O_NOFOLLOW | (is_file ? O_ACCMODE : 0));
-    int64_t file = must(
-        SYS(openat, AT_FDCWD, descriptor_path(place), flags | O_NOCTTY | O_NONBLOCK, 0), keeping);
-    if (!(flags & O_PATH))
+    return must(is_same ? place : -ENOENT, keeping);
+}
+
+/* Puts the same file, as its path leads to it now, in the descriptor's stead. */
+static void reopen_stream(const struct stream *stream, int descriptor, int64_t flags)
+{
+    enum { QUIETLY = O_NOCTTY | O_NONBLOCK | O_CLOEXEC };
+    unsigned type = flags & O_PATH ? 0 : stream->status.st_mode & S_IFMT;
+    int64_t place = find_again(stream);
+    flags &= ~(O_NOFOLLOW | (type == S_IFREG ? O_ACCMODE : 0));
+    int64_t file = must(SYS(openat, AT_FDCWD, descriptor_path(place), flags | QUIETLY, 0), keeping);
+    if (type)
         must(SYS(fcntl, file, F_SETFL, flags), keeping);
-    if (!(flags & O_PATH) && is_file)
+    /* A new reader is told of no hang-up until it has seen a writer. */
+    if (type == S_IFIFO && (flags & O_ACCMODE) == O_RDONLY)
+        os_close(SYS(openat, AT_FDCWD, descriptor_path(place), O_WRONLY | QUIETLY, 0));
+    if (type == S_IFREG || type == S_IFBLK)
         follow_offset(descriptor, file);
     must(SYS(dup3, file, descriptor, 0), keeping);
     os_close(place);
-    if (flags & O_PATH || !is_file)
+    if (type != S_IFREG && type != S_IFBLK)
         os_close(file);
 }
 
@@ -166,10 +191,6 @@ static void move_stream(const struct run *run, int descriptor, int64_t flags)
         stream.path = CONSOLE;
     else if (stream.kind != STREAM_DIRECTORY)
         return;
-    else if (uses(run->plan, HAS_OWN_ROOT) && stream.answer.access == MAY_NOTHING)
-        fail(FAIL_GUARANTEE,
-             "descriptor %s is the directory '%s', which on this host must be granted",
-             decimal((uint64_t)descriptor), stream.path);
     reopen_stream(&stream, descriptor, flags);
 }
 

@@ -1,4 +1,4 @@
-/* Before Linux 5.12 a mount's attributes can only be changed one mount at a time. */
+/* The mounts that come along with a grant, in a new root that has no Landlock to rely on. */
 #include "runtime/linux/mount/layers.h"
 
 /* The fifth field of a line of mountinfo, in which \ooo stands for an awkward byte. */
@@ -30,6 +30,21 @@ static void restrict_submount(const char *path, unsigned attributes)
     os_close(root);
 }
 
+static bool is_proc_mount(const char *line)
+{
+    while (*line && !after_prefix(line, " - "))
+        line++;
+    return after_prefix(line, " - proc ");
+}
+
+/* Through another /proc, as a build root has, the program would reach other processes' files. */
+static void cover_proc_mount(const char *path)
+{
+    struct os_status status;
+    if (os_status(OS_HERE, path, false, &status) >= 0 && status.kind == KIND_DIRECTORY)
+        os_close(must_on(attach_new("tmpfs", "mode", "0", MOUNT_ATTR_RDONLY, path), "cover", path));
+}
+
 void restrict_submounts(const struct plan *plan, const struct layer *layers)
 {
     struct path_set mounted = {0};
@@ -39,10 +54,12 @@ void restrict_submounts(const struct plan *plan, const struct layer *layers)
     char *lines = NULL;
     must(read_whole_file("/proc/self/mountinfo", &lines), "list the mounts");
     while (*lines) {
-        const char *path = mount_point_in(cut_at(&lines, '\n'));
+        const char *line = cut_at(&lines, '\n'), *path = mount_point_in(line);
         const struct path_member *around = path ? innermost_over(&mounted, path) : NULL;
         unsigned attributes = around ? attributes_of(plan, around->value) : 0;
-        if (attributes && strcmp(around->path, path) != 0)
+        if (around && is_proc_mount(line) && !path_within(path, "/proc"))
+            cover_proc_mount(path);
+        else if (attributes && !has_new_mount_calls() && strcmp(around->path, path) != 0)
             restrict_submount(path, attributes);
     }
 }

@@ -38,7 +38,7 @@
       "brokered for /dev/shm, and between the write grants of a new root")                       \
     X(RULE_MOVE, WHEN_CONFINED, "brokered between the write grants of a new root")               \
     X(RULE_SYSTEM_V, WHEN_CONFINED, "brokered without namespaces: the run's own objects")        \
-    X(RULE_DUMPABLE, WHEN_CONFINED, "stays dumpable where the broker could not read it")         \
+    X(RULE_DUMPABLE, WHEN_SANDBOXED, "stays dumpable where the broker could not read it")        \
     X(RULE_IOCTL, WHEN_CONFINED,                                                                 \
       "no typing into the terminal; only listed commands reach a file system")                   \
     X(RULE_FCNTL, WHEN_CONFINED, "SIGIO only to the run's own processes")                        \

@@ -59,10 +59,14 @@ static bool restricts_user_namespaces(void)
 static bool is_better_without_namespaces(const struct plan *plan)
 {
     const struct order *order = plan->order;
-    if (!needs_user_namespace() || order->namespaces == NAMESPACES_ALWAYS || order->tmpfs.count)
+    if (order->namespaces == NAMESPACES_ALWAYS || order->tmpfs.count)
+        return false;
+    if (grants_are_automounted(plan))
+        return true;
+    if (!needs_user_namespace())
         return false;
     return restricts_user_namespaces() ||
-           (order->net_mode != NET_LOOPBACK && (SYS0(getuid) == 0 || writes_for_other_group(plan)));
+           (order->net_mode != NET_LOOPBACK && (SYS0(getuid) == 0 || grants_are_shared(plan)));
 }
 
 static bool can_do_without_namespaces(const struct plan *plan)

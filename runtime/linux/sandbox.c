@@ -7,6 +7,15 @@ static bool uses_broker(const struct order *order)
     return order->confined || order->net_mode == NET_PORTS || order->net_mode == NET_LOOPBACK;
 }
 
+/* Yama's second level leaves that to those who may trace anything, and its third to nobody. */
+static bool may_read_children(void)
+{
+    char scope[4];
+    read_small_file("/proc/sys/kernel/yama/ptrace_scope", scope, sizeof scope);
+    return *scope < '2' ||
+           (*scope == '2' && own_capabilities().effective & CAPABILITY(CAP_SYS_PTRACE));
+}
+
 static void survey_sandbox(const struct order *order, struct host_survey *host)
 {
     host->table = sandbox_means;
@@ -24,6 +33,9 @@ static void survey_sandbox(const struct order *order, struct host_survey *host)
     if (!uses_broker(order) || (order->hide_processes != HIDING_ALWAYS && !proc_is_usable()))
         note_absence(host, HAS_BROKER, "the broker needs the /proc of this PID namespace",
                      "mount it");
+    else if (!may_read_children())
+        note_absence(host, HAS_BROKER, "Yama keeps the broker from reading the program",
+                     "set kernel.yama.ptrace_scope to 1");
 }
 
 /* The plan may have gained a scratch directory, to stand in for a tmpfs. */

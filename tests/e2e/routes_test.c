@@ -2,6 +2,7 @@
 #include "tests/support/support.h"
 
 #include <string.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static bool hides_processes(void)
@@ -107,10 +108,13 @@ static void output_to_a_file_is_whole_or_the_run_fails(void)
     assert_prints(sh("./L 'head -c 1048577 /dev/zero' >cut || wc -c <cut"), "1048576\n");
 }
 
-static void the_callers_terminal_keeps_a_name(void)
+static void the_callers_terminal_keeps_its_name(void)
 {
     make_confined_shell("");
-    struct job *job = START_ON_TERMINAL("./L", "echo named >$(tty); chmod 666 $(tty) || echo kept");
+    START_ON_TERMINAL("sleep", "60"); /* so that the number is not the first */
+    struct job *job = START_ON_TERMINAL(
+        "sh", "-c",
+        "./L \"test \\$(tty) = $(tty) && echo named >$(tty); chmod 666 $(tty) || echo kept\"");
     await_output(job, "named");
     await_output(job, "kept");
     assert_exit(finish_job(job), 0);
@@ -225,7 +229,43 @@ static void a_directory_that_the_user_cannot_reach_is_no_obstacle(void)
                   "ran\n");
 }
 
-TESTS(TEST_ON_EVERY_HOST(a_kept_file_is_protected_or_must_be_granted),
+static void runs_at_once_have_distinct_process_ids(void)
+{
+    if (!is_present("/proc/sys/kernel/ns_last_pid"))
+        skip_because("this kernel lets no namespace choose its numbers");
+    make_confined_shell("");
+    for (int round = 0; round < 2; round++, become_unprivileged())
+        assert_prints(sh("(for run in 1 2 3 4; do ./L 'echo $$' & done; wait) | sort -u | wc -l"),
+                      "4\n");
+}
+
+static void a_directory_with_an_access_list_gets_no_user_namespace(void)
+{
+    static const uint16_t list[] = {2,      0,      1,    7, 0xffff, 0xffff, 2,    6,
+                                    33,     0,      4,    0, 0xffff, 0xffff, 0x10, 7,
+                                    0xffff, 0xffff, 0x20, 0, 0xffff, 0xffff};
+    need_landlock(1);
+    make_confined_shell("read_write = shared\n");
+    sh_ok("mkdir shared");
+    if (setxattr("shared", "system.posix_acl_default", list, sizeof list, 0) != 0)
+        skip_because("this file system has no access lists");
+    become_unprivileged();
+    assert_prints(RUN("./L", "cd shared; : >file; cp -p file copy && echo copied"), "copied\n");
+}
+
+static void the_callers_session_cannot_be_reniced(void)
+{
+    make_confined_shell("");
+    become_unprivileged();
+    struct job *job = START_ON_TERMINAL("./L", "echo 0 >/proc/self/autogroup || echo denied");
+    await_output(job, "denied\r");
+    finish_job(job);
+}
+
+TESTS(TEST_ON_EVERY_HOST(runs_at_once_have_distinct_process_ids),
+      TEST(a_directory_with_an_access_list_gets_no_user_namespace),
+      TEST_ON_EVERY_HOST(the_callers_session_cannot_be_reniced),
+      TEST_ON_EVERY_HOST(a_kept_file_is_protected_or_must_be_granted),
       TEST_ON_EVERY_HOST(a_program_does_not_read_its_own_output),
       TEST_ON_EVERY_HOST(a_named_pipe_on_standard_input_ends),
       TEST(a_proc_in_a_grant_leads_nowhere), TEST_ON(HOST_RHEL_9, a_proc_in_a_grant_leads_nowhere),
@@ -241,7 +281,7 @@ TESTS(TEST_ON_EVERY_HOST(a_kept_file_is_protected_or_must_be_granted),
       TEST_ON_EVERY_HOST(no_name_in_an_ungranted_directory_seems_to_be_written),
       TEST_ON_EVERY_HOST(write_grants_that_link_keep_their_carve_outs),
       TEST_ON_EVERY_HOST(output_to_a_file_is_whole_or_the_run_fails),
-      TEST_ON_EVERY_HOST(the_callers_terminal_keeps_a_name),
+      TEST_ON_EVERY_HOST(the_callers_terminal_keeps_its_name),
       TEST_ON_EVERY_HOST(an_interactive_shell_gives_the_terminal_back),
       TEST_ON_EVERY_HOST(a_terminal_that_is_no_stream_stays_closed),
       TEST_ON_EVERY_HOST(a_script_can_signal_its_own_group),

@@ -25,6 +25,8 @@ static void end_handshake(struct socket_wait *wait, int events)
     socket->connecting = NULL;
     if (!(events & (POLLERR | POLLHUP)))
         stop_keeping(socket);
+    else
+        sweep_soon();
     release_socket(socket);
 }
 

@@ -192,6 +192,13 @@ static void sweep_in_time(struct socket_wait *wait, int events)
     socket_table.next_sweep = NULL;
 }
 
+void sweep_soon(void)
+{
+    enum { SOON_US = 1000 };
+    if (socket_table.next_sweep)
+        socket_table.next_sweep->wake_at = os_monotonic_us() + SOON_US;
+}
+
 static void sweep_if_doubled(void)
 {
     if (socket_table.count >= FEWEST_TO_SWEEP + 2 * socket_table.count_after_sweep)

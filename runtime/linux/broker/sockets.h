@@ -78,6 +78,9 @@ bool is_live_listener(const struct known_socket *socket);
 /* Forgets the sockets that the program has closed. No socket may be taken at the time. */
 void sweep_sockets(void);
 
+/* Has that done in a moment, because the program is about to close one. */
+void sweep_soon(void);
+
 /* As copy_to_keep, but takes the descriptor over, and passes an error on. */
 int64_t move_to_keep(int64_t descriptor);
 

@@ -39,12 +39,12 @@ bool reaches_terminal(void)
     return has_terminal;
 }
 
-/* A signal to its own group would leave a PID namespace, and without the broker or Landlock 6
- * nothing could keep it in. With a terminal the group is needed, and that signal is denied. */
+/* A signal to its own group would leave a PID namespace, and without the broker nothing may be able
+ * to keep it in. Where there is a terminal, job control needs the caller's group. */
 bool has_own_group(const struct plan *plan)
 {
     return plan->order->new_session ||
-           (uses(plan, HAS_OWN_PIDS) && !has_terminal && !landlock_scopes_signals() &&
+           (uses(plan, HAS_OWN_PIDS) && !has_terminal && !plan->grants.withholds_terminal &&
             !(plan->host.facilities & HAS_BROKER));
 }
 

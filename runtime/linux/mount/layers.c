@@ -123,13 +123,14 @@ static bool makes_a_difference(const struct plan *plan, const struct layer *laye
 {
     enum layer_kind kind = layer->kind, outer = layer->outer->kind;
     if (outer == LAYER_HIDDEN || outer == LAYER_TERMINALS)
-        return false;
+        return outer == LAYER_TERMINALS && kind == LAYER_DEVICE &&
+               terminal_number(layer->path) >= 0;
     if (is_empty_layer(layer->outer))
         return kind != LAYER_HIDDEN || is_proc(layer);
     if (kind >= LAYER_HIDDEN)
         return kind < LAYER_LINK;
     if (kind == LAYER_DEVICE)
-        return layer->origin != layer->path || attributes_of(plan, layer->outer) & MOUNT_ATTR_NODEV;
+        return attributes_of(plan, layer->outer) & MOUNT_ATTR_NODEV;
     return kind == (outer == LAYER_WRITABLE ? LAYER_CARVED : LAYER_WRITABLE);
 }
 

@@ -59,6 +59,9 @@ struct layer *propose_layer(struct path_set *candidates, enum layer_kind kind, c
 /* Proposes what the run has of its own, and what any root must hold. */
 void propose_private_places(struct path_set *candidates, const struct plan *plan);
 
+/* Returns the N of /dev/pts/N, or -1 if there is none that the run's own terminals can reach. */
+int64_t terminal_number(const char *path);
+
 /* Keeps what is made on the way to a grant from being writable, inside a private place. */
 void propose_skeletons(struct path_set *candidates, const struct plan *plan);
 

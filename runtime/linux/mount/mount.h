@@ -23,9 +23,12 @@ bool write_grants_can_link(const struct plan *plan);
 /* Whether one may hold devices, which a writable mount does not protect. */
 bool write_grants_hold_devices(const struct plan *plan);
 
-/* Whether one belongs to a supplementary group of the caller. In a user namespace, a program that
- * copies a file's group would see `nobody` there, and lose it. */
-bool writes_for_other_group(const struct plan *plan);
+/* Whether a grant belongs to a supplementary group of the caller, or has an access list. In a user
+ * namespace a program cannot name those groups and users, and would lose them from its copies. */
+bool grants_are_shared(const struct plan *plan);
+
+/* Whether the host mounts file systems in a grant on demand. None would reach the namespace. */
+bool grants_are_automounted(const struct plan *plan);
 
 /* Finds the socket files in the grants that the program may not connect to. Returns false if the
  * grants are too wide for that. */
@@ -42,9 +45,8 @@ const char *stream_unfit_for_new_root(void);
  * such a file is its own output, and would read it for ever. */
 const struct strings *readable_outputs(void);
 
-/* Returns the path of a pseudo-terminal among them, or null. In the namespace it is CONSOLE. */
+/* Returns the path of a pseudo-terminal among them that is open both ways, or null. */
 const char *inherited_terminal(void);
-#define CONSOLE "/dev/console"
 
 /* The rest are for the delegate, in the namespaces. */
 
@@ -63,7 +65,7 @@ void place_stand_ins(const struct plan *plan, os_handle store);
 /* A file is opened again read-only while the host's tree is in sight, and a directory when the
  * program's is. */
 void protect_inherited_files(const struct run *run);
-void move_inherited_streams(const struct run *run);
+void move_inherited_directories(const struct run *run);
 
 /* Starts `substitute` at a descriptor's offset, and keeps it in order to hand the offset back. */
 void follow_offset(int descriptor, int64_t substitute);

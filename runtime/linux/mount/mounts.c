@@ -13,7 +13,7 @@ static bool is_directory(os_handle directory, const char *name)
 static void check_device(const struct plan *plan, const char *path)
 {
     if (!(plan->host.facilities & HAS_LANDLOCK) && !may_change(&plan->grants, path) &&
-        strcmp(path, CONSOLE) != 0 && strcmp(path, "/dev/random") != 0 &&
+        path != inherited_terminal() && strcmp(path, "/dev/random") != 0 &&
         strcmp(path, "/dev/urandom") != 0 && os_may_write(path) >= 0 &&
         !path_map_ask(&plan->grants.map, path).may_connect)
         fail(
@@ -80,6 +80,21 @@ static void make_mount_point(const struct identity *owner, const struct layer *l
     }
     if (result != -EEXIST)
         must_on(result, "make", path);
+}
+
+/* A terminal is the only file that can be made there, and each gets the lowest free number. The
+ * last one stays open, so that its name does. */
+static void make_terminal_point(const char *path)
+{
+    int64_t number = terminal_number(path);
+    int *others = allocate((size_t)number * sizeof *others);
+    for (int64_t i = 0; i <= number; i++) {
+        os_handle master = must_on(os_open(OS_HERE, "/dev/pts/ptmx", OPEN_WRITE), "make", path);
+        if (i < number)
+            others[i] = (int)master;
+    }
+    while (number > 0)
+        os_close(others[--number]);
 }
 
 static int64_t attach_tmpfs(const char *mode, unsigned attributes, const char *path)
@@ -171,6 +186,8 @@ static void attach_layers(const struct plan *plan, const struct mount_plan *moun
     for (struct layer *layer = mounts->layers->next; layer; layer = layer->next) {
         if (is_empty_layer(layer->outer))
             make_mount_point(&plan->user, layer);
+        if (layer->outer->kind == LAYER_TERMINALS)
+            make_terminal_point(layer->path);
         if (!store && (layer->kind == LAYER_TERMINALS || layer->kind == LAYER_TMPFS) &&
             needs_stand_ins(plan))
             store = must(attach_new("tmpfs", NULL, NULL, 0, layer->path), "mount a tmpfs");
@@ -219,7 +236,7 @@ bool arrange_mounts(const struct run *run, const struct strings *covered, uint32
     seal_layers(plan, &mounts);
     for (size_t i = 0; i < mounts.pins.count; i++)
         attach_tree_to(pins[i].tree, pins[i].place, mounts.pins.items[i]);
-    move_inherited_streams(run);
+    move_inherited_directories(run);
     for (struct layer *layer = mounts.layers; layer; layer = layer->next)
         if (layer->kind == LAYER_HIDDEN && is_proc(layer))
             attach_layer(layer);

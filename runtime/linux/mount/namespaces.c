@@ -59,6 +59,21 @@ static void reenter_directory(const struct plan *plan, bool has_new_root)
         must_on(result, "enter", directory);
 }
 
+/* Scripts name files after their process id, so runs that share a directory must not all be
+ * process 2. Distinct launchers get distinct numbers, far apart. The setting is the namespace's. */
+static void scatter_process_ids(void)
+{
+    enum { STRIDE = 7919, LARGE_PRIME = 4194301, SMALL_PRIME = 32749 };
+    os_handle last_id = os_open(OS_HERE, "/proc/sys/kernel/ns_last_pid", OPEN_WRITE);
+    if (last_id < 0)
+        return;
+    uint64_t scattered = (uint64_t)shared.front * STRIDE;
+    const char *large = decimal(scattered % LARGE_PRIME), *small = decimal(scattered % SMALL_PRIME);
+    if (os_write(last_id, large, strlen(large)) < 0) /* it is above pid_max */
+        os_write(last_id, small, strlen(small));
+    os_close(last_id);
+}
+
 static void enter_namespaces(struct run *run)
 {
     const struct plan *plan = run->plan;
@@ -75,6 +90,8 @@ static void enter_namespaces(struct run *run)
         return;
     if (uses(plan, HAS_OWN_PIDS) && reaches_terminal())
         watch_terminal_from_outside();
+    if (uses(plan, HAS_OWN_PIDS))
+        scatter_process_ids();
     bool has_new_root = arrange_mounts(run, &entering.covered, &entering.at_stake);
     if (!plan->anchors.workdir)
         reenter_directory(plan, has_new_root);

@@ -18,12 +18,12 @@ static bool is_left_to_run(const struct plan *plan, const char *path)
            !(answer.rule && strcmp(answer.rule->path, path) == 0);
 }
 
-static bool can_hold_mount(const struct plan *plan, const char *path, enum os_file_kind kind)
+static bool can_hold_mount(const struct plan *plan, const char *path)
 {
     struct os_status status;
     if (uses(plan, HAS_OWN_ROOT) && !path_map_ask(&plan->grants.map, "/dev").is_granted)
         return true;
-    return os_status(OS_HERE, path, false, &status) >= 0 && status.kind == kind;
+    return os_status(OS_HERE, path, false, &status) >= 0 && status.kind == KIND_DIRECTORY;
 }
 
 static void propose_link(struct path_set *candidates, const char *path, const char *target)
@@ -35,26 +35,34 @@ static void propose_shared_memory(struct path_set *candidates, const struct plan
 {
     const char *path = "/dev/shm";
     struct os_status status;
-    if (!can_hold_mount(plan, path, KIND_DIRECTORY)) /* some hosts link it to /run/shm */
+    if (!can_hold_mount(plan, path)) /* some hosts link it to /run/shm */
         path = os_status(OS_HERE, path, true, &status) >= 0 ? real_path(path) : NULL;
     if (path && is_left_to_run(plan, path))
         propose_layer(candidates, LAYER_TMPFS, path);
 }
 
-/* The caller's terminal loses its name under the run's own. The C library looks for it in /dev. */
+int64_t terminal_number(const char *path)
+{
+    enum { MOST_TAKEN = 1024 };
+    const char *digits = after_prefix(path, "/dev/pts/");
+    int64_t number = digits ? read_decimal(&digits) : -1;
+    return number >= 0 && number < MOST_TAKEN && !*digits ? number : -1;
+}
+
+/* The caller's terminal keeps its name among the run's own. */
 static void propose_terminals(struct path_set *candidates, const struct plan *plan)
 {
     /* A /dev/ptmx that is bound elsewhere cannot find the host's terminals. */
     bool wants_new_ones = uses(plan, HAS_OWN_ROOT) && is_named_within(plan, "/dev/ptmx");
     if (!wants_new_ones && (!is_left_to_run(plan, "/dev/pts") || is_named_within(plan, "/dev/pts")))
         return;
-    if (!can_hold_mount(plan, "/dev/pts", KIND_DIRECTORY))
+    if (!can_hold_mount(plan, "/dev/pts"))
         return;
     propose_layer(candidates, LAYER_TERMINALS, "/dev/pts");
     propose_link(candidates, "/dev/ptmx", "pts/ptmx");
     const char *terminal = inherited_terminal();
-    if (terminal && is_left_to_run(plan, CONSOLE) && can_hold_mount(plan, CONSOLE, KIND_OTHER))
-        propose_layer(candidates, LAYER_DEVICE, CONSOLE)->origin = terminal;
+    if (terminal && terminal_number(terminal) >= 0 && is_left_to_run(plan, terminal))
+        propose_layer(candidates, LAYER_DEVICE, terminal);
 }
 
 /* Landlock follows a link wherever it lies, and programs depend on these. */
@@ -72,7 +80,8 @@ static void propose_usual_links(struct path_set *candidates, const struct plan *
     FOR_EACH (path, links)
         if (read_link(path, &target) >= 0)
             propose_link(candidates, path, target);
-    if (is_left_to_run(plan, "/etc/alternatives") &&
+    if (path_map_ask(&plan->grants.map, "/usr/bin").access != MAY_NOTHING &&
+        is_left_to_run(plan, "/etc/alternatives") &&
         os_status(OS_HERE, "/etc/alternatives", false, &status) >= 0 &&
         status.kind == KIND_DIRECTORY)
         propose_layer(candidates, LAYER_READABLE, "/etc/alternatives");

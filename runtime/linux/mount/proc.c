@@ -12,25 +12,26 @@ static void protect_entry(void *context, const char *name)
         attach_tree(take_tree(path, 0, MOUNT_ATTR_RDONLY), path);
 }
 
-/* Only the supervisor exists yet. Its threads, if it has any, are not listed. */
-static void protect_present_entries(int64_t root)
+static void protect_entries(const char *directory)
 {
-    os_handle entries = must(os_open(root, ".", OPEN_READ | OPEN_DIRECTORY), "list /proc");
+    os_handle entries = must(os_open(OS_HERE, directory, OPEN_READ | OPEN_DIRECTORY), "list /proc");
     must(os_list(entries, protect_entry, NULL), "list /proc");
     os_close(entries);
-    protect_entry(NULL, "2");
-    protect_entry(NULL, "3");
 }
 
-/* With no broker to name its threads for it, the program has to write to its own files. Those of
- * its network are among them, so root may only if that is the run's own. */
+/* With no broker to name its threads for it, the program has to write to its own files. Among them
+ * are its session's scheduling and, for root, its network's files, so those must be the run's. */
 static void open_to_processes(const struct plan *plan, int64_t root)
 {
     bool is_root = !(plan->traits & TRAIT_UNPRIVILEGED);
-    if (is_root && !uses(plan, HAS_OWN_NETWORK))
+    if (!has_own_group(plan) || (is_root && !uses(plan, HAS_OWN_NETWORK))) {
         must(restrict_mount(root, MOUNT_ATTR_RDONLY), "protect /proc");
-    else if (is_root)
-        protect_present_entries(root);
+        return;
+    }
+    if (is_root) { /* only the supervisor exists yet, and /proc does not list its threads */
+        protect_entries("/proc/1/task");
+        protect_entries("/proc");
+    }
     if (path_map_ask(&plan->grants.map, "/proc").access != MAY_NOTHING)
         must(grant_existing_files(root), "grant /proc");
 }
@@ -40,11 +41,11 @@ static void protect_proc(const struct plan *plan, int64_t root)
     bool has_landlock = plan->host.facilities & HAS_LANDLOCK;
     if (!uses(plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE) || may_change(&plan->grants, "/proc"))
         return;
-    if (!(plan->host.facilities & HAS_BROKER) || !has_new_mount_calls()) {
+    if (!(plan->host.facilities & HAS_BROKER)) {
         open_to_processes(plan, root);
     } else if (!has_landlock || !(plan->traits & TRAIT_UNPRIVILEGED)) {
-        note_writable_proc(take_tree("/proc", 0, 0).file);
-        must(restrict_mount(root, MOUNT_ATTR_RDONLY), "protect /proc");
+        note_writable_proc(must(open_without_links("/proc", 0), "protect /proc"));
+        attach_tree(take_tree("/proc", 0, MOUNT_ATTR_RDONLY), "/proc");
     }
 }
 

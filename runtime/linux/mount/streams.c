@@ -101,7 +101,8 @@ static void survey_stream(const struct run *run, int descriptor, int64_t flags)
     bool has_name = stream.path && os_status(OS_HERE, stream.path, false, &found) >= 0 &&
                     found.device == stream.status.st_dev && found.inode == stream.status.st_ino;
     inherited.needs_broker |= !has_name && stream.kind == STREAM_DEVICE;
-    if (has_name && !inherited.terminal && is_pseudo_terminal(&stream.status))
+    if (has_name && !inherited.terminal && is_pseudo_terminal(&stream.status) &&
+        (flags & O_ACCMODE) == O_RDWR)
         inherited.terminal = stream.path;
 }
 
@@ -180,23 +181,15 @@ void protect_inherited_files(const struct run *run)
         for_each_stream(run, protect_stream);
 }
 
-/* Some C libraries know a terminal's name only from its descriptor. */
-static void move_stream(const struct run *run, int descriptor, int64_t flags)
+static void move_directory(const struct run *run, int descriptor, int64_t flags)
 {
-    struct os_status console = {0};
     struct stream stream = examine_stream(run, descriptor, flags);
-    if (stream.kind == STREAM_DEVICE && inherited.terminal &&
-        os_status(OS_HERE, CONSOLE, false, &console) >= 0 &&
-        console.device == stream.status.st_dev && console.inode == stream.status.st_ino)
-        stream.path = CONSOLE;
-    else if (stream.kind != STREAM_DIRECTORY)
-        return;
-    reopen_stream(&stream, descriptor, flags);
+    if (stream.kind == STREAM_DIRECTORY)
+        reopen_stream(&stream, descriptor, flags);
 }
 
-void move_inherited_streams(const struct run *run)
+void move_inherited_directories(const struct run *run)
 {
-    if (uses(run->plan, MOUNT_FACILITIES) &&
-        (inherited.terminal || inherited.kinds & 1U << STREAM_DIRECTORY))
-        for_each_stream(run, move_stream);
+    if (uses(run->plan, MOUNT_FACILITIES) && inherited.kinds & 1U << STREAM_DIRECTORY)
+        for_each_stream(run, move_directory);
 }

@@ -246,6 +246,7 @@ enum call_use {
     X(capset, 126, 91)                   \
     X(rt_sigpending, 127, 136)           \
     X(rt_sigtimedwait, 128, 137)         \
+    X(statfs, 137, 43)                   \
     X(fstatfs, 138, 44)                  \
     X(getpriority, 140, 141)             \
     X(setrlimit, 160, 164)               \

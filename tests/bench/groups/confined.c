@@ -51,7 +51,7 @@ static void write_small_files(void)
 void measure_confined(void)
 {
     write_c_project("project");
-    compare_confined("compiling", "make", "-s -B -C project", NULL, 7, everyday_work);
+    compare_confined("compiling", "make", "-s -B -C project", NULL, 5, everyday_work);
 
     write_small_files();
     compare_confined("git status, 10,000 files", "git", "-C tree status", NULL, 101, everyday_work);
@@ -64,13 +64,13 @@ void measure_confined(void)
 
     shell("head -c 64M /dev/urandom >large");
     compare_confined("copying 64 MiB in 4 KiB blocks", "dd", "if=large of=copy bs=4k", "rm -f copy",
-                     41, plain_transfer);
+                     21, plain_transfer);
     compare_confined("reading 10,000 small files", "grep", "-rc --exclude-dir=.git 7 tree", NULL,
-                     41, plain_transfer);
+                     21, plain_transfer);
     /* Removing the last round's files would slow the next round down on ext4, for both; keeping
      * their content would make the clean-up slow. */
     compare_confined("tar x of 10,000 small files", "tar", "xf tree.tar -C unpacked",
                      "mkdir -p spent unpacked && find unpacked -type f -exec truncate -s 0 {} + && "
                      "mv unpacked spent/$$ && mkdir unpacked",
-                     7, unpacking);
+                     5, unpacking);
 }

@@ -1,4 +1,4 @@
-/* stream tcp|unix sends a gibibyte to a child of its own, through a listener on the loopback
+/* stream tcp|unix sends 512 MiB to a child of its own, through a listener on the loopback
  * address or in the current directory. */
 #include <err.h>
 #include <netinet/in.h>
@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { TOTAL_BYTES = 1 << 30 };
+enum { TOTAL_BYTES = 512 << 20 };
 
 static char block[32 << 10];
 

@@ -1,5 +1,6 @@
 /* Choosing between the two routes: namespaces where they are usable and do no harm, else Landlock
  * and the broker. */
+#include "runtime/linux/mount/attach.h"
 #include "runtime/linux/sandbox.h"
 
 /* A refusal may name a missing facility for which namespaces were to stand in. */
@@ -38,7 +39,7 @@ static void try_listener(void)
 /* The mounts depend on the answer, so it cannot wait for the program's own filter. */
 static bool can_have_listener(const struct plan *plan, bool is_filtered)
 {
-    if (!is_filtered && plan->host.facilities & HAS_LANDLOCK)
+    if (!is_filtered && (plan->host.facilities & HAS_LANDLOCK || has_new_mount_calls()))
         return true;
     int64_t helper = must(start_helper(CLONE_VFORK, try_listener, NULL), "start a process");
     for (int attempt = 0; attempt < ATTEMPTS && SYS(wait4, helper, NULL, WAIT_ANY_KIND, NULL) < 0;)

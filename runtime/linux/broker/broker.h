@@ -64,6 +64,10 @@ int64_t copy_program_descriptor(const struct request *request, int descriptor);
 int64_t read_memory(const struct request *request, uint64_t address, void *bytes, size_t length);
 int64_t read_string(const struct request *request, uint64_t address, char *string, size_t size);
 
+/* Returns a copy of one of the thread's descriptors, or an error: EPERM if the host forbids that.
+ */
+int64_t copy_descriptor(const struct request *request, int number);
+
 /* Returns `length`, or an error as above. */
 int64_t write_memory(const struct request *request, uint64_t address, const void *bytes,
                      size_t length);

@@ -80,3 +80,28 @@ int64_t write_memory(const struct request *request, uint64_t address, const void
     os_close(memory);
     return result;
 }
+
+static int64_t open_thread(int thread)
+{
+    int64_t handle = SYS(pidfd_open, thread, PIDFD_THREAD);
+    return handle == -EINVAL ? SYS(pidfd_open, status_number(thread, "Tgid:\t"), 0) /* before 6.9 */
+                             : handle;
+}
+
+/* One thread makes many calls in a row, so its handle is kept. That of one which has ended gives
+ * ESRCH, also if another has its id by now. */
+int64_t copy_descriptor(const struct request *request, int number)
+{
+    static int64_t handle;
+    static int thread;
+    if (!(request->plan->host.facilities & HAS_PIDFD_GETFD))
+        return -EPERM;
+    int64_t copy = thread == request->thread ? SYS(pidfd_getfd, handle, number, 0) : -ESRCH;
+    if (copy != -ESRCH)
+        return copy;
+    if (thread)
+        os_close(handle);
+    handle = open_thread(request->thread);
+    thread = handle < 0 ? 0 : request->thread;
+    return handle < 0 ? handle : SYS(pidfd_getfd, handle, number, 0);
+}

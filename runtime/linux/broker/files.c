@@ -19,7 +19,7 @@ static int64_t change_times(const struct request *request, const struct target *
     }
     if (result < 0 || !is_still_waiting(request))
         return result < 0 ? result : -EPERM;
-    return SYS(utimensat, request->own_descriptors, target->name, address ? times : NULL, 0);
+    return SYS(utimensat, target->file, "", address ? times : NULL, AT_EMPTY_PATH);
 }
 
 static int64_t change_attribute(const struct request *request, const struct target *target,

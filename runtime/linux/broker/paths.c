@@ -7,8 +7,11 @@ int64_t open_program_descriptor(const struct request *request, int descriptor)
 {
     if (descriptor < 0 && descriptor != AT_FDCWD)
         return -EBADF;
+    int64_t file = descriptor < 0 ? -EBADF : copy_descriptor(request, descriptor);
+    if (file >= 0) /* that takes a third of the time */
+        return file;
     const char *path = proc_path(request->thread, descriptor < 0 ? "cwd" : "fd", descriptor);
-    int64_t file = SYS(openat, AT_FDCWD, path, O_PATH | O_CLOEXEC, 0);
+    file = SYS(openat, AT_FDCWD, path, O_PATH | O_CLOEXEC, 0);
     return file >= 0 ? file : file == -ENOENT ? -EBADF : -EPERM;
 }
 

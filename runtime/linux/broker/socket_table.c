@@ -240,18 +240,6 @@ int64_t give_socket(const struct request *request, int64_t descriptor)
     return answer;
 }
 
-static int64_t copy_from_thread(int thread, int number)
-{
-    int64_t process = SYS(pidfd_open, thread, PIDFD_THREAD);
-    if (process == -EINVAL) /* before Linux 6.9 */
-        process = SYS(pidfd_open, status_number(thread, "Tgid:\t"), 0);
-    if (process < 0)
-        return process;
-    int64_t copy = SYS(pidfd_getfd, process, number, 0);
-    os_close(process);
-    return copy;
-}
-
 static int family_by_protocol(int thread, int number)
 {
     char protocol[32] = "";
@@ -265,9 +253,7 @@ static void borrow_copy(const struct request *request, struct known_socket *sock
 {
     int number = (int)request->arguments[0];
     struct os_status status = {0};
-    int64_t copy = request->plan->host.facilities & HAS_PIDFD_GETFD
-                       ? copy_from_thread(request->thread, number)
-                       : -EPERM;
+    int64_t copy = copy_descriptor(request, number);
     if (copy > 0 && os_status_of(copy, &status) == 0 && status.inode == socket->inode)
         set_copy(socket, copy);
     else if (copy > 0) /* another thread has replaced the descriptor */

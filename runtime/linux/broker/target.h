@@ -23,8 +23,8 @@ static inline bool changes_times(enum call_use use)
     return use >= USE_SET_SECONDS && use <= USE_SET_NANOSECONDS;
 }
 
-/* These open with O_PATH what the program's descriptor, or its AT_FDCWD, refers to, and what a path
- * means to it when it starts there. */
+/* These open, as a rule with O_PATH, what the program's descriptor, or its AT_FDCWD, refers to, and
+ * what a path means to it when it starts there. */
 int64_t open_program_descriptor(const struct request *request, int descriptor);
 int64_t open_program_path(const struct request *request, int directory, const char *path,
                           bool follow);

@@ -53,9 +53,8 @@ static void take_source(const struct plan *plan, struct layer *layer)
 static int64_t make_directory(const struct identity *owner, const struct layer *outer,
                               const char *path)
 {
-    int64_t result = os_make_directory(path, owner);
-    return result < 0 || outer->kind != LAYER_SKELETON ? result
-                                                       : SYS(fchmodat, AT_FDCWD, path, 0111);
+    return outer->kind == LAYER_SKELETON ? SYS(mkdirat, AT_FDCWD, path, 0111)
+                                         : os_make_directory(path, owner);
 }
 
 static int64_t make_name(const struct identity *owner, const struct layer *layer)
@@ -232,7 +231,9 @@ bool arrange_mounts(const struct run *run, const struct strings *covered, uint32
         mount_own_proc(plan); /* first: fs.hide may name something in it */
         *at_stake = of_mounts;
     }
+    int64_t mask = SYS(umask, 0);
     attach_layers(plan, &mounts);
+    SYS(umask, mask);
     seal_layers(plan, &mounts);
     for (size_t i = 0; i < mounts.pins.count; i++)
         attach_tree_to(pins[i].tree, pins[i].place, mounts.pins.items[i]);

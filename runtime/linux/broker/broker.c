@@ -137,6 +137,7 @@ static struct request received_request(void)
 static void be_broker(void)
 {
     SYS(ioctl, broker.listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
+    allow_most_descriptors(); /* it may keep one for each socket and name of the run */
     os_handle descriptors = os_open(OS_HERE, "/proc/self/fd", OPEN_DIRECTORY);
     if (take_program_rights(broker.run->plan) && descriptors > 0 && proc_is_usable())
         broker.own_descriptors = (int)descriptors;
@@ -150,17 +151,6 @@ static void be_broker(void)
         resume_waits(-1);
 }
 
-static bool start_thread(void)
-{
-    enum { STACK_SIZE = 256 << 10, GUARD_SIZE = 64 << 10 };
-    static char *stack;
-    if (!stack && (stack = os_map(STACK_SIZE)))
-        SYS(mprotect, stack, GUARD_SIZE, 0);
-    return stack && clone_on_stack(CALL_clone, CALL_exit,
-                                   CLONE_VM | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD,
-                                   stack + STACK_SIZE, NULL, be_broker) > 0;
-}
-
 /* Most programs never call on the broker. If there can be no thread, the next call tries again. */
 static bool take_first_call(int listener, int events)
 {
@@ -169,10 +159,8 @@ static bool take_first_call(int listener, int events)
         return false;
     if (!receive_call())
         return true;
-    if (start_thread()) {
-        shared.has_thread = true;
+    if (start_supervisor_thread(be_broker) > 0)
         return false;
-    }
     struct request request = received_request();
     send_answer(&request, -EAGAIN);
     return true;

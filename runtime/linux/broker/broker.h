@@ -57,9 +57,6 @@ int64_t copy_to_keep(int64_t file);
 /* Returns a path under /proc for the requesting thread, which lasts until the next call. */
 const char *proc_path(int thread, const char *name, int descriptor);
 
-/* Returns a copy of one of the thread's descriptors, or an error: Docker forbids this. */
-int64_t copy_program_descriptor(const struct request *request, int descriptor);
-
 /* Return 0, or EFAULT for a bad address, or EPERM if the thread's memory cannot be read. */
 int64_t read_memory(const struct request *request, uint64_t address, void *bytes, size_t length);
 int64_t read_string(const struct request *request, uint64_t address, char *string, size_t size);
@@ -101,6 +98,9 @@ bool is_open_to_run(const struct request *request, int group);
 
 /* Whether this is a file that the broker has made in /tmp for the run, with no name. */
 bool is_own_unnamed_file(const struct stat *status);
+
+/* Returns what follows `label` on a later line of a file in /proc, or null. */
+const char *after_label(const char *path, const char *label);
 
 /* Returns the number after `label` in a thread's /proc status, or an error. */
 int64_t status_number(int thread, const char *label);

@@ -12,27 +12,29 @@ const char *proc_path(int thread, const char *name, int descriptor)
     return path.bytes;
 }
 
-int64_t status_number(int thread, const char *label)
+/* The kernel escapes any newline in a thread's name, so no line can be forged. */
+static int64_t find_label(const char *path, const char *label, const char **rest)
 {
-    char status[2048] = "";
-    int64_t result = read_small_file(proc_path(thread, "status", -1), status, sizeof status);
-    /* The kernel escapes any newline in the thread's name, so no line can be forged. */
-    for (const char *line = strchr(status, '\n'); line; line = strchr(line + 1, '\n')) {
-        const char *digits = after_prefix(line + 1, label);
-        if (digits)
-            return read_decimal(&digits);
-    }
-    return result == -ENOENT ? -ESRCH : -EPERM;
+    static char text[2048];
+    int64_t result = read_small_file(path, text, sizeof text);
+    *rest = NULL;
+    for (const char *line = strchr(text, '\n'); line && !*rest; line = strchr(line + 1, '\n'))
+        *rest = after_prefix(line + 1, label);
+    return result;
 }
 
-int64_t copy_program_descriptor(const struct request *request, int descriptor)
+const char *after_label(const char *path, const char *label)
 {
-    int64_t process = SYS(pidfd_open, status_number(request->thread, "Tgid:\t"), 0);
-    if (process < 0)
-        return process;
-    int64_t copy = SYS(pidfd_getfd, process, descriptor, 0);
-    os_close(process);
-    return copy;
+    const char *rest;
+    find_label(path, label, &rest);
+    return rest;
+}
+
+int64_t status_number(int thread, const char *label)
+{
+    const char *digits;
+    int64_t result = find_label(proc_path(thread, "status", -1), label, &digits);
+    return digits ? read_decimal(&digits) : result == -ENOENT ? -ESRCH : -EPERM;
 }
 
 int64_t read_memory(const struct request *request, uint64_t address, void *bytes, size_t length)

@@ -33,7 +33,7 @@ static bool is_socket_or_pipe(int64_t directory, const char *path)
 
 static int64_t set_async_on_copy(const struct request *request, int turns_on)
 {
-    int64_t copy = copy_program_descriptor(request, (int)request->arguments[0]);
+    int64_t copy = copy_descriptor(request, (int)request->arguments[0]);
     if (copy < 0)
         return copy == -EBADF ? copy : -EPERM;
     int64_t result = -EPERM;

@@ -32,16 +32,6 @@ void read_socket_name(struct known_socket *socket)
     SYS(getsockname, socket->copy, &socket->name, &socket->name.size);
 }
 
-const char *after_label(const char *path, const char *label)
-{
-    static char text[256];
-    const char *rest = NULL;
-    read_small_file(path, text, sizeof text);
-    for (const char *line = strchr(text, '\n'); line && !rest; line = strchr(line + 1, '\n'))
-        rest = after_prefix(line + 1, label);
-    return rest;
-}
-
 /* The inode 0 finds a free entry. */
 static struct known_socket *find_socket(uint64_t inode)
 {

@@ -88,9 +88,6 @@ void read_socket_name(struct known_socket *socket);
 int socket_option(int64_t socket, int level, int name);
 int64_t set_socket_option(int64_t socket, int level, int name, int value);
 
-/* Returns what follows `label` on one of the first lines of a file in /proc, or null. */
-const char *after_label(const char *path, const char *label);
-
 /* socket_waits.c */
 
 /* Work that goes on between requests. */

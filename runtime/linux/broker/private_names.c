@@ -23,13 +23,10 @@ int64_t find_private_name(struct private_name **names, const char *path)
 int64_t copy_to_keep(int64_t file)
 {
     enum { FIRST_RESERVED = 40, AFTER_RESERVED = 128 };
-    struct rlimit limit = {0};
     int64_t copy = SYS(fcntl, file, F_DUPFD_CLOEXEC, 0);
     if (copy < FIRST_RESERVED)
         return copy;
     os_close(copy);
-    if (SYS(getrlimit, RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max)
-        SYS(setrlimit, RLIMIT_NOFILE, (&(struct rlimit){limit.rlim_max, limit.rlim_max}));
     return SYS(fcntl, file, F_DUPFD_CLOEXEC, AFTER_RESERVED);
 }
 

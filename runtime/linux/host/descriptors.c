@@ -1,4 +1,5 @@
-/* Keeping stray descriptors from the program. The launcher keeps them: one may hold a lock. */
+/* The launcher's descriptors. Stray ones are kept from the program, and open: one may hold a lock.
+ */
 #include "runtime/linux/host/host.h"
 
 static void mark_descriptor(int64_t descriptor)
@@ -24,6 +25,14 @@ static void mark_one_by_one(void)
             mark_descriptor(descriptor);
     if (directory >= 0)
         os_close(directory);
+}
+
+struct rlimit allow_most_descriptors(void)
+{
+    struct rlimit files = {0};
+    if (SYS(getrlimit, RLIMIT_NOFILE, &files) == 0)
+        SYS(setrlimit, RLIMIT_NOFILE, (&(struct rlimit){files.rlim_max, files.rlim_max}));
+    return files;
 }
 
 void close_strays_on_exec(struct numbers kept)

@@ -69,6 +69,9 @@ int64_t read_whole_file(const char *path, char **content);
 /* Returns the text up to `separator`, which it overwrites, and moves past it. */
 char *cut_at(char **cursor, char separator);
 
+/* Raises the limit on descriptors as far as it goes; returns what it was, or zero if unknown. */
+struct rlimit allow_most_descriptors(void);
+
 /* Makes every descriptor above 2 close on exec, except those in `kept`. */
 void close_strays_on_exec(struct numbers kept);
 

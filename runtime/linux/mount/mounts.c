@@ -216,10 +216,7 @@ bool arrange_mounts(const struct run *run, const struct strings *covered, uint32
     const struct plan *plan = run->plan;
     *at_stake = uses(plan, MOUNT_FACILITIES) ? MOUNT_FACILITIES : HAS_OWN_PIDS;
     uint32_t of_mounts = *at_stake;
-    struct rlimit files = {0}, more_files;
-    must(SYS(getrlimit, RLIMIT_NOFILE, &files), "read a limit");
-    more_files = (struct rlimit){files.rlim_max, files.rlim_max};
-    SYS(setrlimit, RLIMIT_NOFILE, &more_files); /* one descriptor for each layer */
+    struct rlimit files = allow_most_descriptors(); /* one for each layer */
 
     struct mount_plan mounts = plan_mounts(plan, covered);
     for (struct layer *layer = mounts.layers->next; layer; layer = layer->next)
@@ -241,6 +238,7 @@ bool arrange_mounts(const struct run *run, const struct strings *covered, uint32
     for (struct layer *layer = mounts.layers; layer; layer = layer->next)
         if (layer->kind == LAYER_HIDDEN && is_proc(layer))
             attach_layer(layer);
-    must(SYS(setrlimit, RLIMIT_NOFILE, &files), "restore a limit");
+    if (files.rlim_max)
+        must(SYS(setrlimit, RLIMIT_NOFILE, &files), "restore a limit");
     return mounts.changes_root;
 }

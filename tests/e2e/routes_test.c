@@ -146,10 +146,11 @@ static void a_terminal_that_is_no_stream_stays_closed(void)
     assert_lacks(finish_job(job).out, "reached");
 }
 
+/* Before Linux 5.19 the broker can signal the sender only once it has answered. */
 static void a_script_can_signal_its_own_group(void)
 {
     make_confined_shell("");
-    assert_prints(sh("trap 'echo outside' TERM; ./L 'trap \"echo inside\" TERM; kill 0'"),
+    assert_prints(sh("trap 'echo outside' TERM; ./L 'trap \"echo inside\" TERM; kill 0; sleep .2'"),
                   "inside\n");
 }
 

@@ -117,7 +117,7 @@ static void put_attribute(const char *path)
 
 static void a_long_listing_is_quiet_and_the_same_anywhere(void)
 {
-    static const char listing[] = "ls -lnd outside/file readable/file /etc /dev/zero /dev/stdin";
+    static const char listing[] = "ls -lgod outside/file readable/file /etc /dev/zero /dev/stdin";
     confine_twice();
     put_attribute("outside/file");
     put_attribute("readable/file");

@@ -15,6 +15,8 @@ const struct test *current_test(void)
 static void call_test(void **state)
 {
     running = *state;
+    if (running->is_repeat) /* a built launcher is never sanitized */
+        skip_in(SANITIZED_PASS);
     imitate_host(running->host);
     running->function();
 }

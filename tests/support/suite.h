@@ -16,26 +16,28 @@ struct test {
     void (*function)(void);
     bool through_run; /* make_launcher stands `postern run` in for a built launcher */
     enum host host;
+    bool is_repeat; /* of a test that also runs on this host, where it asks the same of postern */
 };
 
 // clang-format off
-#define TEST(function) {#function, function, false, HOST_THIS}
+#define TEST(function) {#function, function, false, HOST_THIS, false}
 
 /* Two tests: one on built launchers and one through `postern run`. */
 #define LAUNCH_TEST(function) \
-    TEST(function), {#function " (run)", function, true, HOST_THIS}
+    TEST(function), {#function " (run)", function, true, HOST_THIS, false}
 
 /* The same on an imitated host. */
 #define LAUNCH_TEST_ON(host, function)               \
-    {#function " (" #host ")", function, false, host}, \
-    {#function " (" #host ", run)", function, true, host}
+    {#function " (" #host ")", function, false, host, false}, \
+    {#function " (" #host ", run)", function, true, host, false}
 
 /* On built launchers only: one test on an imitated host, or seven on this host and all of those. */
-#define TEST_ON(host, function) {#function " (" #host ")", function, false, host}
-#define TEST_ON_EVERY_HOST(function)                                                \
-    TEST(function), TEST_ON(HOST_DEBIAN, function), TEST_ON(HOST_UBUNTU, function), \
-    TEST_ON(HOST_DOCKER, function), TEST_ON(HOST_RHEL_9, function),                 \
-    TEST_ON(HOST_RHEL_8, function), TEST_ON(HOST_WSL, function)
+#define TEST_ON(host, function) {#function " (" #host ")", function, false, host, false}
+#define REPEAT_ON(host, function) {#function " (" #host ")", function, false, host, true}
+#define TEST_ON_EVERY_HOST(function)                                                    \
+    TEST(function), REPEAT_ON(HOST_DEBIAN, function), REPEAT_ON(HOST_UBUNTU, function), \
+    REPEAT_ON(HOST_DOCKER, function), REPEAT_ON(HOST_RHEL_9, function),                 \
+    REPEAT_ON(HOST_RHEL_8, function), REPEAT_ON(HOST_WSL, function)
 // clang-format on
 
 /* Defines main. Its argument, if any, selects tests by a pattern such as '*timeout*'. */

@@ -14,7 +14,7 @@ static uint32_t by_broker_or(const struct circumstances *given, uint32_t otherwi
 static uint32_t answer_for_file(const struct circumstances *given, enum verdict verdict)
 {
     const struct plan *plan = given->plan;
-    bool by_mounts = uses(plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE);
+    bool by_mounts = has_read_only_mounts(plan);
     bool is_free = by_mounts || (!given->has_broker && is_lacking(plan, GUARANTEE_METADATA));
     bool sees_all = is_lacking(plan, GUARANTEE_FILES) || uses(plan, HAS_OWN_ROOT);
     bool may_truncate = by_mounts || plan->host.facilities & HAS_LANDLOCK_TRUNCATE;
@@ -45,10 +45,10 @@ static uint32_t answer_for_job_control(const struct circumstances *given, enum v
     const struct plan *plan = given->plan;
     bool is_unguarded = has_own_group(plan) || is_lacking(plan, GUARANTEE_SIGNALS);
     /* A shell that could leave its group, and not take the terminal along, would lose its input. */
-    bool joins_own = uses(plan, HAS_OWN_PIDS) && (given->has_broker || !given->reaches_terminal);
+    bool joins_own = uses(plan, HAS_OWN_PIDS) && (given->has_broker || !reaches_terminal());
     if (verdict == VERDICT_JOIN_GROUP)
         return is_unguarded || joins_own ? ALLOWED : by_broker_or(given, DENIED(EPERM));
-    if (is_unguarded || !given->reaches_terminal ||
+    if (is_unguarded || !reaches_terminal() ||
         (verdict == VERDICT_GET_FOREGROUND && given->has_broker))
         return ALLOWED;
     return by_broker_or(given, DENIED(ENOTTY));
@@ -57,7 +57,7 @@ static uint32_t answer_for_job_control(const struct circumstances *given, enum v
 static uint32_t answer_for_signal(const struct circumstances *given, enum verdict verdict)
 {
     bool has_own_ids = uses(given->plan, HAS_OWN_PIDS), scoped = landlock_scopes_signals();
-    bool guards_async = !scoped && given->reaches_terminal;
+    bool guards_async = !scoped && reaches_terminal();
     uint32_t brokered = by_broker_or(given, DENIED(EPERM));
     switch (verdict) {
     case VERDICT_SCHEDULE: /* the supervisor has more capabilities, and so is out of reach */
@@ -85,7 +85,7 @@ static uint32_t answer_for_signal(const struct circumstances *given, enum verdic
 
 static bool is_broker_essential(const struct plan *plan)
 {
-    return socket_duties(plan) || !uses(plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE);
+    return socket_duties(plan) || !has_read_only_mounts(plan);
 }
 
 static uint32_t answer_for_private_place(const struct circumstances *given, enum verdict verdict)

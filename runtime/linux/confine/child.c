@@ -11,7 +11,7 @@ static struct {
 static int64_t install_answers(const struct plan *plan, unsigned flags)
 {
     const struct filter *filter = &plan->order->filter;
-    struct circumstances circumstances = {plan, flags != 0, reaches_terminal()};
+    struct circumstances circumstances = {plan, flags != 0};
     uint32_t user = (uint32_t)SYS0(getuid), group = (uint32_t)SYS0(getgid);
     struct instruction *program = allocate(filter->count * sizeof *program);
     for (uint32_t i = 0; i < filter->count; i++) {

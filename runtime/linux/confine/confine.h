@@ -35,7 +35,6 @@ void for_each_stream(const struct run *run,
 struct circumstances {
     const struct plan *plan;
     bool has_broker;
-    bool reaches_terminal; /* the program can use one that is not the run's own */
 };
 
 /* Returns what the filter is to return in place of a verdict. */

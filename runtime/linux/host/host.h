@@ -35,6 +35,12 @@ static inline bool uses(const struct plan *plan, uint32_t facilities)
     return plan->choice.facilities & facilities;
 }
 
+/* Whether mounts keep all but the write grants from being changed. */
+static inline bool has_read_only_mounts(const struct plan *plan)
+{
+    return uses(plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE);
+}
+
 /* Signals */
 
 #define SIGNAL_BIT(signal) (UINT64_C(1) << ((signal)-1))

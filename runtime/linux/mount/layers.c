@@ -15,7 +15,7 @@ struct layer *propose_layer(struct path_set *candidates, enum layer_kind kind, c
 {
     struct layer *layer = allocate(sizeof *layer);
     struct path_member *member = path_set_add(candidates, path);
-    *layer = (struct layer){.kind = kind, .path = path, .origin = kind == LAYER_LINK ? NULL : path};
+    *layer = (struct layer){.kind = kind, .path = path};
     if (!member->value)
         member->value = layer;
     return layer;
@@ -83,17 +83,14 @@ static void propose_names(struct path_set *candidates, const struct plan *plan)
 static bool covers_names(const struct plan *plan)
 {
     const char *directory = program_directory(&plan->anchors);
-    bool covers = uses(plan, HAS_OWN_ROOT) || !(plan->traits & TRAIT_NO_TMPFS) ||
-                  (directory && path_within(directory, "/dev"));
-    for (const struct grant *grant = plan->grants.first; grant && !covers; grant = grant->next)
-        covers = path_within(grant->path, "/dev/shm");
-    return covers;
+    return uses(plan, HAS_OWN_ROOT) || !(plan->traits & TRAIT_NO_TMPFS) ||
+           (directory && path_within(directory, "/dev")) || is_named_within(plan, "/dev/shm");
 }
 
 static enum layer_kind kind_of_root(const struct plan *plan)
 {
     enum path_access access = path_map_ask(&plan->grants.map, "/").access;
-    if (access == MAY_WRITE || !uses(plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE))
+    if (access == MAY_WRITE || !has_read_only_mounts(plan))
         return LAYER_WRITABLE;
     return access == MAY_NOTHING && uses(plan, HAS_OWN_ROOT) ? LAYER_SKELETON : LAYER_READABLE;
 }

@@ -25,7 +25,7 @@ enum layer_kind {
 struct layer {
     enum layer_kind kind;
     const char *path;
-    const char *origin;        /* where the host has it; or what a link holds, if that is known */
+    const char *target;        /* of a link; null until it has been read */
     const struct layer *outer; /* the layer that it lies in; null for the root */
     struct layer *next;
     struct tree source; /* for the one who mounts it */
@@ -55,6 +55,9 @@ struct mount_plan plan_mounts(const struct plan *plan, const struct strings *cov
 
 /* The layers that may be needed, by path. Of two at one path, the first stands. */
 struct layer *propose_layer(struct path_set *candidates, enum layer_kind kind, const char *path);
+
+/* Whether any line's path is this directory or lies beneath it. */
+bool is_named_within(const struct plan *plan, const char *directory);
 
 /* Proposes what the run has of its own, and what any root must hold. */
 void propose_private_places(struct path_set *candidates, const struct plan *plan);

@@ -42,11 +42,11 @@ static void take_source(const struct plan *plan, struct layer *layer)
     if (layer->kind == LAYER_READABLE)
         check_socket_grant(plan, layer->path);
     if (layer->kind <= LAYER_DEVICE)
-        layer->source = take_tree(layer->origin, 0, attributes_of(plan, layer));
+        layer->source = take_tree(layer->path, 0, attributes_of(plan, layer));
     else if (layer->kind == LAYER_HIDDEN && !is_directory(OS_HERE, layer->path))
         layer->source = take_tree("/dev/null", 0, MOUNT_ATTR_RDONLY | MOUNT_ATTR_NODEV);
-    else if (layer->kind == LAYER_LINK && !layer->origin)
-        must_on(read_link(layer->path, &layer->origin), "read", layer->path);
+    else if (layer->kind == LAYER_LINK && !layer->target)
+        must_on(read_link(layer->path, &layer->target), "read", layer->path);
 }
 
 /* As under Landlock, a directory on the way to a grant can be passed and not listed. */
@@ -60,7 +60,7 @@ static int64_t make_directory(const struct identity *owner, const struct layer *
 static int64_t make_name(const struct identity *owner, const struct layer *layer)
 {
     if (layer->kind == LAYER_LINK)
-        return SYS(symlinkat, layer->origin, AT_FDCWD, layer->path);
+        return SYS(symlinkat, layer->target, AT_FDCWD, layer->path);
     if (layer->source.file && !is_directory(layer->source.file, ""))
         return SYS(mknodat, AT_FDCWD, layer->path, S_IFREG, 0);
     return make_directory(owner, layer->outer, layer->path);

@@ -2,7 +2,7 @@
 #include "runtime/linux/mount/layers.h"
 #include "runtime/order/match.h"
 
-static bool is_named_within(const struct plan *plan, const char *directory)
+bool is_named_within(const struct plan *plan, const char *directory)
 {
     for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
         if (path_within(grant->path, directory))
@@ -28,7 +28,7 @@ static bool can_hold_mount(const struct plan *plan, const char *path)
 
 static void propose_link(struct path_set *candidates, const char *path, const char *target)
 {
-    propose_layer(candidates, LAYER_LINK, path)->origin = target;
+    propose_layer(candidates, LAYER_LINK, path)->target = target;
 }
 
 static void propose_shared_memory(struct path_set *candidates, const struct plan *plan)

@@ -39,7 +39,7 @@ static void open_to_processes(const struct plan *plan, int64_t root)
 static void protect_proc(const struct plan *plan, int64_t root)
 {
     bool has_landlock = plan->host.facilities & HAS_LANDLOCK;
-    if (!uses(plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE) || may_change(&plan->grants, "/proc"))
+    if (!has_read_only_mounts(plan) || may_change(&plan->grants, "/proc"))
         return;
     if (!(plan->host.facilities & HAS_BROKER)) {
         open_to_processes(plan, root);

@@ -71,7 +71,7 @@ bool needs_stand_ins(const struct plan *plan)
 {
     if (needs_user_namespace())
         return path_map_ask(&plan->grants.map, SSH_INCLUDES).access != MAY_NOTHING;
-    return !(plan->traits & TRAIT_UNPRIVILEGED) && uses(plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE) &&
+    return !(plan->traits & TRAIT_UNPRIVILEGED) && has_read_only_mounts(plan) &&
            may_change(&plan->grants, "/dev/null");
 }
 

@@ -163,7 +163,7 @@ static void protect_stream(const struct run *run, int descriptor, int64_t flags)
 {
     const struct plan *plan = run->plan;
     struct stream stream = examine_stream(run, descriptor, flags);
-    bool mounts_decide = uses(plan, HAS_OWN_ROOT | HAS_READ_ONLY_TREE);
+    bool mounts_decide = has_read_only_mounts(plan);
     bool is_carved = stream.answer.write_grant && stream.kind == STREAM_READ;
     if (stream.kind == STREAM_OUTPUT && mounts_decide)
         pipe_output(run, descriptor);

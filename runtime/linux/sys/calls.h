@@ -212,14 +212,12 @@ enum call_use {
     X(getpid, 39, 172)                   \
     X(pwrite64, 18, 68)                  \
     X(shutdown, 48, 210)                 \
-    X(getpeername, 52, 205)              \
     X(getsockopt, 55, 209)               \
     X(recvfrom, 45, 207)                 \
     X(epoll_create1, 291, 20)            \
     X(epoll_ctl, 233, 21)                \
     X(epoll_pwait, 281, 22)              \
     X(memfd_create, 319, 279)            \
-    X(fchdir, 81, 50)                    \
     X(getgroups, 115, 158)               \
     X(setresuid, 117, 147)               \
     X(setresgid, 119, 149)               \

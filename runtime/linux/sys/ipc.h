@@ -20,7 +20,6 @@
 #define IPC_INFO 3
 #define SHM_LOCK 11
 #define SHM_UNLOCK 12
-#define SHM_DEST 01000
 #define GETPID 11
 #define SETALL 17
 

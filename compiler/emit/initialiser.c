@@ -200,6 +200,25 @@ void put_forms(struct writer *writer, const char *name, struct forms value)
     close_braces(writer);
 }
 
+void put_path_patterns(struct writer *writer, const char *name, struct path_patterns value)
+{
+    if (!value.count)
+        return;
+    open_braces(writer, name, "");
+    PUT_MEMBER(writer, value, count);
+    open_braces(writer, "items", "(const struct path_pattern[])");
+    for (uint32_t index = 0; index < value.count; index++) {
+        open_braces(writer, NULL, "");
+        PUT_MEMBER(writer, value.items[index], written);
+        PUT_MEMBER(writer, value.items[index], directory);
+        PUT_MEMBER(writer, value.items[index], hides);
+        PUT_MEMBER(writer, value.items[index], rest);
+        close_braces(writer);
+    }
+    close_braces(writer);
+    close_braces(writer);
+}
+
 void put_names(struct writer *writer, const char *name, struct names value)
 {
     if (!value.exact.count && !value.wildcards.next)

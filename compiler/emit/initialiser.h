@@ -23,6 +23,7 @@ void put_table(struct writer *writer, const char *name, struct table value);
 void put_numbers(struct writer *writer, const char *name, struct numbers value);
 void put_automaton(struct writer *writer, const char *name, struct automaton value);
 void put_forms(struct writer *writer, const char *name, struct forms value);
+void put_path_patterns(struct writer *writer, const char *name, struct path_patterns value);
 void put_names(struct writer *writer, const char *name, struct names value);
 void put_filter(struct writer *writer, const char *name, struct filter value);
 
@@ -39,6 +40,7 @@ void put_filter(struct writer *writer, const char *name, struct filter value);
         struct numbers: put_numbers,        \
         struct automaton: put_automaton,    \
         struct forms: put_forms,            \
+        struct path_patterns: put_path_patterns,            \
         struct names: put_names,            \
         struct filter: put_filter)(writer, #name, (structure).name)
 

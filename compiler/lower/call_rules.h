@@ -33,6 +33,8 @@
     X(RULE_OPEN, WHEN_CONFINED,                                                                  \
       "no set-uid file, no truncating without writing, no opening for ioctl alone")              \
     X(RULE_MODE, WHEN_CONFINED, "no set-uid file")                                               \
+    X(RULE_PATH, WHEN_CONFINED, "brokered where a carve-out or a grant must hold by name")       \
+    X(RULE_LANDLOCK, WHEN_CONFINED, "ENOSYS where the broker opens files")                       \
     X(RULE_PRIVATE_NAME, WHEN_CONFINED, "brokered without namespaces: the run's own /dev/shm")   \
     X(RULE_LINK, WHEN_CONFINED,                                                                  \
       "brokered for /dev/shm, and between the write grants of a new root")                       \

@@ -141,7 +141,12 @@ static struct parts needed_parts(const struct policy *policy, const struct order
     bool has_sandbox = order->confined || order->net_mode == NET_LOOPBACK ||
                        order->net_mode == NET_PORTS || order->hide_processes ||
                        order->namespaces == NAMESPACES_ALWAYS;
-    return (struct parts){.patterns = has_patterns ? &pattern_part : NULL,
+    bool may_carve = order->hide.count || order->path_patterns.count ||
+                     (order->read_only.count && order->read_write.count);
+    bool has_file_broker = order->confined && (may_carve || order->tmpfs.count ||
+                                               order->hide_processes == HIDING_ALWAYS);
+    return (struct parts){.file_broker = has_file_broker ? &file_broker_part : NULL,
+                          .patterns = has_patterns ? &pattern_part : NULL,
                           .grants = order->confined ? &grant_part : NULL,
                           .audit = has_audit ? &audit_part : NULL,
                           .temporaries = order->confined || order->scratch ? &temporary_part : NULL,

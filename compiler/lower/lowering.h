@@ -48,6 +48,21 @@ static inline label if_any(struct lowering *filter, uint32_t bits, label then, l
     return filter_branch(&filter->builder, BPF_JSET, bits, then, otherwise);
 }
 
+/* Keeps the loaded word. A launcher with neither of these parts traps nothing. */
+static inline label if_trapping(struct lowering *filter, uint32_t traps, label then,
+                                label otherwise)
+{
+    const struct parts *parts = &filter->order->parts;
+    return traps && (parts->file_broker || parts->following)
+               ? if_any(filter, TRAP_MARK | traps, then, otherwise)
+               : otherwise;
+}
+
+static inline label unless_trapped(struct lowering *filter, uint32_t traps, label next)
+{
+    return if_trapping(filter, traps, by_host(filter, VERDICT_BROKER), next);
+}
+
 static inline label deny_bits(struct lowering *filter, unsigned index, uint32_t bits,
                               uint32_t error)
 {

@@ -51,6 +51,16 @@ static label one_way_rule(struct lowering *filter, struct places places)
     return if_equal(filter, O_WRONLY | O_CLOEXEC | bits.large_file, places.thread_name, other);
 }
 
+/* Compilers, tar and the programs that walk a tree pass one of the unusual flags. */
+static label unless_read_is_trapped(struct lowering *filter, label next)
+{
+    uint32_t unusual = O_PATH | O_NOCTTY | O_NONBLOCK | open_flags[filter->architecture].directory;
+    label broker = by_host(filter, VERDICT_BROKER);
+    label plain =
+        if_trapping(filter, TRAP_PLAIN_READS, if_any(filter, unusual, next, broker), next);
+    return if_trapping(filter, TRAP_READS, if_any(filter, O_PATH, next, broker), plain);
+}
+
 /* Access mode 3 asks for neither reading nor writing, so Landlock would let it open anything. */
 static label access_rule(struct lowering *filter, const struct call_rule *row)
 {
@@ -59,10 +69,13 @@ static label access_rule(struct lowering *filter, const struct call_rule *row)
     places.unnamed_file = if_no_directory(filter, row, by_host(filter, VERDICT_UNNAMED_FILE));
     places.thread_name = if_no_directory(filter, row, by_host(filter, VERDICT_THREAD_NAME));
     label one_way = one_way_rule(filter, places), two_way = two_way_rule(filter, places);
-    label reading = if_any(filter, O_TRUNC, by_host(filter, VERDICT_TRUNCATING_READ), one_way);
+    label reading = if_any(filter, O_TRUNC, by_host(filter, VERDICT_TRUNCATING_READ),
+                           unless_read_is_trapped(filter, one_way));
     label write_only = if_any(filter, TMPFILE_BIT, places.unnamed_file, one_way);
-    label writing = if_any(filter, O_RDWR, deny(filter, EACCES), write_only);
-    return if_any(filter, O_WRONLY, writing, if_any(filter, O_RDWR, two_way, reading));
+    label next = if_any(filter, O_WRONLY, write_only, if_any(filter, O_RDWR, two_way, reading));
+    next = if_any(filter, O_ACCMODE | O_CREAT | O_TRUNC, unless_trapped(filter, TRAP_CHANGES, next),
+                  next);
+    return if_any(filter, O_WRONLY, if_any(filter, O_RDWR, deny(filter, EACCES), next), next);
 }
 
 label open_rule(struct lowering *filter, const struct call_rule *row)
@@ -74,7 +87,9 @@ label open_rule(struct lowering *filter, const struct call_rule *row)
     label mode =
         argument(filter, flags + 1, if_any(filter, S_ISUID | S_ISGID, deny(filter, EPERM), access));
     label examined = if_any(filter, creating, mode, access);
-    return argument(filter, flags, if_any(filter, notable, examined, filter->allow));
+    return argument(
+        filter, flags,
+        if_any(filter, notable, examined, unless_read_is_trapped(filter, filter->allow)));
 }
 
 /* A call that takes no path always goes to the broker. */

@@ -121,6 +121,13 @@ static label limits_rule(struct lowering *filter)
                     if_equal(filter, 0, filter->allow, if_equal(filter, 1, first, other)));
 }
 
+static label mode_rule(struct lowering *filter, const struct call_rule *row)
+{
+    label plain = unless_trapped(filter, TRAP_CHANGES, filter->allow);
+    return argument(filter, index_in(row, 'm'),
+                    if_any(filter, S_ISUID | S_ISGID, deny(filter, EPERM), plain));
+}
+
 static label write_rule(struct lowering *filter, const struct call_rule *row)
 {
     if (row->rule >= RULE_SOCKET && row->rule <= RULE_FAST_OPEN)
@@ -155,7 +162,11 @@ static label write_rule(struct lowering *filter, const struct call_rule *row)
     case RULE_DUMPABLE:
         return dumpable_rule(filter);
     case RULE_MODE:
-        return deny_bits(filter, index_in(row, 'm'), S_ISUID | S_ISGID, EPERM);
+        return mode_rule(filter, row);
+    case RULE_PATH:
+        return filter->allow;
+    case RULE_LANDLOCK:
+        return if_trapping(filter, TRAP_LANDLOCK, deny(filter, ENOSYS), filter->allow);
     case RULE_IOCTL:
         return ioctl_rule(filter);
     case RULE_FCNTL:
@@ -184,6 +195,19 @@ static label write_rule(struct lowering *filter, const struct call_rule *row)
 
 enum { NUMBERS_DISPATCHED = 512 }; /* from here on are the x32 calls, or nothing */
 
+/* Returns the traps that take a call whatever its arguments. Those that change a file's status are
+ * left to their verdicts. */
+static uint32_t traps_of(const struct call_rule *row)
+{
+    if (row->rule == RULE_PATH && (row->use == USE_LOOK || row->use == USE_LIST))
+        return row->use == USE_LOOK ? TRAP_LOOKS : TRAP_LISTINGS;
+    if (row->use == USE_RUN)
+        return TRAP_CONTENTS;
+    return row->rule != RULE_MODE && row->use >= USE_CREATE && row->use <= USE_SET_LENGTH
+               ? TRAP_CHANGES
+               : 0;
+}
+
 /* Whether the rule finds what it examines in the same arguments of both calls. */
 static bool is_judged_alike(const struct call_rule *first, const struct call_rule *second)
 {
@@ -193,8 +217,8 @@ static bool is_judged_alike(const struct call_rule *first, const struct call_rul
     for (const char *letter = "imnos"; *letter; letter++)
         if (index_in(first, *letter) != index_in(second, *letter))
             return false;
-    return first->rule == second->rule && first->rule != RULE_PRIVATE_NAME &&
-           first->rule != RULE_NAMESPACES;
+    return traps_of(first) == traps_of(second) && first->rule == second->rule &&
+           first->rule != RULE_PRIVATE_NAME && first->rule != RULE_NAMESPACES;
 }
 
 /* Calls that are judged alike share their instructions. */
@@ -203,7 +227,7 @@ static label rule_label(struct lowering *filter, const struct call_rule *row, co
     for (const struct call_rule *earlier = call_rules; earlier < row; earlier++)
         if (by_row[earlier - call_rules] && is_judged_alike(earlier, row))
             return by_row[earlier - call_rules];
-    return write_rule(filter, row);
+    return unless_trapped(filter, traps_of(row), write_rule(filter, row));
 }
 
 static label native_calls(struct lowering *filter, enum architecture architecture)

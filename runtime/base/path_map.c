@@ -1,5 +1,7 @@
 #include "runtime/base/path_map.h"
 
+#include "runtime/base/path.h"
+
 void path_map_add(struct path_map *map, enum path_rule_kind kind, const char *path,
                   const void *line)
 {
@@ -17,6 +19,82 @@ void path_map_add(struct path_map *map, enum path_rule_kind kind, const char *pa
         member->value = rule;
     *(map->last ? &map->last->next : &map->first) = rule;
     map->last = rule;
+}
+
+void path_map_add_pattern(struct path_map *map, enum path_rule_kind kind, const char *directory,
+                          const struct automaton *pattern, const void *line)
+{
+    struct path_rule *rule = allocate(sizeof *rule);
+    *rule = (struct path_rule){
+        .kind = kind, .path = directory, .pattern = pattern, .line = line, .next = map->patterns};
+    map->patterns = rule;
+}
+
+/* Returns what a pattern reads of a path, or null if that is not within its directory. */
+static const char *rest_for(const struct path_rule *rule, const char *path)
+{
+    if (!path_within(path, rule->path))
+        return NULL;
+    const char *rest = path + strlen(rule->path);
+    return rest + (*rest == '/');
+}
+
+/* Returns the length of the longest leading part of a path that a pattern matches, or 0. */
+static size_t matched_length(const struct path_rule *rule, const char *path)
+{
+    size_t length = 0, state = 1;
+    for (const char *at = rest_for(rule, path); at && *at && state != 0; at++) {
+        state = automaton_run(rule->pattern, state, at, 1);
+        if ((at[1] == '/' || !at[1]) && rule->pattern->accepting[state])
+            length = (size_t)(at + 1 - path);
+    }
+    return length;
+}
+
+static void apply_patterns(const struct path_map *map, const char *path, struct path_answer *answer)
+{
+    for (const struct path_rule *rule = map->patterns; rule; rule = rule->next) {
+        bool hides = rule->kind == PATH_HIDDEN;
+        if (hides ? is_decided_by(*answer, PATH_HIDDEN) : answer->access != MAY_WRITE)
+            continue;
+        if (matched_length(rule, path) > (hides ? 0 : strlen(answer->rule->path))) {
+            answer->rule = rule;
+            answer->access = hides ? MAY_NOTHING : MAY_READ;
+        }
+    }
+}
+
+/* Returns the state in which a pattern starts to read the names inside a directory. */
+static size_t state_inside(const struct path_rule *rule, const char *path)
+{
+    const char *rest = rest_for(rule, path);
+    if (!rest || !*rest)
+        return rest != NULL;
+    size_t state = automaton_run(rule->pattern, 1, rest, strlen(rest));
+    return automaton_run(rule->pattern, state, "/", 1);
+}
+
+bool patterns_treat_alike(const struct path_map *map, const char *one, const char *other)
+{
+    for (const struct path_rule *rule = map->patterns; rule; rule = rule->next)
+        if (state_inside(rule, one) != state_inside(rule, other))
+            return false;
+    return true;
+}
+
+/* No pattern can spell a NUL, so only a wildcard matches the name that is tried in its place. */
+bool is_parent_in_pattern(const struct path_map *map, const char *path)
+{
+    for (const struct path_rule *rule = map->patterns; rule; rule = rule->next) {
+        const char *rest = rest_for(rule, path);
+        size_t state = rest && *rest ? state_inside(rule, path) : 0;
+        if (state == 0)
+            continue;
+        size_t before = automaton_run(rule->pattern, 1, rest, (size_t)(path_name(rest) - rest));
+        if (state != automaton_run(rule->pattern, before, "\0/", 2))
+            return true;
+    }
+    return false;
 }
 
 bool is_decided_by(struct path_answer answer, enum path_rule_kind kind)
@@ -64,6 +142,7 @@ struct path_answer path_map_ask(const struct path_map *map, const char *path)
             answer.may_connect |= rule->kind == PATH_SOCKET;
         }
     }
+    apply_patterns(map, path, &answer);
     if (is_decided_by(answer, PATH_HIDDEN) || is_decided_by(answer, PATH_TMPFS))
         answer.may_connect = false;
     return answer;

@@ -4,6 +4,7 @@
 #ifndef POSTERN_PATH_MAP_H
 #define POSTERN_PATH_MAP_H
 
+#include "runtime/base/automaton.h"
 #include "runtime/base/path_set.h"
 
 /* Of two rules at one path, the kind that is listed first decides. */
@@ -19,15 +20,17 @@ enum path_rule_kind {
 struct path_rule {
     enum path_rule_kind kind;
     const char *path;
-    const void *line;         /* whatever the map's maker knows the rule by */
-    struct path_rule *beside; /* at the same path, of a later kind */
-    struct path_rule *next;   /* in the order of adding */
+    const struct automaton *pattern; /* null, or which paths beneath that one the rule is for */
+    const void *line;                /* whatever the map's maker knows the rule by */
+    struct path_rule *beside;        /* at the same path, of a later kind */
+    struct path_rule *next;          /* in the order of adding */
 };
 
 /* Zero is empty, and allows nothing. */
 struct path_map {
     struct path_set paths;
     struct path_rule *first, *last;
+    struct path_rule *patterns; /* these are in neither of the above */
 };
 
 enum path_access { MAY_NOTHING, MAY_READ, MAY_WRITE };
@@ -47,6 +50,11 @@ struct path_answer {
 void path_map_add(struct path_map *map, enum path_rule_kind kind, const char *path,
                   const void *line);
 
+/* Adds a rule that hides, or makes read-only, each path beneath `directory` whose rest the minimal
+ * automaton accepts. It grants nothing, and a read_write rule for that very path overrides it. */
+void path_map_add_pattern(struct path_map *map, enum path_rule_kind kind, const char *directory,
+                          const struct automaton *pattern, const void *line);
+
 struct path_answer path_map_ask(const struct path_map *map, const char *path);
 
 /* Whether the rule that decides is of this kind. */
@@ -54,5 +62,11 @@ bool is_decided_by(struct path_answer answer, enum path_rule_kind kind);
 
 /* Whether a read_only line keeps the path from a write grant. */
 bool is_carved_out(struct path_answer answer);
+
+/* Whether the patterns match the same names beneath both paths. */
+bool patterns_treat_alike(const struct path_map *map, const char *one, const char *other);
+
+/* Whether a pattern singles out the last name of a path as that of a parent of what it matches. */
+bool is_parent_in_pattern(const struct path_map *map, const char *path);
 
 #endif

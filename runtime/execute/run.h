@@ -43,6 +43,24 @@ struct sandbox_part {
     const char *(*name_route)(const struct plan *plan); /* for `check`; or null */
 };
 
+/* Two parts of the broker on Linux. */
+struct request;
+struct brokered_call;
+
+/* Carrying out the program's calls on paths, so that carve-outs hold by name. */
+struct file_broker_part {
+    uint32_t (*prepare)(const struct run *run); /* returns a mask of enum file_trap */
+    int64_t (*answer)(const struct request *request, const struct brokered_call *call);
+    void (*tidy)(void);
+};
+
+/* Letting a grant on one file follow its name. */
+struct following_part {
+    uint32_t (*prepare)(const struct run *run); /* likewise */
+    /* Returns ANSWER_CONTINUE for a call that is about no such file. */
+    int64_t (*answer)(const struct request *request, const struct brokered_call *call);
+};
+
 /* Calls `proceed`, which ends by os_end_launch. If the platform can, it does so in such a way that
  * killing one process cannot leave the run unended: then another kills the tree, fills in the
  * result and calls `recover`, which ends the launch in the same way. */

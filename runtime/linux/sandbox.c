@@ -77,4 +77,6 @@ static const char *name_route(const struct plan *plan)
                                                 : "neither namespaces nor the broker";
 }
 
+const struct file_broker_part file_broker_part = {0};
+
 const struct sandbox_part sandbox_part = {survey_sandbox, run_sandboxed, tidy_sandbox, name_route};

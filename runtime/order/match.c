@@ -22,13 +22,7 @@ const char *list_end(const struct list *list)
 
 bool automaton_accepts(const struct automaton *automaton, const char *bytes, size_t length)
 {
-    if (!automaton->next)
-        return false;
-    size_t state = 1;
-    for (size_t i = 0; i < length && state != 0; i++)
-        state =
-            automaton->next[state * automaton->class_count + automaton->classes[(uint8_t)bytes[i]]];
-    return automaton->accepting[state];
+    return automaton->next && automaton->accepting[automaton_run(automaton, 1, bytes, length)];
 }
 
 size_t table_slot(const struct table *table, const char *bytes, size_t length)

@@ -4,8 +4,7 @@
 #ifndef POSTERN_ORDER_H
 #define POSTERN_ORDER_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "runtime/base/automaton.h"
 
 /* `count` strings laid end to end, each with its NUL, so that none needs a relocation. */
 struct list {
@@ -26,16 +25,6 @@ struct numbers {
     uint32_t count;
 };
 
-/* A deterministic automaton on bytes. State 0 is dead and state 1 starts. A byte leads to
- * next[state * class_count + classes[byte]]. With no tables it matches nothing. */
-struct automaton {
-    const uint8_t *classes;
-    const uint16_t *next;
-    const uint8_t *accepting;
-    uint32_t class_count;
-    uint32_t state_count;
-};
-
 enum word_kind { WORD_PATTERN, WORD_PATH, WORD_READ, WORD_WRITE, WORD_REST };
 
 /* One argument of a form or an option. */
@@ -53,6 +42,19 @@ struct form {
 
 struct forms {
     const struct form *items;
+    uint32_t count;
+};
+
+/* A line of fs.hide or fs.read_only that has a wildcard. */
+struct path_pattern {
+    const char *written;   /* the whole line, for messages */
+    const char *directory; /* all before the first component with a wildcard; "." if nothing is */
+    bool hides;
+    struct automaton rest; /* minimal; it reads what follows the directory and its slash */
+};
+
+struct path_patterns {
+    const struct path_pattern *items;
     uint32_t count;
 };
 
@@ -125,6 +127,8 @@ struct setting {
     X(grant_part, grants)          /* confined */                                                  \
     X(audit_part, audit)           /* a pin, receipt.log, inputs or outputs */                     \
     X(temporary_part, temporaries) /* confined, or exec.scratch */                                 \
+    X(file_broker_part, file_broker) /* a carve-out may be, a tmpfs, or hide_processes = true */   \
+    X(following_part, following)   /* a grant may be on one file */                                \
     X(sandbox_part, sandbox)       /* confined, loopback, ports, hide_processes or namespaces */
 // clang-format on
 
@@ -193,6 +197,7 @@ struct parts {
     X(struct list, read_write)                                                                     \
     X(struct list, tmpfs)                                                                          \
     X(struct list, hide)                                                                           \
+    X(struct path_patterns, path_patterns) /* lines with wildcards, which those lists leave out */ \
     X(struct list, sockets)                                                                        \
                                                                                                    \
     X(struct setting, memory)                                                                      \

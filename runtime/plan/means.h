@@ -17,16 +17,19 @@ enum trait {
     TRAIT_NO_SOCKET_GRANT = 1 << 6,  /* no path of fs.socket exists */
     TRAIT_NOTHING_TO_COVER = 1 << 7, /* no carve-out takes anything from a grant */
     TRAIT_NO_TMPFS = 1 << 8,         /* no path of fs.tmpfs exists */
-    TRAIT_ONLY_TMP = 1 << 9          /* fs.tmpfs is /tmp alone, for which scratch can stand in */
+    TRAIT_ONLY_TMP = 1 << 9,         /* fs.tmpfs is /tmp alone */
+    TRAIT_COVERS_EXIST = 1 << 10,    /* each carve-out is one path, which exists */
+    TRAIT_SUITS_MOUNTS = 1 << 11,    /* and is a directory, and none is hidden in a write grant */
+    TRAIT_MUST_HIDE = 1 << 12        /* it is confined, and hide_processes is true */
 };
 
 /* Facilities are what a host may have or lack. Each platform numbers its own, as bits. */
-enum { FACILITY_LIMIT = 16 };
+enum { FACILITY_LIMIT = 17 };
 
 struct means {
     uint16_t guarantee;
     uint16_t traits;     /* it suits a launch that has all of these */
-    uint16_t facilities; /* it takes all of these */
+    uint32_t facilities; /* it takes all of these */
     char name[42];       /* %s stands for the host's `version` */
 };
 

@@ -45,6 +45,8 @@ static uint32_t order_traits(const struct plan *plan)
                                        [NET_ALLOW] = 0};
     return by_mode[plan->order->net_mode] |
            (plan->order->bind_ports.count ? 0U : TRAIT_NEVER_LISTENS) |
+           (plan->order->confined && plan->order->hide_processes == HIDING_ALWAYS ? TRAIT_MUST_HIDE
+                                                                                  : 0U) |
            (os_is_privileged(&plan->user) ? 0U : TRAIT_UNPRIVILEGED);
 }
 

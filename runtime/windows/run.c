@@ -56,3 +56,5 @@ _Noreturn void os_end_launch(int64_t code, int signal)
 
 /* Every launcher has the Job Object, and there is no more. */
 const struct sandbox_part sandbox_part = {0};
+const struct file_broker_part file_broker_part = {0};
+const struct following_part following_part = {0};

@@ -84,7 +84,8 @@ bool begin_call(const struct tracee *tracee, struct traced_call *call)
         return false;
     unsigned number = (unsigned)call->number;
     if (!is_file_call(number, true))
-        return is_socket_call(number) || row_of_call(number)->rule != RULE_NONE;
+        return is_socket_call(number) ||
+               (row_of_call(number)->rule != RULE_NONE && row_of_call(number)->rule != RULE_PATH);
     begin_file_call(tracee, call);
     return true;
 }

@@ -51,6 +51,9 @@ int64_t add_descriptor(const struct request *request, int64_t descriptor, int64_
 /* The same, as the call's result. Returns the answer that is left to send. */
 int64_t answer_with_descriptor(const struct request *request, int64_t descriptor, int64_t flags);
 
+/* Has `task` run where Landlock does not bound the broker, and returns its result. */
+int64_t run_beyond_grants(int64_t (*task)(const void *context), const void *context);
+
 /* Returns a copy of a descriptor that the broker may hold for long, or an error. */
 int64_t copy_to_keep(int64_t file);
 

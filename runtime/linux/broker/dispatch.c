@@ -7,8 +7,15 @@ static const struct brokered_call brokered_calls[] = {BROKERED_CALLS(BROKERED_RO
 
 static int64_t answer_brokered_call(const struct request *request, const struct brokered_call *call)
 {
+    const struct following_part *following = request->plan->order->parts.following;
+    int64_t answer =
+        following && request->own_descriptors ? following->answer(request, call) : ANSWER_CONTINUE;
+    if (answer != ANSWER_CONTINUE || call->use == USE_LOOK || call->use == USE_CREATE)
+        return answer;
     if (call->use == USE_GET_ATTRIBUTE || call->use == USE_LIST_ATTRIBUTES)
         return answer_attribute_query(request, call); /* which has a refusal of its own */
+    if (call->use == USE_MOVE && !host_root())
+        return ANSWER_CONTINUE;
     if (call->use == USE_MOVE || (call->use == USE_LINK && host_root()))
         return request->own_descriptors ? answer_crossing(request, call) : ANSWER_CONTINUE;
     if (call->use == USE_OPEN || call->use == USE_REMOVE || call->use == USE_LINK)

@@ -15,7 +15,8 @@ static uint32_t answer_for_file(const struct circumstances *given, enum verdict 
 {
     const struct plan *plan = given->plan;
     bool by_mounts = has_read_only_mounts(plan);
-    bool is_free = by_mounts || (!given->has_broker && is_lacking(plan, GUARANTEE_METADATA));
+    bool is_free = (by_mounts && !(given->traps & TRAP_CHANGES)) ||
+                   (!given->has_broker && is_lacking(plan, GUARANTEE_METADATA));
     bool sees_all = is_lacking(plan, GUARANTEE_FILES) || uses(plan, HAS_OWN_ROOT);
     bool may_truncate = by_mounts || plan->host.facilities & HAS_LANDLOCK_TRUNCATE;
     /* The kernel would answer EINVAL for an id that is not mapped, which programs do not expect. */
@@ -23,6 +24,8 @@ static uint32_t answer_for_file(const struct circumstances *given, enum verdict 
         return verdict == VERDICT_OTHER_GROUP && has_unmapped_groups()
                    ? by_broker_or(given, DENIED(EPERM))
                    : DENIED(EPERM);
+    if (given->traps & TRAP_CONTENTS && verdict == VERDICT_GET_ATTRIBUTE)
+        return SECCOMP_RET_USER_NOTIF;
     switch (verdict) {
     case VERDICT_METADATA:
     case VERDICT_OTHER_USER:
@@ -83,9 +86,9 @@ static uint32_t answer_for_signal(const struct circumstances *given, enum verdic
     }
 }
 
-static bool is_broker_essential(const struct plan *plan)
+static bool is_broker_essential(const struct circumstances *given)
 {
-    return socket_duties(plan) || !has_read_only_mounts(plan);
+    return given->traps || socket_duties(given->plan) || !has_read_only_mounts(given->plan);
 }
 
 static uint32_t answer_for_private_place(const struct circumstances *given, enum verdict verdict)
@@ -93,7 +96,7 @@ static uint32_t answer_for_private_place(const struct circumstances *given, enum
     bool by_mounts = uses(given->plan, HAS_MOUNTS);
     switch (verdict) {
     case VERDICT_UNDUMPABLE:
-        return given->has_broker && is_broker_essential(given->plan) ? DONE : ALLOWED;
+        return given->has_broker && is_broker_essential(given) ? DONE : ALLOWED;
     case VERDICT_PRIVATE_FILE:
         return by_mounts ? ALLOWED : by_broker_or(given, ALLOWED);
     case VERDICT_MOVE:

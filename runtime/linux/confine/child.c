@@ -6,12 +6,13 @@
 static struct {
     int listener; /* 0 if there is no broker */
     bool listener_is_killable;
+    uint32_t traps;
 } chosen;
 
 static int64_t install_answers(const struct plan *plan, unsigned flags)
 {
     const struct filter *filter = &plan->order->filter;
-    struct circumstances circumstances = {plan, flags != 0};
+    struct circumstances circumstances = {plan, flags != 0, flags ? chosen.traps : 0};
     uint32_t user = (uint32_t)SYS0(getuid), group = (uint32_t)SYS0(getgid);
     struct instruction *program = allocate(filter->count * sizeof *program);
     for (uint32_t i = 0; i < filter->count; i++) {
@@ -20,6 +21,11 @@ static int64_t install_answers(const struct plan *plan, unsigned flags)
             program[i].operand = user;
         if (program[i].code == (BPF_JMP | BPF_JEQ) && program[i].operand == OWN_GROUP_MARK)
             program[i].operand = group;
+        if (program[i].code == (BPF_JMP | BPF_JSET) && program[i].operand >= TRAP_MARK)
+            program[i] = (struct instruction){.code = BPF_JMP | BPF_JA,
+                                              .operand = program[i].operand & circumstances.traps
+                                                             ? program[i].if_true
+                                                             : program[i].if_false};
         if (program[i].code == BPF_RET && program[i].operand & VERDICT_MARK)
             program[i].operand =
                 answer_for(&circumstances, (enum verdict)(program[i].operand & ~VERDICT_MARK));
@@ -78,6 +84,8 @@ static void drop_capabilities(const struct plan *plan)
 static void confine_child(struct run *run)
 {
     struct plan *plan = run->plan;
+    if (plan->order->parts.following && plan->host.facilities & HAS_BROKER)
+        chosen.traps |= plan->order->parts.following->prepare(run);
     if (plan->order->confined) {
         part_from_caller(plan);
         drop_capabilities(plan);

@@ -35,6 +35,7 @@ void for_each_stream(const struct run *run,
 struct circumstances {
     const struct plan *plan;
     bool has_broker;
+    uint32_t traps; /* a mask of enum file_trap; none without the broker */
 };
 
 /* Returns what the filter is to return in place of a verdict. */

@@ -43,6 +43,7 @@ enum call_use {
     USE_CONTROL, /* whatever the ioctl's command says */
     USE_GET_ATTRIBUTE,
     USE_LIST_ATTRIBUTES,
+    USE_LIST, /* a directory that is open */
     USE_MAKE_SOCKET,
     USE_CONNECT,
     USE_BIND,
@@ -101,6 +102,24 @@ enum call_use {
     X(rename, 82, NO_CALL(82), RULE_MOVE, USE_MOVE, "pp")                      \
     X(renameat, 264, 38, RULE_MOVE, USE_MOVE, "dpdp")                          \
     X(renameat2, 316, 276, RULE_MOVE, USE_MOVE, "dpdp")                        \
+    X(creat, 85, NO_CALL(85), RULE_MODE, USE_OPEN, "pm")                       \
+    X(mknod, 133, NO_CALL(133), RULE_MODE, USE_CREATE, "pm")                   \
+    X(mknodat, 259, 33, RULE_MODE, USE_CREATE, "dpm")                          \
+    X(mkdir, 83, NO_CALL(83), RULE_PATH, USE_CREATE, "pm")                     \
+    X(mkdirat, 258, 34, RULE_PATH, USE_CREATE, "dpm")                          \
+    X(symlink, 88, NO_CALL(88), RULE_PATH, USE_CREATE, "-p")                   \
+    X(symlinkat, 266, 36, RULE_PATH, USE_CREATE, "-dp")                        \
+    X(rmdir, 84, NO_CALL(84), RULE_PATH, USE_REMOVE, "p")                      \
+    X(execve, 59, 221, RULE_PATH, USE_RUN, "p")                                \
+    X(execveat, 322, 281, RULE_PATH, USE_RUN, "dp--f")                         \
+    X(stat, 4, NO_CALL(4), RULE_PATH, USE_LOOK, "p")                           \
+    X(access, 21, NO_CALL(21), RULE_PATH, USE_LOOK, "p")                       \
+    X(lstat, 6, NO_CALL(6), RULE_PATH, USE_LOOK, "l")                          \
+    X(newfstatat, 262, 79, RULE_PATH, USE_LOOK, "dp-f")                        \
+    X(statx, 332, 291, RULE_PATH, USE_LOOK, "dpf")                             \
+    X(faccessat, 269, 48, RULE_PATH, USE_LOOK, "dp")                           \
+    X(faccessat2, 439, 439, RULE_PATH, USE_LOOK, "dp-f")                       \
+    X(getdents64, 217, 61, RULE_PATH, USE_LIST, "d")                           \
     X(fcntl, 72, 25, RULE_FCNTL, USE_SET_FLAGS, "")                            \
     X(clone, 56, 220, RULE_NAMESPACES, USE_CLONE, "")                          \
     X(shmget, 29, 194, RULE_SYSTEM_V, USE_SYSTEM_V, "")                        \
@@ -135,24 +154,7 @@ enum call_use {
 #define JUDGED_CALLS(X)                                                             \
     BROKERED_CALLS(X)                                                               \
     X(openat2, 437, 437, RULE_OPAQUE, USE_OPEN, "dp")                               \
-    X(creat, 85, NO_CALL(85), RULE_MODE, USE_OPEN, "pm")                            \
-    X(mknod, 133, NO_CALL(133), RULE_MODE, USE_CREATE, "pm")                        \
-    X(mknodat, 259, 33, RULE_MODE, USE_CREATE, "dpm")                               \
-    X(mkdir, 83, NO_CALL(83), RULE_NONE, USE_CREATE, "pm")                          \
-    X(mkdirat, 258, 34, RULE_NONE, USE_CREATE, "dpm")                               \
-    X(symlink, 88, NO_CALL(88), RULE_NONE, USE_CREATE, "-p")                        \
-    X(symlinkat, 266, 36, RULE_NONE, USE_CREATE, "-dp")                             \
-    X(rmdir, 84, NO_CALL(84), RULE_NONE, USE_REMOVE, "p")                           \
-    X(execve, 59, 221, RULE_NONE, USE_RUN, "p")                                     \
-    X(execveat, 322, 281, RULE_NONE, USE_RUN, "dp--f")                              \
-    X(stat, 4, NO_CALL(4), RULE_NONE, USE_LOOK, "p")                                \
-    X(access, 21, NO_CALL(21), RULE_NONE, USE_LOOK, "p")                            \
     X(chdir, 80, 49, RULE_NONE, USE_LOOK, "p")                                      \
-    X(lstat, 6, NO_CALL(6), RULE_NONE, USE_LOOK, "l")                               \
-    X(newfstatat, 262, 79, RULE_NONE, USE_LOOK, "dp-f")                             \
-    X(statx, 332, 291, RULE_NONE, USE_LOOK, "dpf")                                  \
-    X(faccessat, 269, 48, RULE_NONE, USE_LOOK, "dp")                                \
-    X(faccessat2, 439, 439, RULE_NONE, USE_LOOK, "dp-f")                            \
     X(sendto, 44, 206, RULE_FAST_OPEN, USE_SEND_TO, "---s")                         \
     X(sendmsg, 46, 211, RULE_FAST_OPEN, USE_SEND_MESSAGE, "--s")                    \
     X(sendmmsg, 307, 269, RULE_FAST_OPEN, USE_SEND_MESSAGE, "---s")                 \
@@ -163,6 +165,7 @@ enum call_use {
     X(unshare, 272, 97, RULE_NAMESPACES, USE_OTHER, "")                             \
     X(clone3, 435, 435, RULE_OPAQUE, USE_OTHER, "")                                 \
     X(prctl, 157, 167, RULE_DUMPABLE, USE_OTHER, "")                                \
+    X(landlock_create_ruleset, 444, 444, RULE_LANDLOCK, USE_OTHER, "")              \
     X(seccomp, 317, 277, RULE_SECCOMP, USE_OTHER, "")                               \
     /* POSIX queues have no path for Landlock to judge. */                          \
     X(mq_open, 240, 180, RULE_ABSENT, USE_OTHER, "")                                \
@@ -195,76 +198,74 @@ enum call_use {
     X(keyctl, 250, 219, RULE_ABSENT, USE_OTHER, "")
 
 /* The calls that the runtime makes and nothing examines. Their rows end after the numbers. */
-#define UNJUDGED_CALLS(X)                \
-    X(read, 0, 63)                       \
-    X(write, 1, 64)                      \
-    X(close, 3, 57)                      \
-    X(fstat, 5, 80)                      \
-    X(lseek, 8, 62)                      \
-    X(mmap, 9, 222)                      \
-    X(mprotect, 10, 226)                 \
-    X(rt_sigaction, 13, 134)             \
-    X(rt_sigprocmask, 14, 135)           \
-    X(rt_sigreturn, 15, 139)             \
-    X(pread64, 17, 67)                   \
-    X(writev, 20, 66)                    \
-    X(setitimer, 38, 103)                \
-    X(getpid, 39, 172)                   \
-    X(pwrite64, 18, 68)                  \
-    X(shutdown, 48, 210)                 \
-    X(getsockopt, 55, 209)               \
-    X(recvfrom, 45, 207)                 \
-    X(epoll_create1, 291, 20)            \
-    X(epoll_ctl, 233, 21)                \
-    X(epoll_pwait, 281, 22)              \
-    X(memfd_create, 319, 279)            \
-    X(getgroups, 115, 158)               \
-    X(setresuid, 117, 147)               \
-    X(setresgid, 119, 149)               \
-    X(wait4, 61, 260)                    \
-    X(uname, 63, 160)                    \
-    X(flock, 73, 32)                     \
-    X(fsync, 74, 82)                     \
-    X(ftruncate, 77, 46)                 \
-    X(getcwd, 79, 17)                    \
-    X(umask, 95, 166)                    \
-    X(getrlimit, 97, 163)                \
-    X(getuid, 102, 174)                  \
-    X(getgid, 104, 176)                  \
-    X(setuid, 105, 146)                  \
-    X(setgid, 106, 144)                  \
-    X(geteuid, 107, 175)                 \
-    X(getegid, 108, 177)                 \
-    X(getppid, 110, 173)                 \
-    X(setsid, 112, 157)                  \
-    X(setgroups, 116, 159)               \
-    X(getpgid, 121, 155)                 \
-    X(getsid, 124, 156)                  \
-    X(capget, 125, 90)                   \
-    X(capset, 126, 91)                   \
-    X(rt_sigpending, 127, 136)           \
-    X(rt_sigtimedwait, 128, 137)         \
-    X(statfs, 137, 43)                   \
-    X(fstatfs, 138, 44)                  \
-    X(getpriority, 140, 141)             \
-    X(setrlimit, 160, 164)               \
-    X(getdents64, 217, 61)               \
-    X(futex, 202, 98)                    \
-    X(clock_gettime, 228, 113)           \
-    X(exit, 60, 93)                      \
-    X(exit_group, 231, 94)               \
-    X(waitid, 247, 95)                   \
-    X(readlinkat, 267, 78)               \
-    X(ppoll, 271, 73)                    \
-    X(signalfd4, 289, 74)                \
-    X(dup3, 292, 24)                     \
-    X(pipe2, 293, 59)                    \
-    X(process_vm_readv, 310, 270)        \
-    X(getrandom, 318, 278)               \
-    X(pidfd_open, 434, 434)              \
-    X(close_range, 436, 436)             \
-    X(pidfd_getfd, 438, 438)             \
-    X(landlock_create_ruleset, 444, 444) \
+#define UNJUDGED_CALLS(X)         \
+    X(read, 0, 63)                \
+    X(write, 1, 64)               \
+    X(close, 3, 57)               \
+    X(fstat, 5, 80)               \
+    X(lseek, 8, 62)               \
+    X(mmap, 9, 222)               \
+    X(mprotect, 10, 226)          \
+    X(rt_sigaction, 13, 134)      \
+    X(rt_sigprocmask, 14, 135)    \
+    X(rt_sigreturn, 15, 139)      \
+    X(pread64, 17, 67)            \
+    X(writev, 20, 66)             \
+    X(setitimer, 38, 103)         \
+    X(getpid, 39, 172)            \
+    X(pwrite64, 18, 68)           \
+    X(shutdown, 48, 210)          \
+    X(getsockopt, 55, 209)        \
+    X(recvfrom, 45, 207)          \
+    X(epoll_create1, 291, 20)     \
+    X(epoll_ctl, 233, 21)         \
+    X(epoll_pwait, 281, 22)       \
+    X(memfd_create, 319, 279)     \
+    X(getgroups, 115, 158)        \
+    X(setresuid, 117, 147)        \
+    X(setresgid, 119, 149)        \
+    X(wait4, 61, 260)             \
+    X(uname, 63, 160)             \
+    X(flock, 73, 32)              \
+    X(fsync, 74, 82)              \
+    X(ftruncate, 77, 46)          \
+    X(getcwd, 79, 17)             \
+    X(umask, 95, 166)             \
+    X(getrlimit, 97, 163)         \
+    X(getuid, 102, 174)           \
+    X(getgid, 104, 176)           \
+    X(setuid, 105, 146)           \
+    X(setgid, 106, 144)           \
+    X(geteuid, 107, 175)          \
+    X(getegid, 108, 177)          \
+    X(getppid, 110, 173)          \
+    X(setsid, 112, 157)           \
+    X(setgroups, 116, 159)        \
+    X(getpgid, 121, 155)          \
+    X(getsid, 124, 156)           \
+    X(capget, 125, 90)            \
+    X(capset, 126, 91)            \
+    X(rt_sigpending, 127, 136)    \
+    X(rt_sigtimedwait, 128, 137)  \
+    X(statfs, 137, 43)            \
+    X(fstatfs, 138, 44)           \
+    X(getpriority, 140, 141)      \
+    X(setrlimit, 160, 164)        \
+    X(futex, 202, 98)             \
+    X(clock_gettime, 228, 113)    \
+    X(exit, 60, 93)               \
+    X(exit_group, 231, 94)        \
+    X(waitid, 247, 95)            \
+    X(readlinkat, 267, 78)        \
+    X(ppoll, 271, 73)             \
+    X(signalfd4, 289, 74)         \
+    X(dup3, 292, 24)              \
+    X(pipe2, 293, 59)             \
+    X(process_vm_readv, 310, 270) \
+    X(getrandom, 318, 278)        \
+    X(pidfd_open, 434, 434)       \
+    X(close_range, 436, 436)      \
+    X(pidfd_getfd, 438, 438)      \
     X(landlock_add_rule, 445, 445)
 
 /* Returns the index of the first argument with this letter, or -1. */

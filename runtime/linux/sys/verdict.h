@@ -12,6 +12,19 @@
 #define OWN_USER_MARK 0xfffffff0U
 #define OWN_GROUP_MARK 0xfffffff1U
 
+/* The calls on files that a launch may have to send to the broker. Where a test of bits has
+ * TRAP_MARK and some of these, the launch puts a jump that is taken if it traps any of them. */
+#define TRAP_MARK 0xffffff00U
+enum file_trap {
+    TRAP_CHANGES = 1 << 0, /* all that make, write, move or remove a file, or change its status */
+    TRAP_READS = 1 << 1,   /* every other open, unless it has O_PATH */
+    TRAP_PLAIN_READS = 1 << 2, /* only those with the flags of fopen */
+    TRAP_CONTENTS = 1 << 3,    /* execve, and reading extended attributes by path */
+    TRAP_LOOKS = 1 << 4,       /* stat and access by path */
+    TRAP_LISTINGS = 1 << 5,    /* getdents64 */
+    TRAP_LANDLOCK = 1 << 6     /* its calls give ENOSYS, since the broker would bypass it */
+};
+
 /* A launcher passes this to prctl in an unused argument, so that it is not taken for a program. */
 #define LAUNCHER_MARK 0x706f7374
 

@@ -74,6 +74,11 @@ static size_t state_inside(const struct path_rule *rule, const char *path)
     return automaton_run(rule->pattern, state, "/", 1);
 }
 
+bool may_match_beneath(const struct path_rule *rule, const char *path)
+{
+    return state_inside(rule, path) != 0;
+}
+
 bool patterns_treat_alike(const struct path_map *map, const char *one, const char *other)
 {
     for (const struct path_rule *rule = map->patterns; rule; rule = rule->next)

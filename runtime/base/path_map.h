@@ -63,6 +63,9 @@ bool is_decided_by(struct path_answer answer, enum path_rule_kind kind);
 /* Whether a read_only line keeps the path from a write grant. */
 bool is_carved_out(struct path_answer answer);
 
+/* Whether the rule of a pattern can match a name beneath a path that lies within its directory. */
+bool may_match_beneath(const struct path_rule *rule, const char *path);
+
 /* Whether the patterns match the same names beneath both paths. */
 bool patterns_treat_alike(const struct path_map *map, const char *one, const char *other);
 

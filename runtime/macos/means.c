@@ -16,7 +16,8 @@ static const struct means macos_means[] = {
     {GUARANTEE_CARVE_OUTS, 0, HAS_SEATBELT, "Seatbelt"},
     {GUARANTEE_TMPFS, TRAIT_NO_TMPFS, 0, "nothing is to be covered"},
     {GUARANTEE_TMPFS, 0, HAS_MOUNTS, ""},
-    {GUARANTEE_TMPFS, TRAIT_ONLY_TMP, HAS_SEATBELT, "the scratch directory stands in for /tmp"},
+    {GUARANTEE_TMPFS, TRAIT_ONLY_TMP | TRAIT_TMP_UNGRANTED, HAS_SEATBELT,
+     "the scratch directory stands in for /tmp"},
     {GUARANTEE_PROCESSES, 0, HAS_OWN_PIDS, ""},
     {0}};
 // clang-format on
@@ -24,9 +25,8 @@ static const struct means macos_means[] = {
 void os_survey_host(const struct order *order, struct host_survey *host)
 {
     (void)order;
-    *host = (struct host_survey){.table = macos_means,
-                                 .facilities = HAS_PROCESS_LIST | HAS_SEATBELT,
-                                 .covers_by_name = true};
+    *host =
+        (struct host_survey){.table = macos_means, .facilities = HAS_PROCESS_LIST | HAS_SEATBELT};
     if (list_group(getpgrp()).count == 0)
         note_absence(host, HAS_PROCESS_LIST, "the launcher may not list processes",
                      "run it outside other sandboxes");

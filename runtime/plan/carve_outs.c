@@ -1,10 +1,92 @@
-/* A carve-out covers a file, and not a name. So the file must have no other name, and the receipt
- * must not claim a carve-out whose name has gone to another file. */
+/* Which lines are carve-outs, and whether their files are fit to be. */
 #include "runtime/plan/resolving.h"
 
-static bool is_carve_out(const struct grants *grants, const struct grant *grant)
+static bool is_directory_grant(const struct grant *grant)
 {
+    struct os_status status;
+    return !grant->is_to_be_made &&
+           (os_status(OS_HERE, grant->path, false, &status) < 0 || status.kind == KIND_DIRECTORY);
+}
+
+/* Only the grants are looked at, never the files in them. */
+static bool pattern_takes(const struct grants *grants, const struct grant *line)
+{
+    const struct path_rule rule = {.path = line->path, .pattern = &line->pattern->rest};
+    enum path_access taken = line->kind == PATH_HIDDEN ? MAY_READ : MAY_WRITE;
+    if (path_map_ask(&grants->map, line->path).access >= taken)
+        return true;
+    for (const struct grant *grant = grants->first; grant; grant = grant->next) {
+        if (!gives_access(grant) || (taken == MAY_WRITE && grant->kind != PATH_WRITABLE) ||
+            !path_within(grant->path, line->path))
+            continue;
+        struct path_answer answer = path_map_ask(&grants->map, grant->path);
+        if ((answer.rule && answer.rule->line == line) ||
+            (answer.access >= taken && may_match_beneath(&rule, grant->path) &&
+             is_directory_grant(grant)))
+            return true;
+    }
+    return false;
+}
+
+/* A grant may lie above a hidden path or beneath it. */
+static bool hide_takes(const struct grants *grants, const struct grant *line)
+{
+    if (path_map_ask(&grants->map, path_parent(line->path)).access != MAY_NOTHING)
+        return true;
+    for (const struct grant *grant = grants->first; grant; grant = grant->next)
+        if (gives_access(grant) &&
+            (path_within(grant->path, line->path) ||
+             (grant->kind == PATH_SOCKET && path_within(line->path, grant->path))))
+            return true;
+    return false;
+}
+
+bool takes_from_grants(const struct plan *plan, const struct grant *grant)
+{
+    const struct grants *grants = &plan->grants;
     if (grant->kind != PATH_HIDDEN && grant->kind != PATH_READ_ONLY)
+        return false;
+    if (grant->kind == PATH_HIDDEN && is_in_scratch(&plan->anchors, grant->path))
+        return true;
+    if (grant->pattern)
+        return pattern_takes(grants, grant);
+    const struct path_rule *rule = path_map_ask(&grants->map, grant->path).rule;
+    if (!rule || rule->line != grant)
+        return false;
+    if (grant->kind == PATH_HIDDEN)
+        return hide_takes(grants, grant);
+    return may_change(grants, path_parent(grant->path)) ||
+           (rule->beside && rule->beside->kind == PATH_WRITABLE);
+}
+
+static bool has_write_word(const struct forms *forms)
+{
+    for (uint32_t i = 0; i < forms->count; i++)
+        for (uint32_t k = 0; k < forms->items[i].count; k++)
+            if (forms->items[i].words[k].kind == WORD_WRITE)
+                return true;
+    return false;
+}
+
+const struct error *refuse_idle_patterns(const struct plan *plan)
+{
+    const struct grants *grants = &plan->grants;
+    for (const struct path_rule *rule = grants->map.patterns; rule; rule = rule->next) {
+        const struct grant *line = rule->line;
+        if (line->kind == PATH_READ_ONLY && *line->written != '-' &&
+            !path_map_ask(&grants->map, line->path).write_grant && !pattern_takes(grants, line) &&
+            !has_write_word(&plan->order->forms) && !has_write_word(&plan->order->options))
+            return refusal(FAIL_START,
+                           "the read_only pattern '%s' lies beneath no write grant, and a pattern "
+                           "grants nothing; name a directory, or put '-' before it",
+                           line->label);
+    }
+    return NULL;
+}
+
+static bool carves_out_a_file(const struct grants *grants, const struct grant *grant)
+{
+    if (!has_file(grant) || (grant->kind != PATH_HIDDEN && grant->kind != PATH_READ_ONLY))
         return false;
     struct path_answer answer = path_map_ask(&grants->map, grant->path);
     return answer.rule && answer.rule->line == grant &&
@@ -15,7 +97,7 @@ static bool is_carve_out(const struct grants *grants, const struct grant *grant)
 const struct error *examine_carve_outs(struct plan *plan)
 {
     for (struct grant *grant = plan->grants.first; grant; grant = grant->next) {
-        if (!is_carve_out(&plan->grants, grant))
+        if (!carves_out_a_file(&plan->grants, grant))
             continue;
         TRY(error_of(os_status(OS_HERE, grant->path, false, &grant->covered), "examine",
                      grant->label));
@@ -42,14 +124,7 @@ const char *find_lost_carve_out(const struct plan *plan)
 {
     const struct grants *grants = &plan->grants;
     for (const struct grant *grant = grants->first; grant; grant = grant->next)
-        if (!plan->host.covers_by_name && is_carve_out(grants, grant) && was_replaced(grant))
+        if (grants->covers_are_mounts && carves_out_a_file(grants, grant) && was_replaced(grant))
             return grant->path;
-    for (size_t i = 0; i < grants->hidden_if_made.members.count; i++) {
-        const char *path = grants->hidden_if_made.members.items[i];
-        struct os_status now;
-        if (path_map_ask(&grants->map, path).access != MAY_NOTHING &&
-            os_status(OS_HERE, path, false, &now) >= 0)
-            return path;
-    }
     return NULL;
 }

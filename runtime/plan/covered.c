@@ -25,37 +25,63 @@ struct strings list_pins(const struct grants *grants)
     struct path_set pins = {0};
     for (const struct grant *grant = grants->first; grant; grant = grant->next) {
         if (is_cover(grant))
-            pin_above(grants, grant->path, false, &pins);
+            pin_above(grants, grant->path, grant->pattern != NULL, &pins);
         for (size_t i = 0; is_cover(grant) && i < grant->links.count; i++)
             pin_above(grants, grant->links.items[i], true, &pins);
     }
     return pins.members;
 }
 
-/* Whether there is one besides those of fs.hide, for which the order has the guarantee already. */
-static bool has_carve_outs(const struct grants *grants)
+static bool has_link_to_pin(const struct grants *grants, const struct grant *grant)
 {
-    for (const struct grant *grant = grants->first; grant; grant = grant->next) {
-        if (grant->kind == PATH_READ_ONLY && path_map_ask(&grants->map, grant->path).write_grant)
+    for (size_t i = 0; is_cover(grant) && i < grant->links.count; i++)
+        if (path_map_ask(&grants->map, grant->links.items[i]).write_grant)
             return true;
-        for (size_t i = 0; is_cover(grant) && i < grant->links.count; i++)
-            if (path_map_ask(&grants->map, grant->links.items[i]).write_grant)
-                return true;
-    }
     return false;
 }
 
-/* A grant may lie above a hidden path or beneath it. */
-static bool hides_anything(const struct plan *plan)
+/* Returns the traits that a carve-out leaves to a launch. A mount on a file is lost whenever an
+ * editor saves it, and Git takes one that hides for a change. */
+static uint32_t traits_left_by(const struct grants *grants, const struct grant *grant)
 {
-    const struct grants *grants = &plan->grants;
-    for (const struct grant *grant = grants->first; grant && plan->order->hide.count;
-         grant = grant->next) {
-        struct path_answer answer = path_map_ask(&grants->map, grant->path);
-        if (is_decided_by(answer, PATH_HIDDEN) && answer.is_granted)
+    struct os_status status;
+    if (!has_file(grant))
+        return 0;
+    bool suits =
+        os_status(OS_HERE, grant->path, false, &status) >= 0 && status.kind == KIND_DIRECTORY &&
+        (grant->kind != PATH_HIDDEN || !path_map_ask(&grants->map, grant->path).write_grant);
+    return TRAIT_COVERS_EXIST | (suits ? TRAIT_SUITS_MOUNTS : 0U);
+}
+
+/* A scratch directory that stands in for /tmp has no name yet, but any other beside it will do. */
+static bool reaches_own_places(const struct plan *plan, const struct grant *grant)
+{
+    if (!plan->scratch && !plan->order->tmpfs.count)
+        return false;
+    for (const struct grant *place = plan->grants.first; place; place = place->next)
+        if (place->kind == PATH_TMPFS &&
+            (path_within(place->path, grant->path) || path_within(grant->path, place->path)))
             return true;
+    return path_within(plan->scratch ? plan->scratch : name_scratch(plan->call), grant->path);
+}
+
+static void weigh_carve_outs(struct plan *plan)
+{
+    struct grants *grants = &plan->grants;
+    uint32_t traits = TRAIT_NOTHING_TO_COVER | TRAIT_COVERS_EXIST | TRAIT_SUITS_MOUNTS;
+    for (const struct grant *grant = grants->first; grant; grant = grant->next) {
+        bool takes = takes_from_grants(plan, grant);
+        if (takes)
+            traits &= traits_left_by(grants, grant);
+        if (has_link_to_pin(grants, grant) ||
+            (grant->kind == PATH_READ_ONLY && gives_access(grant) &&
+             path_map_ask(&grants->map, grant->path).write_grant))
+            traits &= ~(uint32_t)TRAIT_NOTHING_TO_COVER;
+        if (grant->kind == PATH_HIDDEN && !grants->hides)
+            grants->hides = takes || reaches_own_places(plan, grant);
     }
-    return false;
+    plan->traits |= traits;
+    plan->choice.needed |= traits & TRAIT_NOTHING_TO_COVER ? 0U : GUARANTEE_CARVE_OUTS;
 }
 
 bool is_base_device(const struct grant *grant)
@@ -71,26 +97,29 @@ static bool keeps_files(const struct grant *grant)
            (os_status(OS_HERE, grant->path, false, &status) < 0 || status.kind != KIND_OTHER);
 }
 
-static bool is_ungranted_tmp(const struct grants *grants, const char *path)
+static uint32_t traits_of_tmpfs(const struct grants *grants)
 {
-    const char *tmp = real_path("/tmp");
-    return tmp && strcmp(path, tmp) == 0 && !path_map_ask(&grants->map, tmp).is_granted;
+    const char *tmp = NULL;
+    for (const struct grant *grant = grants->first; grant; grant = grant->next) {
+        if (grant->kind != PATH_TMPFS)
+            continue;
+        tmp = real_path("/tmp");
+        if (!tmp || strcmp(grant->path, tmp) != 0)
+            return 0;
+    }
+    if (!tmp)
+        return TRAIT_NO_TMPFS;
+    return TRAIT_ONLY_TMP | (path_map_ask(&grants->map, tmp).is_granted ? 0U : TRAIT_TMP_UNGRANTED);
 }
 
 void weigh_grants(struct plan *plan)
 {
-    const struct grants *grants = &plan->grants;
-    bool keeps = false, has_socket = false, has_tmpfs = false, has_other_tmpfs = false;
-    for (const struct grant *grant = grants->first; grant; grant = grant->next) {
+    bool keeps = false, has_socket = false;
+    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next) {
         keeps = keeps || keeps_files(grant);
         has_socket |= grant->kind == PATH_SOCKET;
-        has_tmpfs |= grant->kind == PATH_TMPFS;
-        has_other_tmpfs |= grant->kind == PATH_TMPFS && !is_ungranted_tmp(grants, grant->path);
     }
-    bool carves = has_carve_outs(grants);
-    plan->choice.needed |= carves ? GUARANTEE_CARVE_OUTS : 0U;
-    plan->traits |=
-        (keeps ? 0U : TRAIT_KEEPS_NO_FILES) | (has_socket ? 0U : TRAIT_NO_SOCKET_GRANT) |
-        (carves || hides_anything(plan) ? 0U : TRAIT_NOTHING_TO_COVER) |
-        (has_tmpfs ? 0U : TRAIT_NO_TMPFS) | (has_tmpfs && !has_other_tmpfs ? TRAIT_ONLY_TMP : 0U);
+    plan->traits |= (keeps ? 0U : TRAIT_KEEPS_NO_FILES) |
+                    (has_socket ? 0U : TRAIT_NO_SOCKET_GRANT) | traits_of_tmpfs(&plan->grants);
+    weigh_carve_outs(plan);
 }

@@ -6,7 +6,10 @@ struct grant *add_grant(struct grants *grants, const struct grant *grant)
     struct grant *kept = memcpy(allocate(sizeof *grant), grant, sizeof *grant);
     *(grants->last ? &grants->last->next : &grants->first) = kept;
     grants->last = kept;
-    path_map_add(&grants->map, kept->kind, kept->path, kept);
+    if (kept->pattern)
+        path_map_add_pattern(&grants->map, kept->kind, kept->path, &kept->pattern->rest, kept);
+    else if (!kept->is_missing || kept->kind == PATH_HIDDEN || may_change(grants, kept->path))
+        path_map_add(&grants->map, kept->kind, kept->path, kept);
     return kept;
 }
 

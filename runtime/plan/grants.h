@@ -4,6 +4,7 @@
 
 #include "runtime/base/os.h"
 #include "runtime/base/path_map.h"
+#include "runtime/order/order.h"
 
 /* A rule of the path map, and how the launch came by it. */
 struct grant {
@@ -16,25 +17,35 @@ struct grant {
     os_handle handle;         /* the very file that was checked, or 0 */
     struct os_status covered; /* the file of a carve-out, when the plan was made */
     bool is_to_be_made;       /* a {write} file that does not exist yet */
+    bool is_missing;          /* a hide or read_only path that does not exist */
+    const struct path_pattern *pattern; /* or null; `path` is its directory, which may be missing */
     struct grant *next;
 };
 
 struct grants {
     struct path_map map; /* the `line` of each rule is its grant */
     struct grant *first, *last;
-    struct path_set hidden_if_made, read_only_if_made; /* paths of those keys that do not exist */
+    bool hides;              /* fs.hide may take something from what the run could otherwise open */
+    bool covers_are_mounts;  /* so a carve-out is lost when the host replaces its file */
     bool has_unknown_writes; /* a read_write line cannot be resolved, and is not just missing */
     bool withholds_terminal; /* /dev/tty was left out, since no stream is that terminal */
     const struct error *deferred; /* of a line; the arguments are judged first */
 };
 
-/* Keeps a copy of a grant, enters it in the map, and returns it. */
+/* Keeps a copy of a grant, enters it in the map, and returns it. A missing read_only path stays out
+ * of the map unless it takes writing away. */
 struct grant *add_grant(struct grants *grants, const struct grant *grant);
+
+/* Whether a grant was made for a file that exists, and not for a name or a pattern. */
+static inline bool has_file(const struct grant *grant)
+{
+    return !grant->is_missing && !grant->pattern;
+}
 
 /* Whether a grant gives access, and does not only take it away. */
 static inline bool gives_access(const struct grant *grant)
 {
-    return grant->kind != PATH_HIDDEN && grant->kind != PATH_TMPFS;
+    return grant->kind != PATH_HIDDEN && grant->kind != PATH_TMPFS && has_file(grant);
 }
 
 /* Whether a grant is an optional one of a device, as those of the presets are. */
@@ -43,7 +54,8 @@ bool is_base_device(const struct grant *grant);
 /* Whether the program may change the host's file at this real path. */
 bool may_change(const struct grants *grants, const char *path);
 
-/* Returns what must not be renamed if carved and hidden paths are to stay so, outer paths first. */
+/* Returns what must not be renamed if carved and hidden paths are to stay so, outer paths first.
+ * Some of them may not exist. */
 struct strings list_pins(const struct grants *grants);
 
 #endif

@@ -20,28 +20,36 @@ static bool is_suspect(const struct guard *guard, const struct grant *grant)
            (grant->named_by && is_changeable(guard, grant->named_by));
 }
 
-/* A read_only line has held in every earlier run, unless the policy excuses it. A `hide` or a tmpfs
- * proves nothing: it may be optional, and a run may have made it, as a link to anywhere. */
+/* A plain read_only line has held in every earlier run, unless the policy excuses it. An optional
+ * one or a pattern may have come with a newer preset, or have meant other files in another
+ * directory. A `hide` or a tmpfs proves nothing: a run may have made it, as a link to anywhere. */
+static bool has_always_held(const struct plan *plan, const struct grant *grant)
+{
+    return grant->kind == PATH_READ_ONLY && has_file(grant) && grant->written &&
+           *grant->written != '-' && !(plan->order->without & GUARANTEE_CARVE_OUTS);
+}
+
 static void mark_changeable(struct guard *guard)
 {
-    bool carve_outs_held = !(guard->plan->order->without & GUARANTEE_CARVE_OUTS);
     for (const struct grant *grant = guard->plan->grants.first; grant; grant = grant->next)
-        if (grant->kind == PATH_WRITABLE || (grant->kind == PATH_READ_ONLY && carve_outs_held))
+        if (grant->kind == PATH_WRITABLE || has_always_held(guard->plan, grant))
             path_map_add(&guard->changeable, grant->kind, grant->path, grant);
 }
 
-/* Whatever takes access away counts, however it is reached. A suspect read_only line counts only as
- * far as it does that. */
+/* Whatever takes access away counts, however it is reached. A read_only line that is suspect or
+ * missing counts only as far as it does that. */
 static void mark_trusted(struct guard *guard)
 {
     const struct grant *first = guard->plan->grants.first;
     for (const struct grant *grant = first; grant; grant = grant->next)
-        if (grant->kind == PATH_HIDDEN || !is_suspect(guard, grant))
+        if (grant->kind == PATH_HIDDEN ? !grant->pattern
+                                       : has_file(grant) && !is_suspect(guard, grant))
             path_map_add(&guard->trusted, grant->kind, grant->path, grant);
     for (const struct grant *grant = first; grant; grant = grant->next)
-        if (grant->kind == PATH_READ_ONLY &&
+        if (grant->kind == PATH_READ_ONLY && !grant->pattern &&
             path_map_ask(&guard->trusted, grant->path).access != MAY_NOTHING)
             path_map_add(&guard->trusted, grant->kind, grant->path, grant);
+    guard->trusted.patterns = guard->plan->grants.map.patterns;
 }
 
 struct guard begin_guard(const struct plan *plan)
@@ -63,7 +71,8 @@ static bool is_granted_anyway(const struct guard *guard, const struct grant *gra
 
 const struct error *guard_grant(const struct guard *guard, const struct grant *grant)
 {
-    if (grant->kind == PATH_HIDDEN || !is_suspect(guard, grant) || is_granted_anyway(guard, grant))
+    if (grant->kind == PATH_HIDDEN || !has_file(grant) || !is_suspect(guard, grant) ||
+        is_granted_anyway(guard, grant))
         return NULL;
     const char *link = plantable_link(guard, &grant->links);
     if (!link)

@@ -7,6 +7,7 @@ struct line {
     const char *label;
     const char *path; /* absolute */
     bool is_optional;
+    const struct path_pattern *pattern; /* or null; `path` is then its directory */
 };
 
 static const struct error *refuse_line(const struct line *line, int64_t error)
@@ -30,25 +31,24 @@ static const char *real_if_made(const char *path, struct strings *links)
     return path_normal(path_join(real, rest + path_is_separator(*rest)), STEPS_TAKEN);
 }
 
-/* Judges a line whose path does not exist. */
-static const struct error *do_without_line(struct plan *plan, const struct line *line,
-                                           int64_t error)
+/* A carve-out holds by name, so it needs no file. */
+static void add_name(struct plan *plan, const struct line *line)
 {
-    struct grants *grants = &plan->grants;
-    struct strings on_the_way = {0};
-    if (line->kind == PATH_HIDDEN)
-        path_set_add(&grants->hidden_if_made, real_if_made(line->path, NULL));
-    if (line->kind == PATH_READ_ONLY) {
-        const char *real = real_if_made(line->path, &on_the_way);
-        path_set_add(&grants->read_only_if_made, real);
-        strings_add(&on_the_way, real);
-    }
-    for (size_t i = 0; i < on_the_way.count; i++)
-        if (path_map_ask(&grants->map, on_the_way.items[i]).write_grant)
-            return refusal(FAIL_START,
-                           "read_only '%s' lies beneath a write grant, so it must exist: the "
-                           "program could create it",
-                           line->label);
+    struct grant grant = {.kind = line->kind,
+                          .label = line->label,
+                          .written = line->written,
+                          .is_missing = !line->pattern,
+                          .pattern = line->pattern};
+    grant.path = real_if_made(line->path, &grant.links);
+    add_grant(&plan->grants, &grant);
+}
+
+/* Without its `-` a missing carve-out is taken for a slip, which would leave the real file open. */
+static const struct error *add_missing_line(struct plan *plan, const struct line *line,
+                                            int64_t error)
+{
+    if (line->kind == PATH_HIDDEN || line->kind == PATH_READ_ONLY)
+        add_name(plan, line);
     return line->is_optional ? NULL : refuse_line(line, error);
 }
 
@@ -62,11 +62,14 @@ static bool is_out_of_reach(const struct line *line, int64_t error)
 static const struct error *add_line(struct plan *plan, const struct line *line)
 {
     struct grant grant = {.kind = line->kind, .label = line->label, .written = line->written};
-    if (is_in_scratch(&plan->anchors, line->path))
-        return NULL; /* it is empty yet, and wholly the program's */
+    bool is_scratch = is_in_scratch(&plan->anchors, line->path); /* which is empty yet */
+    if (line->pattern || (is_scratch && line->kind == PATH_HIDDEN))
+        add_name(plan, line);
+    if (line->pattern || is_scratch)
+        return NULL;
     int64_t result = locate_grant(&grant, line->path);
     if (is_missing(result))
-        return do_without_line(plan, line, result);
+        return add_missing_line(plan, line, result);
     if (result < 0)
         return is_out_of_reach(line, result) ? NULL : refuse_line(line, result);
     add_grant(&plan->grants, &grant);
@@ -87,46 +90,64 @@ static bool is_idle(struct plan *plan, const struct line *line)
     return plan->grants.withholds_terminal = os_has_unused_terminal();
 }
 
-static const char *after_prefix_word(const char *written)
+static struct line read_line(enum path_rule_kind kind, const char *written)
 {
-    return after_prefix(written + (*written == '-'), "{prefix}");
+    bool is_optional = *written == '-';
+    return (struct line){.kind = kind,
+                         .written = written,
+                         .label = written + is_optional,
+                         .is_optional = is_optional};
 }
 
-static const struct error *add_entry(struct plan *plan, enum path_rule_kind kind,
-                                     const char *written)
+static const char *text_of_path(const struct line *line)
 {
-    struct line line = {.kind = kind, .written = written, .is_optional = *written == '-'};
-    line.label = written + line.is_optional;
-    if (is_idle(plan, &line))
-        return NULL;
-    TRY(program_path(&plan->anchors, line.label, &line.path));
-    return add_line(plan, &line);
+    return line->pattern ? line->pattern->directory : line->label;
 }
 
-/* Leaves out the lines with {prefix}, which wait for the program. */
-static const struct error *add_entries(struct plan *plan, enum path_rule_kind kind,
-                                       const struct list *list)
+/* The lines with {prefix} wait for the program. */
+enum phase { BEFORE_PROGRAM, AFTER_PROGRAM };
+
+static const struct error *add_prefix_entry(struct plan *plan, struct line line, const char *rest)
 {
-    FOR_EACH (written, *list)
-        if (!after_prefix_word(written))
-            TRY(add_entry(plan, kind, written));
+    if (!plan->prefixes.count)
+        plan->prefixes = program_prefixes(plan);
+    line.is_optional = true;
+    for (size_t i = 0; i < plan->prefixes.count; i++) {
+        line.path = formatted("%s%s", plan->prefixes.items[i], rest);
+        line.label = line.pattern ? line.label : line.path;
+        TRY(add_line(plan, &line));
+    }
     return NULL;
 }
 
-static const struct error *add_prefix_entries(struct plan *plan, enum path_rule_kind kind,
-                                              const struct list *list)
+static const struct error *add_entry(struct plan *plan, enum phase phase, struct line line)
 {
-    struct strings prefixes = {0};
-    bool found_prefixes = false;
-    FOR_EACH (written, *list) {
-        const char *rest = after_prefix_word(written);
-        if (rest && !found_prefixes)
-            prefixes = program_prefixes(plan);
-        found_prefixes |= rest != NULL;
-        for (size_t i = 0; rest && i < prefixes.count; i++) {
-            const char *path = formatted("%s%s", prefixes.items[i], rest);
-            TRY(add_line(plan, &(struct line){kind, written, path, path, true}));
-        }
+    const char *rest = after_prefix(text_of_path(&line), "{prefix}");
+    if (phase == AFTER_PROGRAM)
+        return rest ? add_prefix_entry(plan, line, rest) : NULL;
+    if (rest || is_idle(plan, &line))
+        return NULL;
+    TRY(program_path(&plan->anchors, text_of_path(&line), &line.path));
+    return add_line(plan, &line);
+}
+
+static const struct error *add_entries(struct plan *plan, enum phase phase,
+                                       enum path_rule_kind kind, const struct list *list)
+{
+    FOR_EACH (written, *list)
+        TRY(add_entry(plan, phase, read_line(kind, written)));
+    return NULL;
+}
+
+static const struct error *add_patterns(struct plan *plan, enum phase phase)
+{
+    const struct path_patterns *patterns = &plan->order->path_patterns;
+    for (uint32_t i = 0; i < patterns->count; i++) {
+        const struct path_pattern *pattern = &patterns->items[i];
+        struct line line =
+            read_line(pattern->hides ? PATH_HIDDEN : PATH_READ_ONLY, pattern->written);
+        line.pattern = pattern;
+        TRY(add_entry(plan, phase, line));
     }
     return NULL;
 }
@@ -135,7 +156,8 @@ static const struct error *add_prefix_entries(struct plan *plan, enum path_rule_
 void add_write_grants(struct plan *plan)
 {
     FOR_EACH (written, plan->order->read_write) {
-        const struct error *error = add_entry(plan, PATH_WRITABLE, written);
+        const struct error *error =
+            add_entry(plan, BEFORE_PROGRAM, read_line(PATH_WRITABLE, written));
         struct os_status status;
         const char *path;
         if (!error)
@@ -148,21 +170,29 @@ void add_write_grants(struct plan *plan)
     }
 }
 
+/* A tmpfs comes first: beneath one, a missing read_only path takes nothing away. */
 const struct error *add_covers(struct plan *plan)
 {
-    TRY(add_entries(plan, PATH_READ_ONLY, &plan->order->read_only));
-    TRY(add_entries(plan, PATH_HIDDEN, &plan->order->hide));
-    return add_entries(plan, PATH_TMPFS, &plan->order->tmpfs);
+    TRY(add_entries(plan, BEFORE_PROGRAM, PATH_TMPFS, &plan->order->tmpfs));
+    TRY(add_entries(plan, BEFORE_PROGRAM, PATH_READ_ONLY, &plan->order->read_only));
+    TRY(add_entries(plan, BEFORE_PROGRAM, PATH_HIDDEN, &plan->order->hide));
+    return add_patterns(plan, BEFORE_PROGRAM);
+}
+
+static const struct error *add_prefix_lines(struct plan *plan)
+{
+    const struct order *order = plan->order;
+    TRY(add_entries(plan, AFTER_PROGRAM, PATH_READABLE, &order->readable));
+    TRY(add_entries(plan, AFTER_PROGRAM, PATH_READ_ONLY, &order->read_only));
+    TRY(add_entries(plan, AFTER_PROGRAM, PATH_SOCKET, &order->sockets));
+    return add_patterns(plan, AFTER_PROGRAM);
 }
 
 const struct error *add_other_lines(struct plan *plan)
 {
-    const struct order *order = plan->order;
-    TRY(add_entries(plan, PATH_READABLE, &order->readable));
-    TRY(add_entries(plan, PATH_SOCKET, &order->sockets));
-    if (!plan->program.real)
-        return NULL;
-    TRY(add_prefix_entries(plan, PATH_READABLE, &order->readable));
-    TRY(add_prefix_entries(plan, PATH_READ_ONLY, &order->read_only));
-    return add_prefix_entries(plan, PATH_SOCKET, &order->sockets);
+    TRY(add_entries(plan, BEFORE_PROGRAM, PATH_READABLE, &plan->order->readable));
+    TRY(add_entries(plan, BEFORE_PROGRAM, PATH_SOCKET, &plan->order->sockets));
+    if (plan->program.real)
+        TRY(add_prefix_lines(plan));
+    return refuse_idle_patterns(plan);
 }

@@ -20,7 +20,8 @@ enum trait {
     TRAIT_ONLY_TMP = 1 << 9,         /* fs.tmpfs is /tmp alone */
     TRAIT_COVERS_EXIST = 1 << 10,    /* each carve-out is one path, which exists */
     TRAIT_SUITS_MOUNTS = 1 << 11,    /* and is a directory, and none is hidden in a write grant */
-    TRAIT_MUST_HIDE = 1 << 12        /* it is confined, and hide_processes is true */
+    TRAIT_MUST_HIDE = 1 << 12,       /* it is confined, and hide_processes is true */
+    TRAIT_TMP_UNGRANTED = 1 << 13    /* fs.tmpfs is /tmp alone, and no grant covers that */
 };
 
 /* Facilities are what a host may have or lack. Each platform numbers its own, as bits. */
@@ -43,7 +44,6 @@ struct host_survey {
     uint32_t facilities;       /* those that it has, or that only a launch can find it to lack */
     struct absence absences[FACILITY_LIMIT]; /* by bit, for the others */
     int version;                             /* of the platform's sandbox */
-    bool covers_by_name;                     /* a carve-out holds when its file is replaced */
 };
 
 /* The platform provides this. It asks only what the order may depend on, and changes nothing. */

@@ -36,6 +36,7 @@ struct plan {
     struct record_paths records;
     struct admission admission;
     struct program program;
+    struct strings prefixes; /* what {prefix} stands for, once a line has asked */
     struct identity user;
     struct strings environment;
     struct grants grants; /* empty in a gate */

@@ -1,18 +1,31 @@
 /* Files that are granted because the caller names them. */
 #include "runtime/plan/resolving.h"
 
+/* The map applies these only where it allows writing, and a {write} file is not in it yet. A file
+ * in the place of a parent would keep the host from making the carve-out. */
+static bool is_kept_by_name(const struct grants *grants, const char *path)
+{
+    struct path_map everywhere = {.patterns = grants->map.patterns};
+    path_map_add(&everywhere, PATH_WRITABLE, "/", NULL);
+    for (const struct grant *grant = grants->first; grant; grant = grant->next)
+        if (!has_file(grant) && (path_within(grant->path, path) ||
+                                 (grant->is_missing && path_within(path, grant->path))))
+            return true;
+    return is_parent_in_pattern(&everywhere, path) ||
+           (!may_change(grants, path) && path_map_ask(&everywhere, path).access != MAY_WRITE);
+}
+
 /* A {write} word makes its directory a write grant for the choice of one file, so a read_only line
  * beneath that directory is a carve-out too. */
 static const struct error *respect_carve_outs(const struct grants *grants,
                                               const struct file_request *request)
 {
     struct path_answer answer = path_map_ask(&grants->map, request->path);
-    if (is_decided_by(answer, PATH_HIDDEN) ||
-        outermost_over(&grants->hidden_if_made, request->path))
+    if (is_decided_by(answer, PATH_HIDDEN))
         return refusal(FAIL_ARGUMENT, "'%s' is hidden by fs.hide", request->label);
     bool is_kept = is_decided_by(answer, PATH_READ_ONLY) &&
                    (is_carved_out(answer) || !path_within(request->directory, answer.rule->path));
-    if (request->writes && (is_kept || outermost_over(&grants->read_only_if_made, request->path)))
+    if (request->writes && (is_kept || is_kept_by_name(grants, request->path)))
         return refusal(FAIL_ARGUMENT, "'%s' is kept read-only by fs.read_only", request->label);
     return NULL;
 }

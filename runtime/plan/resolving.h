@@ -34,6 +34,12 @@ const struct error *grant_program(struct plan *plan);
 const struct error *grant_requests(struct plan *plan);
 void grant_jobserver(struct plan *plan);
 
+/* Whether a hide or read_only line keeps anything from a grant that no other line does. */
+bool takes_from_grants(const struct plan *plan, const struct grant *grant);
+
+/* Refuses a read_only pattern that can lie beneath no write grant, unless it is optional. */
+const struct error *refuse_idle_patterns(const struct plan *plan);
+
 /* Notes which files the carve-outs cover, and refuses one that has a second name. */
 const struct error *examine_carve_outs(struct plan *plan);
 const char *find_lost_carve_out(const struct plan *plan);

@@ -47,18 +47,20 @@ static void propose_for_rule(struct path_set *candidates, const struct plan *pla
     const char *path = rule->path;
     struct path_answer answer = path_map_ask(&plan->grants.map, path);
     const struct grant *grant = rule->line;
+    bool covers = plan->grants.covers_are_mounts;
+    if (grant->is_missing)
+        return;
     if (answer.rule == rule && rule->kind == PATH_TMPFS)
         propose_layer(candidates, LAYER_TMPFS, path);
-    if (answer.rule == rule && rule->kind == PATH_HIDDEN &&
-        !(plan->traits & TRAIT_NOTHING_TO_COVER))
+    if (answer.rule == rule && rule->kind == PATH_HIDDEN && covers)
         propose_layer(candidates, LAYER_HIDDEN, path);
     if (grant->is_to_be_made || (answer.access == MAY_NOTHING && !answer.may_connect))
         return;
     propose_layer(candidates,
-                  is_carved_out(answer)        ? LAYER_CARVED
-                  : is_device(path)            ? kind_of_device(plan, path)
-                  : answer.access == MAY_WRITE ? LAYER_WRITABLE
-                                               : LAYER_READABLE,
+                  is_carved_out(answer) && covers ? LAYER_CARVED
+                  : is_device(path)               ? kind_of_device(plan, path)
+                  : answer.access == MAY_WRITE    ? LAYER_WRITABLE
+                                                  : LAYER_READABLE,
                   path);
 }
 
@@ -69,7 +71,8 @@ static void propose_names(struct path_set *candidates, const struct plan *plan)
     struct strings links = {0};
     const char *directory = program_directory(&plan->anchors);
     for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
-        propose_links(candidates, &grant->links);
+        if (has_file(grant))
+            propose_links(candidates, &grant->links);
     /* The current directory is real already, also where the caller cannot reach it by name. */
     if (directory && (!plan->anchors.workdir || os_real_path(directory, &directory, &links) >= 0)) {
         propose_links(candidates, &links);
@@ -140,6 +143,18 @@ unsigned attributes_of(const struct plan *plan, const struct layer *layer)
     return MOUNT_ATTR_RDONLY | (bars_devices ? MOUNT_ATTR_NODEV : 0U);
 }
 
+static struct strings list_mounted_pins(const struct plan *plan)
+{
+    struct strings all = {0}, existing = {0};
+    struct os_status status;
+    if (!uses(plan, HAS_FILE_BROKER) || plan->grants.covers_are_mounts)
+        all = list_pins(&plan->grants);
+    for (size_t i = 0; i < all.count; i++)
+        if (!is_missing(os_status(OS_HERE, all.items[i], false, &status)))
+            strings_add(&existing, all.items[i]);
+    return existing;
+}
+
 struct mount_plan plan_mounts(const struct plan *plan, const struct strings *covered)
 {
     struct path_set candidates = propose_layers(plan, covered);
@@ -158,7 +173,7 @@ struct mount_plan plan_mounts(const struct plan *plan, const struct strings *cov
     }
     /* The kernel renames nothing that is a mount point anywhere in the namespace. So the pins go
      * into a copy of the tree that the program does not see, where they cause it no EXDEV. */
-    struct strings pins = list_pins(&plan->grants);
+    struct strings pins = list_mounted_pins(plan);
     return (struct mount_plan){
         root, pins, uses(plan, HAS_OWN_ROOT) || (pins.count > 0 && root->kind == LAYER_WRITABLE)};
 }

@@ -123,6 +123,13 @@ static void leave_namespaces(void)
     settle_substitutes();
 }
 
+/* A policy that may go without carve-outs still gets those that a mount can give. */
+static bool covers_by_mounts(const struct plan *plan)
+{
+    bool is_brokered = uses(plan, HAS_FILE_BROKER) && plan->host.facilities & HAS_BROKER;
+    return uses(plan, MOUNT_FACILITIES) && !is_brokered && !(plan->traits & TRAIT_NOTHING_TO_COVER);
+}
+
 struct namespace_failure run_in_namespaces(struct run *run)
 {
     const struct plan *plan = run->plan;
@@ -137,6 +144,7 @@ struct namespace_failure run_in_namespaces(struct run *run)
     entering.flags = clone_flags(plan);
     if (uses(plan, HAS_OWN_ROOT))
         strings_add_all(&entering.covered, readable_outputs());
+    run->plan->grants.covers_are_mounts = covers_by_mounts(plan);
     note_user_namespace(entering.flags & CLONE_NEWUSER);
     const struct error *error = delegate_run(run, entering.flags, enter_namespaces, &hooks);
     if (!error)
@@ -145,6 +153,7 @@ struct namespace_failure run_in_namespaces(struct run *run)
         fail_with(error);
     /* The delegate shares this memory, and may have failed while it was open to inspection. */
     must(protect_launcher(), "protect the launcher");
+    run->plan->grants.covers_are_mounts = false;
     forget_namespaces();
     forget_substitutes();
     watch_unnamed_place(NULL);

@@ -5,7 +5,7 @@
 bool is_named_within(const struct plan *plan, const char *directory)
 {
     for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
-        if (path_within(grant->path, directory))
+        if (has_file(grant) && path_within(grant->path, directory))
             return true;
     return false;
 }

@@ -54,7 +54,7 @@ void mount_own_proc(const struct plan *plan)
     const unsigned attributes = MOUNT_ATTR_NOEXEC | MOUNT_ATTR_NODEV;
     bool shows_system = !uses(plan, HAS_OWN_ROOT) || plan->host.facilities & HAS_LANDLOCK;
     for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
-        shows_system |= path_within(grant->path, "/proc") || !grant->path[1];
+        shows_system |= has_file(grant) && (path_within(grant->path, "/proc") || !grant->path[1]);
     int64_t root =
         shows_system ? -EINVAL : attach_new("proc", "subset", "pid", attributes, "/proc");
     if (root == -EINVAL) /* that option came with Linux 5.8 */

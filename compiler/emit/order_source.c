@@ -81,11 +81,22 @@ struct str order_members(struct arena *arena, const struct policy *policy,
     return buffer_text(&writer->out);
 }
 
+/* An order.c is compiled alone, so it holds the one header that order.h includes. */
+static const char *order_header(struct arena *arena)
+{
+    static const char include[] = "#include \"runtime/base/automaton.h\"\n";
+    const char *text = find_embedded_file("runtime/order/order.h")->text;
+    const char *line = str_find(str_from(text), include);
+    return arena_printf(arena, "%.*s%s%s", (int)(line - text), text,
+                        find_embedded_file("runtime/base/automaton.h")->text,
+                        line + sizeof include - 1);
+}
+
 struct str order_source(struct arena *arena, struct str members)
 {
     const struct blank blanks[] = {
         {"VERSION", POSTERN_VERSION},
-        {"ORDER_H", find_embedded_file("runtime/order/order.h")->text},
+        {"ORDER_H", order_header(arena)},
         {"MEMBERS", members.ptr},
         {0},
     };

@@ -17,8 +17,8 @@ struct automaton {
 };
 
 /* Returns the state that these bytes lead to. */
-static inline size_t automaton_run(const struct automaton *automaton, size_t state,
-                                   const char *bytes, size_t length)
+__attribute__((unused)) static inline size_t
+automaton_run(const struct automaton *automaton, size_t state, const char *bytes, size_t length)
 {
     for (size_t i = 0; i < length && state != 0; i++)
         state =

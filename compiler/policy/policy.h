@@ -10,6 +10,7 @@ struct value {
     struct str text;    /* normalised, and followed by a NUL; `ptr` is null if there is no value */
     uint64_t number;    /* of a number, size or boolean; the index of a word */
     struct place place; /* nowhere if not set */
+    struct path_pattern *pattern; /* null unless the text is a path whose wildcards count */
 };
 
 /* In merged order. Only args.fixed and args.template can hold an entry twice. */
@@ -26,6 +27,7 @@ struct policy_automata {
     struct automaton match, deny, redact; /* each the union of its key's entries */
     struct automaton pass, remove;        /* of the names that have a `*`, in their own case */
     struct forms options, forms;          /* one for each entry of args.option and args.form */
+    struct path_patterns paths;           /* those of fs.read_only, and then of fs.hide */
 };
 
 /* Paths are as written, with the `-` of an optional one. Includes and presets, `base` too, are

@@ -18,6 +18,9 @@ static const struct {
                         "remove it: a policy has no quoting, and spaces need none"},
     [LIKE_WILDCARD] = {CODE_NOT_EXPANDED, "this looks like a wildcard, but is not expanded",
                        "name the directory, which covers all beneath it, or give each path a line"},
+    [LIKE_BRACES] = {CODE_NOT_EXPANDED, "these braces are not expanded",
+                     "give each alternative its own line; only at the start of a path in [fs] is "
+                     "there `{git}`, `{repository}` or `{env:NAME}`"},
     [LIKE_VARIABLE] = {CODE_NOT_EXPANDED, "this looks like a variable, but is not expanded",
                        "write its value out"},
     [LIKE_HOME] = {CODE_NOT_EXPANDED, "this `~` is not expanded",
@@ -34,6 +37,12 @@ static const char *cure_of(const struct key *key, enum likeness likeness)
         return "a pattern is a regular expression, so any text is `.*`";
     if (likeness == LIKE_WILDCARD && !is_path)
         return "name each variable; only `pass` and `remove` have a wildcard, which is `*`";
+    if (likeness == LIKE_WILDCARD && key->kind == VALUE_GRANT)
+        return "only `hide` and `read_only` take patterns, so name the directory, which covers all "
+               "beneath it, or give each path a line";
+    if (likeness == LIKE_VARIABLE && key->kind == VALUE_GRANT)
+        return "start the path with `~` for the caller's home, `.` for the current directory, or "
+               "`{env:NAME}` for a variable";
     if (likeness == LIKE_LIST && is_pattern)
         return "a pattern matches one argument, so give each its own line";
     if (likeness == LIKE_LIST && !key_is_list(key))
@@ -51,6 +60,8 @@ static const char *help_for(struct arena *arena, const struct entry *entry, enum
     const char *cure = cure_of(entry->key, likeness);
     if (entry->value.place.source->is_json)
         return cure;
+    if (entry->value.pattern)
+        return arena_printf(arena, "%s; in a pattern, a character in brackets is itself", cure);
     return arena_printf(arena, "%s; to mean it literally, write `%%=` in place of `=`%s", cure,
                         str_find(entry->value.text, "%") ? ", and `%25` for each `%`" : "");
 }
@@ -121,8 +132,8 @@ void refuse_lookalikes(struct reading *reading)
 
 static struct lookalike if_unexpanded(struct lookalike found)
 {
-    bool is_unexpanded = found.likeness == LIKE_WILDCARD || found.likeness == LIKE_VARIABLE ||
-                         found.likeness == LIKE_HOME;
+    bool is_unexpanded = found.likeness == LIKE_WILDCARD || found.likeness == LIKE_BRACES ||
+                         found.likeness == LIKE_VARIABLE || found.likeness == LIKE_HOME;
     return is_unexpanded ? found : (struct lookalike){0};
 }
 

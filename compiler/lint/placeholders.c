@@ -1,4 +1,5 @@
 #include "compiler/lint/rules.h"
+#include "compiler/policy/lookalikes/signs.h"
 #include "compiler/policy/values.h"
 
 #include <string.h>
@@ -30,15 +31,31 @@ static void check_scratch(struct reading *reading, const struct value *value)
                "there is no scratch directory for `{scratch}` to name");
 }
 
+static void check_variable(struct reading *reading, const struct value *value)
+{
+    struct str path = granted_path(value->text), name = {path.ptr, launch_place_length(path)};
+    if (!str_take_prefix(&name, "{env:") || reading->request->is_canonical)
+        return;
+    if (name.len == 1 || identifier_length(name.ptr) != name.len - 1)
+        report(
+            reading, CODE_BAD_PLACEHOLDER,
+            place_within(value, (size_t)(name.ptr - value->text.ptr), name.len),
+            "a name is letters, digits and `_`, as in `{env:XDG_CACHE_HOME}`; there are no defaults",
+            "`{env:NAME}` needs the name of one variable");
+}
+
 static void check_path(struct reading *reading, const struct key *key, const struct value *value)
 {
     const struct policy *policy = reading->policy;
     struct place place;
     check_scratch(reading, value);
+    if (key->kind == VALUE_GRANT)
+        check_variable(reading, value);
     if (!find_in_value(value, "{prefix}", &place))
         return;
     struct str path = granted_path(value->text);
-    if ((key != field_key(policy, &policy->fs.readable) &&
+    if (value->pattern ||
+        (key != field_key(policy, &policy->fs.readable) &&
          key != field_key(policy, &policy->fs.read_only)) ||
         !str_take_prefix(&path, "{prefix}") || (path.len && path.ptr[0] != '/'))
         report(reading, CODE_BAD_PLACEHOLDER, place, "write the path out",

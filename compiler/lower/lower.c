@@ -61,6 +61,7 @@ static void lower_sandbox(struct arena *arena, const struct policy *policy, stru
         order->bind_ports = lower_numbers(arena, &policy->net.bind);
     }
     order->confined = policy->confined;
+    order->path_patterns = policy->automata.paths;
     order->without = excused_guarantees(policy);
 }
 
@@ -114,6 +115,14 @@ static void lower_records(const struct policy *policy, struct order *order)
     order->redact = policy->automata.redact;
 }
 
+static bool hides_anything(const struct order *order)
+{
+    for (uint32_t index = 0; index < order->path_patterns.count; index++)
+        if (order->path_patterns.items[index].hides)
+            return true;
+    return order->hide.count > 0;
+}
+
 static uint32_t needed_guarantees(const struct order *order)
 {
     uint32_t needed = GUARANTEE_TREE;
@@ -122,7 +131,7 @@ static uint32_t needed_guarantees(const struct order *order)
     if (order->confined)
         needed |= GUARANTEE_FILES | GUARANTEE_METADATA | GUARANTEE_SOCKETS | GUARANTEE_SIGNALS |
                   GUARANTEE_SYSCALLS;
-    if (order->hide.count)
+    if (hides_anything(order))
         needed |= GUARANTEE_CARVE_OUTS;
     if (order->tmpfs.count)
         needed |= GUARANTEE_TMPFS;

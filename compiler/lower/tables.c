@@ -16,9 +16,14 @@ static void append_item(struct buffer *text, struct str item)
 struct list lower_list(struct arena *arena, const struct values *values)
 {
     struct buffer text = {.arena = arena};
-    for (size_t index = 0; index < values->count; index++)
+    uint32_t count = 0;
+    for (size_t index = 0; index < values->count; index++) {
+        if (values->items[index].pattern)
+            continue;
         append_item(&text, values->items[index].text);
-    return (struct list){text.bytes, (uint32_t)values->count};
+        count++;
+    }
+    return (struct list){text.bytes, count};
 }
 
 /* Sorted, so that the order of a policy's lines does not change the launcher. */

@@ -4,6 +4,7 @@
 
 #include "compiler/policy/policy.h"
 
+/* A list leaves out the paths that are patterns. */
 struct list lower_list(struct arena *arena, const struct values *values);
 struct table lower_table(struct arena *arena, const struct values *values);
 struct numbers lower_numbers(struct arena *arena, const struct values *values);

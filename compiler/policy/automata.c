@@ -93,4 +93,5 @@ void compile_automata(struct reading *reading)
     compile_union(reading, budget, DIALECT_NAME, &policy->env.remove, &automata->remove);
     automata->options = compile_forms(reading, budget, WORDS_OF_OPTION, &policy->args.option);
     automata->forms = compile_forms(reading, budget, WORDS_OF_FORM, &policy->args.form);
+    compile_path_patterns(reading, budget);
 }

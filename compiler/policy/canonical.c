@@ -22,7 +22,7 @@ static size_t showable_length(struct str text)
     return size && escape_terminal(escaped, text.ptr, size) == size ? size : 0;
 }
 
-static bool survives_a_line(struct str text)
+bool survives_a_line(struct str text)
 {
     if (text.len && trim_blanks(text).len != text.len)
         return false;
@@ -107,10 +107,13 @@ static void enter_section(struct buffer *out, const char **current, const char *
 
 enum spelling { FOR_A_LAUNCHER, FOR_A_FILE, WITH_MASKS };
 
-static void append_value(struct buffer *out, const struct key *key, struct str text,
+static void append_value(struct buffer *out, const struct key *key, const struct value *value,
                          enum spelling spelling)
 {
-    if (spelling == FOR_A_FILE && must_be_exact(out->arena, key, text))
+    struct str text = value->text;
+    if (value->pattern)
+        buffer_printf(out, "%s %s %s", key->name, spelling == FOR_A_FILE ? "=" : "+=", text.ptr);
+    else if (spelling == FOR_A_FILE && must_be_exact(out->arena, key, text))
         append_encoded(out, key->name, text);
     else if (key->kind == VALUE_ASSIGNMENT)
         append_assignment(out, key->name, text, spelling == WITH_MASKS);
@@ -132,7 +135,7 @@ static struct str spell_policy(struct arena *arena, const struct policy *policy,
             continue;
         enter_section(&out, &section, key->section);
         for (size_t i = 0; i < values.count; i++)
-            append_value(&out, key, values.items[i].text, spelling);
+            append_value(&out, key, &values.items[i], spelling);
     }
     return buffer_text(&out);
 }

@@ -248,7 +248,9 @@ const struct key policy_keys[] = {
      .wrong = "readable = ~/.cache/*", .right = "readable = -~/.cache/fonts"},
     {PLAIN_KEY(fs, read_only, GRANT, UNION, read_only), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program may read and execute. One that lies beneath a `read_write` "
-             "path is a carve-out: it stays read-only, even to a `{write}`, and must exist.",
+             "path is a carve-out: it stays read-only, even to a `{write}`, and need not exist. "
+             "A pattern, such as `**/.git/hooks`, is always a carve-out, and grants nothing.",
+     .takes_wildcards = true,
      .wrong = "read_only = $HOME/data", .right = "read_write = .\nread_only = .git/hooks"},
     {PLAIN_KEY(fs, read_write, GRANT, UNION, read_write), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program may read, execute and change. One that lies beneath a "
@@ -263,8 +265,11 @@ const struct key policy_keys[] = {
      .right = "tmpfs = /tmp"},
     {PLAIN_KEY(fs, hide, GRANT, UNION, hide), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program can neither read nor write, although they lie beneath a "
-             "grant. It beats every grant beneath it too, and `{read}` and `{write}`.",
-     .wrong = "read_write = .\nhide = *.env", .right = "read_write = .\nhide = -.env"},
+             "grant. It beats every grant beneath it too, and `{read}` and `{write}`. It need not "
+             "exist, and may be a pattern.",
+     .takes_wildcards = true,
+     .wrong = "read_write = .\nhide = *.{pem,key}",
+     .right = "read_write = .\nhide = **/*.pem\nhide += **/*.key"},
     {PLAIN_KEY(fs, socket, GRANT, UNION, sockets), .widens = WIDENS_WITH_FILES,
      .help = "Unix sockets outside the run to which the program may connect.",
      .fails_closed = true,

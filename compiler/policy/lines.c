@@ -67,8 +67,11 @@ static void apply_setting(const struct line_reader *reader, const struct key *ke
         text = trim_assignment(reading->arena, text);
     struct entry *entry =
         add_value(reading, reader->layer, key, text, place_of(reader->source, setting->value));
-    if (entry)
-        entry->is_typed = setting->operation != POLICY_ENCODED && !reading->request->is_canonical;
+    if (!entry)
+        return;
+    entry->is_typed = setting->operation != POLICY_ENCODED && !reading->request->is_canonical;
+    if (entry->is_typed || setting->operation == POLICY_APPEND)
+        read_wildcards(reading, entry);
 }
 
 static void read_setting(const struct line_reader *reader, const struct statement *setting)

@@ -23,5 +23,7 @@ bool key_fails_open(const struct key *key)
 
 bool must_be_exact(struct arena *arena, const struct key *key, struct str text)
 {
+    if (key->takes_wildcards && is_glob(granted_path(text)))
+        return true;
     return key_fails_open(key) && find_lookalike(arena, key, text).likeness;
 }

@@ -11,6 +11,7 @@ enum likeness {
     LIKE_LIST,
     LIKE_QUOTATION,
     LIKE_WILDCARD,
+    LIKE_BRACES,
     LIKE_VARIABLE,
     LIKE_HOME,     /* a `~` that is not expanded */
     LIKE_OPTIONAL, /* a leading `-`, in a key that has no optional paths */
@@ -29,7 +30,7 @@ struct lookalike find_lookalike(struct arena *arena, const struct key *key, stru
 /* Whether a mistyped value of the key could leave something open, and nothing else would tell. */
 bool key_fails_open(const struct key *key);
 
-/* Whether the value is an error unless it is written with `%=`. */
+/* Whether the value is an error or a pattern unless it is written with `%=`. */
 bool must_be_exact(struct arena *arena, const struct key *key, struct str text);
 
 #endif

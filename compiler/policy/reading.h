@@ -106,6 +106,10 @@ void merge_layers(struct reading *reading);
 
 /* Fills the policy's automata. */
 void compile_automata(struct reading *reading);
+void compile_path_patterns(struct reading *reading, struct budget *budget);
+
+/* Makes a pattern of an entry that has wildcards, if its key takes them, or removes its escapes. */
+void read_wildcards(struct reading *reading, struct entry *entry);
 
 /* Adds the grants of --python, --python-venv and --ruby, which depend on the other grants. */
 void grant_interpreters(struct reading *reading);

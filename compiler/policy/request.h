@@ -8,6 +8,7 @@
 #define POLICY_FILE_LIMIT ((size_t)16 * 1024 * 1024)
 #define POLICY_VALUE_LIMIT ((size_t)128 * 1024)
 #define POLICY_ENTRY_LIMIT ((size_t)100000)
+#define POLICY_PATH_PATTERN_LIMIT 256
 #define POLICY_DEPTH_LIMIT 32
 
 enum overlay_kind {

@@ -235,6 +235,22 @@ struct str granted_path(struct str grant)
     return grant;
 }
 
+struct glob glob_of(struct arena *arena, const struct path_pattern *pattern)
+{
+    struct glob glob;
+    struct pattern_error error;
+    parse_glob(arena, granted_path(str_from(pattern->written)), &glob, &error);
+    return glob;
+}
+
+size_t launch_place_length(struct str path)
+{
+    struct str first, rest;
+    str_cut(path, '/', &first, &rest);
+    bool is_variable = str_starts_with(first, "{env:") && str_ends_with(first, "}");
+    return is_variable || str_is(first, "{git}") || str_is(first, "{repository}") ? first.len : 0;
+}
+
 struct str assigned_name(struct str assignment)
 {
     struct str name, rest;

@@ -3,6 +3,7 @@
 #define POSTERN_POLICY_VALUES_H
 
 #include "compiler/policy/keys.h"
+#include "compiler/syntax/glob.h"
 
 /* Normalises `value->text` and fills `value->number`; returns false if the text is not of the
  * key's kind. Patterns are checked when they are compiled. */
@@ -22,6 +23,12 @@ bool key_takes_paths(const struct key *key);
 
 /* Returns a grant less the `-` that makes it optional. */
 struct str granted_path(struct str grant);
+
+/* Returns the parts of a pattern that has been read. */
+struct glob glob_of(struct arena *arena, const struct path_pattern *pattern);
+
+/* Returns the length of the {git}, {repository} or {env:NAME} that is a path's first name, or 0. */
+size_t launch_place_length(struct str path);
 
 /* Returns the KEY of a KEY=VALUE. */
 struct str assigned_name(struct str assignment);

@@ -1,6 +1,7 @@
 #include "compiler/policy/written_paths.h"
 
 #include "compiler/base/buffer.h"
+#include "compiler/policy/values.h"
 
 #include <ctype.h>
 
@@ -24,6 +25,8 @@ static enum path_start start_of_text(struct str path)
         return START_SCRATCH;
     if (str_starts_with(path, "{prefix}"))
         return START_PREFIX;
+    if (launch_place_length(path))
+        return START_NAMED;
     return has_drive(path) ? START_DRIVE : START_CALLER;
 }
 
@@ -96,7 +99,9 @@ bool is_optional_grant(const struct value *entry)
 const char *pseudo_grant_path(struct arena *arena, const struct policy *policy,
                               const struct value *entry)
 {
-    return pseudo_program_path(arena, policy, str_skip(entry->text, is_optional_grant(entry)));
+    return pseudo_program_path(arena, policy,
+                               entry->pattern ? str_from(entry->pattern->directory)
+                                              : granted_path(entry->text));
 }
 
 struct str pseudo_path_text(struct arena *arena, const char *path)
@@ -130,14 +135,31 @@ const struct values *entries_of_kind(const struct policy *policy, enum path_rule
     return lists[kind];
 }
 
+/* A pattern reads names, and the start of a pseudo path is none. */
+static const char *pseudo_pattern_directory(struct arena *arena, const struct policy *policy,
+                                            const struct value *entry)
+{
+    const char *directory = pseudo_grant_path(arena, policy, entry);
+    return strcmp(directory, "/") == 0 ? arena_printf(arena, "/%d", START_ROOT) : directory;
+}
+
+static void add_rule(struct arena *arena, const struct policy *policy, struct path_map *map,
+                     enum path_rule_kind kind, const struct value *entry)
+{
+    if (!entry->pattern)
+        path_map_add(map, kind, pseudo_grant_path(arena, policy, entry), entry);
+    else if (entry->pattern->rest.next)
+        path_map_add_pattern(map, kind, pseudo_pattern_directory(arena, policy, entry),
+                             &entry->pattern->rest, entry);
+}
+
 struct path_map written_path_map(struct arena *arena, const struct policy *policy)
 {
     struct path_map map = {0};
     for (enum path_rule_kind kind = PATH_HIDDEN; kind <= PATH_SOCKET; kind++) {
         const struct values *entries = entries_of_kind(policy, kind);
         for (size_t i = 0; i < entries->count; i++)
-            path_map_add(&map, kind, pseudo_grant_path(arena, policy, &entries->items[i]),
-                         &entries->items[i]);
+            add_rule(arena, policy, &map, kind, &entries->items[i]);
     }
     return map;
 }

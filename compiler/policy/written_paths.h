@@ -1,7 +1,7 @@
 /* A policy's paths as they are written, in a form that path_within, a path set and the path map can
  * work on without a look at any host.
  *
- * Where `~`, the caller's directory, {scratch}, {prefix} or a `..` lead is known only at launch.
+ * Where `~`, the caller's directory, a placeholder or a `..` lead is known only at launch.
  * So a pseudo path has the place where it starts as its first component, and lies beneath another
  * only if it does so on every host, links aside. Only `/` is itself: it covers every path. */
 #ifndef POSTERN_POLICY_WRITTEN_PATHS_H
@@ -18,7 +18,8 @@ const char *pseudo_path(struct arena *arena, struct str written);
 const char *pseudo_program_path(struct arena *arena, const struct policy *policy,
                                 struct str written);
 
-/* The same for an entry of a list in [fs], which may start with a `-`. */
+/* The same for an entry of a list in [fs], which may start with a `-`. Of a pattern, this is its
+ * directory. */
 const char *pseudo_grant_path(struct arena *arena, const struct policy *policy,
                               const struct value *entry);
 
@@ -35,6 +36,7 @@ enum path_start {
     START_HOME,
     START_SCRATCH,
     START_PREFIX,
+    START_NAMED,  /* {git}, {repository} or {env:NAME} */
     START_DRIVE,  /* a drive or a share of Windows */
     START_UNKNOWN /* wherever a `..` leads */
 };

@@ -70,11 +70,14 @@ static bool separates_paths(const char *path, const char *at)
            (at == path || starts_like_a_path(at + 1) || ends_like_a_path(path, at));
 }
 
-static bool starts_wildcard(const char *path, const char *at)
+static bool starts_braces(const char *at)
 {
     struct str rest = {at, strcspn(at, "}") + 1};
-    if (*at == '{')
-        return at[rest.len - 1] && !str_is(rest, "{scratch}") && !str_is(rest, "{prefix}");
+    return at[rest.len - 1] && !str_is(rest, "{scratch}") && !str_is(rest, "{prefix}");
+}
+
+static bool starts_wildcard(const char *path, const char *at)
+{
     if (*at == '?')
         return at != path + 2 || path[0] != '\\'; /* Windows has paths that start `\\?\`. */
     return *at == '*' || (*at == '[' && strchr(at, ']'));
@@ -86,9 +89,46 @@ static enum likeness likeness_at(const char *path, const char *at)
         return LIKE_QUOTATION;
     if (starts_variable(at))
         return LIKE_VARIABLE;
-    if (is_among(*at, "*?[{") && starts_wildcard(path, at))
+    if (*at == '{' && starts_braces(at))
+        return LIKE_BRACES;
+    if (is_among(*at, "*?[") && starts_wildcard(path, at))
         return LIKE_WILDCARD;
     return separates_paths(path, at) ? LIKE_LIST : LIKE_NOTHING;
+}
+
+/* Returns how many bytes from here are a pattern's own syntax. */
+static size_t wildcard_length(const char *path, const char *at)
+{
+    if (*at == '[')
+        return brackets_length(str_from(at));
+    if (*at == '|')
+        return str_find(str_between(path, at), "!(") != NULL;
+    return is_among(*at, "*?");
+}
+
+static struct lookalike lookalike_within(const struct key *key, struct str path)
+{
+    bool has_wildcards = key->takes_wildcards && is_glob(path);
+    const char *at = path.ptr + (key->kind == VALUE_GRANT ? launch_place_length(path) : 0);
+    for (size_t skipped; *at; at += skipped ? skipped : 1) {
+        skipped = has_wildcards ? wildcard_length(path.ptr, at) : 0;
+        if (skipped || isalnum((unsigned char)*at))
+            continue;
+        enum likeness likeness = likeness_at(path.ptr, at);
+        /* `a* b*` is more likely two patterns than one. */
+        if (!likeness && has_wildcards && is_gap(*at) && (at[-1] == '*' || at[1] == '*'))
+            likeness = LIKE_LIST;
+        if (likeness)
+            return lookalike_at(likeness, at);
+    }
+    return (struct lookalike){0};
+}
+
+static bool is_bracketed(const struct key *key, struct str path)
+{
+    return path.ptr[0] == '[' && str_ends_with(path, "]") &&
+           (!key->takes_wildcards ||
+            (path.len > strlen("[*]") && brackets_length(path) == path.len));
 }
 
 struct lookalike path_lookalike(const struct key *key, struct str text)
@@ -103,13 +143,6 @@ struct lookalike path_lookalike(const struct key *key, struct str text)
         return lookalike_at(LIKE_OPTIONAL, path.ptr);
     if (path.ptr[0] == '~' && path.len > 1 && !is_among(path.ptr[1], "/\\"))
         return lookalike_at(LIKE_HOME, path.ptr);
-    if (path.ptr[0] == '[' && str_ends_with(path, "]"))
-        return lookalike_at(LIKE_LIST, path.ptr);
-    for (const char *at = path.ptr; *at; at++) {
-        enum likeness likeness =
-            isalnum((unsigned char)*at) ? LIKE_NOTHING : likeness_at(path.ptr, at);
-        if (likeness)
-            return lookalike_at(likeness, at);
-    }
-    return (struct lookalike){0};
+    return is_bracketed(key, path) ? lookalike_at(LIKE_LIST, path.ptr)
+                                   : lookalike_within(key, path);
 }

@@ -61,7 +61,9 @@ static const char *help_for(struct arena *arena, const struct entry *entry, enum
     if (entry->value.place.source->is_json)
         return cure;
     if (entry->value.pattern)
-        return arena_printf(arena, "%s; in a pattern, a character in brackets is itself", cure);
+        return arena_printf(
+            arena, "%s; in a pattern a character in brackets is itself, and after `%%=` all are",
+            cure);
     return arena_printf(arena, "%s; to mean it literally, write `%%=` in place of `=`%s", cure,
                         str_find(entry->value.text, "%") ? ", and `%25` for each `%`" : "");
 }

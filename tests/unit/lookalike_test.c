@@ -76,7 +76,12 @@ static void a_protected_path_may_not_look_like_anything_else(void)
     assert_refused_as(path_keys, "quoting",
                       WORDS("\".env\"", "'a b'", "\xe2\x80\x9c.env\xe2\x80\x9d", "~/\"My Files\"",
                             "\"a\"/b", "My\\ Files", "`pwd`/a"));
-    assert_refused_as(path_keys, "wildcard", WORDS("*.env", "a/**", "id_?sa", "a[12]", "a.{b,c}"));
+    assert_refused_as(WORDS("fs.tmpfs", "path.deny", "exec.lock", "receipt.to", "receipt.log",
+                            "receipt.inputs", "receipt.outputs"),
+                      "wildcard", WORDS("*.env", "a/**", "id_?sa", "a[12]"));
+    assert_refused_as(WORDS("fs.hide", "fs.read_only"), "list",
+                      WORDS("*.a, *.b", "a* b*", "*.a|*.b", "[.env]", "a[*], b"));
+    assert_refused_as(path_keys, "braces", WORDS("a.{b,c}", "a/{git}"));
     assert_refused_as(path_keys, "variable", WORDS("$HOME/a", "/a-${USER}", "$(pwd)", "%TEMP%\\a"));
     assert_refused_as(path_keys, "`~`", WORDS("~root/.ssh"));
     assert_refused_as(WORDS("fs.hide"), "looks like",

@@ -87,6 +87,15 @@ static const char *spell_forms(struct forms value)
     return text;
 }
 
+static const char *spell_path_patterns(struct path_patterns value)
+{
+    const char *text = "";
+    for (const struct path_pattern *item = value.items; value.count--; item++)
+        text = textf("%s(%s,%s,%d,%s)", text, item->written, item->directory, item->hides,
+                     spell_automaton(item->rest));
+    return text;
+}
+
 #define SPELL(value) \
     _Generic((value), \
         bool: spell_number, \
@@ -99,6 +108,7 @@ static const char *spell_forms(struct forms value)
         struct numbers: spell_numbers, \
         struct automaton: spell_automaton, \
         struct forms: spell_forms, \
+        struct path_patterns: spell_path_patterns, \
         struct names: spell_names, \
         struct filter: spell_filter)(value)
 

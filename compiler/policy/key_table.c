@@ -269,7 +269,7 @@ const struct key policy_keys[] = {
              "exist, and may be a pattern.",
      .takes_wildcards = true,
      .wrong = "read_write = .\nhide = *.{pem,key}",
-     .right = "read_write = .\nhide = **/*.pem\nhide += **/*.key"},
+     .right = "read_write = .\nhide = -.env\nhide += *.pem\nhide += *.key"},
     {PLAIN_KEY(fs, socket, GRANT, UNION, sockets), .widens = WIDENS_WITH_FILES,
      .help = "Unix sockets outside the run to which the program may connect.",
      .fails_closed = true,

@@ -33,6 +33,9 @@ struct temporary_part {
 void make_scratch(struct run *run);
 void remove_scratch(struct run *run);
 
+/* Removes whatever is at a path, and follows no link. */
+int64_t remove_tree(const char *path);
+
 /* The platform provides the rest. */
 
 /* What takes more than a plain gate does, where that is large enough to leave out. */
@@ -48,15 +51,15 @@ struct request;
 struct brokered_call;
 
 /* Carrying out the program's calls on paths, so that carve-outs hold by name. */
+typedef int64_t child_starter(void);
 struct file_broker_part {
-    uint32_t (*prepare)(const struct run *run); /* returns a mask of enum file_trap */
-    int64_t (*answer)(const struct request *request, const struct brokered_call *call);
+    int64_t (*start)(struct run *run, child_starter *start_child); /* returns as that does */
     void (*tidy)(void);
 };
 
 /* Letting a grant on one file follow its name. */
 struct following_part {
-    uint32_t (*prepare)(const struct run *run); /* likewise */
+    uint32_t (*prepare)(const struct run *run); /* returns a mask of enum file_trap */
     /* Returns ANSWER_CONTINUE for a call that is about no such file. */
     int64_t (*answer)(const struct request *request, const struct brokered_call *call);
 };

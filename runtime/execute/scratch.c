@@ -81,6 +81,19 @@ static void empty_directory(os_handle top)
     } while (clearing.progressed);
 }
 
+int64_t remove_tree(const char *path)
+{
+    if (os_remove(OS_HERE, path) >= 0 || os_remove_directory(OS_HERE, path) >= 0)
+        return 0;
+    os_reclaim_directory(OS_HERE, path);
+    os_handle directory = os_open(OS_HERE, path, OPEN_READ | OPEN_DIRECTORY | OPEN_NO_FOLLOW);
+    if (directory < 0)
+        return directory;
+    empty_directory(directory);
+    os_close(directory);
+    return os_remove_directory(OS_HERE, path);
+}
+
 /* A directory that the program has moved away is the program's, and so is any other in its place.
  */
 static int64_t remove_unless_moved(const char *path, os_handle directory)

@@ -7,7 +7,8 @@ enum {
     BROKERING = HAS_SECCOMP | HAS_BROKER,
     /* Without a PID namespace or Landlock, /proc would lead to the roots of other processes. */
     ROOT_ALONE = HAS_SECCOMP | HAS_MOUNTS | HAS_OWN_ROOT | HAS_OWN_PIDS,
-    ROOT_IN_LANDLOCK = CONFINING | HAS_MOUNTS | HAS_OWN_ROOT
+    ROOT_IN_LANDLOCK = CONFINING | HAS_MOUNTS | HAS_OWN_ROOT,
+    BY_NAME = HAS_BROKER | HAS_FILE_BROKER
 };
 
 // clang-format off
@@ -71,14 +72,23 @@ const struct means sandbox_means[] = {
     {GUARANTEE_SYSCALLS, 0, CONFINING, ""},
 
     {GUARANTEE_CARVE_OUTS, TRAIT_NOTHING_TO_COVER, CONFINING, "Landlock; nothing is to be covered"},
-    {GUARANTEE_CARVE_OUTS, 0, CONFINING | HAS_MOUNTS, "a mount namespace"},
-    {GUARANTEE_CARVE_OUTS, 0, ROOT_ALONE, "a mount namespace"},
+    /* A mount covers a file and not its name, but it traps no call. */
+    {GUARANTEE_CARVE_OUTS, TRAIT_SUITS_MOUNTS, CONFINING | HAS_MOUNTS, "a mount namespace"},
+    {GUARANTEE_CARVE_OUTS, TRAIT_SUITS_MOUNTS, ROOT_ALONE, "a mount namespace"},
+    {GUARANTEE_CARVE_OUTS, 0, CONFINING | BY_NAME, "the file broker"},
+    {GUARANTEE_CARVE_OUTS, 0, ROOT_ALONE | BY_NAME, "the file broker"},
+    {GUARANTEE_CARVE_OUTS, TRAIT_COVERS_EXIST, CONFINING | HAS_MOUNTS, "a mount namespace"},
+    {GUARANTEE_CARVE_OUTS, TRAIT_COVERS_EXIST, ROOT_ALONE, "a mount namespace"},
+    {GUARANTEE_CARVE_OUTS, 0, ROOT_ALONE | HAS_BROKER, ""},
 
     {GUARANTEE_TMPFS, TRAIT_NO_TMPFS, 0, "nothing is to be covered"},
     {GUARANTEE_TMPFS, 0, HAS_MOUNTS, "a mount namespace"},
-    {GUARANTEE_TMPFS, TRAIT_ONLY_TMP, 0, "the scratch directory stands in for /tmp"},
+    {GUARANTEE_TMPFS, TRAIT_ONLY_TMP, CONFINING | BY_NAME, "the file broker"},
+    {GUARANTEE_TMPFS, 0, HAS_MOUNTS, ""},
 
     {GUARANTEE_PROCESSES, 0, HAS_OWN_PIDS, "a PID namespace"},
+    {GUARANTEE_PROCESSES, TRAIT_MUST_HIDE, CONFINING | BY_NAME, "the file broker"},
+    {GUARANTEE_PROCESSES, 0, HAS_OWN_PIDS, ""},
     {0}};
 // clang-format on
 

@@ -41,7 +41,7 @@ static bool can_have_listener(const struct plan *plan, bool is_filtered)
 {
     if (!is_filtered && (plan->host.facilities & HAS_LANDLOCK || has_new_mount_calls()))
         return true;
-    int64_t helper = must(start_helper(CLONE_VFORK, try_listener, NULL), "start a process");
+    int64_t helper = must(start_helper(CLONE_VFORK, try_listener), "start a process");
     for (int attempt = 0; attempt < ATTEMPTS && SYS(wait4, helper, NULL, WAIT_ANY_KIND, NULL) < 0;)
         attempt++;
     return has_listener;
@@ -60,8 +60,10 @@ static bool restricts_user_namespaces(void)
 static bool is_better_without_namespaces(const struct plan *plan)
 {
     const struct order *order = plan->order;
-    if (order->namespaces == NAMESPACES_ALWAYS || order->tmpfs.count)
+    if (order->namespaces == NAMESPACES_ALWAYS)
         return false;
+    if (order->tmpfs.count || order->hide_processes == HIDING_ALWAYS) /* the broker's are poorer */
+        return needs_user_namespace() && restricts_user_namespaces();
     if (grants_are_automounted(plan))
         return true;
     if (!needs_user_namespace())
@@ -96,6 +98,11 @@ void choose_route(struct run *run)
     struct plan *plan = run->plan;
     if (plan->order->confined)
         survey_terminals(run);
+    /* A launch that may go on without the file broker must know before it prepares for that. */
+    if (plan->order->parts.file_broker && plan->order->without &&
+        plan->host.facilities & HAS_BROKER &&
+        !can_have_listener(plan, SYS(prctl, PR_GET_SECCOMP) != 0))
+        fail_on(do_without_broker(plan));
     if (!uses(plan, NAMESPACE_FACILITIES))
         return;
     bool is_filtered = SYS(prctl, PR_GET_SECCOMP) != 0;

@@ -36,6 +36,8 @@ static void survey_sandbox(const struct order *order, struct host_survey *host)
     else if (!may_read_children())
         note_absence(host, HAS_BROKER, "Yama keeps the broker from reading the program",
                      "set kernel.yama.ptrace_scope to 1");
+    if (!order->parts.file_broker)
+        host->facilities &= ~(uint32_t)HAS_FILE_BROKER;
 }
 
 /* The plan may have gained a scratch directory, to stand in for a tmpfs. */
@@ -66,7 +68,8 @@ static void run_sandboxed(struct run *run)
 
 static void tidy_sandbox(struct run *run)
 {
-    (void)run;
+    if (uses(run->plan, HAS_FILE_BROKER))
+        run->plan->order->parts.file_broker->tidy();
     remove_system_v_objects();
 }
 
@@ -76,7 +79,5 @@ static const char *name_route(const struct plan *plan)
            : plan->host.facilities & HAS_BROKER ? "the broker"
                                                 : "neither namespaces nor the broker";
 }
-
-const struct file_broker_part file_broker_part = {0};
 
 const struct sandbox_part sandbox_part = {survey_sandbox, run_sandboxed, tidy_sandbox, name_route};

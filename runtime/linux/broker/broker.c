@@ -9,6 +9,9 @@ static struct {
     int own_descriptors; /* 0 if the broker cannot work, and denies all */
     struct seccomp_notif call;
     uint32_t socket_duties;
+    const struct file_answers *file_broker;
+    uint32_t has_listener, is_answering;
+    _Atomic bool is_stopped;
 } broker;
 
 bool is_still_waiting(const struct request *request)
@@ -16,7 +19,7 @@ bool is_still_waiting(const struct request *request)
     return SYS(ioctl, broker.listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &request->id) == 0;
 }
 
-void send_answer(const struct request *request, int64_t answer)
+bool send_answer(const struct request *request, int64_t answer)
 {
     struct seccomp_notif_resp response = {
         .id = request->id,
@@ -29,6 +32,7 @@ void send_answer(const struct request *request, int64_t answer)
         if (result == -EINVAL && response.flags) /* before Linux 5.5 no call can continue */
             response = (struct seccomp_notif_resp){.id = request->id, .error = -EPERM};
     }
+    return result == 0;
 }
 
 static int64_t put_descriptor(const struct request *request, int64_t descriptor, int64_t flags,
@@ -85,7 +89,7 @@ static bool set_effective_ids(int64_t uid, int64_t gid)
 
 /* Ids and capabilities are a thread's own. Beyond the program's rights, the broker keeps those to
  * read it and to signal it. */
-static bool take_program_rights(const struct plan *plan)
+bool take_program_rights(const struct plan *plan)
 {
     const struct identity *user = &plan->user;
     struct capabilities sets = own_capabilities();
@@ -131,24 +135,59 @@ static struct request received_request(void)
                             .arguments = call->data.args,
                             .is_killable = broker.is_killable,
                             .own_descriptors = broker.own_descriptors,
-                            .socket_duties = broker.socket_duties};
+                            .socket_duties = broker.socket_duties,
+                            .file_broker = broker.file_broker};
 }
 
-static void be_broker(void)
+static void ready_broker(void)
 {
-    SYS(ioctl, broker.listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
     allow_most_descriptors(); /* it may keep one for each socket and name of the run */
     os_handle descriptors = os_open(OS_HERE, "/proc/self/fd", OPEN_DIRECTORY);
     if (take_program_rights(broker.run->plan) && descriptors > 0 && proc_is_usable())
         broker.own_descriptors = (int)descriptors;
-    do {
-        struct request request = received_request();
-        int64_t answer = answer_request(&request);
-        if (answer != ANSWER_SENT)
-            send_answer(&request, answer);
-    } while (await_call());
+}
+
+static void answer_received_call(void)
+{
+    struct request request = received_request();
+    __atomic_store_n(&broker.is_answering, true, __ATOMIC_SEQ_CST);
+    int64_t answer = broker.is_stopped ? -EACCES : answer_request(&request);
+    __atomic_store_n(&broker.is_answering, false, __ATOMIC_SEQ_CST);
+    if (broker.is_stopped)
+        wake_waiters(&broker.is_answering);
+    if (answer != ANSWER_SENT)
+        send_answer(&request, answer);
+}
+
+static void serve_calls(bool has_call)
+{
+    SYS(ioctl, broker.listener, SECCOMP_IOCTL_NOTIF_SET_FLAGS, SECCOMP_USER_NOTIF_FD_SYNC_WAKE_UP);
+    for (; has_call || await_call(); has_call = false)
+        answer_received_call();
     while (has_waits())
         resume_waits(-1);
+}
+
+static void be_broker(void)
+{
+    ready_broker();
+    serve_calls(true);
+}
+
+void serve_from_start(const struct run *run, const struct file_answers *file_broker)
+{
+    broker.run = run;
+    broker.file_broker = file_broker;
+    ready_broker();
+    await_change(&broker.has_listener, false, NO_DEADLINE);
+    serve_calls(false);
+}
+
+void stop_broker(void)
+{
+    enum { PATIENCE_US = 250000 };
+    broker.is_stopped = true;
+    await_change(&broker.is_answering, true, os_monotonic_us() + PATIENCE_US);
 }
 
 /* Most programs never call on the broker. If there can be no thread, the next call tries again. */
@@ -166,12 +205,19 @@ static bool take_first_call(int listener, int events)
     return true;
 }
 
-void start_broker(const struct run *run, struct event_loop *loop, int listener, bool killable,
-                  uint32_t socket_duties)
+void note_listener(int listener, bool killable, uint32_t socket_duties)
 {
-    broker.socket_duties = socket_duties;
-    broker.run = run;
     broker.listener = listener;
     broker.is_killable = killable;
-    watch_descriptor(loop, listener, take_first_call);
+    broker.socket_duties = socket_duties;
+    __atomic_store_n(&broker.has_listener, true, __ATOMIC_SEQ_CST);
+    if (shared.has_thread)
+        wake_waiters(&broker.has_listener);
+}
+
+void start_broker(const struct run *run, struct event_loop *loop)
+{
+    broker.run = run;
+    if (broker.has_listener)
+        watch_descriptor(loop, broker.listener, take_first_call);
 }

@@ -17,6 +17,17 @@ struct brokered_call {
     char arguments[7];
 };
 
+struct request;
+struct socket_address;
+
+/* What the file broker does in place of the kernel, and of the path map. */
+struct file_answers {
+    int64_t (*answer)(const struct request *request, const struct brokered_call *call);
+    int64_t (*bind)(const struct request *request, int64_t socket,
+                    const struct socket_address *address);
+    enum path_access (*access)(const struct request *request, const char *path, int64_t file);
+};
+
 struct request {
     const struct plan *plan;
     int caller_group; /* in a PID namespace it reads as 0, as all groups outside do */
@@ -27,12 +38,24 @@ struct request {
     bool is_killable;    /* no ordinary signal interrupts the thread while it waits */
     int own_descriptors; /* the supervisor's /proc/self/fd */
     uint32_t socket_duties;
+    const struct file_answers *file_broker; /* or null */
 };
 
-/* Has the calls that the filter sends to `listener` answered, by a thread that the first of them
- * starts. `killable` says that no ordinary signal interrupts a call while it is being answered. */
-void start_broker(const struct run *run, struct event_loop *loop, int listener, bool killable,
-                  uint32_t socket_duties);
+/* In the child, once it has its filter. `killable` says that no ordinary signal interrupts a call
+ * while it is being answered. */
+void note_listener(int listener, bool killable, uint32_t socket_duties);
+
+/* Has the calls that the filter sends there answered, by a thread that the first of them starts. */
+void start_broker(const struct run *run, struct event_loop *loop);
+
+/* Answers them in this thread instead, from the moment that there is a listener. */
+void serve_from_start(const struct run *run, const struct file_answers *file_broker);
+
+/* Waits a moment for the call that is being answered, and has all later ones denied. */
+void stop_broker(void);
+
+/* Gives this thread the program's ids and capabilities; returns whether that worked. */
+bool take_program_rights(const struct plan *plan);
 
 /* Once the tree has ended: waits a moment, until the datagrams that it has sent are delivered. */
 void await_relays(void);
@@ -42,7 +65,9 @@ struct numbers list_run(void);
 
 /* Whether the thread is still waiting, so that its id was its own in all that went before. */
 bool is_still_waiting(const struct request *request);
-void send_answer(const struct request *request, int64_t answer);
+
+/* Returns whether the thread was still there to take the answer. */
+bool send_answer(const struct request *request, int64_t answer);
 
 /* Gives the waiting thread a copy of a descriptor, closed on exec if `flags` has O_CLOEXEC; returns
  * the copy's number or an error. */
@@ -53,6 +78,19 @@ int64_t answer_with_descriptor(const struct request *request, int64_t descriptor
 
 /* Has `task` run where Landlock does not bound the broker, and returns its result. */
 int64_t run_beyond_grants(int64_t (*task)(const void *context), const void *context);
+int64_t open_beyond_grants(int64_t directory, const char *path, int64_t flags);
+
+/* Starts the thread for those two, before the broker is bounded; returns an error, or not. */
+int64_t start_unbounded_thread(const struct plan *plan);
+
+/* Returns the directory in which a call's path starts: a descriptor of the program, or AT_FDCWD. */
+static inline int starting_directory(const struct request *request, struct file_naming naming)
+{
+    return naming.descriptor < 0 ? AT_FDCWD : (int)request->arguments[naming.descriptor];
+}
+
+/* Returns a descriptor's name in /proc/self/fd, which lasts until the next call. */
+const char *descriptor_name(int64_t file);
 
 /* Returns a copy of a descriptor that the broker may hold for long, or an error. */
 int64_t copy_to_keep(int64_t file);
@@ -104,6 +142,9 @@ bool is_own_unnamed_file(const struct stat *status);
 
 /* Returns what follows `label` on a later line of a file in /proc, or null. */
 const char *after_label(const char *path, const char *label);
+
+/* Returns a field of a stat file, counted from the name; ENOTTY for a negative one. */
+int64_t field_of_status(const char *status, int index);
 
 /* Returns the number after `label` in a thread's /proc status, or an error. */
 int64_t status_number(int thread, const char *label);

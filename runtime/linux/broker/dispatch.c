@@ -5,21 +5,29 @@
 #define BROKERED_ROW(name, x86_64, aarch64, rule, use, arguments) {CALL_##name, use, arguments},
 static const struct brokered_call brokered_calls[] = {BROKERED_CALLS(BROKERED_ROW)};
 
+/* Without the file broker, Landlock judges whatever continues. */
+static int64_t answer_path_call(const struct request *request, const struct brokered_call *call)
+{
+    if (request->file_broker)
+        return request->own_descriptors ? request->file_broker->answer(request, call) : -EACCES;
+    if (!request->own_descriptors || call->use == USE_CREATE || call->use == USE_RUN)
+        return ANSWER_CONTINUE;
+    if (call->use == USE_MOVE || (call->use == USE_LINK && host_root()))
+        return host_root() ? answer_crossing(request, call) : ANSWER_CONTINUE;
+    return answer_private_file_call(request, call);
+}
+
 static int64_t answer_brokered_call(const struct request *request, const struct brokered_call *call)
 {
     const struct following_part *following = request->plan->order->parts.following;
     int64_t answer =
         following && request->own_descriptors ? following->answer(request, call) : ANSWER_CONTINUE;
-    if (answer != ANSWER_CONTINUE || call->use == USE_LOOK || call->use == USE_CREATE)
+    if (answer != ANSWER_CONTINUE || call->use == USE_LOOK)
         return answer;
     if (call->use == USE_GET_ATTRIBUTE || call->use == USE_LIST_ATTRIBUTES)
         return answer_attribute_query(request, call); /* which has a refusal of its own */
-    if (call->use == USE_MOVE && !host_root())
-        return ANSWER_CONTINUE;
-    if (call->use == USE_MOVE || (call->use == USE_LINK && host_root()))
-        return request->own_descriptors ? answer_crossing(request, call) : ANSWER_CONTINUE;
-    if (call->use == USE_OPEN || call->use == USE_REMOVE || call->use == USE_LINK)
-        return request->own_descriptors ? answer_private_file_call(request, call) : ANSWER_CONTINUE;
+    if ((call->use >= USE_OPEN && call->use <= USE_LINK) || call->use == USE_LIST)
+        return answer_path_call(request, call);
     if (!request->own_descriptors) /* the broker could not get ready */
         return -EPERM;
     if (call->use == USE_CONTROL && (uint32_t)request->arguments[1] == TIOCSPGRP)

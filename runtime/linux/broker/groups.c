@@ -31,8 +31,7 @@ int64_t answer_join_group(const struct request *request)
 
 enum { FIELD_GROUP = 3, FIELD_FOREGROUND = 6 };
 
-/* Returns a field of a stat file, counted from the name; ENOTTY for a negative one. */
-static int64_t field_of_status(const char *status, int index)
+int64_t field_of_status(const char *status, int index)
 {
     const char *field = NULL;
     for (const char *byte = status; *byte; byte++) /* the name may hold a bracket of its own */

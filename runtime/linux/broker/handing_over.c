@@ -1,24 +1,31 @@
 /* Opening a file in the program's stead. */
 #include "runtime/linux/broker/private_files.h"
 
+struct opening opening_of(const struct request *request, const struct brokered_call *call,
+                          const char *path)
+{
+    int flags = argument_index(call->arguments, 'o');
+    return (struct opening){request, path,
+                            flags < 0 ? O_WRONLY | O_CREAT | O_TRUNC
+                                      : (uint32_t)request->arguments[flags],
+                            (uint32_t)request->arguments[argument_index(call->arguments, 'm')]};
+}
+
 /* A terminal must never come to control the launcher's own session. */
 int64_t open_as_asked(const struct opening *opening, int64_t directory, const char *path)
 {
     int64_t flags = opening->flags & (O_ACCMODE | O_APPEND | O_NONBLOCK | O_TRUNC);
-    return SYS(openat, directory, path, flags | O_NOCTTY | O_CLOEXEC, 0);
+    return open_beyond_grants(directory, path, flags | O_NOCTTY);
 }
 
 /* A copy of the descriptor would share its offset and its locks with every other. */
 int64_t reopen_as_asked(const struct opening *opening, int64_t file)
 {
-    static struct text name;
-    name.length = 0;
-    text_number(&name, (uint64_t)file, 1);
-    return open_as_asked(opening, opening->request->own_descriptors, name.bytes);
+    return open_as_asked(opening, opening->request->own_descriptors, descriptor_name(file));
 }
 
 /* The status has the mask in octal, and it has been read as if it were decimal. */
-static int64_t umask_of(int thread)
+int64_t umask_of(int thread)
 {
     int64_t digits = status_number(thread, "Umask:\t");
     return digits < 0 ? 077 : digits / 100 << 6 | digits / 10 % 10 << 3 | digits % 10;

@@ -1,4 +1,4 @@
-#include "runtime/linux/broker/inside.h"
+#include "runtime/linux/broker/broker.h"
 
 static struct {
     struct text devices; /* of uint64_t */
@@ -32,8 +32,7 @@ void note_writable_proc(int64_t proc)
 int64_t open_in_proc(const char *path, int64_t flags)
 {
     int64_t proc = inside.writable_proc;
-    return SYS(openat, proc ? proc : AT_FDCWD, proc ? path + strlen("/proc/") : path,
-               flags | O_CLOEXEC, 0);
+    return open_beyond_grants(proc ? proc : AT_FDCWD, proc ? path + strlen("/proc/") : path, flags);
 }
 
 void note_host_root(int64_t root)

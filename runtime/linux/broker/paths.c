@@ -15,12 +15,18 @@ int64_t open_program_descriptor(const struct request *request, int descriptor)
     return file >= 0 ? file : file == -ENOENT ? -EBADF : -EPERM;
 }
 
-bool find_real_path(const struct request *request, int64_t file, char path[PATH_MAX])
+const char *descriptor_name(int64_t file)
 {
     static struct text name;
     name.length = 0;
     text_number(&name, (uint64_t)file, 1);
-    int64_t length = SYS(readlinkat, request->own_descriptors, name.bytes, path, PATH_MAX);
+    return name.bytes;
+}
+
+bool find_real_path(const struct request *request, int64_t file, char path[PATH_MAX])
+{
+    int64_t length =
+        SYS(readlinkat, request->own_descriptors, descriptor_name(file), path, PATH_MAX);
     if (length <= 0 || length >= PATH_MAX)
         return false;
     path[length] = '\0';

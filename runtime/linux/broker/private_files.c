@@ -43,7 +43,8 @@ static bool is_left_to_grants(const struct request *request, const char *path)
 static bool is_private_memory(const struct request *request, const char *path)
 {
     const char *name = after_prefix(path, SHARED_MEMORY "/");
-    if (!name || !*name || strchr(name, '/') || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+    if (!name || !*name || strlen(name) > NAME_MAX || strchr(name, '/') || strcmp(name, ".") == 0 ||
+        strcmp(name, "..") == 0)
         return false;
     for (const struct path_rule *rule = request->plan->grants.map.first; rule; rule = rule->next)
         if (rule->kind != PATH_TMPFS &&
@@ -84,7 +85,7 @@ static int64_t open_thread_name(const struct opening *opening, const char *rest)
     return hand_over(opening, open_in_proc(path, opening->flags & O_ACCMODE));
 }
 
-static int64_t answer_open(const struct opening *opening)
+int64_t answer_private_open(const struct opening *opening)
 {
     const struct request *request = opening->request;
     const char *path = opening->path, *thread = after_prefix(path, "/proc/self/task/");
@@ -114,19 +115,26 @@ static int64_t answer_link(const struct request *request, const char *from, int 
     return link_shared_memory(from, to);
 }
 
+int64_t answer_private_name(const struct request *request, const struct brokered_call *call,
+                            const char *path)
+{
+    if ((call->use != USE_REMOVE && call->use != USE_LINK) || uses(request->plan, HAS_MOUNTS) ||
+        !is_private_memory(request, path) || !is_still_waiting(request))
+        return ANSWER_CONTINUE;
+    int second = file_naming_from(call->arguments, 0).next;
+    return call->use == USE_REMOVE
+               ? unlink_shared_memory(path)
+               : answer_link(request, path, file_naming_from(call->arguments, second).path);
+}
+
 int64_t answer_private_file_call(const struct request *request, const struct brokered_call *call)
 {
     char path[LONGEST_PRIVATE_PATH];
-    struct file_naming naming = file_naming_from(call->arguments, 0);
-    const uint64_t *values = request->arguments + naming.next;
-    if (!read_private_path(request, naming.path, path) || is_in_inner_sandbox(request))
+    if (!read_private_path(request, file_naming_from(call->arguments, 0).path, path) ||
+        is_in_inner_sandbox(request))
         return ANSWER_CONTINUE;
-    if (call->use == USE_OPEN)
-        return answer_open(
-            &(struct opening){request, path, (uint32_t)values[0], (uint32_t)values[1]});
-    if (!is_private_memory(request, path) || !is_still_waiting(request))
-        return ANSWER_CONTINUE;
-    return call->use == USE_REMOVE
-               ? unlink_shared_memory(path)
-               : answer_link(request, path, file_naming_from(call->arguments, naming.next).path);
+    if (call->use != USE_OPEN)
+        return answer_private_name(request, call, path);
+    struct opening opening = opening_of(request, call, path);
+    return answer_private_open(&opening);
 }

@@ -16,6 +16,17 @@ struct opening {
     int64_t flags, mode;
 };
 
+struct opening opening_of(const struct request *request, const struct brokered_call *call,
+                          const char *path);
+
+/* These answer a call that is for a private file, and return ANSWER_CONTINUE for any other. The
+ * second takes any call that makes, moves or removes a name. */
+int64_t answer_private_open(const struct opening *opening);
+int64_t answer_private_name(const struct request *request, const struct brokered_call *call,
+                            const char *path);
+
+int64_t umask_of(int thread);
+
 /* A path that leads, for the run, to a file that the broker holds open. */
 struct private_name {
     struct private_name *next;

@@ -47,15 +47,20 @@ static void free_name(const struct socket_address *address)
     }
 }
 
-/* Landlock must judge where a Unix socket is made, so that call continues. A thread that swaps in a
- * TCP socket can bind it to any port, but gains nothing: listen and connect are checked anew. */
+/* Landlock must judge where a Unix socket is made, so without the file broker that call continues.
+ * A thread that swaps in a TCP socket can bind it to any port, but gains nothing: listen and
+ * connect are checked anew. */
 static int64_t answer_bind(const struct request *request, struct known_socket *socket,
                            struct socket_address *address)
 {
-    if (!is_internet(socket->family) || !(request->socket_duties & (DUTY_LOOPBACK | DUTY_PORTS)))
+    bool is_judged =
+        is_internet(socket->family) && request->socket_duties & (DUTY_LOOPBACK | DUTY_PORTS);
+    if (!is_judged && !request->file_broker)
         return ANSWER_CONTINUE;
     if (!socket->copy)
         return -EINVAL;
+    if (!is_judged)
+        return request->file_broker->bind(request, socket->copy, address);
     if (request->socket_duties & DUTY_LOOPBACK)
         return bind_to_loopback(socket, address);
     if (!numbers_hold(&request->plan->order->bind_ports, port_of(address)))

@@ -8,7 +8,8 @@ enum socket_duty {
     DUTY_PORTS = 1 << 2,         /* to enforce net.mode = ports where Landlock misses a listen */
     DUTY_ALL_PORTS = 1 << 3,     /* and to enforce the rest of it too */
     DUTY_MAKE_INTERNET = 1 << 4, /* to make these sockets for the program, and keep a copy */
-    DUTY_MAKE_UNIX = 1 << 5      /* the same for Unix and netlink sockets */
+    DUTY_MAKE_UNIX = 1 << 5,     /* the same for Unix and netlink sockets */
+    DUTY_NAMES = 1 << 6          /* to keep a socket from being made in a carve-out */
 };
 
 #endif

@@ -28,6 +28,13 @@ bool has_waits(void)
     return false;
 }
 
+void resume_now(void (*resume)(struct socket_wait *wait, int events))
+{
+    for (struct socket_wait *wait = socket_waits; wait; wait = wait->next)
+        if (wait->resume == resume)
+            resume(wait, 0);
+}
+
 /* Sets the `revents` of each wait, and returns those of the listener. */
 static int poll_waits(int listener)
 {

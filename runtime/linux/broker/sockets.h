@@ -107,12 +107,19 @@ struct socket_wait {
             uint64_t arguments[3];
             int64_t deadline;
         } call;
+        struct {
+            struct request request;
+            int64_t flags, file, start;
+        } opening;
     };
 };
 
 struct socket_wait *start_wait(void (*resume)(struct socket_wait *wait, int events), int descriptor,
                                short events, int64_t wake_at);
 bool has_waits(void);
+
+/* Resumes the waits of one kind before their time. */
+void resume_now(void (*resume)(struct socket_wait *wait, int events));
 
 /* Sleeps until a wait can be resumed or the listener has events, and returns those. */
 int resume_waits(int listener);

@@ -4,7 +4,7 @@ static int64_t open_named_file(const struct request *request, const struct broke
 {
     const uint64_t *arguments = request->arguments;
     struct file_naming naming = file_naming_from(call->arguments, 0);
-    int directory = naming.descriptor < 0 ? AT_FDCWD : (int)arguments[naming.descriptor];
+    int directory = starting_directory(request, naming);
     uint32_t flags = naming.flags < 0 ? 0 : (uint32_t)arguments[naming.flags];
     if (flags & ~(uint32_t)(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH))
         return -EINVAL;
@@ -45,8 +45,11 @@ static bool is_granted_target(const struct request *request, struct target *targ
     if (!find_real_path(request, target->file, path) || SYS(fstat, target->file, &status) < 0)
         return false;
     target->type = status.st_mode & S_IFMT;
-    return is_own_tmpfs(status.st_dev) || is_own_unnamed_file(&status) ||
-           (status.st_nlink == 0 && after_prefix(path, "/memfd:")) ||
+    if (is_own_unnamed_file(&status) || (status.st_nlink == 0 && after_prefix(path, "/memfd:")))
+        return true;
+    if (request->file_broker)
+        return *path == '/' && request->file_broker->access(request, path, target->file) >= access;
+    return is_own_tmpfs(status.st_dev) ||
            (*path == '/' && path_map_ask(&request->plan->grants.map, path).access >= access);
 }
 

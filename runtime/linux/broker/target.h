@@ -33,4 +33,17 @@ int64_t open_program_path(const struct request *request, int directory, const ch
  */
 bool find_real_path(const struct request *request, int64_t file, char path[PATH_MAX]);
 
+bool is_same_directory(int64_t one, int64_t other);
+
+/* A name in a directory that the broker has open. */
+struct crossing_end {
+    int64_t directory;
+    const char *name;
+};
+
+/* Renames or links between two write grants of a new root. Returns ANSWER_CONTINUE for any other
+ * two names. */
+int64_t cross_grants(const struct request *request, struct crossing_end from,
+                     struct crossing_end to, bool links, uint32_t flags);
+
 #endif

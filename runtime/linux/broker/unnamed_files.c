@@ -22,8 +22,8 @@ bool is_own_unnamed_file(const struct stat *status)
 static int64_t make_unnamed_file(void)
 {
     struct stat status = {0};
-    int64_t file = SYS(openat, AT_FDCWD, "/tmp",
-                       TMPFILE_BIT | O_DIRECTORY | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+    int64_t file =
+        open_beyond_grants(AT_FDCWD, "/tmp", TMPFILE_BIT | O_DIRECTORY | O_EXCL | O_RDWR);
     if (file < 0)
         return SYS(memfd_create, "tmpfile", MFD_CLOEXEC);
     SYS(fstat, file, &status);

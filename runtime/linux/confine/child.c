@@ -3,16 +3,17 @@
 #include "runtime/linux/confine/confine.h"
 #include "runtime/linux/confine/simplify.h"
 
-static struct {
-    int listener; /* 0 if there is no broker */
-    bool listener_is_killable;
-    uint32_t traps;
-} chosen;
+static uint32_t file_traps;
+
+void trap_file_calls(uint32_t traps)
+{
+    file_traps |= traps;
+}
 
 static int64_t install_answers(const struct plan *plan, unsigned flags)
 {
     const struct filter *filter = &plan->order->filter;
-    struct circumstances circumstances = {plan, flags != 0, flags ? chosen.traps : 0};
+    struct circumstances circumstances = {plan, flags != 0, flags ? file_traps : 0};
     uint32_t user = (uint32_t)SYS0(getuid), group = (uint32_t)SYS0(getgid);
     struct instruction *program = allocate(filter->count * sizeof *program);
     for (uint32_t i = 0; i < filter->count; i++) {
@@ -39,18 +40,20 @@ static bool install_with_broker(const struct plan *plan)
 {
     unsigned flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
     int64_t listener = install_answers(plan, flags | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
-    chosen.listener_is_killable = listener > 0;
+    bool is_killable = listener > 0;
     if (listener == -EINVAL) /* before Linux 5.19 */
         listener = install_answers(plan, flags);
     if (is_shortage(listener))
         must(listener, "install the seccomp filter");
-    chosen.listener = listener > 0 ? (int)listener : 0;
+    if (listener > 0)
+        note_listener((int)listener, is_killable, socket_duties(plan));
     return listener > 0;
 }
 
 const struct error *do_without_broker(struct plan *plan)
 {
-    return do_without(plan, HAS_BROKER, "the launcher can have no seccomp listener of its own",
+    return do_without(plan, HAS_BROKER | HAS_FILE_BROKER,
+                      "the launcher can have no seccomp listener of its own",
                       "run it outside other sandboxes and WSL, on Linux 5.9 or later");
 }
 
@@ -60,6 +63,7 @@ static void install_seccomp(struct plan *plan)
     if (!plan->order->filter.count ||
         (wants_broker && plan->host.facilities & HAS_BROKER && install_with_broker(plan)))
         return;
+    bool was_prepared_for = uses(plan, HAS_FILE_BROKER);
     /* Whether seccomp works at all shows only below, and by then the answers must be chosen. */
     uint32_t in_place = plan->choice.facilities & NAMESPACE_FACILITIES;
     note_absence(&plan->host, NAMESPACE_FACILITIES & ~in_place, "the seccomp listener was refused",
@@ -69,6 +73,8 @@ static void install_seccomp(struct plan *plan)
     if (result < 0)
         do_without_seccomp(plan, result);
     fail_on(error);
+    if (was_prepared_for)
+        fail(FAIL_GUARANTEE, "the file broker can have no seccomp listener");
 }
 
 /* With no new privileges, executing as root regains nothing that is dropped here. */
@@ -81,11 +87,21 @@ static void drop_capabilities(const struct plan *plan)
     must(SYS(prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "give up new privileges");
 }
 
+static int64_t start_confined(struct run *run, child_starter *start_child)
+{
+    const struct plan *plan = run->plan;
+    const struct parts *parts = &plan->order->parts;
+    if (parts->following && plan->host.facilities & HAS_BROKER)
+        trap_file_calls(parts->following->prepare(run));
+    return uses(plan, HAS_FILE_BROKER) ? parts->file_broker->start(run, start_child)
+                                       : start_child();
+}
+
 static void confine_child(struct run *run)
 {
     struct plan *plan = run->plan;
-    if (plan->order->parts.following && plan->host.facilities & HAS_BROKER)
-        chosen.traps |= plan->order->parts.following->prepare(run);
+    if (uses(plan, HAS_FILE_BROKER)) /* the kernel would write one into any directory */
+        must(SYS(setrlimit, RLIMIT_CORE, &(struct rlimit){0}), "forbid core dumps");
     if (plan->order->confined) {
         part_from_caller(plan);
         drop_capabilities(plan);
@@ -97,9 +113,9 @@ static void confine_child(struct run *run)
 static void serve_child(struct run *run, struct event_loop *loop)
 {
     release_plan(run->plan); /* only now, when the program is not waiting for it */
-    if (chosen.listener)
-        start_broker(run, loop, chosen.listener, chosen.listener_is_killable,
-                     socket_duties(run->plan));
+    if (!uses(run->plan, HAS_FILE_BROKER))
+        start_broker(run, loop);
 }
 
-const struct start_hooks confining_hooks = {true, confine_child, serve_child, await_relays};
+const struct start_hooks confining_hooks = {true, start_confined, confine_child, serve_child,
+                                            await_relays};

@@ -24,6 +24,12 @@ int64_t grant_existing_files(int64_t directory);
 /* Whether Landlock keeps the program's signals inside the run. */
 bool landlock_scopes_signals(void);
 
+/* Bounds this thread by the ruleset, if there is one; returns 0 or an error. */
+int64_t enter_ruleset(void);
+
+/* Has the filter send these calls to the broker, by a mask of enum file_trap. */
+void trap_file_calls(uint32_t traps);
+
 /* In the child. */
 void enforce_landlock(const struct plan *plan);
 

@@ -177,10 +177,15 @@ void apply_grants(const struct plan *plan)
     }
 }
 
-static void enforce_ruleset(int64_t ruleset)
+static int64_t restrict_thread(int64_t ruleset)
 {
-    must(SYS(prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), "give up new privileges");
-    must(SYS(landlock_restrict_self, ruleset, 0), "enforce the Landlock ruleset");
+    int64_t result = SYS(prctl, PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    return result < 0 ? result : SYS(landlock_restrict_self, ruleset, 0);
+}
+
+int64_t enter_ruleset(void)
+{
+    return landlock.ruleset ? restrict_thread(landlock.ruleset) : 0;
 }
 
 /* Then the broker can let the connect of a Unix socket continue, whatever is put in its place. */
@@ -189,14 +194,13 @@ static void leave_tcp_to_broker(void)
     struct landlock_ruleset_attr handled = {.handled_access_net = LANDLOCK_ACCESS_NET_CONNECT_TCP};
     int64_t ruleset = must(SYS(landlock_create_ruleset, &handled, sizeof handled, 0),
                            "create the Landlock ruleset");
-    enforce_ruleset(ruleset);
+    must(restrict_thread(ruleset), "enforce the Landlock ruleset");
     os_close(ruleset);
 }
 
 void enforce_landlock(const struct plan *plan)
 {
-    if (landlock.ruleset)
-        enforce_ruleset(landlock.ruleset);
+    must(enter_ruleset(), "enforce the Landlock ruleset");
     if (brokers_loopback(plan) && plan->host.facilities & HAS_LANDLOCK_PORTS)
         leave_tcp_to_broker();
 }

@@ -14,7 +14,7 @@ static uint32_t making_duties(const struct plan *plan, uint32_t duties)
     const struct order *order = plan->order;
     if (plan->host.facilities & HAS_PIDFD_GETFD)
         return 0;
-    if (order->confined && duties & (DUTY_UNIX | DUTY_PORTS))
+    if (order->confined && duties & (DUTY_UNIX | DUTY_PORTS | DUTY_NAMES))
         return DUTY_MAKE_INTERNET | DUTY_MAKE_UNIX | DUTY_UNIX;
     bool acts_on_tcp = duties & DUTY_ALL_PORTS || (duties & DUTY_PORTS && order->bind_ports.count);
     return acts_on_tcp ? DUTY_MAKE_INTERNET : 0;
@@ -25,6 +25,8 @@ uint32_t socket_duties(const struct plan *plan)
     uint32_t duties = 0;
     if (plan->order->confined && !kernel_guards_sockets(plan))
         duties |= DUTY_UNIX;
+    if (uses(plan, HAS_FILE_BROKER)) /* a granted directory may hold a socket that is hidden */
+        duties |= DUTY_NAMES | (plan->traits & TRAIT_NO_SOCKET_GRANT ? 0U : DUTY_UNIX);
     if (brokers_loopback(plan))
         duties |= DUTY_LOOPBACK | DUTY_MAKE_INTERNET;
     if (enforces_ports(plan))
@@ -46,7 +48,7 @@ static uint32_t duties_of_verdict(enum verdict verdict)
     case VERDICT_CONNECT:
         return DUTY_UNIX | DUTY_ALL_PORTS | DUTY_MAKE_INTERNET;
     case VERDICT_BIND:
-        return DUTY_ALL_PORTS | DUTY_MAKE_INTERNET;
+        return DUTY_ALL_PORTS | DUTY_MAKE_INTERNET | DUTY_NAMES;
     case VERDICT_LISTEN:
         return DUTY_UNIX | DUTY_PORTS | DUTY_LOOPBACK;
     default:

@@ -107,7 +107,7 @@ const struct error *delegate_run(struct run *run, int64_t flags, void (*prepare)
     watch_descriptor(&loop, delegate.bell[0], hear_bell);
 
     failure_handler *handler = on_failure(note_delegate_failure);
-    int64_t id = start_helper(flags | SIGCHLD, be_delegate, NULL);
+    int64_t id = start_helper(flags | SIGCHLD, be_delegate);
     if (id > 0) {
         shared.program = (int)id;
         describe_caller(run->result);

@@ -71,7 +71,7 @@ _Noreturn void os_protect_run(struct run *run, void (*proceed)(void), void (*rec
     shared.front = (int)SYS0(getpid);
     shared.steps_to_start = 2; /* the witness exists, and the guardian has left the session */
     guardian_task = proceed;
-    int64_t guardian = start_helper(CLONE_FILES | SIGCHLD, be_guardian, NULL);
+    int64_t guardian = start_helper(CLONE_FILES | SIGCHLD, be_guardian);
     shared.guardian = (int)must(guardian, "start a process");
     start_witness(witness_stack + sizeof witness_stack);
     allow_start();

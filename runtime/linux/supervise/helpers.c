@@ -2,13 +2,16 @@
 #include "runtime/linux/supervise/supervise.h"
 
 /* The stack grows by itself and has a guard page, as one that was allocated would not. */
-int64_t start_helper(int64_t flags, void (*entry)(void), uint32_t *cleared_at_exec)
+void *unused_stack(void)
 {
     enum { ROOM_FOR_CALLER = 16 << 10, STACK_ALIGNMENT = 16 };
     uintptr_t stack = (uintptr_t)__builtin_frame_address(0) - ROOM_FOR_CALLER;
-    return clone_on_stack(CALL_clone, CALL_exit,
-                          flags | CLONE_VM | (cleared_at_exec ? CLONE_CHILD_CLEARTID : 0),
-                          (void *)(stack - stack % STACK_ALIGNMENT), cleared_at_exec, entry);
+    return (void *)(stack - stack % STACK_ALIGNMENT);
+}
+
+int64_t start_helper(int64_t flags, void (*entry)(void))
+{
+    return clone_on_stack(CALL_clone, CALL_exit, flags | CLONE_VM, unused_stack(), NULL, entry);
 }
 
 int64_t start_supervisor_thread(void (*entry)(void))

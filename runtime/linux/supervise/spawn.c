@@ -6,8 +6,10 @@ static struct {
     struct run *run;
     const struct start_hooks *hooks;
     int64_t parent;
-    uint32_t is_underway; /* the kernel clears it when the child executes or ends */
-    struct error error;   /* why the child did not execute, if `reason` is set */
+    void *stack;
+    failure_handler *handler; /* the supervisor's, once the child has set its own */
+    uint32_t is_underway;     /* the kernel clears it when the child executes or ends */
+    struct error error;       /* why the child did not execute, if `reason` is set */
 } spawning;
 
 static void end_child(const struct error *error)
@@ -49,6 +51,7 @@ static void become_program(void)
 {
     struct run *run = spawning.run;
     const struct plan *plan = run->plan;
+    spawning.handler = on_failure(end_child);
     struct strings words = program_words(plan);
     if (plan->order->new_session)
         must(SYS0(setsid), "start a session");
@@ -81,14 +84,22 @@ void leave_callers_group(void)
     allow_start();
 }
 
+static int64_t start_program_process(void)
+{
+    return clone_on_stack(CALL_clone, CALL_exit,
+                          CLONE_VM | CLONE_FILES | CLONE_CHILD_CLEARTID | SIGCHLD, spawning.stack,
+                          &spawning.is_underway, become_program);
+}
+
 static int spawn_program(struct run *run, const struct start_hooks *hooks, bool is_guardian)
 {
     spawning.run = run;
     spawning.hooks = hooks;
     spawning.parent = SYS0(getpid);
     spawning.is_underway = true;
-    failure_handler *handler = on_failure(end_child);
-    int64_t child = start_helper(CLONE_FILES | SIGCHLD, become_program, &spawning.is_underway);
+    spawning.stack = unused_stack();
+    int64_t child =
+        hooks->start ? hooks->start(run, start_program_process) : start_program_process();
     if (is_guardian)
         leave_callers_group();
     else
@@ -97,7 +108,8 @@ static int spawn_program(struct run *run, const struct start_hooks *hooks, bool 
     while (child > 0 && !await_change(&spawning.is_underway, true, os_monotonic_us() + 100000))
         SYS(kill, child, SIGCONT);
     forget_abandoned_frames();
-    on_failure(handler);
+    if (spawning.handler)
+        on_failure(spawning.handler);
     must(child, "start a process");
     if (spawning.error.reason) {
         SYS(wait4, child, NULL, 0, NULL);

@@ -40,7 +40,8 @@ int next_signal(struct event_loop *loop, int64_t deadline, struct siginfo *info)
 
 /* Starts a process or a thread in this memory, which runs `entry` on the unused part of this stack.
  * Until that has ended or executed, the caller must make no deep call. */
-int64_t start_helper(int64_t flags, void (*entry)(void), uint32_t *cleared_at_exec);
+int64_t start_helper(int64_t flags, void (*entry)(void));
+void *unused_stack(void);
 
 /* Starts a thread of this process, with a stack and a working directory of its own. */
 int64_t start_supervisor_thread(void (*entry)(void));
@@ -100,8 +101,10 @@ void close_streams_of_thread(void);
 
 /* What a sandbox does round the start of the program. */
 struct start_hooks {
-    bool watches;                     /* `started` may add a descriptor to the loop */
-    void (*confine)(struct run *run); /* in the child */
+    bool watches; /* `started` may add a descriptor to the loop */
+    /* Returns what `start_child` does, in whichever thread; or is null. */
+    int64_t (*start)(struct run *run, child_starter *start_child);
+    void (*confine)(struct run *run);                          /* in the child */
     void (*started)(struct run *run, struct event_loop *loop); /* in the supervisor */
     void (*ended)(void); /* likewise, after the tree; or null */
 };

@@ -230,6 +230,8 @@ enum call_use {
     X(fsync, 74, 82)              \
     X(ftruncate, 77, 46)          \
     X(getcwd, 79, 17)             \
+    X(fchdir, 81, 50)             \
+    X(tee, 276, 77)               \
     X(umask, 95, 166)             \
     X(getrlimit, 97, 163)         \
     X(getuid, 102, 174)           \

@@ -90,8 +90,13 @@
 #define AT_FDCWD (-100)
 #define AT_SYMLINK_NOFOLLOW 0x100
 #define AT_REMOVEDIR 0x200
+#define AT_SYMLINK_FOLLOW 0x400
 #define AT_EMPTY_PATH 0x1000
 #define AT_RECURSIVE 0x8000
+#define STATX_TYPE 1
+#define STATX_INO 0x100
+#define STATX_BTIME 0x800
+#define SPLICE_F_NONBLOCK 2
 #define RENAME_NOREPLACE 1
 #define RENAME_EXCHANGE 2
 #define RESOLVE_NO_MAGICLINKS 2
@@ -193,6 +198,7 @@
 #define RLIMIT_CPU 0
 #define RLIMIT_FSIZE 1
 #define RLIMIT_DATA 2
+#define RLIMIT_CORE 4
 #define RLIMIT_NOFILE 7
 #define PRIO_PROCESS 0
 #define PRIO_PGRP 1
@@ -242,6 +248,7 @@
 #define FICLONERANGE 0x4020940d
 #define AUTOFS_SUPER_MAGIC 0x0187
 #define PROC_SUPER_MAGIC 0x9fa0
+#define ST_RDONLY 1
 #define ST_NOSYMFOLLOW 0x2000
 
 #define MS_REMOUNT 0x20
@@ -340,6 +347,12 @@ struct rlimit {
 
 struct statfs {
     int64_t f_type, unused[9], f_flags, more_unused[4];
+};
+
+struct statx {
+    uint32_t unused[7];
+    uint16_t stx_mode, padding;
+    uint64_t stx_ino, more_unused[5], stx_btime[2], last_unused[20];
 };
 
 struct pollfd {

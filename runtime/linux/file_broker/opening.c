@@ -1,0 +1,258 @@
+/* Opening a file for the program. The broker never waits in doing so, and never gains a terminal.
+ */
+#include "runtime/linux/file_broker/file_broker.h"
+
+enum {
+    CHANGING_FLAGS = O_ACCMODE | O_CREAT | O_TRUNC | TMPFILE_BIT,
+    /* openat ignores any others, and openat2 refuses them. */
+    KNOWN_OPEN_FLAGS = 037777703,
+    TRY_DESCRIPTOR = ANSWER_SENT + 1, /* the name is not enough to go by */
+    CONTROLLING_TERMINAL = 0x500
+};
+
+static int64_t own_flags(const struct opening *opening)
+{
+    return opening->flags | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+}
+
+static int64_t open_unless_link(const struct opening *opening, int64_t directory, const char *path)
+{
+    bool creates = opening->flags & (O_CREAT | TMPFILE_BIT);
+    struct open_how how = {(uint64_t)own_flags(opening),
+                           creates ? (uint64_t)opening->mode & 07777 : 0, RESOLVE_NO_SYMLINKS};
+    if (creates)
+        SYS(umask, umask_of(opening->request->thread));
+    if (opening->flags & CHANGING_FLAGS && !is_still_waiting(opening->request))
+        return -EPERM;
+    return SYS(openat2, directory, path, &how, sizeof how);
+}
+
+int64_t reopen_at_once(const struct opening *opening, int64_t file)
+{
+    return SYS(openat, opening->request->own_descriptors, descriptor_name(file),
+               own_flags(opening) & ~O_NOFOLLOW, 0);
+}
+
+int64_t deliver_file(const struct opening *opening, int64_t file)
+{
+    if (file >= 0 && !(opening->flags & O_NONBLOCK))
+        SYS(fcntl, file, F_SETFL, opening->flags);
+    return hand_over(opening, file);
+}
+
+static bool is_controlling_terminal(const struct stat *status)
+{
+    return (status->st_mode & S_IFMT) == S_IFCHR && status->st_rdev == CONTROLLING_TERMINAL;
+}
+
+/* Takes over a file that the program may have. */
+static int64_t finish_opening(const struct opening *opening, int64_t file, const char *path,
+                              const struct stat *status)
+{
+    if (is_controlling_terminal(status)) {
+        os_close(file);
+        return open_controlling_terminal(opening);
+    }
+    bool reads_fifo = (status->st_mode & S_IFMT) == S_IFIFO && *path == '/' &&
+                      (opening->flags & O_ACCMODE) == O_RDONLY;
+    return reads_fifo ? await_writer(opening, file) : deliver_file(opening, file);
+}
+
+static bool may_open(const struct opening *opening, const char *path, int64_t file,
+                     const struct stat *status)
+{
+    enum path_access access = access_to_file(opening->request, path, file, status);
+    if (!(opening->flags & (CHANGING_FLAGS & ~O_CREAT)))
+        return access != MAY_NOTHING;
+    return access == MAY_WRITE &&
+           ((status->st_mode & S_IFMT) == S_IFDIR || !is_pinned(opening->request, path));
+}
+
+/* The kernel looks at the kind of file before it asks whether the program may have it. */
+static int64_t refuse_opening(const struct opening *opening, int64_t file, unsigned type)
+{
+    bool writes = opening->flags & (O_ACCMODE | O_TRUNC);
+    if (opening->flags & O_DIRECTORY && type != S_IFDIR)
+        return -ENOTDIR;
+    if (type == S_IFLNK)
+        return -ELOOP;
+    if (type == S_IFDIR && opening->flags & CHANGING_FLAGS && !(opening->flags & TMPFILE_BIT))
+        return -EISDIR;
+    return writes && (type == S_IFREG || type == S_IFDIR) ? refusal_at(file) : -EACCES;
+}
+
+/* `file` has O_PATH, and stays the caller's. */
+static int64_t open_by_descriptor(const struct opening *opening, int64_t file)
+{
+    char path[PATH_MAX];
+    struct stat status = {0};
+    if (!find_real_path(opening->request, file, path) || SYS(fstat, file, &status) < 0)
+        return -ENAMETOOLONG;
+    unsigned type = status.st_mode & S_IFMT;
+    if (!may_open(opening, path, file, &status)) {
+        int64_t answer = answer_private_open(
+            &(struct opening){opening->request, path, opening->flags, opening->mode});
+        return answer == ANSWER_CONTINUE ? refuse_opening(opening, file, type) : answer;
+    }
+    if (is_controlling_terminal(&status))
+        return open_controlling_terminal(opening);
+    int64_t opened = opening->flags & TMPFILE_BIT         ? open_unless_link(opening, file, ".")
+                     : is_still_waiting(opening->request) ? reopen_at_once(opening, file)
+                                                          : -EPERM;
+    if (!(opening->flags & O_NONBLOCK) &&
+        (opened == -EAGAIN || (opened == -ENXIO && type == S_IFIFO)))
+        return await_reopening(opening, copy_to_keep(file));
+    return opened < 0 ? opened : finish_opening(opening, opened, path, &status);
+}
+
+static int64_t open_what_is_there(const struct opening *opening, int start)
+{
+    int64_t file =
+        open_program_path(opening->request, start, opening->path, !(opening->flags & O_NOFOLLOW));
+    if (file < 0)
+        return file;
+    int64_t answer = open_by_descriptor(opening, file);
+    os_close(file);
+    return answer;
+}
+
+/* Whether a path with no link in it is its own real form. */
+static bool is_normal_path(const char *path)
+{
+    for (const char *slash = path; slash; slash = strchr(slash + 1, '/')) {
+        size_t dots = slash[1] != '.' ? 0 : slash[2] != '.' ? 1 : 2;
+        if (*slash != '/' || slash[1 + dots] == '/' || !slash[1 + dots])
+            return false;
+    }
+    return true;
+}
+
+/* Most calls read a file by a path that has no link. That changes nothing, so the file is opened
+ * first, and judged by where it turns out to lie. */
+static int64_t open_for_reading(const struct opening *opening, int start)
+{
+    char real[PATH_MAX];
+    struct stat status = {0};
+    const char *path = opening->path;
+    int64_t directory = *path == '/' ? AT_FDCWD : open_program_descriptor(opening->request, start);
+    if (directory < 0 && *path != '/')
+        return TRY_DESCRIPTOR;
+    int64_t file = open_unless_link(opening, directory, path);
+    if (directory >= 0)
+        os_close(directory);
+    if (file < 0)
+        return file == -ENOENT ? file : TRY_DESCRIPTOR;
+    if (!is_normal_path(path))
+        path = find_real_path(opening->request, file, real) ? real : NULL;
+    if (path && SYS(fstat, file, &status) == 0 && may_open(opening, path, file, &status))
+        return finish_opening(opening, file, path, &status);
+    os_close(file);
+    return TRY_DESCRIPTOR;
+}
+
+static bool is_exclusive(const struct opening *opening)
+{
+    return opening->flags & O_CREAT && opening->flags & O_EXCL;
+}
+
+/* A call that was interrupted is made again, and must not find the name taken. */
+static int64_t open_entry(const struct opening *opening, const struct entry *entry)
+{
+    struct stat status = {0};
+    struct opening asked = *opening;
+    bool claims = is_unclaimed(entry);
+    asked.flags |= claims ? O_EXCL : 0;
+    int64_t file = open_unless_link(&asked, entry->directory, entry->name);
+    if (file == -ELOOP || file == -ENXIO || file == -EAGAIN ||
+        (file == -EEXIST && !is_exclusive(opening)))
+        return TRY_DESCRIPTOR;
+    if (file < 0)
+        return file;
+    if (claims)
+        note_entry(entry);
+    if (SYS(fstat, file, &status) < 0 || !may_open(opening, entry->path, file, &status)) {
+        os_close(file);
+        return -EACCES;
+    }
+    int64_t answer = finish_opening(opening, file, entry->path, &status);
+    if (answer < 0 && is_exclusive(&asked))
+        os_remove(entry->directory, entry->name);
+    return answer;
+}
+
+static int64_t create_or_open(const struct opening *opening, const struct entry *entry)
+{
+    const struct request *request = opening->request;
+    if (!entry->is_plain || strchr(entry->name, '/'))
+        return !entry->is_plain && is_exclusive(opening) ? -EEXIST : -EISDIR;
+    if (may_rebind(request, entry, false))
+        return open_entry(opening, entry);
+    int64_t type = type_of_entry(entry);
+    if (type < 0)
+        return type == -ENOENT ? refusal_at(entry->directory) : type;
+    return is_exclusive(opening) ? -EEXIST : TRY_DESCRIPTOR;
+}
+
+/* Sets `path` to where a link leads; returns false for any other file. */
+static bool follow_dangling_link(const struct entry *entry, char path[PATH_MAX])
+{
+    static char text[PATH_MAX];
+    int64_t length = SYS(readlinkat, entry->directory, entry->name, text, sizeof text);
+    size_t at = *text == '/' ? 0 : (size_t)(path_name(entry->path) - entry->path);
+    if (length <= 0 || at + (size_t)length >= PATH_MAX)
+        return false;
+    memcpy(path, entry->path, at);
+    memcpy(path + at, text, (size_t)length);
+    path[at + (size_t)length] = '\0';
+    return true;
+}
+
+/* A carved-out name that is a link cannot be used to reach where it leads. */
+static bool is_barred_link(const struct opening *opening, const struct entry *entry)
+{
+    enum path_access needed = opening->flags & (O_ACCMODE | O_TRUNC) ? MAY_WRITE : MAY_READ;
+    return entry->is_plain && !(opening->flags & O_NOFOLLOW) &&
+           is_carved(opening->request, entry->path) &&
+           access_at(opening->request, entry->path, entry->directory) < needed &&
+           type_of_entry(entry) == S_IFLNK;
+}
+
+static int64_t open_by_entry(struct opening opening, int start)
+{
+    enum { MOST_DANGLING_LINKS = 40 };
+    static struct entry entry;
+    static char further[PATH_MAX];
+    int64_t answer = TRY_DESCRIPTOR;
+    for (int links = 0; answer == TRY_DESCRIPTOR && links <= MOST_DANGLING_LINKS; links++) {
+        if ((answer = find_entry(opening.request, start, opening.path, &entry)) < 0)
+            return answer;
+        answer = opening.flags & O_CREAT ? create_or_open(&opening, &entry) : TRY_DESCRIPTOR;
+        if (answer == TRY_DESCRIPTOR) {
+            answer =
+                is_barred_link(&opening, &entry) ? -EACCES : open_what_is_there(&opening, start);
+            if (answer == -ENOENT && opening.flags & O_CREAT &&
+                follow_dangling_link(&entry, further))
+                answer = TRY_DESCRIPTOR;
+        }
+        os_close(entry.directory);
+        opening.path = further;
+    }
+    return answer == TRY_DESCRIPTOR ? -ELOOP : answer;
+}
+
+/* The flags lie in a register, so a call that they make harmless can continue. */
+int64_t answer_opening(const struct path_call *call, bool guards_reads)
+{
+    struct opening opening = opening_of(call->request, call->row, call->path);
+    opening.flags &= KNOWN_OPEN_FLAGS;
+    bool changes = opening.flags & CHANGING_FLAGS;
+    int64_t answer = answer_private_open(&opening);
+    if (answer != ANSWER_CONTINUE || opening.flags & O_PATH || (!changes && !guards_reads))
+        return answer;
+    if ((opening.flags & O_CREAT && opening.flags & (O_DIRECTORY | TMPFILE_BIT)) ||
+        (opening.flags & TMPFILE_BIT &&
+         !(opening.flags & O_DIRECTORY && opening.flags & O_ACCMODE)))
+        return -EINVAL;
+    answer = changes ? TRY_DESCRIPTOR : open_for_reading(&opening, call->start);
+    return answer == TRY_DESCRIPTOR ? open_by_entry(opening, call->start) : answer;
+}

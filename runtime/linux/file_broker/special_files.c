@@ -1,0 +1,140 @@
+/* The files whose opening waits for another process, or depends on who opens them. */
+#include "runtime/linux/file_broker/file_broker.h"
+
+static struct {
+    int64_t terminal; /* the caller's, or 0 */
+    int64_t session;  /* the caller's */
+} caller_terminal;
+
+/* The supervisor is about to leave the caller's session. */
+void prepare_terminal(void)
+{
+    int64_t terminal = reaches_terminal()
+                           ? SYS(openat, AT_FDCWD, "/dev/tty", O_RDWR | O_NONBLOCK | O_CLOEXEC, 0)
+                           : 0;
+    caller_terminal.terminal = terminal > 0 ? terminal : 0;
+    caller_terminal.session = SYS(getsid, 0);
+}
+
+static int64_t open_callers_terminal(const struct opening *opening)
+{
+    int64_t file =
+        caller_terminal.terminal ? reopen_at_once(opening, caller_terminal.terminal) : -ENXIO;
+    if (file < 0 && caller_terminal.terminal) {
+        file = SYS(fcntl, caller_terminal.terminal, F_DUPFD_CLOEXEC, 0);
+        SYS(fcntl, file, F_SETFL, O_NONBLOCK);
+    }
+    return deliver_file(opening, file);
+}
+
+int64_t open_controlling_terminal(const struct opening *opening)
+{
+    enum { FIELD_TERMINAL = 5, TERMINALS_MAJOR = 136 };
+    static struct text path;
+    char status[256] = "";
+    int thread = opening->request->thread;
+    read_small_file(proc_path(thread, "stat", -1), status, sizeof status);
+    int64_t device = field_of_status(status, FIELD_TERMINAL);
+    if (device > 0 && SYS(getsid, thread) == caller_terminal.session)
+        return open_callers_terminal(opening);
+    if (device <= 0 || (device >> 8 & 0xfff) != TERMINALS_MAJOR)
+        return -ENXIO;
+    path.length = 0;
+    text_put(&path, "/dev/pts/");
+    text_number(&path, (uint64_t)((device & 0xff) | (device >> 12 & 0xfff00)), 1);
+    struct opening terminal = {opening->request, path.bytes, opening->flags, 0};
+    int64_t answer = answer_private_open(&terminal);
+    return answer != ANSWER_CONTINUE
+               ? answer
+               : hand_over(opening, open_as_asked(opening, AT_FDCWD, path.bytes));
+}
+
+static uint64_t signal_set(int thread, const char *label)
+{
+    uint64_t set = 0;
+    const char *digit = after_label(proc_path(thread, "status", -1), label);
+    for (; digit && *digit > ' '; digit++)
+        set = set << 4 | (uint64_t)(*digit <= '9' ? *digit - '0' : *digit - 'a' + 10);
+    return set;
+}
+
+/* The kernel gives a signal for the whole process to its first thread, unless that blocks it. */
+static bool has_signal_to_take(int thread)
+{
+    uint64_t pending = signal_set(thread, "SigPnd:\t");
+    if (status_number(thread, "Tgid:\t") == thread)
+        pending |= signal_set(thread, "ShdPnd:\t");
+    return pending && pending & ~signal_set(thread, "SigBlk:\t");
+}
+
+/* With no bytes to copy, tee gives 0 if there is no writer, and EAGAIN if there is one. The poll
+ * finds one that has come and gone. */
+static bool has_had_writer(int64_t fifo)
+{
+    int ends[2] = {-1, -1};
+    if (SYS(pipe2, ends, O_CLOEXEC) < 0)
+        return false;
+    int64_t copied = SYS(tee, fifo, ends[1], 1, SPLICE_F_NONBLOCK);
+    os_close(ends[0]);
+    os_close(ends[1]);
+    return copied != 0 || SYS(ppoll, &((struct pollfd){(int)fifo, POLLIN, 0}), 1,
+                              &(struct timespec){0}, NULL, 0) > 0;
+}
+
+/* Returns the answer, or ANSWER_CONTINUE to go on waiting. */
+static int64_t retry_opening(const struct opening *opening, int64_t file, bool is_open)
+{
+    enum { RESTART_OR_EINTR = 512 }; /* ERESTARTSYS */
+    const struct request *request = opening->request;
+    if (!is_still_waiting(request))
+        return ANSWER_SENT;
+    int64_t opened = !is_open               ? reopen_at_once(opening, file)
+                     : has_had_writer(file) ? SYS(fcntl, file, F_DUPFD_CLOEXEC, 0)
+                                            : -EAGAIN;
+    if (opened != -EAGAIN && opened != -ENXIO)
+        return deliver_file(opening, opened);
+    return request->is_killable && has_signal_to_take(request->thread) ? -RESTART_OR_EINTR
+                                                                       : ANSWER_CONTINUE;
+}
+
+/* No event tells that a FIFO has been opened, so the broker looks, less and less often. */
+static void resume_opening(struct socket_wait *wait, int events)
+{
+    enum { SHORTEST_US = 200, LONGEST_US = 20000 };
+    (void)events;
+    struct opening opening = {&wait->opening.request, NULL, wait->opening.flags, 0};
+    int64_t answer = retry_opening(&opening, wait->opening.file, wait->awaited.fd >= 0);
+    int64_t now = os_monotonic_us(), delay = SHORTEST_US + (now - wait->opening.start) / 4;
+    wait->wake_at = now + (delay < LONGEST_US ? delay : LONGEST_US);
+    if (answer == ANSWER_CONTINUE)
+        return;
+    if (answer != ANSWER_SENT)
+        send_answer(opening.request, answer);
+    os_close(wait->opening.file);
+    wait->resume = NULL;
+}
+
+static int64_t start_opening(const struct opening *opening, int64_t file, bool is_open)
+{
+    if (file < 0)
+        return -ENFILE;
+    struct socket_wait *wait = start_wait(resume_opening, is_open ? (int)file : -1, POLLIN, 0);
+    wait->opening.request = *opening->request;
+    wait->opening.flags = opening->flags;
+    wait->opening.file = file;
+    wait->opening.start = os_monotonic_us();
+    return ANSWER_SENT;
+}
+
+/* Writers that wait go first, or a reader that does not wait would find the end of the file. */
+int64_t await_writer(const struct opening *opening, int64_t file)
+{
+    resume_now(resume_opening);
+    return opening->flags & O_NONBLOCK ? deliver_file(opening, file)
+                                       : start_opening(opening, move_to_keep(file), true);
+}
+
+int64_t await_reopening(const struct opening *opening, int64_t file)
+{
+    return start_opening(opening, file, false);
+}

@@ -101,6 +101,7 @@ struct os_status {
     enum os_file_kind kind;
     uint64_t device, inode;
     int64_t size;
+    uint32_t owner;       /* 0 on Windows */
     bool has_other_names; /* hard links; always false on Windows */
     int64_t changed_ns;   /* of the content or the metadata */
 };

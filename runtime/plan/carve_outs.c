@@ -73,7 +73,7 @@ const struct error *refuse_idle_patterns(const struct plan *plan)
     const struct grants *grants = &plan->grants;
     for (const struct path_rule *rule = grants->map.patterns; rule; rule = rule->next) {
         const struct grant *line = rule->line;
-        if (line->kind == PATH_READ_ONLY && *line->written != '-' &&
+        if (line->kind == PATH_READ_ONLY && !line->is_optional &&
             !path_map_ask(&grants->map, line->path).write_grant && !pattern_takes(grants, line) &&
             !has_write_word(&plan->order->forms) && !has_write_word(&plan->order->options))
             return refusal(FAIL_START,

@@ -17,7 +17,8 @@ struct grant {
     os_handle handle;         /* the very file that was checked, or 0 */
     struct os_status covered; /* the file of a carve-out, when the plan was made */
     bool is_to_be_made;       /* a {write} file that does not exist yet */
-    bool is_missing;          /* a hide or read_only path that does not exist */
+    bool is_optional;
+    bool is_missing;                    /* a hide or read_only path that does not exist */
     const struct path_pattern *pattern; /* or null; `path` is its directory, which may be missing */
     struct grant *next;
 };

@@ -1,5 +1,5 @@
 /* Refusing what an earlier run may have arranged for this one. */
-#include "runtime/plan/resolving.h"
+#include "runtime/plan/lines.h"
 
 static bool is_changeable(const struct guard *guard, const char *path)
 {
@@ -21,12 +21,13 @@ static bool is_suspect(const struct guard *guard, const struct grant *grant)
 }
 
 /* A plain read_only line has held in every earlier run, unless the policy excuses it. An optional
- * one or a pattern may have come with a newer preset, or have meant other files in another
- * directory. A `hide` or a tmpfs proves nothing: a run may have made it, as a link to anywhere. */
+ * one, a pattern or a placeholder may have come with a newer preset, or have meant other files
+ * then. A `hide` or a tmpfs proves nothing: a run may have made it, as a link to anywhere. */
 static bool has_always_held(const struct plan *plan, const struct grant *grant)
 {
     return grant->kind == PATH_READ_ONLY && has_file(grant) && grant->written &&
-           *grant->written != '-' && !(plan->order->without & GUARANTEE_CARVE_OUTS);
+           !grant->is_optional && !has_placeholder(grant->written) &&
+           !(plan->order->without & GUARANTEE_CARVE_OUTS);
 }
 
 static void mark_changeable(struct guard *guard)

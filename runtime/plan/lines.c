@@ -1,14 +1,5 @@
 /* From the lines of [fs] to grants. */
-#include "runtime/plan/resolving.h"
-
-struct line {
-    enum path_rule_kind kind;
-    const char *written; /* with its `-` */
-    const char *label;
-    const char *path; /* absolute */
-    bool is_optional;
-    const struct path_pattern *pattern; /* or null; `path` is then its directory */
-};
+#include "runtime/plan/lines.h"
 
 static const struct error *refuse_line(const struct line *line, int64_t error)
 {
@@ -38,6 +29,7 @@ static void add_name(struct plan *plan, const struct line *line)
                           .label = line->label,
                           .written = line->written,
                           .is_missing = !line->pattern,
+                          .is_optional = line->is_optional,
                           .pattern = line->pattern};
     grant.path = real_if_made(line->path, &grant.links);
     add_grant(&plan->grants, &grant);
@@ -59,9 +51,12 @@ static bool is_out_of_reach(const struct line *line, int64_t error)
     return line->is_optional && line->kind == PATH_READABLE && os_fault(error) == FAULT_DENIED;
 }
 
-static const struct error *add_line(struct plan *plan, const struct line *line)
+const struct error *add_line(struct plan *plan, const struct line *line)
 {
-    struct grant grant = {.kind = line->kind, .label = line->label, .written = line->written};
+    struct grant grant = {.kind = line->kind,
+                          .label = line->label,
+                          .written = line->written,
+                          .is_optional = line->is_optional};
     bool is_scratch = is_in_scratch(&plan->anchors, line->path); /* which is empty yet */
     if (line->pattern || (is_scratch && line->kind == PATH_HIDDEN))
         add_name(plan, line);
@@ -73,6 +68,15 @@ static const struct error *add_line(struct plan *plan, const struct line *line)
     if (result < 0)
         return is_out_of_reach(line, result) ? NULL : refuse_line(line, result);
     add_grant(&plan->grants, &grant);
+    return NULL;
+}
+
+const struct error *add_restriction(struct plan *plan, struct line line)
+{
+    line.is_optional = true;
+    if (line.kind == PATH_HIDDEN || may_change(&plan->grants, real_if_made(line.path, NULL)))
+        return add_line(plan, &line);
+    add_name(plan, &line);
     return NULL;
 }
 
@@ -127,6 +131,8 @@ static const struct error *add_entry(struct plan *plan, enum phase phase, struct
         return rest ? add_prefix_entry(plan, line, rest) : NULL;
     if (rest || is_idle(plan, &line))
         return NULL;
+    if (has_placeholder(text_of_path(&line)))
+        return add_placeholder_line(plan, line, text_of_path(&line));
     TRY(program_path(&plan->anchors, text_of_path(&line), &line.path));
     return add_line(plan, &line);
 }
@@ -156,13 +162,13 @@ static const struct error *add_patterns(struct plan *plan, enum phase phase)
 void add_write_grants(struct plan *plan)
 {
     FOR_EACH (written, plan->order->read_write) {
-        const struct error *error =
-            add_entry(plan, BEFORE_PROGRAM, read_line(PATH_WRITABLE, written));
+        struct line line = read_line(PATH_WRITABLE, written);
+        const struct error *error = add_entry(plan, BEFORE_PROGRAM, line);
         struct os_status status;
         const char *path;
         if (!error)
             continue;
-        if (program_path(&plan->anchors, written + (*written == '-'), &path) ||
+        if (has_placeholder(line.label) || program_path(&plan->anchors, line.label, &path) ||
             !is_missing(os_status(OS_HERE, path, true, &status)))
             plan->grants.has_unknown_writes = true;
         if (!plan->grants.deferred)

@@ -6,6 +6,7 @@
 #include "runtime/admit/admit.h"
 #include "runtime/plan/grants.h"
 #include "runtime/plan/means.h"
+#include "runtime/plan/repository.h"
 
 #define RECEIPT_VARIABLE "POSTERN_RECEIPT"
 #define STANDARD_PATH "/usr/local/bin:/usr/bin:/bin"
@@ -36,7 +37,8 @@ struct plan {
     struct record_paths records;
     struct admission admission;
     struct program program;
-    struct strings prefixes; /* what {prefix} stands for, once a line has asked */
+    struct strings prefixes;             /* what {prefix} stands for, once a line has asked */
+    const struct repository *repository; /* likewise for {git} and {repository}; or null */
     struct identity user;
     struct strings environment;
     struct grants grants; /* empty in a gate */

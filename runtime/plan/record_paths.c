@@ -1,9 +1,7 @@
 /* Where the receipt, the log and the lock are. */
 #include "runtime/plan/resolving.h"
 
-/* The launcher then has the rights of another user than the one who chose its environment and its
- * working directory. */
-static bool is_under_sudo(const struct call *call)
+bool is_under_sudo(const struct call *call)
 {
     return caller_variable(call, "SUDO_UID") || caller_variable(call, "SUDO_USER") ||
            caller_variable(call, "DOAS_USER") || caller_variable(call, "PKEXEC_UID");

@@ -4,6 +4,10 @@
 
 #include "runtime/plan/plan.h"
 
+/* Whether the launcher has the rights of another user than the one who chose its environment and
+ * its working directory. */
+bool is_under_sudo(const struct call *call);
+
 const struct error *locate_records(const struct plan *plan, struct record_paths *records);
 
 const struct error *find_program(const struct plan *plan, struct program *program);

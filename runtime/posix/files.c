@@ -89,6 +89,7 @@ static int64_t convert_status(int64_t result, const struct stat *native, struct 
                                  .device = (uint64_t)native->st_dev,
                                  .inode = native->st_ino,
                                  .size = native->st_size,
+                                 .owner = native->st_uid,
                                  .has_other_names = kind != S_IFDIR && native->st_nlink > 1,
                                  .changed_ns =
                                      native->st_ctim.tv_sec * 1000000000 + native->st_ctim.tv_nsec};

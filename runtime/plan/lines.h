@@ -1,0 +1,28 @@
+/* A line of [fs], on its way to becoming grants. */
+#ifndef POSTERN_LINES_H
+#define POSTERN_LINES_H
+
+#include "runtime/plan/resolving.h"
+
+struct line {
+    enum path_rule_kind kind;
+    const char *written; /* with its `-` */
+    const char *label;
+    const char *path; /* absolute */
+    bool is_optional;
+    const struct path_pattern *pattern; /* or null; `path` is then its directory */
+};
+
+/* Adds the grant of a line whose `path` is known. */
+const struct error *add_line(struct plan *plan, const struct line *line);
+
+/* The same, but only as far as the line takes access away. */
+const struct error *add_restriction(struct plan *plan, struct line line);
+
+/* Whether a path starts with {git}, {repository} or {env:NAME}. */
+bool has_placeholder(const char *text);
+
+/* Adds a line once for each path that such a text stands for. */
+const struct error *add_placeholder_line(struct plan *plan, struct line line, const char *text);
+
+#endif

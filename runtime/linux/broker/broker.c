@@ -211,8 +211,7 @@ void note_listener(int listener, bool killable, uint32_t socket_duties)
     broker.is_killable = killable;
     broker.socket_duties = socket_duties;
     __atomic_store_n(&broker.has_listener, true, __ATOMIC_SEQ_CST);
-    if (shared.has_thread)
-        wake_waiters(&broker.has_listener);
+    wake_waiters(&broker.has_listener);
 }
 
 void start_broker(const struct run *run, struct event_loop *loop)

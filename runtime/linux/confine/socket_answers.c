@@ -25,8 +25,10 @@ uint32_t socket_duties(const struct plan *plan)
     uint32_t duties = 0;
     if (plan->order->confined && !kernel_guards_sockets(plan))
         duties |= DUTY_UNIX;
-    if (uses(plan, HAS_FILE_BROKER)) /* a granted directory may hold a socket that is hidden */
-        duties |= DUTY_NAMES | (plan->traits & TRAIT_NO_SOCKET_GRANT ? 0U : DUTY_UNIX);
+    if (uses(plan, HAS_FILE_BROKER))
+        duties |= DUTY_NAMES;
+    if (duties & DUTY_NAMES && plan->grants.hides && !(plan->traits & TRAIT_NO_SOCKET_GRANT))
+        duties |= DUTY_UNIX; /* a granted directory may hold a socket that is hidden */
     if (brokers_loopback(plan))
         duties |= DUTY_LOOPBACK | DUTY_MAKE_INTERNET;
     if (enforces_ports(plan))

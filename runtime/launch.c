@@ -52,9 +52,23 @@ static void record(const struct plan *plan)
     release_lock(&launch.run); /* last: the next run's records come after this one's */
 }
 
-/* A run that was cut short says so in one line, unless its receipt does that in the same place. */
-static void report_ending(const struct plan *plan, struct result *result)
+static void explain_lost_carve_out(struct result *result)
 {
+    const char *text =
+        formatted("the carve-out '%s' was replaced, removed or renamed from outside, "
+                  "and its mount no longer covers that name",
+                  result->lost_carve_out);
+    if (result->outcome == OUTCOME_EXITED && result->signal && result->reason)
+        result->reason = formatted("%s, so the run was ended", text);
+    else
+        say("%s", text);
+}
+
+/* A run that was cut short says so in one line, unless its receipt does that in the same place. */
+static void report_ending(struct result *result)
+{
+    if (result->lost_carve_out)
+        explain_lost_carve_out(result);
     if (result->reason && !shows_failure(&launch.records))
         say("%s", result->reason);
     else if (result->leftovers_killed > 0)
@@ -62,11 +76,6 @@ static void report_ending(const struct plan *plan, struct result *result)
             decimal((uint64_t)result->leftovers_killed), result->leftovers_killed == 1 ? "" : "es");
     if (result->has_survivors)
         say("some processes of this run could not be ended");
-    if (means_of(&plan->choice, GUARANTEE_CARVE_OUTS))
-        result->lost_carve_out = plan->order->parts.grants->find_lost_carve_out(plan);
-    if (result->lost_carve_out)
-        say("'%s' was made or replaced during the run, and from then on it was not carved out",
-            result->lost_carve_out);
 }
 
 static _Noreturn void end_run(void)
@@ -74,7 +83,7 @@ static _Noreturn void end_run(void)
     const struct result *result = &launch.result;
     const struct plan *plan = launch.run.plan;
     record(plan);
-    if (program_succeeded(result) && launch.records.is_lost)
+    if (result->has_changed_policy || (program_succeeded(result) && launch.records.is_lost))
         exit_refused(plan->order, FAIL_START, 0);
     if (result->outcome == OUTCOME_TIMED_OUT)
         os_end_launch(EXIT_TIMED_OUT, 0);
@@ -106,7 +115,7 @@ static void recover(void)
     launch.has_cleaned_up = false;
     if (launch.report || !program_ran(&launch.result) || launch.records.is_ending)
         fail(FAIL_START, "a process of the launcher was killed");
-    report_ending(launch.run.plan, &launch.result);
+    report_ending(&launch.result);
     end_run();
 }
 
@@ -124,7 +133,7 @@ static void run_program(void)
         launch.report(plan, NULL);
         os_end_launch(0, 0);
     }
-    report_ending(launch.run.plan, &launch.result);
+    report_ending(&launch.result);
     end_run();
 }
 

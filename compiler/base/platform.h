@@ -65,6 +65,9 @@ int make_directories(struct arena *arena, const char *path, unsigned mode);
 /* Returns the first executable file of this name in the absolute entries of $PATH, or null. */
 const char *find_on_path(struct arena *arena, const char *name);
 
+/* Returns the path by which this program was started, or null where nothing is confined. */
+const char *own_executable(struct arena *arena);
+
 bool is_terminal(FILE *stream);
 
 /* Flushes the standard streams and leaves a terminal as it was found, for a program to take over.

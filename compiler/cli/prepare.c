@@ -4,8 +4,10 @@
 #include "compiler/cli/complain.h"
 #include "compiler/lower/lower.h"
 #include "compiler/tools/records/lock.h"
+#include "compiler/tools/records/lock_file.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #ifndef environ
@@ -90,6 +92,19 @@ int prepare_order(struct arena *arena, const struct invocation *invocation,
     return STATUS_OK;
 }
 
+static void name_own_files(struct arena *arena, const char *policy, const struct sources *sources,
+                           struct call *call)
+{
+    const char *executable = own_executable(arena);
+    bool has_file = policy && strcmp(policy, "-") != 0;
+    if (executable)
+        strings_add(&call->sources, executable);
+    for (size_t index = policy && !has_file; index < sources->count; index++)
+        if (sources->items[index]->kind == SOURCE_FILE)
+            strings_add(&call->sources, sources->items[index]->name);
+    call->policy_lock = has_file ? lock_beside(arena, policy) : NULL;
+}
+
 int prepare_launch(struct arena *arena, const struct invocation *invocation,
                    struct prepared *prepared, struct call *call)
 {
@@ -112,6 +127,8 @@ int prepare_launch(struct arena *arena, const struct invocation *invocation,
         .environment = environ,
         .receipt = invocation->value[FLAG_RECEIPT],
     };
+    if (prepared->order.confined)
+        name_own_files(arena, request.path, &prepared->loaded->sources, call);
     return STATUS_OK;
 }
 

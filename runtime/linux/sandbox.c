@@ -47,6 +47,7 @@ static void grant_files(struct run *run)
     if (temporaries)
         temporaries->make(run);
     apply_grants(run->plan);
+    keep_originals(run);
 }
 
 /* Namespaces fail before the program starts, so trying again cannot run it twice. */
@@ -68,6 +69,7 @@ static void run_sandboxed(struct run *run)
 
 static void tidy_sandbox(struct run *run)
 {
+    restore_originals(run);
     if (uses(run->plan, HAS_FILE_BROKER))
         run->plan->order->parts.file_broker->tidy();
     remove_system_v_objects();

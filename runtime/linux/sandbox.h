@@ -13,4 +13,10 @@ void choose_route(struct run *run);
 /* Goes on without these facilities, or fails. */
 void do_without_namespaces(struct plan *plan, struct namespace_failure failure);
 
+/* Remembers those of the launcher's own files that the chosen means leave open to the run. */
+void keep_originals(const struct run *run);
+
+/* Puts back any that has changed, and makes the result say so. */
+void restore_originals(struct run *run);
+
 #endif

@@ -10,6 +10,9 @@ struct call {
     char **environment;  /* ends with a null */
     const char *receipt; /* --receipt, or null */
     const char *self;    /* the launcher's own file, or null */
+    /* Where there is no built launcher: postern's own file, the policy and its includes. */
+    struct strings sources;
+    const char *policy_lock; /* where the lock is or would be, or null */
 };
 
 /* Compares NAME or NAME=VALUE strings by name, as this platform does. */

@@ -44,7 +44,7 @@ static bool hide_takes(const struct grants *grants, const struct grant *line)
 bool takes_from_grants(const struct plan *plan, const struct grant *grant)
 {
     const struct grants *grants = &plan->grants;
-    if (grant->kind != PATH_HIDDEN && grant->kind != PATH_READ_ONLY)
+    if (grant->own || (grant->kind != PATH_HIDDEN && grant->kind != PATH_READ_ONLY))
         return false;
     if (grant->kind == PATH_HIDDEN && is_in_scratch(&plan->anchors, grant->path))
         return true;
@@ -94,37 +94,18 @@ static bool carves_out_a_file(const struct grants *grants, const struct grant *g
 }
 
 /* An earlier run may have made the second name, while an optional path was not there yet. */
-const struct error *examine_carve_outs(struct plan *plan)
+const struct error *examine_carve_outs(const struct plan *plan)
 {
-    for (struct grant *grant = plan->grants.first; grant; grant = grant->next) {
+    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next) {
+        struct os_status status;
         if (!carves_out_a_file(&plan->grants, grant))
             continue;
-        TRY(error_of(os_status(OS_HERE, grant->path, false, &grant->covered), "examine",
-                     grant->label));
-        if (grant->covered.has_other_names &&
-            path_map_ask(&plan->grants.map, grant->path).write_grant)
+        TRY(error_of(os_status(OS_HERE, grant->path, false, &status), "examine", grant->label));
+        if (status.has_other_names && path_map_ask(&plan->grants.map, grant->path).write_grant)
             return refusal(FAIL_START,
                            "the carve-out '%s' has another name, a hard link, which would not be "
                            "covered; remove that link, or replace the file by a copy",
                            grant->label);
     }
-    return NULL;
-}
-
-/* The files of /proc are made afresh, with new numbers, whenever the kernel has forgotten them. */
-static bool was_replaced(const struct grant *grant)
-{
-    struct os_status now;
-    int64_t result = os_status(OS_HERE, grant->path, false, &now);
-    return result >= 0 && !is_same_file(&now, &grant->covered) &&
-           !path_within(grant->path, "/proc");
-}
-
-const char *find_lost_carve_out(const struct plan *plan)
-{
-    const struct grants *grants = &plan->grants;
-    for (const struct grant *grant = grants->first; grant; grant = grant->next)
-        if (grants->covers_are_mounts && carves_out_a_file(grants, grant) && was_replaced(grant))
-            return grant->path;
     return NULL;
 }

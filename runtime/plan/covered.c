@@ -25,19 +25,32 @@ struct strings list_pins(const struct grants *grants)
     struct path_set pins = {0};
     for (const struct grant *grant = grants->first; grant; grant = grant->next) {
         if (is_cover(grant))
-            pin_above(grants, grant->path, grant->pattern != NULL, &pins);
+            pin_above(grants, grant->path, grant->pattern || grant->own == OWN_NAME, &pins);
         for (size_t i = 0; is_cover(grant) && i < grant->links.count; i++)
             pin_above(grants, grant->links.items[i], true, &pins);
     }
     return pins.members;
 }
 
-static bool has_link_to_pin(const struct grants *grants, const struct grant *grant)
+static struct strings links_to_pin(const struct grants *grants, const struct grant *grant)
 {
+    struct strings links = {0};
     for (size_t i = 0; is_cover(grant) && i < grant->links.count; i++)
         if (path_map_ask(&grants->map, grant->links.items[i]).write_grant)
-            return true;
-    return false;
+            strings_add(&links, grant->links.items[i]);
+    return links;
+}
+
+struct strings list_covered_names(const struct plan *plan)
+{
+    struct strings names = {0};
+    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next) {
+        struct strings links = links_to_pin(&plan->grants, grant);
+        strings_add_all(&names, &links);
+        if (has_file(grant) && takes_from_grants(plan, grant))
+            strings_add(&names, grant->path);
+    }
+    return names;
 }
 
 /* Returns the traits that a carve-out leaves to a launch. A mount on a file is lost whenever an
@@ -73,7 +86,7 @@ static void weigh_carve_outs(struct plan *plan)
         bool takes = takes_from_grants(plan, grant);
         if (takes)
             traits &= traits_left_by(grants, grant);
-        if (has_link_to_pin(grants, grant) ||
+        if (links_to_pin(grants, grant).count ||
             (grant->kind == PATH_READ_ONLY && gives_access(grant) &&
              path_map_ask(&grants->map, grant->path).write_grant))
             traits &= ~(uint32_t)TRAIT_NOTHING_TO_COVER;

@@ -8,7 +8,8 @@ struct grant *add_grant(struct grants *grants, const struct grant *grant)
     grants->last = kept;
     if (kept->pattern)
         path_map_add_pattern(&grants->map, kept->kind, kept->path, &kept->pattern->rest, kept);
-    else if (!kept->is_missing || kept->kind == PATH_HIDDEN || may_change(grants, kept->path))
+    else if (has_file(kept) || kept->kind == PATH_HIDDEN ||
+             (kept->own != OWN_NAME && may_change(grants, kept->path)))
         path_map_add(&grants->map, kept->kind, kept->path, kept);
     return kept;
 }
@@ -57,6 +58,7 @@ static const struct error *resolve_grants(struct plan *plan)
     TRY(grant_program(plan));
     grant_jobserver(plan);
     TRY(guard_grants(plan));
+    protect_own_files(plan);
     TRY(grant_requests(plan)); /* last: no other grant may rest on one of these */
     TRY(examine_carve_outs(plan));
     weigh_grants(plan);
@@ -81,5 +83,4 @@ static void place_scratch(struct plan *plan)
 }
 
 SEPARATELY_LINKED(grant_part)
-const struct grant_part grant_part = {plan_guarded_records, resolve_grants, place_scratch,
-                                      find_lost_carve_out};
+const struct grant_part grant_part = {plan_guarded_records, resolve_grants, place_scratch};

@@ -6,17 +6,25 @@
 #include "runtime/base/path_map.h"
 #include "runtime/order/order.h"
 
+/* What says what the next run may do, and so is kept from this one without any line. */
+enum own_kind {
+    NOT_OWN,
+    OWN_FILE, /* the policy, an include, the lock, the launcher, or a `.git` file */
+    OWN_NAME  /* a link on the way to one, or a `.git` directory: it only has to stay */
+};
+
 /* A rule of the path map, and how the launch came by it. */
 struct grant {
     enum path_rule_kind kind;
-    const char *label;        /* how messages name it */
-    const char *path;         /* real */
-    const char *written;      /* the entry in the order's list, or null if no line says it */
-    const char *named_by;     /* the file whose header names it, or null */
-    struct strings links;     /* where each link on the way to it lies */
-    os_handle handle;         /* the very file that was checked, or 0 */
-    struct os_status covered; /* the file of a carve-out, when the plan was made */
-    bool is_to_be_made;       /* a {write} file that does not exist yet */
+    const char *label;    /* how messages name it */
+    const char *path;     /* real */
+    const char *written;  /* the entry in the order's list, or null if no line says it */
+    const char *named_by; /* the file whose header names it, or null */
+    struct strings links; /* where each link on the way to it lies */
+    os_handle handle;     /* the very file that was checked, or 0 */
+    enum own_kind own;
+    struct os_status found; /* of an own one, when the plan was made */
+    bool is_to_be_made;     /* a {write} file that does not exist yet */
     bool is_optional;
     bool is_missing;                    /* a hide or read_only path that does not exist */
     const struct path_pattern *pattern; /* or null; `path` is its directory, which may be missing */
@@ -33,14 +41,14 @@ struct grants {
     const struct error *deferred; /* of a line; the arguments are judged first */
 };
 
-/* Keeps a copy of a grant, enters it in the map, and returns it. A missing read_only path stays out
- * of the map unless it takes writing away. */
+/* Keeps a copy of a grant, enters it in the map, and returns it. A read_only path with no file
+ * stays out of the map unless it takes writing away. */
 struct grant *add_grant(struct grants *grants, const struct grant *grant);
 
-/* Whether a grant was made for a file that exists, and not for a name or a pattern. */
+/* Whether a grant stands for a file that exists, and not just for a name or a pattern. */
 static inline bool has_file(const struct grant *grant)
 {
-    return !grant->is_missing && !grant->pattern;
+    return !grant->is_missing && !grant->pattern && !grant->own;
 }
 
 /* Whether a grant gives access, and does not only take it away. */

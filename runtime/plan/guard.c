@@ -47,7 +47,7 @@ static void mark_trusted(struct guard *guard)
                                        : has_file(grant) && !is_suspect(guard, grant))
             path_map_add(&guard->trusted, grant->kind, grant->path, grant);
     for (const struct grant *grant = first; grant; grant = grant->next)
-        if (grant->kind == PATH_READ_ONLY && !grant->pattern &&
+        if (grant->kind == PATH_READ_ONLY && !grant->pattern && grant->own != OWN_NAME &&
             path_map_ask(&guard->trusted, grant->path).access != MAY_NOTHING)
             path_map_add(&guard->trusted, grant->kind, grant->path, grant);
     guard->trusted.patterns = guard->plan->grants.map.patterns;

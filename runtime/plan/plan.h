@@ -58,8 +58,6 @@ struct grant_part {
     const struct error *(*resolve)(struct plan *plan);
     /* Sets `scratch` and `scratch_in_tmpfs` to suit the means that were chosen. */
     void (*place_scratch)(struct plan *plan);
-    /* After the run: returns a carve-out whose name has gone to a file that was not covered. */
-    const char *(*find_lost_carve_out)(const struct plan *plan);
 };
 
 /* Admits the call and resolves all else. */
@@ -88,6 +86,9 @@ const struct error *check_pin(const struct order *order, struct program *program
 /* Chooses the means again, because the host has turned out to lack these facilities. */
 const struct error *do_without(struct plan *plan, uint32_t facilities, const char *cause,
                                const char *cure);
+
+/* Returns the existing paths that carve-outs depend on: their own, and links on the way. */
+struct strings list_covered_names(const struct plan *plan);
 
 /* Closes the handles that the plan's grants still hold. */
 void release_plan(struct plan *plan);

@@ -166,6 +166,7 @@ static void judge_innermost(const struct plan *plan, struct repository *found, c
 {
     found->is_top_believed &= !holds_home(plan, found->top) && is_on_same_device(start, found->top);
     found->are_directories_believed &= found->is_top_believed && !may_be_dressed_up(plan, found);
+    found->is_nested = found->outer && !holds_home(plan, found->outer->top);
     found->foreign = found->is_top_believed ? find_foreign_part(plan, found) : NULL;
 }
 

@@ -15,6 +15,14 @@ static bool is_kept_by_name(const struct grants *grants, const char *path)
            (!may_change(grants, path) && path_map_ask(&everywhere, path).access != MAY_WRITE);
 }
 
+static bool is_among_own_files(const struct grants *grants, const char *path)
+{
+    for (const struct grant *grant = grants->first; grant; grant = grant->next)
+        if (grant->own && strcmp(grant->path, path) == 0)
+            return true;
+    return false;
+}
+
 /* A {write} word makes its directory a write grant for the choice of one file, so a read_only line
  * beneath that directory is a carve-out too. */
 static const struct error *respect_carve_outs(const struct grants *grants,
@@ -23,6 +31,9 @@ static const struct error *respect_carve_outs(const struct grants *grants,
     struct path_answer answer = path_map_ask(&grants->map, request->path);
     if (is_decided_by(answer, PATH_HIDDEN))
         return refusal(FAIL_ARGUMENT, "'%s' is hidden by fs.hide", request->label);
+    if (request->writes && is_among_own_files(grants, request->path))
+        return refusal(FAIL_ARGUMENT, "'%s' says what a run may do, so no run may change it",
+                       request->label);
     bool is_kept = is_decided_by(answer, PATH_READ_ONLY) &&
                    (is_carved_out(answer) || !path_within(request->directory, answer.rule->path));
     if (request->writes && (is_kept || is_kept_by_name(grants, request->path)))

@@ -44,9 +44,11 @@ bool takes_from_grants(const struct plan *plan, const struct grant *grant);
 /* Refuses a read_only pattern that can lie beneath no write grant, unless it is optional. */
 const struct error *refuse_idle_patterns(const struct plan *plan);
 
-/* Notes which files the carve-outs cover, and refuses one that has a second name. */
-const struct error *examine_carve_outs(struct plan *plan);
-const char *find_lost_carve_out(const struct plan *plan);
+/* Refuses a carve-out whose file has a second name. */
+const struct error *examine_carve_outs(const struct plan *plan);
+
+/* Makes read-only the files that say what the next run may do, where this one could change them. */
+void protect_own_files(struct plan *plan);
 
 /* Adds the traits that depend on the grants, and the guarantee that a carve-out needs. */
 void weigh_grants(struct plan *plan);

@@ -17,6 +17,7 @@ struct result {
     int64_t max_rss_kb;
     int leftovers_killed;
     bool has_survivors;         /* so the guarantee `tree` did not hold */
+    bool has_changed_policy;    /* or another of the launcher's own files; this gives exit 5 */
     const char *lost_carve_out; /* a path at which `carve_outs` did not hold, or null */
     struct os_caller caller;
     int64_t started_unix_ms, started_us, ended_us;
@@ -29,7 +30,8 @@ static inline bool program_ran(const struct result *result)
 
 static inline bool program_succeeded(const struct result *result)
 {
-    return result->outcome == OUTCOME_EXITED && !result->signal && !result->exit_code;
+    return result->outcome == OUTCOME_EXITED && !result->signal && !result->exit_code &&
+           !result->has_changed_policy;
 }
 
 /* Fills in `caller`, unless that is done. It is best done while the program is starting anyway. */

@@ -102,13 +102,13 @@ static void what_the_holder_of_the_lock_plants_is_seen_after_the_wait(void)
     assert_refused(finish_job(second), 5, "leads out of the grants");
 }
 
-static void a_carve_out_that_a_run_could_make_way_for_must_exist(void)
+static void a_run_cannot_make_way_for_a_carve_out(void)
 {
     make_confined_shell("read_write = .\nread_only = -.git/hooks\n");
     put_file(".git", "gitdir: elsewhere\n");
-    assert_refused(RUN("./L", "true"), 5, "must exist");
+    assert_line_fails("rm .git || mv .git a || echo >.git");
     sh_ok("rm .git; mkdir .git; ln -s /nowhere .git/hooks");
-    assert_refused(RUN("./L", "true"), 5, "must exist");
+    assert_line_fails("rm .git/hooks || mv .git/hooks a || mv .git a");
     make_launcher("L", FILE_WORDS, "write", "read_only = -.envrc\n");
     assert_refused(RUN("./L", "echo x >$0", ".envrc"), 4, "fs.read_only");
     assert_false(is_present(".envrc"));
@@ -159,22 +159,6 @@ static void a_carve_out_with_a_second_name_is_refused(void)
     assert_exit(RUN("./L", ": >copy; ln copy .env"), 0);
     sh_ok("echo hunter2 >>.env");
     assert_refused(RUN("./L", "cat copy"), 5, "hard link");
-}
-
-static void a_carve_out_that_was_lost_is_not_claimed(void)
-{
-    need_namespaces();
-    make_confined_shell("read_write = .\nhide = -.env\n");
-    /* The file comes, is changed in place, and is replaced. */
-    const char *const *changes = WORDS("echo a >.env", "echo b >>.env", "sed -i s/a/b/ .env");
-    for (int i = 0; changes[i]; i++) {
-        struct job *job = START("./L", "echo ready; cat");
-        await_output(job, "ready");
-        sh_ok("%s", changes[i]);
-        struct ran ran = finish_job(job);
-        assert_field(receipt_in(ran.err), "not_enforced", i == 1 ? "[]" : "[\"carve_outs\"]");
-        assert_int_equal(count_in(ran.err, "not carved out"), i != 1);
-    }
 }
 
 static void a_path_argument_does_not_start_with_a_tilde(void)
@@ -269,12 +253,11 @@ TESTS(LAUNCH_TEST(only_no_such_file_excuses_an_optional_line),
       TEST(a_planted_link_does_not_lead_into_a_carve_out),
       TEST(a_planted_cover_neither_vouches_for_a_link_nor_moves),
       TEST(what_the_holder_of_the_lock_plants_is_seen_after_the_wait),
-      TEST(a_carve_out_that_a_run_could_make_way_for_must_exist),
+      TEST(a_run_cannot_make_way_for_a_carve_out),
       TEST(what_a_tmpfs_covers_cannot_be_moved_out_from_under_it),
       TEST(a_write_grant_that_a_run_has_broken_is_recorded), TEST(the_receipt_may_be_a_carve_out),
       TEST(a_lack_of_descriptors_is_not_blamed_on_the_host),
       TEST(a_carve_out_with_a_second_name_is_refused),
-      TEST(a_carve_out_that_was_lost_is_not_claimed),
       TEST(a_path_argument_does_not_start_with_a_tilde), TEST(under_sudo_no_record_is_relative),
       LAUNCH_TEST_ON(HOST_RHEL_8, a_refusal_says_what_going_without_would_cost),
       LAUNCH_TEST(a_refused_call_is_redacted_as_its_template_would_be),

@@ -21,7 +21,8 @@ static const struct error *plan_of(const char *policy, const char *argument)
     assert_int_equal(loaded->status, LOAD_OK);
     assert_null(lower_policy(&arena, &loaded->policy, host_target(), &order));
     arguments[0] = (char *)argument;
-    call = (struct call){arguments, argument != NULL, environ, NULL, NULL};
+    call = (struct call){
+        .arguments = arguments, .argument_count = argument != NULL, .environment = environ};
     const struct error *error = make_plan(&order, &call, &plan);
     release_plan(&plan);
     return error;

@@ -13,7 +13,7 @@ static void add_rules(struct arena *arena, const struct plan *plan, enum path_ru
     for (size_t index = 0; index < lines->count; index++)
         set_add(arena, &texts, lines->items[index].text);
     for (const struct grant *grant = plan->grants.first; grant; grant = grant->next) {
-        if (grant->kind != kind || grant->pattern ||
+        if (grant->kind != kind || grant->own || grant->pattern ||
             (grant->is_missing && kind == PATH_READ_ONLY &&
              !is_carved_out(path_map_ask(&plan->grants.map, grant->path))))
             continue;

@@ -48,7 +48,9 @@ static void propose_for_rule(struct path_set *candidates, const struct plan *pla
     struct path_answer answer = path_map_ask(&plan->grants.map, path);
     const struct grant *grant = rule->line;
     bool covers = plan->grants.covers_are_mounts;
-    if (grant->is_missing)
+    if (grant->own && !grant->is_missing && protects_by_mounts(plan))
+        propose_layer(candidates, LAYER_CARVED, path);
+    if (!has_file(grant))
         return;
     if (answer.rule == rule && rule->kind == PATH_TMPFS)
         propose_layer(candidates, LAYER_TMPFS, path);
@@ -147,7 +149,7 @@ static struct strings list_mounted_pins(const struct plan *plan)
 {
     struct strings all = {0}, existing = {0};
     struct os_status status;
-    if (!uses(plan, HAS_FILE_BROKER) || plan->grants.covers_are_mounts)
+    if (protects_by_mounts(plan))
         all = list_pins(&plan->grants);
     for (size_t i = 0; i < all.count; i++)
         if (!is_missing(os_status(OS_HERE, all.items[i], false, &status)))

@@ -13,6 +13,24 @@ struct namespace_failure {
 /* Runs the program in the namespaces that the plan's means take. */
 struct namespace_failure run_in_namespaces(struct run *run);
 
+/* Whether the file broker keeps the path map's read-only files so, and whether mounts do. */
+static inline bool protects_by_name(const struct plan *plan)
+{
+    return uses(plan, HAS_FILE_BROKER) && plan->host.facilities & HAS_BROKER;
+}
+
+static inline bool protects_by_mounts(const struct plan *plan)
+{
+    return uses(plan, MOUNT_FACILITIES) && !protects_by_name(plan);
+}
+
+/* Has the run killed if the host takes the file from under a carve-out's mount. It comes before
+ * the mounts are made, so that no moment is unwatched. */
+void watch_covers(struct run *run);
+
+/* Returns a carve-out to which that has happened, or null. */
+const char *find_lost_cover(void);
+
 /* Whether the launcher can have no other namespace without one for users. */
 bool needs_user_namespace(void);
 

@@ -123,11 +123,14 @@ static void leave_namespaces(void)
     settle_substitutes();
 }
 
-/* A policy that may go without carve-outs still gets those that a mount can give. */
-static bool covers_by_mounts(const struct plan *plan)
+/* A policy that goes without carve-outs still gets those that a mount can give. */
+static void decide_on_covers(struct run *run)
 {
-    bool is_brokered = uses(plan, HAS_FILE_BROKER) && plan->host.facilities & HAS_BROKER;
-    return uses(plan, MOUNT_FACILITIES) && !is_brokered && !(plan->traits & TRAIT_NOTHING_TO_COVER);
+    struct plan *plan = run->plan;
+    plan->grants.covers_are_mounts =
+        protects_by_mounts(plan) && !(plan->traits & TRAIT_NOTHING_TO_COVER);
+    if (plan->grants.covers_are_mounts && means_of(&plan->choice, GUARANTEE_CARVE_OUTS))
+        watch_covers(run);
 }
 
 struct namespace_failure run_in_namespaces(struct run *run)
@@ -144,9 +147,12 @@ struct namespace_failure run_in_namespaces(struct run *run)
     entering.flags = clone_flags(plan);
     if (uses(plan, HAS_OWN_ROOT))
         strings_add_all(&entering.covered, readable_outputs());
-    run->plan->grants.covers_are_mounts = covers_by_mounts(plan);
+    decide_on_covers(run);
     note_user_namespace(entering.flags & CLONE_NEWUSER);
     const struct error *error = delegate_run(run, entering.flags, enter_namespaces, &hooks);
+    /* A network file system does not announce what other hosts do. */
+    if (!error && plan->grants.covers_are_mounts && !run->result->lost_carve_out)
+        run->result->lost_carve_out = find_lost_cover();
     if (!error)
         return (struct namespace_failure){0};
     if (!entering.at_stake || error->code == FAIL_GUARANTEE)

@@ -57,7 +57,7 @@ static int take_signal(bool *reached_group)
 
 int await_signal(struct event_loop *loop, int64_t deadline, bool *reached_group)
 {
-    if (shared.front_is_dead && !loop->has_seen_end) {
+    if ((shared.front_is_dead || shared.is_unprotected) && !loop->has_seen_end) {
         loop->has_seen_end = true;
         return SIGKILL;
     }

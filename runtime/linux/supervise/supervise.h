@@ -27,7 +27,7 @@ struct event_loop {
     descriptor_handler *handlers[1 + MOST_WATCHED];
     int count;
     int bell;          /* in a delegate, the pipe by which it wakes the guardian; else 0 */
-    bool has_seen_end; /* of the front */
+    bool has_seen_end; /* of the front, or of a protection */
 };
 
 /* Lets a loop watch descriptors. It can fail, so it comes before there is a child to lose. */
@@ -57,6 +57,7 @@ struct shared_state {
     int program;             /* or the delegate, as the guardian numbers it */
     uint32_t steps_to_start; /* before the program may be executed */
     _Atomic bool front_is_dead;
+    _Atomic bool is_unprotected; /* a protection is lost, so the tree must be killed at once */
     _Atomic bool tree_has_ended;
     _Atomic bool is_interrupted; /* the caller has asked for an end since the tree has had one */
     _Atomic bool has_thread;     /* which may be stuck in a file system, and keep its process */

@@ -253,6 +253,7 @@ enum call_use {
     X(fstatfs, 138, 44)           \
     X(getpriority, 140, 141)      \
     X(setrlimit, 160, 164)        \
+    X(gettid, 186, 178)           \
     X(futex, 202, 98)             \
     X(clock_gettime, 228, 113)    \
     X(exit, 60, 93)               \

@@ -107,6 +107,11 @@
 #define F_SETFL 4
 #define F_SETOWN 8
 #define F_SETOWN_EX 15
+#define F_OWNER_TID 0
+#define F_NOTIFY 1026
+#define DN_CREATE 4
+#define DN_DELETE 8
+#define DN_MULTISHOT 0x80000000
 #define F_DUPFD_CLOEXEC 1030
 #define F_SETPIPE_SZ 1031
 #define F_GETPIPE_SZ 1032
@@ -153,6 +158,7 @@
 #define SIGTTIN 21
 #define SIGTTOU 22
 #define SIGXFSZ 25
+#define SIGIO 29
 #define SIG_BLOCK 0
 #define SIG_UNBLOCK 1
 #define SIG_SETMASK 2

@@ -21,10 +21,10 @@ static const char *own_files(void)
 }
 
 static const char *const *const changes =
-    WORDS("echo '# x' >>conf/p", "sed -i '$a# x' conf/more.policy", "rm conf/p", "echo {} >conf/p.lock",
-          "ln -s ../outside conf/p.lock", "rm conf/p && mkfifo conf/p", "rm conf/p && mkdir conf/p",
-          "ln -sf ../outside conf/p", "mv conf moved", "mv conf moved && ln -s elsewhere conf",
-          "mv conf moved && mkfifo conf");
+    WORDS("echo '# x' >>conf/p", "sed -i '$a# x' conf/more.policy", "rm conf/p",
+          "echo {} >conf/p.lock", "ln -s ../outside conf/p.lock", "rm conf/p && mkfifo conf/p",
+          "rm conf/p && mkdir conf/p", "ln -sf ../outside conf/p", "mv conf moved",
+          "mv conf moved && ln -s elsewhere conf", "mv conf moved && mkfifo conf");
 
 /* Either the change fails, or the run does. */
 static void no_change_outlasts_the_run(void)

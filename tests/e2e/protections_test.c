@@ -156,8 +156,8 @@ static void a_lack_of_descriptors_is_not_blamed_on_the_host(void)
 static void a_carve_out_with_a_second_name_is_refused(void)
 {
     make_confined_shell("read_write = .\nhide = -.env\n");
-    assert_exit(RUN("./L", ": >copy; ln copy .env"), 0);
-    sh_ok("echo hunter2 >>.env");
+    assert_exit(RUN("./L", ": >copy; ln copy .env"), 1);
+    sh_ok("ln copy .env; echo hunter2 >>.env");
     assert_refused(RUN("./L", "cat copy"), 5, "hard link");
 }
 

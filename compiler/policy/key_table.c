@@ -60,8 +60,8 @@ const struct key policy_keys[] = {
      .fails_closed = true,
      .wrong = "include = ~/common.policy", .right = "include = common.policy"},
     {.section = "", .name = "preset", .kind = VALUE_TEXT, .merge = MERGE_PRESET,
-     .help = "Built-in policies to merge beneath this one. A preset confines the program, and adds "
-             "only read access and passed variables.",
+     .help = "Built-in policies to merge beneath this one. A preset confines the program, and "
+             "never adds write access to the host, or network.",
      .wrong = "preset = git, cc", .right = "preset = git\npreset += cc"},
 
     {PLAIN_KEY(exec, program, TEXT, SCALAR, program), .widens = WIDENS_IF_CHANGED,

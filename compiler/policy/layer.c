@@ -86,11 +86,10 @@ static bool grants_a_file(const struct key *key, struct str text)
     return grants;
 }
 
-/* A preset only adds access, so its `read_only` must not take any away from a write grant. */
 static const struct key *receiving_key(const struct reading *reading, const struct key *key,
-                                       const struct source *source)
+                                       const struct value *value)
 {
-    if (key->offset != offsetof(struct policy, fs.read_only) || source->kind != SOURCE_PRESET)
+    if (key->offset != offsetof(struct policy, fs.read_only) || !is_preset_grant(value))
         return key;
     return field_key(reading->policy, &reading->policy->fs.readable);
 }
@@ -134,6 +133,6 @@ struct entry *add_value(struct reading *reading, struct layer *layer, const stru
         layer->confines = true;
     struct entry *entry =
         store(reading->arena, layer,
-              (struct entry){.key = receiving_key(reading, key, place.source), .value = value});
+              (struct entry){.key = receiving_key(reading, key, &value), .value = value});
     return is_valid ? entry : NULL;
 }

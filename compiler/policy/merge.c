@@ -1,5 +1,8 @@
+#include "compiler/policy/presets.h"
 #include "compiler/policy/reading.h"
 #include "compiler/policy/values.h"
+
+#include <string.h>
 
 /* Up to so many entries, searching a list is quicker than keeping a set of it. */
 enum { SHORT_LIST = 32 };
@@ -89,7 +92,7 @@ static void merge_lists(struct reading *reading, struct merged_list **lists,
     for (size_t i = 0; i < layer->entries.count; i++) {
         const struct entry *entry = &layer->entries.items[i];
         ptrdiff_t number = entry->key - policy_keys;
-        if (!key_is_list(entry->key))
+        if (!key_is_list(entry->key) || gives_way(reading, entry))
             continue;
         if (!lists[number] || (entry->key->merge == MERGE_REPLACE && !seen[number])) {
             lists[number] = ARENA_NEW(reading->arena, struct merged_list, 1);
@@ -121,12 +124,29 @@ static void drop_unset_variables(struct reading *reading)
     set->count = kept;
 }
 
+/* A preset may have a second part, NAME-network, for a run that can download. That of `base` has a
+ * rule of its own. */
+static void merge_network_presets(struct reading *reading, struct merged_list **lists)
+{
+    struct preset preset;
+    for (size_t i = 0, count = reading->sources->count; i < count; i++) {
+        const struct source *source = reading->sources->items[i];
+        if (source->kind != SOURCE_PRESET || strcmp(source->name, "base") == 0)
+            continue;
+        const char *name = arena_printf(reading->arena, "%s-network", source->name);
+        if (preset_find(reading->arena, str_from(name), &preset))
+            merge_lists(reading, lists, implied_preset(reading, name));
+    }
+}
+
 void merge_layers(struct reading *reading)
 {
     struct policy *policy = reading->policy;
     struct merged_list *lists[KEY_LIMIT] = {0};
     merge_scalars(reading);
     fill_defaults(policy);
+    if (policy->net.mode.number > NET_LOOPBACK)
+        merge_network_presets(reading, lists);
     if (policy->confined && policy->fs.base.number && !reading->request->is_canonical) {
         merge_lists(reading, lists, implied_preset(reading, "base"));
         if (policy->net.mode.number != NET_NONE)

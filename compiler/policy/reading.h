@@ -95,6 +95,14 @@ void stack_layer(struct reading *reading, struct layer *layer);
 /* Returns the layer of a built-in preset without stacking it. */
 struct layer *implied_preset(struct reading *reading, const char *name);
 
+/* Whether a `read_only` value is a preset's that only grants, and must take no write access away.
+ */
+bool is_preset_grant(const struct value *value);
+
+/* Whether an entry is a preset's that the policy's own lines overrule, wherever they stand. The
+ * scalars must have been merged. */
+bool gives_way(const struct reading *reading, const struct entry *entry);
+
 /* Whether the policy is of a kind that cannot name a program: Cordon JSON, or none at all. */
 bool names_no_program(const struct reading *reading);
 

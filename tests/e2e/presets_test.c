@@ -5,7 +5,7 @@
 #define RUN_CONFINED "postern run --receipt /dev/null "
 #define EVERY_PRESET                                                                        \
     "--allow-network --add system --add brew --add python --add ruby --add node --add git " \
-    "--add cc "
+    "--add cc --add go --add rust --add java --add workspace "
 
 static const char *in_home(const char *path)
 {
@@ -47,7 +47,13 @@ static void no_preset_exposes_credentials(void)
                                           ".gem/credentials",
                                           ".local/share/gem/credentials",
                                           ".pypirc",
-                                          ".config/pip/pip.conf"};
+                                          ".config/pip/pip.conf",
+                                          ".cargo/credentials.toml",
+                                          ".cargo/credentials",
+                                          ".m2/settings.xml",
+                                          ".m2/settings-security.xml",
+                                          ".config/go/env",
+                                          ".bashrc"};
     need_confinement();
     put_file(in_home(".gitconfig"), "readable\n");
     assert_prints(sh(RUN_CONFINED EVERY_PRESET "-- cat ~/.gitconfig"), "readable\n");

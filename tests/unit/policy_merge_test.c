@@ -90,7 +90,7 @@ static void confinement_comes_from_any_layer(void)
     assert_false(valid(load_with(WHOLE, FLAGS({OVERLAY_ALLOW_NETWORK, NULL})))->confined);
 }
 
-static void presets_and_json_never_carve_out(void)
+static void the_grants_of_presets_and_json_never_carve_out(void)
 {
     put_file("a.json", "{\"read_only_paths\": [\"/json\"]}");
     const struct policy *policy = valid(load_with("include = a.json\npreset = git\n" WHOLE
@@ -116,7 +116,21 @@ static void base_follows_confinement_and_the_network(void)
     assert_string_equal(canonical(twice), canonical(load("preset = git\n" WHOLE)));
 }
 
-static void presets_add_only_optional_reads_and_passed_variables(void)
+static bool suits_a_preset(const char *preset, const char *key, const char *value)
+{
+    if (strcmp(key, "read_only") == 0 || strcmp(key, "readable") == 0)
+        return *value == '-';
+    if (strcmp(key, "set") == 0)
+        return strstr(value, "={scratch}") != NULL;
+    if (strcmp(key, "tmpfs") == 0)
+        return strcmp(value, "/tmp") == 0;
+    if (strcmp(key, "read_write") == 0)
+        return strcmp(preset, "base") == 0 &&
+               strstr("-/dev/null -/dev/zero -/dev/full -/dev/tty", value);
+    return strcmp(key, "pass") == 0 || strcmp(key, "hide") == 0;
+}
+
+static void presets_add_no_write_access_and_no_network(void)
 {
     struct preset preset;
     size_t count = 0;
@@ -128,14 +142,43 @@ static void presets_add_only_optional_reads_and_passed_variables(void)
             struct values values = key_values(key, &loaded->policy);
             for (const struct value *value = values.items; values.count--; value++)
                 if (value->place.source == loaded->sources.items[0] &&
-                    strcmp(key->name, "pass") != 0 &&
-                    (strcmp(key->name, "read_only") != 0 || value->text.ptr[0] != '-') &&
-                    (strcmp(preset.name, "base") != 0 ||
-                     !strstr("-/dev/null -/dev/zero -/dev/full -/dev/tty", value->text.ptr)))
+                    !suits_a_preset(preset.name, key->name, value->text.ptr))
                     fail_test("%s has %s = %s", preset.name, key->name, value->text.ptr);
         }
     }
-    assert_true(count >= 8);
+    assert_true(count >= 16);
+}
+
+/* The preset comes by a flag, and so lies above the policy's own lines. */
+static const struct policy *beneath_preset(const char *preset, const char *own)
+{
+    return valid(load_with(textf(WHOLE "%s", own), FLAGS({OVERLAY_ADD, preset})));
+}
+
+static void a_presets_variable_gives_way_to_the_policy(void)
+{
+    static const char *const cases[][2] = {
+        {"", "GOCACHE={scratch}/go-build|"},
+        {"[env]\nset = GOCACHE=/own", "GOCACHE=/own|"},
+        {"[env]\nset = OTHER=1", "OTHER=1|GOCACHE={scratch}/go-build|"},
+        {"[env]\npass = GOCACHE", ""},
+        {"[exec]\nscratch = false", ""},
+        {"[net]\nmode = loopback", "GOCACHE={scratch}/go-build|"},
+        {"[net]\nmode = allow", "GOMODCACHE={scratch}/go-mod|GOCACHE={scratch}/go-build|"},
+        {"[net]\nmode = allow\n[env]\npass = GOMODCACHE", "GOCACHE={scratch}/go-build|"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(joined(beneath_preset("go", cases[i][0])->env.set), cases[i][1]);
+}
+
+static void a_presets_cover_gives_way_to_a_write_grant_on_that_path(void)
+{
+    assert_string_equal(joined(beneath_preset("java", "[fs]\nread_write = .")->fs.tmpfs), "/tmp|");
+    assert_string_equal(joined(beneath_preset("java", "[fs]\nread_write = /tmp")->fs.tmpfs), "");
+    const char *carved =
+        joined(beneath_preset("workspace", "[fs]\nread_write = .vscode")->fs.read_only);
+    assert_contains(carved, "|-.idea|");
+    assert_lacks(carved, "|-.vscode|");
 }
 
 static void flags_go_on_top_in_order(void)
@@ -296,9 +339,11 @@ TESTS(TEST(lists_unite_and_fixed_arguments_repeat), TEST(long_lists_lose_their_r
       TEST(lists_that_would_loosen_are_replaced),
       TEST(between_includes_the_network_and_a_new_session_win),
       TEST(each_file_is_merged_once_and_found_from_its_includer),
-      TEST(confinement_comes_from_any_layer), TEST(presets_and_json_never_carve_out),
+      TEST(confinement_comes_from_any_layer), TEST(the_grants_of_presets_and_json_never_carve_out),
       TEST(base_follows_confinement_and_the_network),
-      TEST(presets_add_only_optional_reads_and_passed_variables), TEST(flags_go_on_top_in_order),
+      TEST(presets_add_no_write_access_and_no_network),
+      TEST(a_presets_variable_gives_way_to_the_policy),
+      TEST(a_presets_cover_gives_way_to_a_write_grant_on_that_path), TEST(flags_go_on_top_in_order),
       TEST(the_command_is_the_program_only_where_a_policy_cannot_name_one),
       TEST(an_error_in_an_include_shows_the_chain), TEST(only_regular_policy_files_are_included),
       TEST(an_include_that_does_not_parse_is_never_shown),

@@ -53,11 +53,14 @@ static void the_diagnostics_are_current(void)
     check_page("docs/diagnostics.md", &out);
 }
 
-static void append_entries(struct buffer *out, const char *label, struct values values)
+static void append_entries(struct buffer *out, struct preset preset, const char *label,
+                           struct values values)
 {
-    for (size_t i = 0; i < values.count; i++)
-        buffer_printf(out, "%s `%s`", i ? "," : label, granted_path(values.items[i].text).ptr);
-    buffer_puts(out, values.count ? "\n" : "");
+    size_t shown = 0;
+    for (const struct value *value = values.items; values.count--; value++)
+        if (strcmp(value->place.source->name, preset.name) == 0)
+            buffer_printf(out, "%s `%s`", shown++ ? "," : label, granted_path(value->text).ptr);
+    buffer_puts(out, shown ? "\n" : "");
 }
 
 static void the_presets_are_current(void)
@@ -66,11 +69,15 @@ static void the_presets_are_current(void)
     struct preset preset;
     for (size_t i = 0; preset_at(&arena, i, &preset); i++) {
         const struct policy *policy =
-            valid(load(textf("%s" WHOLE "[fs]\nbase = false", preset.text.ptr)));
+            valid(load(textf("preset = %s\n" WHOLE "[fs]\nbase = false", preset.name)));
         buffer_printf(&out, "\n### %s\n\n%s\n\n", preset.name, preset_summary(&arena, preset));
-        append_entries(&out, "- Reads", policy->fs.read_only);
-        append_entries(&out, "- Writes", policy->fs.read_write);
-        append_entries(&out, "- Passes", policy->env.pass);
+        append_entries(&out, preset, "- Reads", policy->fs.readable);
+        append_entries(&out, preset, "- Writes", policy->fs.read_write);
+        append_entries(&out, preset, "- Keeps read-only", policy->fs.read_only);
+        append_entries(&out, preset, "- Hides", policy->fs.hide);
+        append_entries(&out, preset, "- Has a private", policy->fs.tmpfs);
+        append_entries(&out, preset, "- Passes", policy->env.pass);
+        append_entries(&out, preset, "- Sets", policy->env.set);
     }
     check_page("docs/presets.md", &out);
 }

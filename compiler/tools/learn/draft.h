@@ -29,6 +29,7 @@ struct draft {
     const char *kept_memory;     /* a shared memory object that the run made and left, or null */
     struct strs presets, waived; /* names of presets, and of guarantees */
     struct set preset_variables; /* that the presets pass */
+    struct strs cache_variables; /* that the policy passes, so that no preset sets them */
     struct strs read, written, tmpfs; /* what the presets leave to be granted */
 };
 

@@ -186,6 +186,8 @@ static struct set variables_used(const struct draft *draft)
 void draft_environment(struct draft *draft)
 {
     struct set passed = variables_used(draft);
+    for (size_t i = 0; i < draft->cache_variables.count; i++)
+        set_add(draft->arena, &passed, draft->cache_variables.items[i]);
     strs_sort(&passed.members);
     begin_section(draft, "[env]");
     if (passed.members.count)

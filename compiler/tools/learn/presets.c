@@ -2,17 +2,32 @@
 #include "compiler/tools/learn/draft.h"
 #include "compiler/tools/tracer/reach.h"
 
+#include <string.h>
+
 /* A preset fits if the run executed its tool or, where it has none, if it saves lines. */
 static const struct {
     const char *name, *tools[3];
 } presets[] = {
     {"cc", {"*/cc1*", "*/clang*", "*gcc*"}},
     {"git", {"*/git"}},
+    {"go", {"*/bin/go"}},
+    {"java", {"*/bin/java", "*/bin/javac"}},
     {"node", {"*/node", "*/nodejs"}},
     {"python", {"*/python", "*/python[0-9]*"}},
     {"ruby", {"*/ruby", "*/ruby[0-9]*"}},
+    {"rust", {"*/cargo", "*/rustc", "*/rustup"}},
     {"system", {NULL}},
     {"brew", {NULL}},
+};
+
+/* The caches of downloads that a preset would replace by empty ones. */
+static const struct {
+    const char *preset, *variable, *files;
+} downloads[] = {
+    {"go", "GOMODCACHE", "*/pkg/mod/*"},
+    {"java", "MAVEN_OPTS", "*/.m2/*"},
+    {"node", "npm_config_cache", "*/_cacache/content-*"},
+    {"rust", "CARGO_HOME", "*/registry/src/*"},
 };
 
 static bool ran_tool(const struct notes *notes, const char *const tools[3])
@@ -41,6 +56,15 @@ static void apply_base(struct draft *draft, const char *name)
     draft->written = left_by(draft->arena, &map, draft->written, MAY_WRITE);
 }
 
+/* The run may have needed what was in a cache, so its policy leaves that cache where it was. */
+static void keep_downloads(struct draft *draft, const char *preset)
+{
+    for (size_t i = 0; i < COUNT_OF(downloads); i++)
+        if (strcmp(downloads[i].preset, preset) == 0 &&
+            used_any(draft->notes, downloads[i].files, USE(ACTION_READ)))
+            ARRAY_PUSH(draft->arena, &draft->cache_variables, str_from(downloads[i].variable));
+}
+
 void choose_presets(struct draft *draft)
 {
     apply_base(draft, "base");
@@ -56,6 +80,7 @@ void choose_presets(struct draft *draft)
             continue;
         draft->read = left;
         ARRAY_PUSH(draft->arena, &draft->presets, str_from(presets[i].name));
+        keep_downloads(draft, presets[i].name);
         for (size_t j = 0; j < preset->env.pass.count; j++)
             set_add(draft->arena, &draft->preset_variables, preset->env.pass.items[j].text);
     }

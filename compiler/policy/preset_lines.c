@@ -1,0 +1,54 @@
+/* How a preset's lines differ from those of an include. */
+#include "compiler/policy/reading.h"
+#include "compiler/policy/values.h"
+
+static bool is_from_preset(const struct value *value)
+{
+    return value->place.source->kind == SOURCE_PRESET;
+}
+
+/* A preset carves out only within the project. Its other paths are a toolchain's, which a policy
+ * may well want to write, and locks hold the digests of presets that call those `read_only`. */
+bool is_preset_grant(const struct value *value)
+{
+    struct str path = granted_path(value->text);
+    return is_from_preset(value) && (str_starts_with(path, "/") || str_starts_with(path, "~") ||
+                                     str_starts_with(path, "{prefix}"));
+}
+
+static bool is_entry_of(const struct policy *policy, const struct entry *entry, const void *field)
+{
+    return (const char *)policy + entry->key->offset == field;
+}
+
+static bool takes_access_away(const struct policy *policy, const struct entry *entry)
+{
+    return is_entry_of(policy, entry, &policy->fs.tmpfs) ||
+           is_entry_of(policy, entry, &policy->fs.read_only);
+}
+
+static bool overrules(const struct policy *policy, const struct entry *own,
+                      const struct entry *preset)
+{
+    struct str own_text = own->value.text, text = preset->value.text;
+    if (takes_access_away(policy, preset))
+        return is_entry_of(policy, own, &policy->fs.read_write) &&
+               str_equal(granted_path(own_text), granted_path(text));
+    if (is_entry_of(policy, own, &policy->env.pass))
+        return str_equal(own_text, assigned_name(text));
+    return own->key == preset->key && str_equal(assigned_name(own_text), assigned_name(text));
+}
+
+bool gives_way(const struct reading *reading, const struct entry *entry)
+{
+    const struct policy *policy = reading->policy;
+    bool sets_variable = is_entry_of(policy, entry, &policy->env.set);
+    if (!is_from_preset(&entry->value) || !(sets_variable || takes_access_away(policy, entry)))
+        return false;
+    if (sets_variable && !policy->exec.scratch.number)
+        return true; /* a preset's variables all point there */
+    for (size_t i = 0; i < reading->written.count; i++)
+        if (overrules(policy, reading->written.items[i], entry))
+            return true;
+    return false;
+}

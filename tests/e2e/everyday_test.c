@@ -87,7 +87,6 @@ static void zsh_reads_a_here_document(void)
 /* The name is new each time, because the line also runs with no launcher, in the real /tmp. */
 static void a_script_runs_from_a_private_tmp(void)
 {
-    need_namespaces();
     assert_works(.policy = "read_write = .\ntmpfs = /tmp\n",
                  .line = "x=$(mktemp /tmp/x.XXXXXX); printf '#!/bin/sh\\necho ran\\n' >$x; "
                          "chmod +x $x; $x; rm $x",
@@ -144,7 +143,6 @@ static void ln_links_two_write_grants(void)
 
 static void ln_links_them_beside_a_carve_out(void)
 {
-    need_namespaces();
     assert_links(TWO_GRANTS "read_only = a/kept\n");
 }
 

@@ -1,4 +1,5 @@
-/* Each policy in examples/, built as it stands and put to the use that it describes. */
+/* Each policy in examples/, built as it stands and put to the use that it describes. The agent
+ * shell has a program of its own. */
 #include "tests/support/support.h"
 
 #include <pwd.h>
@@ -146,37 +147,6 @@ static void python_check_ignores_the_path_and_the_home(void)
     assert_contains(ran.err, "Ran 1 test");
 }
 
-static void agent_shell_may_commit_but_not_change_its_rules(void)
-{
-    static const char *const forbidden[] = {"cat .env",
-                                            "mv .env seen",
-                                            "echo >>AGENTS.md",
-                                            "rm AGENTS.md",
-                                            "touch .git/hooks/pre-commit",
-                                            "git config core.pager evil",
-                                            "mv .git moved",
-                                            "echo >>.github/workflows/ci.yml",
-                                            "mv .github moved",
-                                            "touch ../beside"};
-    need_confinement();
-    need_command("git");
-    need_command("bash");
-    install("agent-shell");
-    put_home_file(".gitconfig", GIT_IDENTITY);
-    put_file("AGENTS.md", "rules\n");
-    put_file(".github/workflows/ci.yml", "jobs:\n");
-    put_file(".gitignore", ".env\n");
-    put_file(".env", "TOKEN=secret\n");
-    sh_ok("git init -q");
-    become_unprivileged();
-    need_namespaces();
-    sh_ok("~/bin/agent-shell -c 'echo work >file && git add . && git commit -qm Work'");
-    assert_prints(sh("git log --format=%%s"), "Work\n");
-    for (size_t i = 0; i < sizeof forbidden / sizeof *forbidden; i++)
-        assert_prints(sh("~/bin/agent-shell -c '%s || echo denied'", forbidden[i]), "denied\n");
-    assert_prints(sh("git status --short"), "");
-}
-
 /* What sudo reads and writes is replaced, in namespaces that only this script sees. */
 static const char sudo_script[] =
     "mount -t tmpfs tmpfs /var/log; mount -t tmpfs tmpfs /run\n"
@@ -267,6 +237,5 @@ TESTS(TEST(every_example_is_clean_and_documented), TEST(echo_greets),
       TEST(git_status_shows_the_repository), TEST(network_fetch_takes_only_an_address),
       TEST(backup_writes_an_archive_and_runs_alone), TEST(thumbnail_cannot_draw_another_upload),
       TEST(ci_tests_get_no_network_and_no_secrets), TEST(jq_query_ignores_the_path_and_the_home),
-      TEST(python_check_ignores_the_path_and_the_home),
-      TEST(agent_shell_may_commit_but_not_change_its_rules),
-      TEST(read_log_stands_in_for_a_sudo_rule), TEST(serve_git_is_a_forced_command))
+      TEST(python_check_ignores_the_path_and_the_home), TEST(read_log_stands_in_for_a_sudo_rule),
+      TEST(serve_git_is_a_forced_command))

@@ -33,7 +33,7 @@ static void provide_launcher(const char *policy)
             return;
         }
     }
-    make_launcher("L", SHELL_POLICY "[exec]\ntimeout_ms = 50000\n[fs]\n%s", policy);
+    make_launcher("L", "%s", policy);
     struct built built = {.policy = lasting_copy(policy, strlen(policy) + 1), .next = launchers};
     const char *bytes = get_bytes("L", &built.length);
     built.bytes = lasting_copy(bytes, built.length);
@@ -58,21 +58,35 @@ static void run_in(const struct chore *chore, const char *directory, const char 
 
 void assert_chore(struct chore chore)
 {
-    bool as_root = geteuid() == 0 && !chore.refuses_root;
+    bool runs_once = chore.is_slow && !getenv("POSTERN_TEST_HOST");
+    bool as_root = geteuid() == 0 && !chore.refuses_root && !runs_once;
+    bool runs_bare = current_test()->host == HOST_THIS && !chore.is_slow;
     skip_in(LATER_PASSES);
     need_confinement();
-    provide_launcher(chore.policy ? chore.policy : "read_write = .\n");
+    provide_launcher(textf("%s[exec]\ntimeout_ms = 50000\n[fs]\n%s",
+                           chore.top ? chore.top : SHELL_POLICY,
+                           chore.policy ? chore.policy : "read_write = .\n"));
     if (as_root) {
         prepare_directory(&chore, "root");
         run_in(&chore, "root", "../L");
     }
     prepare_directory(&chore, "user");
-    if (current_test()->host == HOST_THIS)
+    if (runs_bare)
         prepare_directory(&chore, "bare");
     become_user(DAEMON, SUPPLEMENTARY_GROUP);
-    if (current_test()->host == HOST_THIS)
+    if (runs_bare)
         run_in(&chore, "bare", "sh -c");
     run_in(&chore, "user", "../L");
+}
+
+void choose_host_for_slow_test(enum host usual)
+{
+    const char *name = getenv("POSTERN_TEST_HOST");
+    enum host host = name ? HOST_THIS : usual;
+    while (name && strcmp(name, name_of_host(host)) != 0)
+        if (++host == HOST_COUNT)
+            fail_test("POSTERN_TEST_HOST is '%s', which is no host's name", name);
+    imitate_host(host);
 }
 
 void need_python_module(const char *name)

@@ -8,12 +8,14 @@
 enum { SUPPLEMENTARY_GROUP = 100 };
 
 struct chore {
+    const char *top; /* the start of a policy whose program is `sh -c`, for SHELL_POLICY; or null */
     const char *policy;  /* goes on in [fs]; null for `read_write = .` alone */
     const char *file;    /* of tests/e2e/everyday, copied to the directory; or null */
     const char *prepare; /* a line that runs there first, unconfined; or null */
     const char *line;    /* runs under `sh -e` */
     const char *prints;
     bool refuses_root;
+    bool is_slow; /* see choose_host_for_slow_test */
 };
 
 /* Asserts that the line succeeds and prints that: for root in the directory `root`, and for an
@@ -21,6 +23,10 @@ struct chore {
  * the line itself is right. */
 void assert_chore(struct chore chore);
 #define assert_works(...) assert_chore((struct chore){__VA_ARGS__})
+
+/* A slow test runs once: on this host, as the ordinary user. With the name of a host in
+ * POSTERN_TEST_HOST, it runs there instead, and as root too. */
+void choose_host_for_slow_test(enum host usual);
 
 void need_python_module(const char *name);
 

@@ -3,9 +3,11 @@
 #include <stdlib.h>
 
 #define RUN_CONFINED "postern run --receipt /dev/null "
-#define EVERY_PRESET                                                                        \
+#define NO_NAMESPACES "--set sandbox.namespaces=never "
+/* `java` covers /tmp, where the tests are. */
+#define ALL_BUT_JAVA                                                                        \
     "--allow-network --add system --add brew --add python --add ruby --add node --add git " \
-    "--add cc --add go --add rust --add java --add workspace "
+    "--add cc --add go --add rust --add workspace "
 
 static const char *in_home(const char *path)
 {
@@ -56,16 +58,17 @@ static void no_preset_exposes_credentials(void)
                                           ".bashrc"};
     need_confinement();
     put_file(in_home(".gitconfig"), "readable\n");
-    assert_prints(sh(RUN_CONFINED EVERY_PRESET "-- cat ~/.gitconfig"), "readable\n");
+    assert_prints(sh(RUN_CONFINED ALL_BUT_JAVA "-- cat ~/.gitconfig"), "readable\n");
     for (size_t i = 0; i < sizeof secrets / sizeof *secrets; i++) {
         put_file(in_home(secrets[i]), "secret");
-        assert_contains(sh(RUN_CONFINED EVERY_PRESET "-- cat ~/%s", secrets[i]).err, "denied");
+        assert_contains(sh(RUN_CONFINED ALL_BUT_JAVA "-- cat ~/%s", secrets[i]).err, "denied");
+        assert_contains(sh(RUN_CONFINED NO_NAMESPACES "--add java -- cat ~/%s", secrets[i]).err,
+                        "denied");
     }
-    assert_prints(
-        sh("for path in /etc/ssl/private /etc/ssh /etc /usr/src /usr/local/etc /dev/pts "
-           "/dev/shm /tmp ~; do " RUN_CONFINED EVERY_PRESET
-           "--set sandbox.namespaces=never -- ls $path >/dev/null 2>&1 && echo $path; done; :"),
-        "");
+    assert_prints(sh("for path in /etc/ssl/private /etc/ssh /etc /usr/src /usr/local/etc /dev/pts "
+                     "/dev/shm /tmp ~; do " RUN_CONFINED ALL_BUT_JAVA NO_NAMESPACES
+                     "-- ls $path >/dev/null 2>&1 && echo $path; done; :"),
+                  "");
 }
 
 static void python_imports_its_library(void)

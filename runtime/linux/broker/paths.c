@@ -1,6 +1,6 @@
 /* Opening what a path means to the program. The broker has the program's root and mounts, but
- * /proc/self would mean the broker. So the kernel resolves only paths without links, and the broker
- * follows each link itself. */
+ * /proc/self would mean the broker. So where a link may lead there, the broker follows each one
+ * itself. */
 #include "runtime/linux/broker/target.h"
 
 int64_t open_program_descriptor(const struct request *request, int descriptor)
@@ -179,11 +179,37 @@ static int64_t walk_path(const struct request *request, int64_t start, const cha
     return walk.here;
 }
 
+static bool is_on_proc(int64_t file)
+{
+    struct statfs mount = {0};
+    return SYS(fstatfs, file, &mount) < 0 || mount.f_type == PROC_SUPER_MAGIC;
+}
+
+/* Only a link that leads straight to a file can take a path out of /proc/self again. A file that
+ * is missing may be missing only from the broker's /proc/self, unless no mount was crossed. */
+int64_t open_unless_through_proc(int64_t start, const char *path, int64_t flags)
+{
+    struct open_how how = {(uint64_t)flags, 0, RESOLVE_NO_MAGICLINKS};
+    int64_t file = SYS(openat2, start, path, &how, sizeof how);
+    if (file >= 0 && !is_on_proc(file))
+        return file;
+    if (file == -ENOENT && (*path == '/' || !is_on_proc(start))) {
+        how.resolve |= RESOLVE_NO_XDEV;
+        if ((file = SYS(openat2, start, path, &how, sizeof how)) == -ENOENT)
+            return file;
+    }
+    if (file >= 0)
+        os_close(file);
+    return -ELOOP;
+}
+
 /* Takes over `start`, as walk_path does. */
 static int64_t open_from(const struct request *request, int64_t start, const char *path,
                          bool follow)
 {
     int64_t file = open_if_linkless(start, path, follow);
+    if (file == -ELOOP)
+        file = open_unless_through_proc(start, path, O_PATH | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW));
     /* The last two come from a kernel or a container without openat2. */
     if (file == -ELOOP || file == -ENOSYS || file == -EPERM)
         return walk_path(request, start, path, follow);

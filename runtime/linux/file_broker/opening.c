@@ -127,7 +127,7 @@ static bool is_normal_path(const char *path)
     return true;
 }
 
-/* Most calls read a file by a path that has no link. That changes nothing, so the file is opened
+/* Most calls only read. That changes nothing, so the file is opened
  * first, and judged by where it turns out to lie. */
 static int64_t open_for_reading(const struct opening *opening, int start)
 {
@@ -140,9 +140,12 @@ static int64_t open_for_reading(const struct opening *opening, int start)
     int64_t file = open_unless_link(opening, directory, path);
     if (directory >= 0)
         os_close(directory);
+    bool has_links = file == -ELOOP && *path == '/' && !is_carved(opening->request, path);
+    if (has_links)
+        file = open_unless_through_proc(AT_FDCWD, path, own_flags(opening));
     if (file < 0)
         return file == -ENOENT ? file : TRY_DESCRIPTOR;
-    if (!is_normal_path(path))
+    if (has_links || !is_normal_path(path))
         path = find_real_path(opening->request, file, real) ? real : NULL;
     if (path && SYS(fstat, file, &status) == 0 && may_open(opening, path, file, &status))
         return finish_opening(opening, file, path, &status);

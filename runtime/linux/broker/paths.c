@@ -209,7 +209,8 @@ static int64_t open_from(const struct request *request, int64_t start, const cha
 {
     int64_t file = open_if_linkless(start, path, follow);
     if (file == -ELOOP)
-        file = open_unless_through_proc(start, path, O_PATH | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW));
+        file =
+            open_unless_through_proc(start, path, O_PATH | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW));
     /* The last two come from a kernel or a container without openat2. */
     if (file == -ELOOP || file == -ENOSYS || file == -EPERM)
         return walk_path(request, start, path, follow);

@@ -25,6 +25,38 @@ int64_t find_entry(const struct request *request, int start, const char *path, s
 /* Returns the type of what has the name, as S_IFMT masks it; or an error. */
 int64_t type_of_entry(const struct entry *entry);
 
+/* carving.c */
+
+void prepare_carving(const struct grants *grants);
+
+/* As path_map_ask, but a carve-out also holds under each other spelling of its name. */
+struct path_answer ask_carve_outs(const char *path);
+
+/* Whether a carve-out decides. */
+bool is_carving(struct path_answer answer);
+
+static inline bool is_carved(const char *path)
+{
+    return is_carving(ask_carve_outs(path));
+}
+
+/* Whether a path lies on the way to a carve-out, where nothing but a new directory may be put. */
+bool is_pinned(const char *path);
+
+/* Whether the patterns carve out the same names beneath both paths. */
+bool is_carved_alike(const char *one, const char *other);
+
+/* folding.c */
+
+/* Asks about the nearest directory that exists. */
+bool may_ignore_case(const char *path);
+
+/* Sets `folded` to a path in small letters, and returns its text. */
+const char *fold_path(struct text *folded, const char *path);
+
+/* Returns a pattern for paths that are folded so. */
+const struct automaton *folded_pattern(const struct automaton *pattern);
+
 /* judging.c */
 
 void prepare_judging(const struct run *run);
@@ -39,12 +71,6 @@ enum path_access access_by_last_name(const struct request *request, const char *
 /* The same for opening it again: it may also be a pipe, a stream of the program, or a process's. */
 enum path_access access_to_file(const struct request *request, const char *path, int64_t file,
                                 const struct stat *status);
-
-/* Whether a path lies on the way to a carve-out, where nothing but a new directory may be put. */
-bool is_pinned(const struct request *request, const char *path);
-
-/* Whether a carve-out decides at a path. */
-bool is_carved(const struct request *request, const char *path);
 
 /* Whether the program may give or take this name; with `is_empty`, only for an empty directory. */
 bool may_rebind(const struct request *request, const struct entry *entry, bool is_empty);

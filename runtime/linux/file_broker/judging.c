@@ -10,10 +10,8 @@ struct inherited_file {
     int64_t mode;
 };
 
-static struct {
-    struct path_set pins;
-    struct inherited_file *streams; /* the launcher keeps them open, so their numbers stay theirs */
-} judging;
+/* The launcher keeps them open, so their numbers stay theirs. */
+static struct inherited_file *inherited_files;
 
 static void note_inherited_file(const struct run *run, int descriptor, int64_t flags)
 {
@@ -23,39 +21,20 @@ static void note_inherited_file(const struct run *run, int descriptor, int64_t f
         (stream->status.st_mode & S_IFMT) == S_IFDIR)
         return;
     stream->mode = flags & O_ACCMODE;
-    stream->next = judging.streams;
-    judging.streams = stream;
+    stream->next = inherited_files;
+    inherited_files = stream;
 }
 
 void prepare_judging(const struct run *run)
 {
-    struct strings pins = list_pins(&run->plan->grants);
-    for (size_t i = 0; i < pins.count; i++)
-        path_set_add(&judging.pins, pins.items[i]);
+    prepare_carving(&run->plan->grants);
     for_each_stream(run, note_inherited_file);
-}
-
-bool is_pinned(const struct request *request, const char *path)
-{
-    const struct path_member *pin = innermost_over(&judging.pins, path);
-    return (pin && strcmp(pin->path, path) == 0) ||
-           is_parent_in_pattern(&request->plan->grants.map, path);
-}
-
-static bool is_carving(struct path_answer answer)
-{
-    return is_decided_by(answer, PATH_HIDDEN) || is_carved_out(answer);
-}
-
-bool is_carved(const struct request *request, const char *path)
-{
-    return is_carving(path_map_ask(&request->plan->grants.map, path));
 }
 
 enum path_access access_at(const struct request *request, const char *path, int64_t file)
 {
     struct stat status = {0};
-    struct path_answer answer = path_map_ask(&request->plan->grants.map, path);
+    struct path_answer answer = ask_carve_outs(path);
     if (answer.access == MAY_WRITE || is_carving(answer))
         return answer.access;
     if (tmp_path() && is_decided_by(answer, PATH_TMPFS))
@@ -111,7 +90,7 @@ enum path_access access_by_last_name(const struct request *request, const char *
         return access;
     memcpy(former, path, kept);
     former[kept] = '\0';
-    struct path_answer answer = path_map_ask(&request->plan->grants.map, former);
+    struct path_answer answer = ask_carve_outs(former);
     return is_carving(answer) && answer.access < access ? answer.access : access;
 }
 
@@ -119,7 +98,7 @@ enum path_access access_by_last_name(const struct request *request, const char *
 static enum path_access access_as_stream(const struct stat *status)
 {
     enum path_access access = MAY_NOTHING;
-    for (const struct inherited_file *stream = judging.streams; stream; stream = stream->next)
+    for (const struct inherited_file *stream = inherited_files; stream; stream = stream->next)
         if (stream->status.st_dev == status->st_dev && stream->status.st_ino == status->st_ino &&
             access != MAY_WRITE)
             access = stream->mode == O_RDONLY ? MAY_READ : MAY_WRITE;
@@ -135,15 +114,15 @@ enum path_access access_to_file(const struct request *request, const char *path,
         return MAY_NOTHING;
     enum path_access access = access_by_last_name(request, path, file);
     enum path_access as_stream = access_as_stream(status);
-    return as_stream > access && !is_carved(request, path) ? as_stream : access;
+    return as_stream > access && !is_carved(path) ? as_stream : access;
 }
 
 bool may_rebind(const struct request *request, const struct entry *entry, bool is_empty)
 {
-    if (!is_empty && is_pinned(request, entry->path))
+    if (!is_empty && is_pinned(entry->path))
         return false;
     if (tmp_path() && strcmp(entry->parent, tmp_path()) == 0)
-        return is_decided_by(path_map_ask(&request->plan->grants.map, entry->path), PATH_TMPFS);
+        return is_decided_by(ask_carve_outs(entry->path), PATH_TMPFS);
     return access_at(request, entry->parent, entry->directory) == MAY_WRITE &&
            access_at(request, entry->path, entry->directory) == MAY_WRITE;
 }

@@ -73,10 +73,9 @@ static int64_t move_entry(const struct request *request, uint32_t flags)
         is_unclaimed(&moved_from) || (claims && flags & RENAME_EXCHANGE))
         return refuse_move(flags);
     uint32_t own = claims ? flags | RENAME_NOREPLACE : flags;
-    int64_t result =
-        patterns_treat_alike(&request->plan->grants.map, moved_from.path, moved_to.path)
-            ? move_or_link(request, &moved_from, &moved_to, own, false)
-            : move_only_file(request, own);
+    int64_t result = is_carved_alike(moved_from.path, moved_to.path)
+                         ? move_or_link(request, &moved_from, &moved_to, own, false)
+                         : move_only_file(request, own);
     if (result == 0) {
         note_entry(&moved_from);
         note_entry(&moved_to);
@@ -124,10 +123,8 @@ static int64_t link_file(const struct request *request, int64_t file)
     if (!find_real_path(request, file, path) || !is_still_waiting(request))
         return -ENAMETOOLONG;
     if (access_by_last_name(request, path, file) != MAY_WRITE)
-        return type_of_entry(&moved_to) >= 0 ? -EEXIST
-               : is_carved(request, path)    ? -EACCES
-                                             : -EXDEV;
-    if (is_pinned(request, path))
+        return type_of_entry(&moved_to) >= 0 ? -EEXIST : is_carved(path) ? -EACCES : -EXDEV;
+    if (is_pinned(path))
         return -EACCES;
     int64_t result = SYS(linkat, request->own_descriptors, descriptor_name(file),
                          moved_to.directory, moved_to.name, AT_SYMLINK_FOLLOW);

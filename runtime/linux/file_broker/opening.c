@@ -64,8 +64,7 @@ static bool may_open(const struct opening *opening, const char *path, int64_t fi
     enum path_access access = access_to_file(opening->request, path, file, status);
     if (!(opening->flags & (CHANGING_FLAGS & ~O_CREAT)))
         return access != MAY_NOTHING;
-    return access == MAY_WRITE &&
-           ((status->st_mode & S_IFMT) == S_IFDIR || !is_pinned(opening->request, path));
+    return access == MAY_WRITE && ((status->st_mode & S_IFMT) == S_IFDIR || !is_pinned(path));
 }
 
 /* The kernel looks at the kind of file before it asks whether the program may have it. */
@@ -140,7 +139,7 @@ static int64_t open_for_reading(const struct opening *opening, int start)
     int64_t file = open_unless_link(opening, directory, path);
     if (directory >= 0)
         os_close(directory);
-    bool has_links = file == -ELOOP && *path == '/' && !is_carved(opening->request, path);
+    bool has_links = file == -ELOOP && *path == '/' && !is_carved(path);
     if (has_links)
         file = open_unless_through_proc(AT_FDCWD, path, own_flags(opening));
     if (file < 0)
@@ -183,14 +182,17 @@ static int64_t open_entry(const struct opening *opening, const struct entry *ent
     return answer;
 }
 
-static int64_t create_or_open(const struct opening *opening, const struct entry *entry)
+static int64_t open_by_name(const struct opening *opening, const struct entry *entry)
 {
-    const struct request *request = opening->request;
+    bool creates = opening->flags & O_CREAT;
     if (!entry->is_plain || strchr(entry->name, '/'))
-        return !entry->is_plain && is_exclusive(opening) ? -EEXIST : -EISDIR;
-    if (may_rebind(request, entry, false))
+        return !creates                                    ? TRY_DESCRIPTOR
+               : !entry->is_plain && is_exclusive(opening) ? -EEXIST
+                                                           : -EISDIR;
+    if (may_rebind(opening->request, entry, false) && (creates || !is_unclaimed(entry)) &&
+        !(opening->flags & TMPFILE_BIT))
         return open_entry(opening, entry);
-    int64_t type = type_of_entry(entry);
+    int64_t type = creates ? type_of_entry(entry) : 0;
     if (type < 0)
         return type == -ENOENT ? refusal_at(entry->directory) : type;
     return is_exclusive(opening) ? -EEXIST : TRY_DESCRIPTOR;
@@ -214,8 +216,7 @@ static bool follow_dangling_link(const struct entry *entry, char path[PATH_MAX])
 static bool is_barred_link(const struct opening *opening, const struct entry *entry)
 {
     enum path_access needed = opening->flags & (O_ACCMODE | O_TRUNC) ? MAY_WRITE : MAY_READ;
-    return entry->is_plain && !(opening->flags & O_NOFOLLOW) &&
-           is_carved(opening->request, entry->path) &&
+    return entry->is_plain && !(opening->flags & O_NOFOLLOW) && is_carved(entry->path) &&
            access_at(opening->request, entry->path, entry->directory) < needed &&
            type_of_entry(entry) == S_IFLNK;
 }
@@ -229,7 +230,7 @@ static int64_t open_by_entry(struct opening opening, int start)
     for (int links = 0; answer == TRY_DESCRIPTOR && links <= MOST_DANGLING_LINKS; links++) {
         if ((answer = find_entry(opening.request, start, opening.path, &entry)) < 0)
             return answer;
-        answer = opening.flags & O_CREAT ? create_or_open(&opening, &entry) : TRY_DESCRIPTOR;
+        answer = open_by_name(&opening, &entry);
         if (answer == TRY_DESCRIPTOR) {
             answer =
                 is_barred_link(&opening, &entry) ? -EACCES : open_what_is_there(&opening, start);

@@ -1,0 +1,75 @@
+/* Asking the carve-outs about a real path. A file system that ignores case, as the shares of Docker
+ * Desktop do, takes `.ENV` for `.env`. There a second map is asked too, in which all is folded. */
+#include "runtime/linux/file_broker/file_broker.h"
+
+static struct {
+    const struct path_map *map;
+    struct path_set pins;
+    bool folds;
+    struct path_map folded_map;
+    struct path_set folded_pins;
+} carving;
+
+static void fold_carve_outs(void)
+{
+    carving.folds = true;
+    for (const struct path_rule *rule = carving.map->first; rule; rule = rule->next)
+        path_map_add(&carving.folded_map, rule->kind, fold_path(&(struct text){0}, rule->path),
+                     rule->line);
+    for (const struct path_rule *rule = carving.map->patterns; rule; rule = rule->next)
+        path_map_add_pattern(&carving.folded_map, rule->kind,
+                             fold_path(&(struct text){0}, rule->path),
+                             folded_pattern(rule->pattern), rule->line);
+    for (size_t i = 0; i < carving.pins.members.count; i++)
+        path_set_add(&carving.folded_pins,
+                     fold_path(&(struct text){0}, carving.pins.members.items[i]));
+}
+
+void prepare_carving(const struct grants *grants)
+{
+    struct strings pins = list_pins(grants);
+    carving.map = &grants->map;
+    for (size_t i = 0; i < pins.count; i++)
+        path_set_add(&carving.pins, pins.items[i]);
+    for (const struct grant *grant = grants->first; grant && !carving.folds; grant = grant->next)
+        if ((grant->kind == PATH_WRITABLE || grant->kind == PATH_HIDDEN) &&
+            !is_base_device(grant) && may_ignore_case(grant->path))
+            fold_carve_outs();
+}
+
+bool is_carving(struct path_answer answer)
+{
+    return is_decided_by(answer, PATH_HIDDEN) || is_carved_out(answer);
+}
+
+struct path_answer ask_carve_outs(const char *path)
+{
+    static struct text folded;
+    struct path_answer answer = path_map_ask(carving.map, path);
+    if (!carving.folds)
+        return answer;
+    struct path_answer other = path_map_ask(&carving.folded_map, fold_path(&folded, path));
+    return is_carving(other) && other.access <= answer.access ? other : answer;
+}
+
+static bool is_pinned_in(const struct path_map *map, const struct path_set *pins, const char *path)
+{
+    const struct path_member *pin = innermost_over(pins, path);
+    return (pin && strcmp(pin->path, path) == 0) || is_parent_in_pattern(map, path);
+}
+
+bool is_pinned(const char *path)
+{
+    static struct text folded;
+    return is_pinned_in(carving.map, &carving.pins, path) ||
+           (carving.folds &&
+            is_pinned_in(&carving.folded_map, &carving.folded_pins, fold_path(&folded, path)));
+}
+
+bool is_carved_alike(const char *one, const char *other)
+{
+    static struct text first, second;
+    return patterns_treat_alike(carving.map, one, other) &&
+           (!carving.folds || patterns_treat_alike(&carving.folded_map, fold_path(&first, one),
+                                                   fold_path(&second, other)));
+}

@@ -58,7 +58,7 @@ static const struct error *resolve_grants(struct plan *plan)
     TRY(grant_program(plan));
     grant_jobserver(plan);
     TRY(guard_grants(plan));
-    protect_own_files(plan);
+    TRY(protect_own_files(plan));
     TRY(grant_requests(plan)); /* last: no other grant may rest on one of these */
     TRY(examine_carve_outs(plan));
     weigh_grants(plan);

@@ -17,28 +17,38 @@ static bool is_exposed(const struct plan *plan, const char *path)
     return false;
 }
 
-static void add_own(struct plan *plan, enum own_kind own, const char *path, bool may_be_missing)
+/* What the launcher may not reach, the program may not either. */
+static const struct error *error_unless_unreachable(int64_t result, const char *path)
+{
+    bool is_unreachable = result < 0 && (is_missing(result) || os_fault(result) == FAULT_DENIED);
+    return is_unreachable ? NULL : error_of(result, "protect", path);
+}
+
+static const struct error *add_own(struct plan *plan, enum own_kind own, const char *path, bool may_be_missing)
 {
     struct grant grant = {.kind = PATH_READ_ONLY, .label = path, .path = path, .own = own};
     if (!is_exposed(plan, path))
-        return;
+        return NULL;
     int64_t result = os_status(OS_HERE, path, false, &grant.found);
     grant.is_missing = is_missing(result);
     if (result >= 0 ? own == OWN_NAME || grant.found.kind == KIND_FILE
                     : grant.is_missing && may_be_missing)
         add_grant(&plan->grants, &grant);
+    return error_unless_unreachable(result, path);
 }
 
-static void protect_file(struct plan *plan, const char *path, bool may_be_missing)
+static const struct error *protect_file(struct plan *plan, const char *path, bool may_be_missing)
 {
     struct strings links = {0};
     const char *real;
-    if (!path || (!plan->anchors.cwd && !path_is_absolute(path)) ||
-        os_real_path(path_join(plan->anchors.cwd, path), &real, &links) < 0)
-        return;
+    if (!path || (!plan->anchors.cwd && !path_is_absolute(path)))
+        return NULL;
+    int64_t result = os_real_path(path_join(plan->anchors.cwd, path), &real, &links);
+    if (result < 0)
+        return error_unless_unreachable(result, path);
     for (size_t i = 0; i < links.count; i++)
-        add_own(plan, OWN_NAME, links.items[i], false);
-    add_own(plan, OWN_FILE, real, may_be_missing);
+        TRY(add_own(plan, OWN_NAME, links.items[i], false));
+    return add_own(plan, OWN_FILE, real, may_be_missing);
 }
 
 /* Spares the many policies that write nothing a look at the launcher's path. */
@@ -50,18 +60,21 @@ static bool may_write_anywhere(const struct plan *plan)
     return plan->admission.requests != NULL;
 }
 
-void protect_own_files(struct plan *plan)
+static const struct error *protect_marker(struct plan *plan, const struct repository *repository)
+{
+    if (repository->has_pointer)
+        return protect_file(plan, repository->marker, false);
+    return repository->is_nested ? add_own(plan, OWN_NAME, repository->marker, false) : NULL;
+}
+
+const struct error *protect_own_files(struct plan *plan)
 {
     const struct call *call = plan->call;
-    const struct repository *repository = plan->repository;
     if (!may_write_anywhere(plan))
-        return;
-    protect_file(plan, call->self, false);
+        return NULL;
+    TRY(protect_file(plan, call->self, false));
     for (size_t i = 0; i < call->sources.count; i++)
-        protect_file(plan, call->sources.items[i], false);
-    protect_file(plan, call->policy_lock, true);
-    if (repository && repository->has_pointer)
-        protect_file(plan, repository->marker, false);
-    else if (repository && repository->is_nested)
-        add_own(plan, OWN_NAME, repository->marker, false);
+        TRY(protect_file(plan, call->sources.items[i], false));
+    TRY(protect_file(plan, call->policy_lock, true));
+    return plan->repository ? protect_marker(plan, plan->repository) : NULL;
 }

@@ -77,8 +77,9 @@ const struct error *add_placeholder_line(struct plan *plan, struct line line, co
     const char *rest = strchr(text, '}') + 1, *name = after_prefix(text, "{env:");
     if (name)
         return add_variable_line(plan, line, substring(name, (size_t)(rest - 1 - name)), rest);
-    if (!plan->repository)
+    if (!plan->has_sought_repository)
         plan->repository = find_repositories(plan);
+    plan->has_sought_repository = true;
     for (const struct repository *each = plan->repository; each; each = each->outer)
         TRY(after_prefix(text, "{git}") ? add_git_line(plan, line, each, rest)
                                         : add_top_line(plan, line, each, rest));

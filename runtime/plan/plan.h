@@ -39,6 +39,7 @@ struct plan {
     struct program program;
     struct strings prefixes;             /* what {prefix} stands for, once a line has asked */
     const struct repository *repository; /* likewise for {git} and {repository}; or null */
+    bool has_sought_repository;
     struct identity user;
     struct strings environment;
     struct grants grants; /* empty in a gate */

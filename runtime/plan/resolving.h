@@ -48,7 +48,7 @@ const struct error *refuse_idle_patterns(const struct plan *plan);
 const struct error *examine_carve_outs(const struct plan *plan);
 
 /* Makes read-only the files that say what the next run may do, where this one could change them. */
-void protect_own_files(struct plan *plan);
+const struct error *protect_own_files(struct plan *plan);
 
 /* Adds the traits that depend on the grants, and the guarantee that a carve-out needs. */
 void weigh_grants(struct plan *plan);

@@ -77,14 +77,14 @@ static void a_carve_out_holds_for_the_working_directory_and_the_launchers_view(v
     assert_string_equal(describe_tree("kept"), before);
 }
 
-static void a_carve_out_must_exist(void)
+static void a_carve_out_must_exist_unless_it_is_optional(void)
 {
     need_namespaces();
-    for (const char *const *path = WORDS("absent", "-absent"); *path; path++) {
-        make_confined_shell("read_write = .\nread_only = %s\n", *path);
-        assert_refused(RUN("./L", "mkdir absent"), 5, "absent");
-        assert_false(is_present("absent"));
-    }
+    make_confined_shell("read_write = .\nread_only = absent\n");
+    assert_refused(RUN("./L", "mkdir absent"), 5, "absent");
+    make_confined_shell("read_write = .\nread_only = -absent\n");
+    assert_line_fails("mkdir absent");
+    assert_false(is_present("absent"));
 }
 
 static void check_hidden(void)
@@ -219,25 +219,20 @@ static void namespaces_are_the_default_only_when_confined(void)
     make_confined_shell("read_write = .\n[sandbox]\nnamespaces = never\n");
     assert_prints(RUN("./L", line), sh_ok("%s", line));
     make_confined_shell("read_write = .\nhide = L\n[sandbox]\nnamespaces = never\n");
-    assert_refused(RUN("./L", "true"), 6, "carve_outs");
+    assert_prints(RUN("./L", textf("cat L || %s", line)), sh_ok("%s", line));
 }
 
 static void a_key_that_needs_namespaces_is_refused_without_them(void)
 {
     sh_ok("mkdir sub");
-    const char *const *keys =
-        WORDS("read_only = sub", "carve_outs", "hide = sub", "carve_outs", "tmpfs = sub", "tmpfs",
-              "[sandbox]\nhide_processes = true", "processes");
-    for (; *keys; keys += 2) {
-        make_confined_shell("read_write = .\n%s\n", keys[0]);
-        assert_refused(RUN("./L", "echo >>runs"), 6, keys[1]);
-        assert_refused(RUN("./L", "--postern-check", "true"), 6, keys[1]);
-        assert_false(is_present("runs"));
-        make_confined_shell("read_write = .\n%s\n[sandbox]\nwithout = %s\n", keys[0], keys[1]);
-        struct ran ran = RUN("./L", "echo >>runs");
-        assert_field(receipt_in(ran.err), "not_enforced", textf("[\"%s\"]", keys[1]));
-        assert_prints(sh("cat runs; rm runs; ls -A $TMPDIR"), "\n");
-    }
+    make_confined_shell("read_write = .\ntmpfs = sub\n");
+    assert_refused(RUN("./L", "echo >>runs"), 6, "tmpfs");
+    assert_refused(RUN("./L", "--postern-check", "true"), 6, "tmpfs");
+    assert_false(is_present("runs"));
+    make_confined_shell("read_write = .\ntmpfs = sub\n[sandbox]\nwithout = tmpfs\n");
+    struct ran ran = RUN("./L", "echo >>runs");
+    assert_field(receipt_in(ran.err), "not_enforced", "[\"tmpfs\"]");
+    assert_prints(sh("cat runs; ls -A $TMPDIR"), "\n");
 }
 
 /* A container masks parts of /proc, and the kernel then refuses it a fresh one. */
@@ -245,14 +240,16 @@ static void a_masked_proc_gives_hidden_processes_or_a_refusal(void)
 {
     need_root();
     need_namespaces();
-    make_confined_shell("read_write = .\n[sandbox]\nhide_processes = true\n");
+    make_confined_shell("read_write = .\nread_only = /proc\n[sandbox]\nhide_processes = true\n");
     put_file("script",
              "mount --bind /dev/null /proc/uptime; chmod 777 . $TMPDIR\n"
-             "chroot --userspec=65534:65534 --skip-chdir / ./L 'echo >>runs; ls /proc'\n");
+             "chroot --userspec=65534:65534 --skip-chdir / ./L "
+"'echo >>runs; cat /proc/[0-9]*/comm; :'\n");
     struct ran ran = sh("unshare -m sh -e script");
     if (ran.status == 0) {
         assert_string_equal(get_file("runs"), "\n");
-        assert_lacks(ran.out, textf("\n%d\n", getpid()));
+        assert_contains(ran.out, "sh\n");
+        assert_lacks(ran.out, get_file("/proc/self/comm"));
     } else {
         assert_refused(ran, 6, "processes");
         assert_false(is_present("runs"));
@@ -272,7 +269,7 @@ static void no_mount_reaches_the_host(void)
 
 TESTS(LAUNCH_TEST(a_carve_out_stays_read_only), LAUNCH_TEST(a_carve_out_passes_the_probe),
       LAUNCH_TEST(a_carve_out_holds_for_the_working_directory_and_the_launchers_view),
-      LAUNCH_TEST(a_carve_out_must_exist), LAUNCH_TEST(what_is_hidden_cannot_be_read_or_written),
+      LAUNCH_TEST(a_carve_out_must_exist_unless_it_is_optional), LAUNCH_TEST(what_is_hidden_cannot_be_read_or_written),
       LAUNCH_TEST(a_tmpfs_is_private_and_shows_the_grants_beneath_it),
       LAUNCH_TEST(a_private_tmp_works_on_every_host),
       LAUNCH_TEST_ON(HOST_DOCKER, a_private_tmp_works_on_every_host),

@@ -84,6 +84,17 @@ static void a_second_name_is_no_way_round(void)
     assert_string_equal(own_files(), before);
 }
 
+static void no_second_name_is_made_in_another_grant(void)
+{
+    sh_ok("mkdir work");
+    put_file("conf/p", SHELL_POLICY "[fs]\nread_write = conf\nread_write = work\n");
+    need_confinement();
+    const char *before = get_file("conf/p");
+    assert_int_not_equal(sh("%s 'ln conf/p work/p && echo >>work/p'", run_policy).status, 0);
+    assert_int_not_equal(sh("%s 'mv conf/p work/q'", run_policy).status, 0);
+    assert_string_equal(get_file("conf/p"), before);
+}
+
 static void killing_the_launcher_does_not_keep_a_change(void)
 {
     write_policy("");
@@ -136,7 +147,7 @@ TESTS(TEST_ON_EVERY_HOST(no_change_outlasts_the_run), TEST(the_file_broker_denie
       TEST_ON(HOST_DOCKER, the_file_broker_denies_each_change),
       TEST_ON(HOST_DOCKER, what_was_put_back_is_reported_and_the_change_is_kept),
       TEST(a_launcher_and_the_link_to_it_stay),
-      TEST_ON(HOST_DOCKER, a_launcher_and_the_link_to_it_stay), TEST(a_second_name_is_no_way_round),
+      TEST_ON(HOST_DOCKER, a_launcher_and_the_link_to_it_stay), TEST(a_second_name_is_no_way_round), TEST_ON_EVERY_HOST(no_second_name_is_made_in_another_grant),
       TEST_ON(HOST_DOCKER, killing_the_launcher_does_not_keep_a_change),
       TEST(an_editor_outside_is_not_undone), TEST(only_read_write_of_that_very_file_opens_it),
       TEST(a_run_cannot_unmake_its_repository_to_get_the_outer_one),

@@ -5,6 +5,8 @@
 #include "compiler/policy/canonical.h"
 #include "compiler/policy/keys.h"
 #include "compiler/policy/losses.h"
+#include "runtime/base/path.h"
+#include "runtime/order/match.h"
 
 enum { DNS_PORT = 53 };
 
@@ -140,6 +142,37 @@ static uint32_t needed_guarantees(const struct order *order)
     return needed;
 }
 
+static bool has_write_word(const struct forms *forms)
+{
+    for (uint32_t form = 0; form < forms->count; form++)
+        for (uint32_t word = 0; word < forms->items[form].count; word++)
+            if (forms->items[form].words[word].kind == WORD_WRITE)
+                return true;
+    return false;
+}
+
+/* Only the launch can tell a file from a directory, unless the path is written as only a directory
+ * can be. The presets name devices, and otherwise have only optional `readable` lines. */
+static bool may_name_file(const struct list *paths, bool counts_optional)
+{
+    FOR_EACH (written, *paths) {
+        const char *path = written + (*written == '-'), *name = path_name(path);
+        if ((counts_optional || path == written) && *name && strcmp(name, ".") != 0 &&
+            strcmp(name, "..") != 0 && strcmp(path, "~") != 0 && !path_within(path, "/dev"))
+            return true;
+    }
+    return false;
+}
+
+static bool may_follow_names(const struct order *order)
+{
+    return order->confined &&
+           (order->net_mode > NET_LOOPBACK || order->hide.count || order->path_patterns.count ||
+            may_name_file(&order->read_write, true) || may_name_file(&order->read_only, true) ||
+            may_name_file(&order->readable, false) || has_write_word(&order->forms) ||
+            has_write_word(&order->options));
+}
+
 static struct parts needed_parts(const struct policy *policy, const struct order *order)
 {
     bool has_patterns = policy->args.match.count || policy->args.deny.count ||
@@ -155,6 +188,7 @@ static struct parts needed_parts(const struct policy *policy, const struct order
     bool has_file_broker = order->confined && (may_carve || order->tmpfs.count ||
                                                order->hide_processes == HIDING_ALWAYS);
     return (struct parts){.file_broker = has_file_broker ? &file_broker_part : NULL,
+                          .following = may_follow_names(order) ? &following_part : NULL,
                           .patterns = has_patterns ? &pattern_part : NULL,
                           .grants = order->confined ? &grant_part : NULL,
                           .audit = has_audit ? &audit_part : NULL,

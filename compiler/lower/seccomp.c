@@ -201,6 +201,8 @@ static uint32_t traps_of(const struct call_rule *row)
 {
     if (row->rule == RULE_PATH && (row->use == USE_LOOK || row->use == USE_LIST))
         return row->use == USE_LOOK ? TRAP_LOOKS : TRAP_LISTINGS;
+    if (row->use == USE_CONFINE) /* the broker must know for whom it may open nothing */
+        return TRAP_READS | TRAP_PLAIN_READS;
     if (row->use == USE_RUN)
         return TRAP_CONTENTS;
     return row->rule != RULE_MODE && row->use >= USE_CREATE && row->use <= USE_SET_LENGTH
@@ -214,11 +216,19 @@ static bool is_judged_alike(const struct call_rule *first, const struct call_rul
     if (first->rule == RULE_OWNER && second->rule == RULE_OWNER)
         return file_naming_from(first->arguments, 0).next ==
                file_naming_from(second->arguments, 0).next;
-    for (const char *letter = "imnos"; *letter; letter++)
+    for (const char *letter = first->use == USE_LOOK ? "f" : "imnos"; *letter; letter++)
         if (index_in(first, *letter) != index_in(second, *letter))
             return false;
     return traps_of(first) == traps_of(second) && first->rule == second->rule &&
            first->rule != RULE_PRIVATE_NAME && first->rule != RULE_NAMESPACES;
+}
+
+/* Some C libraries make each fstat a call with an empty path. */
+static label look_rule(struct lowering *filter, unsigned flags)
+{
+    label broker = by_host(filter, VERDICT_BROKER);
+    label by_path = argument(filter, flags, if_any(filter, AT_EMPTY_PATH, filter->allow, broker));
+    return if_trapping(filter, TRAP_LOOKS, by_path, filter->allow);
 }
 
 /* Calls that are judged alike share their instructions. */
@@ -227,6 +237,9 @@ static label rule_label(struct lowering *filter, const struct call_rule *row, co
     for (const struct call_rule *earlier = call_rules; earlier < row; earlier++)
         if (by_row[earlier - call_rules] && is_judged_alike(earlier, row))
             return by_row[earlier - call_rules];
+    int flags = argument_index(row->arguments, 'f');
+    if (filter->order->parts.following && traps_of(row) == TRAP_LOOKS && flags >= 0)
+        return look_rule(filter, (unsigned)flags);
     return unless_trapped(filter, traps_of(row), write_rule(filter, row));
 }
 

@@ -59,9 +59,11 @@ struct file_broker_part {
 
 /* Letting a grant on one file follow its name. */
 struct following_part {
+    void (*survey)(struct plan *plan);          /* before any namespace is entered */
     uint32_t (*prepare)(const struct run *run); /* returns a mask of enum file_trap */
     /* Returns ANSWER_CONTINUE for a call that is about no such file. */
     int64_t (*answer)(const struct request *request, const struct brokered_call *call);
+    void (*end)(struct result *result); /* in the supervisor, after the tree */
 };
 
 /* Calls `proceed`, which ends by os_end_launch. If the platform can, it does so in such a way that

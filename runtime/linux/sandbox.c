@@ -57,6 +57,8 @@ static void run_sandboxed(struct run *run)
     bool always = plan->order->namespaces == NAMESPACES_ALWAYS;
     open_ruleset(run);
     choose_route(run);
+    if (plan->order->parts.following && plan->host.facilities & HAS_BROKER)
+        plan->order->parts.following->survey(plan);
     for (grant_files(run); always || uses(plan, NAMESPACE_FACILITIES); grant_files(run)) {
         release_plan(plan);
         struct namespace_failure failure = run_in_namespaces(run);

@@ -19,6 +19,7 @@ struct result {
     bool has_survivors;         /* so the guarantee `tree` did not hold */
     bool has_changed_policy;    /* or another of the launcher's own files; this gives exit 5 */
     const char *lost_carve_out; /* a path at which `carve_outs` did not hold, or null */
+    bool has_lost_files;        /* the program wrote them under names that do not last */
     struct os_caller caller;
     int64_t started_unix_ms, started_us, ended_us;
 };

@@ -39,6 +39,7 @@ struct request {
     int own_descriptors; /* the supervisor's /proc/self/fd */
     uint32_t socket_duties;
     const struct file_answers *file_broker; /* or null */
+    int64_t granted_file; /* unless 0: what the call names, which is known to be writable */
 };
 
 /* In the child, once it has its filter. `killable` says that no ordinary signal interrupts a call

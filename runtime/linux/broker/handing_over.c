@@ -14,7 +14,7 @@ struct opening opening_of(const struct request *request, const struct brokered_c
 /* A terminal must never come to control the launcher's own session. */
 int64_t open_as_asked(const struct opening *opening, int64_t directory, const char *path)
 {
-    int64_t flags = opening->flags & (O_ACCMODE | O_APPEND | O_NONBLOCK | O_TRUNC);
+    int64_t flags = opening->flags & (O_ACCMODE | O_APPEND | O_NONBLOCK | O_TRUNC | O_SYNC);
     return open_beyond_grants(directory, path, flags | O_NOCTTY);
 }
 

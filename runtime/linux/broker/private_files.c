@@ -12,7 +12,7 @@ int64_t note_inner_sandbox(void)
 
 /* The broker would open files past a Landlock domain that the program has added, as a launcher
  * inside the run does. The kernel shows no domains, but such a launcher adds a filter as well. */
-static bool is_in_inner_sandbox(const struct request *request)
+bool is_in_inner_sandbox(const struct request *request)
 {
     static const char label[] = "Seccomp_filters:\t";
     if (!has_inner_sandbox)

@@ -27,6 +27,9 @@ int64_t answer_private_name(const struct request *request, const struct brokered
 
 int64_t umask_of(int thread);
 
+/* Whether the thread may have confined itself further, so that nothing is to be opened for it. */
+bool is_in_inner_sandbox(const struct request *request);
+
 /* A path that leads, for the run, to a file that the broker holds open. */
 struct private_name {
     struct private_name *next;

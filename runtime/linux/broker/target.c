@@ -8,6 +8,8 @@ static int64_t open_named_file(const struct request *request, const struct broke
     uint32_t flags = naming.flags < 0 ? 0 : (uint32_t)arguments[naming.flags];
     if (flags & ~(uint32_t)(AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH))
         return -EINVAL;
+    if (request->granted_file)
+        return SYS(fcntl, request->granted_file, F_DUPFD_CLOEXEC, 0);
     if (naming.path < 0 ||
         (naming.descriptor >= 0 && changes_times(call->use) && !arguments[naming.path]))
         return directory < 0 ? -EBADF : open_program_descriptor(request, directory);
@@ -45,7 +47,8 @@ static bool is_granted_target(const struct request *request, struct target *targ
     if (!find_real_path(request, target->file, path) || SYS(fstat, target->file, &status) < 0)
         return false;
     target->type = status.st_mode & S_IFMT;
-    if (is_own_unnamed_file(&status) || (status.st_nlink == 0 && after_prefix(path, "/memfd:")))
+    if (request->granted_file || is_own_unnamed_file(&status) ||
+        (status.st_nlink == 0 && after_prefix(path, "/memfd:")))
         return true;
     if (request->file_broker)
         return *path == '/' && request->file_broker->access(request, path, target->file) >= access;

@@ -144,6 +144,8 @@ void start_and_supervise(struct run *run, struct event_loop *loop, const struct 
     supervise(run, loop, program);
     shared.tree_has_ended = true;
     dismiss_witness();
+    if (run->plan->order->parts.following)
+        run->plan->order->parts.following->end(run->result);
     if (hooks->ended)
         hooks->ended();
 }

@@ -213,6 +213,7 @@ enum call_use {
     X(writev, 20, 66)             \
     X(setitimer, 38, 103)         \
     X(getpid, 39, 172)            \
+    X(sendfile, 40, 71)           \
     X(pwrite64, 18, 68)           \
     X(shutdown, 48, 210)          \
     X(getsockopt, 55, 209)        \

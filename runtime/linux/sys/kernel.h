@@ -85,10 +85,12 @@
 #define O_NONBLOCK 04000
 #define O_ASYNC 020000
 #define O_CLOEXEC 02000000
+#define O_SYNC 04010000
 #define O_PATH 010000000
 #define TMPFILE_BIT 020000000 /* O_TMPFILE less O_DIRECTORY */
 #define AT_FDCWD (-100)
 #define AT_SYMLINK_NOFOLLOW 0x100
+#define AT_EACCESS 0x200
 #define AT_REMOVEDIR 0x200
 #define AT_SYMLINK_FOLLOW 0x400
 #define AT_EMPTY_PATH 0x1000
@@ -96,12 +98,14 @@
 #define STATX_TYPE 1
 #define STATX_INO 0x100
 #define STATX_BTIME 0x800
+#define STATX_ATTR_MOUNT_ROOT 0x2000
 #define SPLICE_F_NONBLOCK 2
 #define RENAME_NOREPLACE 1
 #define RENAME_EXCHANGE 2
 #define RESOLVE_NO_XDEV 1
 #define RESOLVE_NO_MAGICLINKS 2
 #define RESOLVE_NO_SYMLINKS 4
+#define RESOLVE_IN_ROOT 0x10
 #define F_GETFD 1
 #define F_SETFD 2
 #define F_GETFL 3
@@ -137,6 +141,7 @@
 #define S_IFBLK 0060000
 #define S_IFREG 0100000
 #define S_IFLNK 0120000
+#define S_IROTH 4
 #define S_ISUID 04000
 #define S_ISGID 02000
 
@@ -365,7 +370,8 @@ struct statfs {
 };
 
 struct statx {
-    uint32_t unused[7];
+    uint64_t first_unused, stx_attributes;
+    uint32_t unused[3];
     uint16_t stx_mode, padding;
     uint64_t stx_ino, more_unused[5], stx_btime[2], last_unused[20];
 };

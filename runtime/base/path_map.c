@@ -87,6 +87,14 @@ bool patterns_treat_alike(const struct path_map *map, const char *one, const cha
     return true;
 }
 
+bool leads_into_pattern(const struct path_map *map, const char *path)
+{
+    for (const struct path_rule *rule = map->patterns; rule; rule = rule->next)
+        if (state_inside(rule, path) > 1)
+            return true;
+    return false;
+}
+
 /* No pattern can spell a NUL, so only a wildcard matches the name that is tried in its place. */
 bool is_parent_in_pattern(const struct path_map *map, const char *path)
 {

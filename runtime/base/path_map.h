@@ -72,4 +72,7 @@ bool patterns_treat_alike(const struct path_map *map, const char *one, const cha
 /* Whether a pattern singles out the last name of a path as that of a parent of what it matches. */
 bool is_parent_in_pattern(const struct path_map *map, const char *path);
 
+/* Whether a pattern has a parent at a path, by name or by a wildcard other than a leading `**`. */
+bool leads_into_pattern(const struct path_map *map, const char *path);
+
 #endif

@@ -24,7 +24,8 @@ static const struct error *error_unless_unreachable(int64_t result, const char *
     return is_unreachable ? NULL : error_of(result, "protect", path);
 }
 
-static const struct error *add_own(struct plan *plan, enum own_kind own, const char *path, bool may_be_missing)
+static const struct error *add_own(struct plan *plan, enum own_kind own, const char *path,
+                                   bool may_be_missing)
 {
     struct grant grant = {.kind = PATH_READ_ONLY, .label = path, .path = path, .own = own};
     if (!is_exposed(plan, path))

@@ -241,10 +241,9 @@ static void a_masked_proc_gives_hidden_processes_or_a_refusal(void)
     need_root();
     need_namespaces();
     make_confined_shell("read_write = .\nread_only = /proc\n[sandbox]\nhide_processes = true\n");
-    put_file("script",
-             "mount --bind /dev/null /proc/uptime; chmod 777 . $TMPDIR\n"
-             "chroot --userspec=65534:65534 --skip-chdir / ./L "
-"'echo >>runs; cat /proc/[0-9]*/comm; :'\n");
+    put_file("script", "mount --bind /dev/null /proc/uptime; chmod 777 . $TMPDIR\n"
+                       "chroot --userspec=65534:65534 --skip-chdir / ./L "
+                       "'echo >>runs; cat /proc/[0-9]*/comm; :'\n");
     struct ran ran = sh("unshare -m sh -e script");
     if (ran.status == 0) {
         assert_string_equal(get_file("runs"), "\n");
@@ -269,7 +268,8 @@ static void no_mount_reaches_the_host(void)
 
 TESTS(LAUNCH_TEST(a_carve_out_stays_read_only), LAUNCH_TEST(a_carve_out_passes_the_probe),
       LAUNCH_TEST(a_carve_out_holds_for_the_working_directory_and_the_launchers_view),
-      LAUNCH_TEST(a_carve_out_must_exist_unless_it_is_optional), LAUNCH_TEST(what_is_hidden_cannot_be_read_or_written),
+      LAUNCH_TEST(a_carve_out_must_exist_unless_it_is_optional),
+      LAUNCH_TEST(what_is_hidden_cannot_be_read_or_written),
       LAUNCH_TEST(a_tmpfs_is_private_and_shows_the_grants_beneath_it),
       LAUNCH_TEST(a_private_tmp_works_on_every_host),
       LAUNCH_TEST_ON(HOST_DOCKER, a_private_tmp_works_on_every_host),

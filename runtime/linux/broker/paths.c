@@ -127,7 +127,7 @@ static void follow_link(struct link_walk *walk, int64_t link, const char *name, 
         walk_to(walk, result < 0 ? result : -ENOENT);
 }
 
-static unsigned type_of_file(int64_t file)
+unsigned type_of_file(int64_t file)
 {
     struct stat status = {0};
     SYS(fstat, file, &status);

@@ -37,6 +37,9 @@ int64_t open_unless_through_proc(int64_t start, const char *path, int64_t flags)
  */
 bool find_real_path(const struct request *request, int64_t file, char path[PATH_MAX]);
 
+/* Returns the type, as S_IFMT masks it; or 0. */
+unsigned type_of_file(int64_t file);
+
 bool is_same_directory(int64_t one, int64_t other);
 
 /* A name in a directory that the broker has open. */

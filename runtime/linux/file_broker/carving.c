@@ -66,6 +66,13 @@ bool is_pinned(const char *path)
             is_pinned_in(&carving.folded_map, &carving.folded_pins, fold_path(&folded, path)));
 }
 
+bool must_be_no_link(const char *path)
+{
+    static struct text folded;
+    return leads_into_pattern(carving.map, path) ||
+           (carving.folds && leads_into_pattern(&carving.folded_map, fold_path(&folded, path)));
+}
+
 bool is_carved_alike(const char *one, const char *other)
 {
     static struct text first, second;

@@ -43,6 +43,9 @@ static inline bool is_carved(const char *path)
 /* Whether a path lies on the way to a carve-out, where nothing but a new directory may be put. */
 bool is_pinned(const char *path);
 
+/* Whether a link at a path would give names of a pattern to files that the program can change. */
+bool must_be_no_link(const char *path);
+
 /* Whether the patterns carve out the same names beneath both paths. */
 bool is_carved_alike(const char *one, const char *other);
 

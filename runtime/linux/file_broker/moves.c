@@ -29,20 +29,23 @@ static int64_t move_or_link(const struct request *request, const struct entry *f
     return answer == ANSWER_CONTINUE ? -EXDEV : answer;
 }
 
-static bool moves_directory(const struct entry *from, const struct entry *to, uint32_t flags)
+/* Whether other files come along if what is at `entry` gets that path. */
+static bool leads_on(const struct entry *entry, const char *path)
 {
-    return type_of_entry(from) == S_IFDIR ||
-           (flags & RENAME_EXCHANGE && type_of_entry(to) == S_IFDIR);
+    int64_t type = type_of_entry(entry);
+    return type == S_IFDIR || (type == S_IFLNK && must_be_no_link(path));
 }
 
 /* What lies in a directory would be judged otherwise afterwards. On EXDEV programs move its files
  * one by one. Another run may put a directory in a file's place at the last moment. */
 static int64_t move_only_file(const struct request *request, uint32_t flags)
 {
-    if (moves_directory(&moved_from, &moved_to, flags))
+    bool swaps = flags & RENAME_EXCHANGE;
+    if (leads_on(&moved_from, moved_to.path) || (swaps && leads_on(&moved_to, moved_from.path)))
         return -EXDEV;
     int64_t result = move_or_link(request, &moved_from, &moved_to, flags, false);
-    if (result < 0 || !moves_directory(&moved_to, &moved_from, flags))
+    if (result < 0 ||
+        !(leads_on(&moved_to, moved_to.path) || (swaps && leads_on(&moved_from, moved_from.path))))
         return result;
     SYS(renameat2, moved_to.directory, moved_to.name, moved_from.directory, moved_from.name,
         flags & RENAME_EXCHANGE);
@@ -124,7 +127,7 @@ static int64_t link_file(const struct request *request, int64_t file)
         return -ENAMETOOLONG;
     if (access_by_last_name(request, path, file) != MAY_WRITE)
         return type_of_entry(&moved_to) >= 0 ? -EEXIST : is_carved(path) ? -EACCES : -EXDEV;
-    if (is_pinned(path))
+    if (is_pinned(path) || (type_of_file(file) == S_IFLNK && must_be_no_link(moved_to.path)))
         return -EACCES;
     int64_t result = SYS(linkat, request->own_descriptors, descriptor_name(file),
                          moved_to.directory, moved_to.name, AT_SYMLINK_FOLLOW);

@@ -16,7 +16,8 @@ static int64_t make_entry(const struct path_call *call, const struct entry *entr
                           const char *target)
 {
     const struct request *request = call->request;
-    if (entry->is_plain && !may_rebind(request, entry, makes_directory(request)))
+    if (entry->is_plain && (!may_rebind(request, entry, makes_directory(request)) ||
+                            (target && must_be_no_link(entry->path))))
         return refuse_creation(entry);
     if (!target)
         SYS(umask, umask_of(request->thread));

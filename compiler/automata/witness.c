@@ -143,14 +143,20 @@ enum search find_examples(struct arena *arena, const struct demand *demands, siz
     return search_within(arena, NULL, demands, count, binding, examples);
 }
 
-enum search find_witness(struct arena *arena, const struct demand *demands, size_t count,
-                         struct str *witness)
+enum search find_witness_within(struct arena *arena, struct budget *budget,
+                                const struct demand *demands, size_t count, struct str *witness)
 {
     struct strs examples;
-    enum search result = find_examples(arena, demands, count, count, &examples);
+    enum search result = search_within(arena, budget, demands, count, count, &examples);
     if (examples.count)
         *witness = examples.items[0];
     return result;
+}
+
+enum search find_witness(struct arena *arena, const struct demand *demands, size_t count,
+                         struct str *witness)
+{
+    return find_witness_within(arena, NULL, demands, count, witness);
 }
 
 /* What can stand at the start of a pattern's matches. */

@@ -17,6 +17,10 @@ enum search { SEARCH_NONE, SEARCH_FOUND, SEARCH_GAVE_UP };
 enum search find_witness(struct arena *arena, const struct demand *demands, size_t count,
                          struct str *witness);
 
+/* The same, but takes the work from `budget`. */
+enum search find_witness_within(struct arena *arena, struct budget *budget,
+                                const struct demand *demands, size_t count, struct str *witness);
+
 /* Among the words that meet the first `binding` demands, finds one for each way in which the other
  * automata can answer; their `accepts` is not read. Shorter words come first. */
 enum search find_examples(struct arena *arena, const struct demand *demands, size_t count,

@@ -13,6 +13,12 @@ static const char *effect_of(struct path_answer answer)
     return answer.access == MAY_WRITE ? "writable:" : "readable:";
 }
 
+static void append_effect(struct text *text, const char *effect)
+{
+    text_format(text, QUOTE_NOTHING, "  %s%s", effect,
+                substring("             ", strlen("guarantee:   ") - strlen(effect)));
+}
+
 /* A rule that another overrides, or that adds nothing to it, is left out. */
 static void append_paths(struct text *text, const struct path_map *map)
 {
@@ -21,10 +27,19 @@ static void append_paths(struct text *text, const struct path_map *map)
         bool connects = rule->kind == PATH_SOCKET && answer.may_connect;
         if (answer.rule != rule && !connects)
             continue;
-        const char *effect = connects ? "socket:" : effect_of(answer);
-        text_format(text, QUOTE_TERMINAL, "  %s%s%s\n", effect,
-                    substring("             ", strlen("guarantee:   ") - strlen(effect)),
-                    rule->path);
+        append_effect(text, connects ? "socket:" : effect_of(answer));
+        text_format(text, QUOTE_TERMINAL, "%s\n", rule->path);
+    }
+}
+
+static void append_patterns(struct text *text, const struct grants *grants)
+{
+    for (const struct grant *grant = grants->first; grant; grant = grant->next) {
+        if (!grant->pattern)
+            continue;
+        append_effect(text, grant->pattern->hides ? "hidden:" : "carved out:");
+        text_format(text, QUOTE_TERMINAL, "what %s matches beneath %s\n", grant->label,
+                    grant->path);
     }
 }
 
@@ -38,6 +53,7 @@ void append_plan(struct buffer *out, const struct order *order, char **environme
     const struct error *error = preview_plan(order, &call, program, &plan);
     text_put(&text, "On this host, from this directory:\n");
     append_paths(&text, &plan.grants.map);
+    append_patterns(&text, &plan.grants);
     append_means(&text, &plan);
     if (error)
         text_format(&text, QUOTE_NOTHING, "  refused:     %s\n", error->reason);

@@ -36,12 +36,14 @@ const struct code_row code_rows[] = {
      "The value is empty, out of range or of the wrong kind. A list takes one entry to a line.",
      "[env]\npass = PATH, HOME", "[env]\npass = PATH\npass += HOME", EXAMPLE_LINES},
     {CODE_BAD_PATTERN, SEVERITY_ERROR, "malformed pattern",
-     "A pattern is a POSIX extended regular expression that must match a whole argument. It is "
-     "not a shell wildcard, and has no back-references.",
+     "An argument's pattern is a POSIX extended regular expression that must match all of it. It is "
+     "not a shell wildcard, and has no back-references. In `fs.hide` and `fs.read_only` it is a "
+     "path with `*`, `?`, `[...]`, `**` as a whole name, and one `!(...)` at its end.",
      "[args]\nmatch = *.log", "[args]\nmatch = [a-z]+\\.log", EXAMPLE_LINES},
     {CODE_PAST_LIMIT, SEVERITY_ERROR, "past a limit",
      "A file may have 16 MiB, a value 128 KiB and a list 100,000 entries, and includes may be "
-     "nested 32 deep. A pattern is refused if its automaton would be too large, which happens when "
+     "nested 32 deep. [fs] may have 256 patterns of 1,024 bytes each. "
+     "A pattern is refused if its automaton would be too large, which happens when "
      "a counted repeat follows an open one that overlaps it. All of a policy's patterns together may "
      "take about half a second to compile, beyond a share for their length.",
      "[args]\nmatch = [ab]*a[ab]{40}", "[args]\nmatch = [ab]{41,80}", EXAMPLE_LINES},
@@ -60,7 +62,8 @@ const struct code_row code_rows[] = {
      "Cordon JSON may be given only once.",
      "[exec]\nleftovers = keep\nscratch = true", "[exec]\nleftovers = keep", EXAMPLE_LINES},
     {CODE_BAD_PLACEHOLDER, SEVERITY_ERROR, "the placeholder has no value",
-     "`{scratch}` in a path needs `exec.scratch`. `{prefix}` can only start a read grant. `{path}`, "
+     "`{scratch}` in a path needs `exec.scratch`. `{prefix}` can only start a read grant that is no "
+     "pattern. `{env:NAME}` needs one variable's name. `{path}`, "
      "`{read}` and `{write}` need `args.under` or a directory of their own. A template's `{N}` must "
      "exist in every form.",
      "[exec]\nworkdir = {scratch}", "[exec]\nscratch = true\nworkdir = {scratch}", EXAMPLE_LINES},
@@ -146,8 +149,9 @@ const struct code_row code_rows[] = {
      "[receipt]\nlog = /var/log/runs.jsonl", "name = backup\n[receipt]\nlog = /var/log/runs.jsonl",
      EXAMPLE_LINES},
     {CODE_NOT_EXPANDED, SEVERITY_WARNING, "this is not expanded",
-     "No shell reads a policy. `$NAME`, `*` and `~user` stay as they are written, and so does "
-     "`{scratch}` when there is no scratch directory.",
+     "No shell reads a policy. `$NAME` and `~user` stay as they are written. So does `*` in any "
+     "path but those of `fs.hide` and `fs.read_only`, and `{scratch}` when there is no scratch "
+     "directory. A path in [fs] may start with `{env:NAME}`.",
      "[fs]\nreadable = $HOME/data", "[fs]\nreadable = ~/data", EXAMPLE_LINES},
     {CODE_WRITABLE_RECORD, SEVERITY_WARNING, "a write grant covers the log or the lock",
      "The program could rewrite its own audit trail or drop the lock, so every launch would be "
@@ -155,8 +159,8 @@ const struct code_row code_rows[] = {
      "[exec]\nlock = /srv/data/lock\n[fs]\nread_write = /srv/data",
      "[exec]\nlock = /run/lock/data\n[fs]\nread_write = /srv/data", EXAMPLE_LINES},
     {CODE_NO_NAMESPACES, SEVERITY_WARNING, "a key needs the namespaces that are forbidden",
-     "On Linux, `hide`, carve-outs, `hide_processes = true` and any `tmpfs` but `/tmp` need "
-     "namespaces, so with `namespaces = never` every launch would exit 6.",
+     "On Linux, any `tmpfs` but `/tmp` needs namespaces, and so does `hide_processes = true` in a "
+     "gate. So with `namespaces = never` every launch would exit 6.",
      "[sandbox]\nhide_processes = true\nnamespaces = never", "[sandbox]\nhide_processes = true",
      EXAMPLE_LINES},
     {CODE_BARE_DOT, SEVERITY_WARNING, "a dot in a pattern matches any byte",

@@ -25,7 +25,7 @@ static void idle(struct reading *reading, const void *field, const char *because
     }
 }
 
-static bool has_word(const struct forms *forms, bool (*is_wanted)(const struct word *))
+bool has_word(const struct forms *forms, bool (*is_wanted)(const struct word *))
 {
     for (size_t i = 0; i < forms->count; i++)
         for (size_t j = 0; j < forms->items[i].count; j++)

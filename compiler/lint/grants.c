@@ -28,7 +28,9 @@ static void check_write_grant(struct reading *reading, struct arena *scratch,
         advise(reading, CODE_NO_EFFECT, grant->place, "remove one of the two lines",
                "this grant has no effect, because `%s` names %s, and wins",
                field_key(policy, entries_of_kind(policy, decider->kind))->name,
-               path_within(decider->path, path) ? "the same path" : "a directory above it");
+               decider->pattern                   ? "it by a pattern"
+               : path_within(decider->path, path) ? "the same path"
+                                                  : "a directory above it");
     else if (covers_a_home(scratch, path))
         advise(reading, CODE_WIDE_WRITE, grant->place,
                "grant only the directories that the program writes",
@@ -43,6 +45,40 @@ static void check_write_grants(struct reading *reading, const struct path_map *m
         if (grants->items[i].place.source->kind != SOURCE_PRESET)
             check_write_grant(reading, &scratch, map, &grants->items[i]);
     arena_free(&scratch);
+}
+
+/* The write grants of presets are devices. */
+static bool may_meet_a_write_grant(const struct path_map *map, const char *directory)
+{
+    for (const struct path_rule *rule = map->first; rule; rule = rule->next)
+        if (rule->kind == PATH_WRITABLE &&
+            ((const struct value *)rule->line)->place.source->kind != SOURCE_PRESET &&
+            (!has_same_start(rule->path, directory) || path_within(rule->path, directory) ||
+             path_within(directory, rule->path)))
+            return true;
+    return pseudo_path_start(directory) == START_SCRATCH;
+}
+
+static bool is_write_word(const struct word *word)
+{
+    return word->kind == WORD_WRITE;
+}
+
+static void check_read_only_patterns(struct reading *reading, const struct path_map *map)
+{
+    const struct policy_automata *automata = &reading->policy->automata;
+    if (!is_complete(reading) || has_word(&automata->forms, is_write_word) ||
+        has_word(&automata->options, is_write_word))
+        return;
+    for (const struct path_rule *rule = map->patterns; rule; rule = rule->next) {
+        const struct value *line = rule->line;
+        if (rule->kind == PATH_READ_ONLY && !may_meet_a_write_grant(map, rule->path))
+            advise(reading, CODE_NO_EFFECT, line->place,
+                   "to grant reading, name the directory; for a path with no wildcards, write `%=` "
+                   "in place of `=`",
+                   "a pattern grants nothing, and this one lies beneath no write grant%s",
+                   is_optional_grant(line) ? "" : ", so each launch would be refused");
+    }
 }
 
 static void check_record(struct reading *reading, const struct path_map *map,
@@ -60,6 +96,7 @@ void check_grants(struct reading *reading)
     struct memory_mark mark = mark_memory();
     struct path_map map = written_path_map(reading->arena, policy);
     check_write_grants(reading, &map);
+    check_read_only_patterns(reading, &map);
     check_record(reading, &map, &policy->receipt.log);
     check_record(reading, &map, &policy->exec.lock);
     check_namespaces(reading, &map);

@@ -42,6 +42,9 @@ bool find_in_value(const struct value *value, const char *part, struct place *pl
 /* Whether a word is a path that `args.under` must admit. */
 bool word_uses_under(const struct word *word);
 
+/* Whether any word of any of the forms is of the wanted sort. */
+bool has_word(const struct forms *forms, bool (*is_wanted)(const struct word *));
+
 /* Whether the form ends with `...`. */
 bool form_is_open(const struct form *form);
 

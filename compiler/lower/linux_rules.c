@@ -1,6 +1,7 @@
 #include "compiler/lower/linux_rules.h"
 
 #include "compiler/lower/call_rules.h"
+#include "compiler/policy/values.h"
 #include "runtime/order/match.h"
 
 #include <inttypes.h>
@@ -49,9 +50,8 @@ static void describe_namespaces(struct buffer *out, const struct order *order)
 {
     struct buffer lines = {.arena = out->arena};
     describe_paths(&lines, "tmpfs", &order->tmpfs);
-    describe_paths(&lines, "covered", &order->hide);
-    if (order->read_only.count > 0)
-        buffer_puts(&lines, "  read-only     any read_only path that lies beneath a write grant\n");
+    if (order->hide.count > 0 || order->read_only.count > 0)
+        buffer_puts(&lines, "  covered       the carve-outs, unless the file broker keeps them\n");
     if (order->confined)
         buffer_puts(&lines,
                     "  mount, IPC    read-only but for the write grants; its own /dev/shm and "
@@ -69,6 +69,31 @@ static void describe_namespaces(struct buffer *out, const struct order *order)
                   order->namespaces == NAMESPACES_NEVER ? " (forbidden by sandbox.namespaces)"
                                                         : " (where usable)",
                   buffer_text(&lines).ptr);
+}
+
+static void describe_file_broker(struct buffer *out, const struct order *order)
+{
+    if (!order->parts.file_broker)
+        return;
+    buffer_puts(out,
+                "File broker (where mounts do not suffice): makes the calls that change files, "
+                "and\n  to hide anything, also those that open them\n");
+    FOR_EACH (path, order->hide)
+        buffer_printf(out, "  hidden        %s\n",
+                      terminal_safe(out->arena, granted_path(str_from(path))));
+    for (uint32_t index = 0; index < order->path_patterns.count; index++) {
+        const struct path_pattern *pattern = &order->path_patterns.items[index];
+        buffer_printf(out, "  %-14s%s (a pattern of %" PRIu32 " states)\n",
+                      pattern->hides ? "hidden" : "read-only",
+                      terminal_safe(out->arena, granted_path(str_from(pattern->written))),
+                      pattern->rest.state_count);
+    }
+    if (order->read_only.count > 0)
+        buffer_puts(out, "  read-only     any read_only path that lies beneath a write grant\n");
+    if (order->tmpfs.count > 0)
+        buffer_puts(out, "  private       for tmpfs = /tmp, only the entries that the run made\n");
+    if (order->hide_processes == HIDING_ALWAYS)
+        buffer_puts(out, "  hidden        all beneath other processes' numbers in /proc\n");
 }
 
 #define RULE_TEXT(name, scope, text) text,
@@ -123,6 +148,7 @@ void describe_linux_rules(struct buffer *out, const struct order *order)
     buffer_puts(out, "Supervisor: a subreaper; the program dies with it\n");
     describe_landlock(out, order);
     describe_namespaces(out, order);
+    describe_file_broker(out, order);
     describe_seccomp(out, order);
     describe_limit(out, "RLIMIT_DATA", &order->memory);
     describe_limit(out, "RLIMIT_FSIZE", &order->file_size);

@@ -248,7 +248,8 @@ const struct key policy_keys[] = {
      .wrong = "readable = ~/.cache/*", .right = "readable = -~/.cache/fonts"},
     {PLAIN_KEY(fs, read_only, GRANT, UNION, read_only), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program may read and execute. One that lies beneath a `read_write` "
-             "path is a carve-out: it stays read-only, even to a `{write}`, and need not exist. "
+             "path is a carve-out: it stays read-only, even to a `{write}`, and with a `-` it holds "
+             "before the path exists. "
              "A pattern, such as `**/.git/hooks`, is always a carve-out, and grants nothing.",
      .takes_wildcards = true,
      .wrong = "read_only = $HOME/data", .right = "read_write = .\nread_only = .git/hooks"},
@@ -259,21 +260,21 @@ const struct key policy_keys[] = {
      .wrong = "read_write = ~", .right = "read_write = ~/project/out"},
     {PLAIN_KEY(fs, tmpfs, GRANT, UNION, tmpfs), .widens = WIDENS_WITH_FILES,
      .help = "Directories that are replaced by private, empty, writable ones for the run. Grants "
-             "beneath one stay visible. Without namespaces, only `/tmp` has a stand-in: the scratch "
-             "directory.",
+             "beneath one stay visible. Without namespaces only `/tmp` works: the run uses the real "
+             "one, but only the entries that it made, and they are removed afterwards.",
      .wrong = "tmpfs = /var/cache\n[sandbox]\nnamespaces = never",
      .right = "tmpfs = /tmp"},
     {PLAIN_KEY(fs, hide, GRANT, UNION, hide), .widens = WIDENS_WITH_FILES,
      .help = "Paths that the program can neither read nor write, although they lie beneath a "
-             "grant. It beats every grant beneath it too, and `{read}` and `{write}`. It need not "
-             "exist, and may be a pattern.",
+             "grant. It beats every grant beneath it too, and `{read}` and `{write}`. It may be a "
+             "pattern, and with a `-` it holds before the path exists.",
      .takes_wildcards = true,
      .wrong = "read_write = .\nhide = *.{pem,key}",
      .right = "read_write = .\nhide = -.env\nhide += *.pem\nhide += *.key"},
     {PLAIN_KEY(fs, socket, GRANT, UNION, sockets), .widens = WIDENS_WITH_FILES,
      .help = "Unix sockets outside the run to which the program may connect.",
      .fails_closed = true,
-     .wrong = "socket = $SSH_AUTH_SOCK", .right = "socket = /run/postgresql/.s.PGSQL.5432"},
+     .wrong = "socket = $SSH_AUTH_SOCK", .right = "socket = {env:SSH_AUTH_SOCK}"},
     {KEY(fs, base, BOOLEAN, SCALAR), .widens = WIDENS_WITH_FILES, .fallback = "true",
      .help = "Whether a confined policy gets the `base` preset and, unless `net.mode` is `none`, "
              "`base-network`. They grant no home directory and no `/tmp`, and `/dev/tty` only if "
@@ -314,8 +315,9 @@ const struct key policy_keys[] = {
     {PLAIN_KEY(sandbox, hide_processes, WORD, SCALAR, hide_processes),
      .widens = WIDENS_IF_LOWERED, CHOICES("false", "auto", "true"),
      .otherwise = "`auto` if confined, else `false`",
-     .help = "Makes other processes invisible, by a PID namespace. `true` refuses to start without "
-             "one. `auto` goes on, and then the receipt does not list `processes`.",
+     .help = "Makes other processes invisible, by a PID namespace. Without one, `auto` goes on, and "
+             "the receipt does not list `processes`. `true` then closes all beneath their numbers "
+             "in `/proc` if the policy is confined, and refuses to start a gate.",
      .wrong = "hide_processes = true\nnamespaces = never", .right = "hide_processes = true"},
     {PLAIN_KEY(sandbox, new_session, BOOLEAN, STICKY, new_session), .widens = WIDENS_IF_LOWERED,
      .fallback = "false", .sticky = true,

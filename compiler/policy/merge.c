@@ -45,12 +45,10 @@ static void fill_defaults(struct policy *policy)
         policy->receipt.to.number = RECEIPT_NONE;
 }
 
-/* A pattern is counted with its NUL, so that it differs from the path that is spelt like it. */
 static struct str identity(const struct key *key, const struct value *value)
 {
-    if (value->pattern)
-        return (struct str){value->text.ptr, value->text.len + 1};
-    return key->merge == MERGE_BY_NAME ? assigned_name(value->text) : value->text;
+    return key->merge == MERGE_BY_NAME ? assigned_name(value->text)
+                                       : distinct_text(value->text, value->pattern);
 }
 
 /* Returns the index of the entry that `value` repeats, or the list's length. */

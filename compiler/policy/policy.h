@@ -90,6 +90,13 @@ static inline bool is_set(const struct value *value)
     return value->place.source != NULL;
 }
 
+/* Returns what tells an entry of a list from the others. A pattern is counted with its NUL, so that
+ * it differs from the path that is spelt like it. */
+static inline struct str distinct_text(struct str text, const struct path_pattern *pattern)
+{
+    return (struct str){text.ptr, text.len + (pattern != NULL)};
+}
+
 /* Returns sandbox.without as a mask of enum guarantee. */
 static inline uint32_t excused_guarantees(const struct policy *policy)
 {

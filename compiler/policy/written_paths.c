@@ -126,6 +126,12 @@ enum path_start pseudo_path_start(const char *path)
     return path[1] ? (enum path_start)(path[1] - '0') : START_ROOT;
 }
 
+bool has_same_start(const char *one, const char *other)
+{
+    size_t length = strcspn(one + 1, "/");
+    return length == strcspn(other + 1, "/") && strncmp(one + 1, other + 1, length) == 0;
+}
+
 const struct values *entries_of_kind(const struct policy *policy, enum path_rule_kind kind)
 {
     const struct values *const lists[] = {

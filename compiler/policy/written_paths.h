@@ -43,6 +43,9 @@ enum path_start {
 
 enum path_start pseudo_path_start(const char *path);
 
+/* Whether two pseudo paths start in the same place, so that it is known how they lie. */
+bool has_same_start(const char *one, const char *other);
+
 /* Returns what the keys of [fs] say, in pseudo paths. The `line` of each rule is its
  * `const struct value *`. The map is in the runtime's memory, so code that goes through many
  * policies must put mark_memory and release_memory round its use. */

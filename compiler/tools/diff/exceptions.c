@@ -36,7 +36,7 @@ static struct side side_of(struct arena *arena, const struct policy *policy,
     for (enum path_rule_kind kind = PATH_HIDDEN; kind <= PATH_SOCKET; kind++) {
         const struct values *entries = entries_of_kind(policy, kind);
         for (size_t i = 0; i < entries->count; i++)
-            if (!is_optional_grant(&entries->items[i]))
+            if (!is_optional_grant(&entries->items[i]) && !entries->items[i].pattern)
                 path_set_add(&side.required, pseudo_grant_path(arena, policy, &entries->items[i]));
     }
     add_words(arena, policy, policy->automata.forms, &side);
@@ -79,13 +79,22 @@ static const char *shown(const struct sides *sides, const char *path)
     return shown_path(sides->comparison->arena, path);
 }
 
+/* Whether a rule that decides at a path is for that very path, and not for one above it. */
+static bool names_exactly(const struct path_rule *rule, const char *path)
+{
+    if (!rule->pattern)
+        return path_within(rule->path, path);
+    const char *rest = path + strlen(rule->path) + 1;
+    return rule->pattern->accepting[automaton_run(rule->pattern, 1, rest, strlen(rest))];
+}
+
 /* Whether `to` has this exception of `from`, or a stronger one. A tmpfs or a read_only that has
  * moved up is weaker, because a grant could now lie between it and its old place. */
 static bool is_kept(const struct sides *sides, const struct path_rule *old)
 {
     const struct path_rule *now = path_map_ask(sides->to.map, old->path).rule;
     return now && now->kind <= old->kind &&
-           (now->kind == PATH_HIDDEN || path_within(now->path, old->path));
+           (now->kind == PATH_HIDDEN || names_exactly(now, old->path));
 }
 
 static void compare_dropped(struct sides *sides, const struct path_rule *old)
@@ -116,12 +125,13 @@ static void compare_optional(struct sides *sides, const struct path_rule *old)
     const struct side *to = &sides->to;
     const struct path_rule *now = path_map_ask(to->map, old->path).rule;
     if (!member_at(&sides->from.required, old->path) || !is_exception(now) ||
-        member_at(&to->required, old->path) || member_at(&to->required, now->path))
+        member_at(&to->required, old->path) ||
+        (!now->pattern && member_at(&to->required, now->path)))
         return;
     if (old->kind != PATH_READ_ONLY || rule_between(sides, to, WRITE_GRANTS, "/", old->path) ||
         may_overlap_any(sides, &to->written, old->path))
         note_gain(sides->comparison, key_of_rule(sides->comparison, now->kind),
-                  "starts when %s is missing", shown(sides, now->path));
+                  "starts when %s is missing", shown(sides, now->pattern ? old->path : now->path));
 }
 
 /* A read_only beats a {write} word if it is a carve-out. This asks whether it may have been one,

@@ -62,7 +62,8 @@ static bool comes_with_network(const struct comparison *comparison, const struct
 static const char *key_to_blame(const struct path_maps *maps, struct answers answers)
 {
     const struct path_rule *old = answers.before.rule;
-    bool was_dropped = is_exception(old) && !has_rule(&maps->to, old->kind, old->path) &&
+    bool was_dropped = is_exception(old) &&
+                       (old->pattern || !has_rule(&maps->to, old->kind, old->path)) &&
                        has_rule(&maps->from, answers.after.rule->kind, answers.after.rule->path);
     return key_of_rule(maps->comparison, was_dropped ? old->kind : answers.after.rule->kind);
 }
@@ -109,7 +110,7 @@ static void compare_maps(const struct path_maps *maps, bool is_excused)
 /* Returns what is left of a map on a host that cannot give these guarantees. */
 static struct path_map map_without(const struct path_map *map, uint32_t lost)
 {
-    struct path_map left = {0};
+    struct path_map left = {.patterns = lost & GUARANTEE_CARVE_OUTS ? NULL : map->patterns};
     for (const struct path_rule *rule = map->first; rule; rule = rule->next) {
         uint32_t needed = rule->kind == PATH_TMPFS ? GUARANTEE_TMPFS : GUARANTEE_CARVE_OUTS;
         if (!is_exception(rule) || !(lost & needed))
@@ -148,5 +149,6 @@ void compare_files(const struct comparison *comparison)
     size_t changes_before = comparison->changes->count;
     compare_maps(&maps, false);
     compare_exceptions(&maps);
+    compare_path_patterns(&maps);
     compare_on_lesser_hosts(&maps, changes_before);
 }

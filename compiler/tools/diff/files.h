@@ -1,4 +1,4 @@
-/* What the two files that compare [fs] share. */
+/* What the files that compare [fs] share. */
 #ifndef POSTERN_DIFF_FILES_H
 #define POSTERN_DIFF_FILES_H
 
@@ -20,5 +20,8 @@ bool has_rule(const struct path_map *map, enum path_rule_kind kind, const char *
 
 /* Notes the gains that the two maps do not show, because they depend on the host or on a call. */
 void compare_exceptions(const struct path_maps *maps);
+
+/* Notes what a pattern protected, and none does now. */
+void compare_path_patterns(const struct path_maps *maps);
 
 #endif

@@ -85,19 +85,19 @@ static void hide_credentials(struct draft *draft, struct strs read, struct strs 
     find_exposed(draft, written, &exposed);
     if (!exposed.members.count)
         return;
-    if (host_has_namespaces(draft->arena))
+    if (host_has_carve_outs(draft->arena))
         draft_comment(draft,
                       "credentials that lie beneath these grants, and that the run never opened");
     else
         draft_caution(draft,
                       "the grants cover credentials such as %s, which `hide` cannot protect on "
-                      "this host: it has no namespaces",
+                      "this host",
                       spell_path(&draft->layout, exposed.members.items[0].ptr));
     for (size_t i = 0; i < exposed.members.count; i++)
         draft_setting(draft, "hide",
                       arena_printf(draft->arena, "-%s",
                                    spell_path(&draft->layout, exposed.members.items[i].ptr)));
-    if (!host_has_namespaces(draft->arena))
+    if (!host_has_carve_outs(draft->arena))
         ARRAY_PUSH(draft->arena, &draft->waived, STR("carve_outs"));
 }
 
@@ -113,7 +113,7 @@ static void protect_repository(struct draft *draft, const char *grant)
         if (!path || !path_within(path, grant))
             continue;
         const char *spelled = spell_path(&draft->layout, path);
-        if (was_used(draft->notes, path, USES_THAT_WRITE) || !host_has_namespaces(arena)) {
+        if (was_used(draft->notes, path, USES_THAT_WRITE) || !host_has_carve_outs(arena)) {
             draft_caution(draft, "the program can change %s, which git obeys later", spelled);
         } else {
             draft_comment(draft, "git obeys this later, outside the launcher");

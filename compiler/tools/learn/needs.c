@@ -127,7 +127,8 @@ static void share_terminals(struct draft *draft)
 /* With namespaces, /dev/shm is a tmpfs of the run's own without being asked for. */
 static void place_temporaries(struct draft *draft, struct str directory)
 {
-    if (!host_has_namespaces(draft->arena))
+    if (!host_has_namespaces(draft->arena) &&
+        !(str_is(directory, "/tmp") && host_enforces(draft->arena, "[fs]\ntmpfs = /tmp")))
         ARRAY_PUSH(draft->arena, &draft->written, directory);
     else if (str_is(directory, SHARED_MEMORY))
         draft->needs_namespaces = true;

@@ -11,14 +11,22 @@ static void add_rules(struct arena *arena, const struct plan *plan, enum path_ru
 {
     struct set texts = {0};
     for (size_t index = 0; index < lines->count; index++)
-        set_add(arena, &texts, lines->items[index].text);
+        set_add(arena, &texts,
+                distinct_text(lines->items[index].text, lines->items[index].pattern));
     for (const struct grant *grant = plan->grants.first; grant; grant = grant->next) {
-        if (grant->kind != kind || grant->own || grant->pattern ||
+        if (grant->kind != kind || grant->own ||
             (grant->is_missing && kind == PATH_READ_ONLY &&
              !is_carved_out(path_map_ask(&plan->grants.map, grant->path))))
             continue;
-        size_t index = grant->written ? set_find(&texts, str_from(grant->written)) : SET_ABSENT;
-        path_map_add(map, kind, grant->path, index == SET_ABSENT ? NULL : &lines->items[index]);
+        size_t index =
+            grant->written
+                ? set_find(&texts, distinct_text(str_from(grant->written), grant->pattern))
+                : SET_ABSENT;
+        const struct value *line = index == SET_ABSENT ? NULL : &lines->items[index];
+        if (grant->pattern)
+            path_map_add_pattern(map, kind, grant->path, &grant->pattern->rest, line);
+        else
+            path_map_add(map, kind, grant->path, line);
     }
 }
 

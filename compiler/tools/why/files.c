@@ -1,5 +1,6 @@
 /* Why an action on a file failed. Landlock answers EACCES or EXDEV, the broker EPERM, a read-only
- * mount EROFS, EXDEV or EBUSY, a tmpfs or `hide` EACCES or ENOENT, and a new root ENOENT. */
+ * mount EROFS, EXDEV or EBUSY, the file broker EACCES or EPERM, a tmpfs or `hide` EACCES or ENOENT,
+ * and a new root ENOENT. */
 #include "compiler/base/file_name.h"
 #include "compiler/base/platform.h"
 #include "compiler/tools/tracer/host_layout.h"
@@ -69,6 +70,44 @@ static bool stays_on_device(const struct path_map *map, const char *directory)
     return false;
 }
 
+/* Returns the pattern that would protect a path even beneath a write grant, or null. A grant of the
+ * path itself would override it. */
+static const struct path_rule *pattern_over(const struct path_map *map, const char *path)
+{
+    struct path_map everywhere = {.patterns = map->patterns};
+    if (!map->patterns)
+        return NULL;
+    struct memory_mark mark = mark_memory();
+    path_map_add(&everywhere, PATH_WRITABLE, "/", NULL);
+    const struct path_rule *rule = path_map_ask(&everywhere, path).rule;
+    rule = rule->pattern ? rule : NULL;
+    release_memory(mark);
+    return rule;
+}
+
+static const struct path_rule *pattern_beneath(const struct path_map *map, const char *path)
+{
+    for (const struct path_rule *rule = map->patterns; rule; rule = rule->next) {
+        struct path_rule alone = *rule;
+        alone.next = NULL;
+        if (path_within(rule->path, path) ||
+            is_parent_in_pattern(&(struct path_map){.patterns = &alone}, path))
+            return rule;
+    }
+    return NULL;
+}
+
+/* The file broker keeps the name of a carve-out, and those of its parents, even in a directory that
+ * the program may change. Returns the rule for which it does, or null. */
+static const struct path_rule *keeper_of_name(const struct path_map *map, const char *path)
+{
+    struct path_answer answer = path_map_ask(map, path);
+    if (is_carved_out(answer))
+        return answer.rule;
+    const struct path_rule *rule = mount_within(map, path);
+    return rule ? rule : pattern_beneath(map, path);
+}
+
 /* Returns the rule that has put something else in the file's place, or null. */
 static const struct path_rule *cover_of(const struct path_map *map, const struct action *action)
 {
@@ -121,6 +160,17 @@ static bool may_be_denial(const struct inquiry *inquiry, struct arena *scratch,
     return is_refusal(action->error);
 }
 
+/* Returns the rule that holds by name and is in the way of a change, or null. */
+static const struct path_rule *name_in_the_way(const struct path_map *map,
+                                               const struct action *action, const char *target)
+{
+    if (!takes_writing(action->kind))
+        return NULL;
+    if (path_map_ask(map, target).access != MAY_WRITE)
+        return pattern_over(map, action->path);
+    return action->error == EACCES ? keeper_of_name(map, action->path) : NULL;
+}
+
 static enum need need_of(const struct inquiry *inquiry, struct arena *scratch,
                          const struct action *action, struct denial *denial)
 {
@@ -145,6 +195,8 @@ static enum need need_of(const struct inquiry *inquiry, struct arena *scratch,
         return error == EXDEV ? NEED_NOTHING : NEED_PERMISSION;
     if (!inquiry->policy->confined)
         return error == EPERM ? NEED_PERMISSION : NEED_NOTHING;
+    if ((denial->obstacle = name_in_the_way(&inquiry->map, action, target)))
+        return NEED_NO_COVER;
     if (is_allowed(inquiry, answer, target, writes) ||
         (writes && path_within(target, "/proc/self")))
         return need_despite_grant(action);

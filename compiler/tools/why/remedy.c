@@ -53,7 +53,8 @@ static const char *add(struct remedy_pass *work, const char *section, const char
     return add_new_line(work->inquiry->arena, work->remedy, (struct new_line){section, key, value});
 }
 
-/* A new write grant turns the read_only paths beneath it into carve-outs, which need namespaces. */
+/* A new write grant turns the read_only paths beneath it into carve-outs, which not every host has.
+ */
 static void warn_of_carve_outs(struct remedy_pass *work)
 {
     struct arena *arena = work->inquiry->arena;
@@ -61,7 +62,8 @@ static void warn_of_carve_outs(struct remedy_pass *work)
     for (const struct path_rule *rule = map->first; rule; rule = rule->next) {
         const struct path_member *grant = outermost_over(&work->written, rule->path);
         if (rule->kind != PATH_READ_ONLY || !grant || strcmp(grant->path, rule->path) == 0 ||
-            is_carved_out(path_map_ask(map, rule->path)) || host_has_namespaces(arena))
+            !rule->line || is_carved_out(path_map_ask(map, rule->path)) ||
+            host_has_carve_outs(arena))
             continue;
         const char *caution = arena_printf(
             arena,
@@ -90,6 +92,11 @@ static const char *advise_on_obstacle(const struct remedy_pass *work, const stru
 {
     struct arena *arena = work->inquiry->arena;
     const struct path_rule *rule = denial->obstacle;
+    if (!rule->line)
+        return arena_printf(
+            arena, "%s, which lets a run change its own policy or launcher",
+            spell_line(arena, (struct new_line){"fs", "read_write",
+                                                spell_path(work->layout, rule->path)}));
     const char *line = describe_line(arena, rule->line);
     if (denial->need == NEED_NO_COVER)
         return arena_printf(arena, "remove %s", line);
@@ -115,7 +122,7 @@ static const char *add_write_grant(struct remedy_pass *work, struct denial *deni
     struct path_answer answer = path_map_ask(&work->inquiry->map, denial->target);
     if (!is_decided_by(answer, PATH_READ_ONLY) || !path_within(answer.rule->path, path))
         return offer_grant(work, "read_write", path);
-    if (strcmp(answer.rule->path, path) != 0) {
+    if (strcmp(answer.rule->path, path) != 0 || !answer.rule->line) {
         denial->obstacle = answer.rule;
         return advise_on_obstacle(work, denial);
     }

@@ -213,6 +213,8 @@ void put_path_patterns(struct writer *writer, const char *name, struct path_patt
         PUT_MEMBER(writer, value.items[index], directory);
         PUT_MEMBER(writer, value.items[index], hides);
         PUT_MEMBER(writer, value.items[index], rest);
+        PUT_MEMBER(writer, value.items[index], regexes);
+        PUT_MEMBER(writer, value.items[index], floats);
         close_braces(writer);
     }
     close_braces(writer);

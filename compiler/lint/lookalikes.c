@@ -160,6 +160,16 @@ static struct lookalike doubt_about(struct reading *reading, const struct entry 
                                       : find_lookalike(reading->arena, key, text);
 }
 
+/* With no wildcard beside it, such a bracket is part of a name. */
+static void check_lone_bracket(struct reading *reading, const struct entry *entry)
+{
+    struct place place;
+    if (entry->is_typed && entry->key->takes_wildcards && !is_glob(entry->value.text) &&
+        find_in_value(&entry->value, "[", &place))
+        advise(reading, CODE_NOT_EXPANDED, place, "add a `]`, or write `[[]` for a plain one",
+               "this `[` is never closed, so the path is no pattern");
+}
+
 void check_lookalikes(struct reading *reading)
 {
     for (size_t i = 0; i < reading->written.count; i++) {
@@ -168,6 +178,7 @@ void check_lookalikes(struct reading *reading)
         struct place hash;
         if (!key_fails_open(entry->key) && find_cut(value, &hash))
             advise(reading, CODE_CUT_VALUE, hash, cut_help(entry->key), CUT_CAUSE);
+        check_lone_bracket(reading, entry);
         struct lookalike found =
             value->text.len ? doubt_about(reading, entry) : (struct lookalike){0};
         if (found.likeness)

@@ -1,5 +1,6 @@
 #include "compiler/lower/macos_target.h"
 
+#include "compiler/lower/seatbelt_patterns.h"
 #include "compiler/lower/tables.h"
 #include "compiler/policy/losses.h"
 #include "runtime/order/match.h"
@@ -77,6 +78,7 @@ const char *lower_for_macos(struct arena *arena, const struct policy *policy, st
 {
     if (order->confined && policy->fs.base.number)
         order->readable = with_system_paths(arena, policy->fs.readable);
+    order->path_patterns = with_regexes(arena, order->path_patterns);
     order->profile = lower_profile(arena, order);
     return refusal_of(arena, order);
 }

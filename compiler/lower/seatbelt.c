@@ -74,8 +74,14 @@ void describe_profile(struct buffer *out, const struct order *order)
     }
     describe_parameters(out, "SOCKET", &order->sockets);
     describe_parameters(out, "HIDDEN", &order->hide);
+    for (uint32_t index = 0; index < order->path_patterns.count; index++) {
+        const struct path_pattern *pattern = &order->path_patterns.items[index];
+        describe_parameters(out, pattern->hides ? "HIDDEN_NAMES" : "KEPT_NAMES",
+                            &(struct list){pattern->written + (*pattern->written == '-'), 1});
+    }
     buffer_puts(out,
                 "; and from the program, its interpreter, and {read} and {write} arguments. A\n"
                 "; read_only path beneath a write grant is a LAYER too. Each write grant and\n"
-                "; each directory above a carve-out is a PIN.\n");
+                "; each directory above a carve-out is a PIN. The NAMES, of patterns and of\n"
+                "; missing carve-outs, and all PARENTS are regular expressions.\n");
 }

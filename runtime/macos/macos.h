@@ -72,6 +72,14 @@ struct strings wrap_in_seatbelt(struct plan *plan);
 /* Appends a -D option of sandbox-exec for each path of a confined launch. */
 void add_parameters(struct strings *words, const struct plan *plan);
 
+/* The part of that for patterns, missing carve-outs and parents. */
+void add_name_parameters(struct strings *words, const struct plan *plan);
+
+void add_parameter(struct strings *words, const char *kind, size_t index, const char *value);
+
+/* Whether the program can move directories into a grant. */
+bool is_writable_directory(const struct grant *grant);
+
 /* Adds to a confined program's environment what makes the system's tools keep their temporary files
  * in the scratch directory. */
 void point_tools_at_scratch(struct plan *plan);

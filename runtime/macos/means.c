@@ -17,7 +17,7 @@ static const struct means macos_means[] = {
     {GUARANTEE_TMPFS, TRAIT_NO_TMPFS, 0, "nothing is to be covered"},
     {GUARANTEE_TMPFS, 0, HAS_MOUNTS, ""},
     {GUARANTEE_TMPFS, TRAIT_ONLY_TMP | TRAIT_TMP_UNGRANTED, HAS_SEATBELT,
-     "the scratch directory stands in for /tmp"},
+     "not enforced: /tmp stays closed"},
     {GUARANTEE_PROCESSES, 0, HAS_OWN_PIDS, ""},
     {0}};
 // clang-format on

@@ -2,7 +2,7 @@
  * are those that templates/macos/confined.sb.in reads: KIND_0, KIND_1 and so on, with no gap. */
 #include "runtime/macos/macos.h"
 
-static void add_parameter(struct strings *words, const char *kind, size_t index, const char *value)
+void add_parameter(struct strings *words, const char *kind, size_t index, const char *value)
 {
     strings_add(words, "-D");
     strings_add(words, formatted("%s_%s=%s", kind, decimal(index), value));
@@ -63,16 +63,21 @@ static void add_rules(struct strings *words, const char *name, const struct path
     add_series(words, name, &paths);
 }
 
+bool is_writable_directory(const struct grant *grant)
+{
+    struct os_status status;
+    return grant->kind == PATH_WRITABLE && !is_base_device(grant) &&
+           (os_status(OS_HERE, grant->path, false, &status) < 0 || status.kind == KIND_DIRECTORY);
+}
+
 /* Moving a directory into the scratch directory brings its sockets along, and Seatbelt cannot tell
  * that from making one. So a run that may write in any other directory gets none. */
 static void add_own_sockets(struct strings *words, const struct plan *plan)
 {
-    struct os_status status;
     if (!plan->scratch)
         return;
     for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
-        if (grant->kind == PATH_WRITABLE && grant->written && !is_base_device(grant) &&
-            (os_status(OS_HERE, grant->path, false, &status) < 0 || status.kind == KIND_DIRECTORY))
+        if (grant->written && is_writable_directory(grant))
             return;
     add_parameter(words, "OWN_SOCKETS", 0, plan->scratch);
 }
@@ -86,4 +91,5 @@ void add_parameters(struct strings *words, const struct plan *plan)
     add_own_sockets(words, plan);
     add_rules(words, "HIDDEN", map, 1U << PATH_HIDDEN);
     add_pins(words, &plan->grants);
+    add_name_parameters(words, plan);
 }

@@ -18,6 +18,17 @@ static void close_strays_on_exec(struct numbers kept)
     os_close(directory);
 }
 
+/* With the scratch directory in its place, /tmp is closed. That is safe, so the launch goes on, but
+ * it is not what the policy asks for. */
+static void disclaim_stand_in(struct choice *choice)
+{
+    const struct means *means = means_of(choice, GUARANTEE_TMPFS);
+    if (!means || !(means->traits & TRAIT_ONLY_TMP))
+        return;
+    choice->means[__builtin_ctz(GUARANTEE_TMPFS)] = NULL;
+    choice->lacking |= GUARANTEE_TMPFS;
+}
+
 void os_run(struct run *run)
 {
     struct plan *plan = run->plan;
@@ -25,6 +36,7 @@ void os_run(struct run *run)
     run->caller_group = getpgrp();
     close_strays_on_exec(run->kept);
     struct strings words = plan->order->profile ? wrap_in_seatbelt(plan) : program_words(plan);
+    disclaim_stand_in(&plan->choice);
     start_keeper(run);
     int program = spawn_program(run, &words);
     begin_job_control(plan->order, program);

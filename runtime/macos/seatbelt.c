@@ -50,10 +50,10 @@ static const char *try_profile(struct strings *words)
 }
 
 /* macOS 27 is reported to reject a profile that denies with ENOTSUP, and only a policy that hides
- * something has such a rule. Returns as try_profile does. */
+ * something or has a pattern has such a rule. Returns as try_profile does. */
 static const char *find_working_command(const struct plan *plan, struct strings *words)
 {
-    if (plan->order->hide.count > 0) {
+    if (plan->order->hide.count > 0 || plan->order->path_patterns.count > 0) {
         *words = sandbox_command(plan, true);
         if (!try_profile(words))
             return NULL;

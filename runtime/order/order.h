@@ -45,12 +45,25 @@ struct forms {
     uint32_t count;
 };
 
+/* A pattern for Seatbelt. Each of these follows a directory and its slash, and may be empty. */
+enum pattern_regex {
+    REGEX_MATCH,     /* what the pattern covers, if it had no `!(...)` */
+    REGEX_EXCEPTION, /* what that lets off */
+    REGEX_NESTED,    /* what is covered all the same, since two of its names match */
+    REGEX_PARENT,    /* the parents whose names it singles out */
+    REGEX_DIRECTORY, /* the other parents, but for those of a `**` that floats */
+    REGEX_COUNT
+};
+#define REGEX_SPECIALS "\\^$.|?*+()[]{}"
+
 /* A line of fs.hide or fs.read_only that has a wildcard. */
 struct path_pattern {
     const char *written;   /* the whole line, for messages */
     const char *directory; /* all before the first component with a wildcard; "." if nothing is */
     bool hides;
     struct automaton rest; /* minimal; it reads what follows the directory and its slash */
+    struct list regexes;   /* on macOS, by enum pattern_regex */
+    bool floats; /* on macOS: only its first name is a `**`, so it fits beneath any directory */
 };
 
 struct path_patterns {

@@ -1,5 +1,7 @@
-/* The input is a pattern or a form, and after a newline a second pattern. */
+/* The input is a pattern or a form, and after a newline a second pattern. It is also tried as a
+ * path with wildcards, and after a newline a path. */
 #include "compiler/automata/compile.h"
+#include "compiler/automata/glob_automaton.h"
 #include "compiler/automata/witness.h"
 #include "runtime/order/match.h"
 #include "tests/fuzz/fuzz.h"
@@ -54,11 +56,36 @@ static void check_union(struct arena *arena, const struct str texts[2])
     REQUIRE(!option || (*option == '-' && automaton_accepts(&first, option, strlen(option))));
 }
 
+/* Only a `**` lets a match have another number of names than the glob. */
+static void check_glob(struct arena *arena, struct str text, struct str path)
+{
+    struct pattern_error error;
+    struct glob glob;
+    struct automaton automaton;
+    if (!is_glob(text))
+        return;
+    if (!parse_glob(arena, text, &glob, &error)) {
+        check_error(&error, text);
+        return;
+    }
+    REQUIRE(glob.directory.len);
+    if (!glob.names.count || text.len > LARGEST / 2 ||
+        !compile_glob(arena, NULL, &glob, &automaton) ||
+        !automaton_accepts(&automaton, path.ptr, path.len))
+        return;
+    size_t names = 1;
+    for (size_t i = 0; i < path.len; i++)
+        names += path.ptr[i] == '/';
+    REQUIRE(names == glob.names.count || str_find(text, "**"));
+}
+
 static void try_input(struct arena *arena, struct str input)
 {
     struct str texts[2];
     str_cut(input, '\n', &texts[0], &texts[1]);
     check_words(arena, input);
+    if (!memchr(texts[0].ptr, 0, texts[0].len))
+        check_glob(arena, texts[0], texts[1]);
     if (is_small(arena, texts[0]) && is_small(arena, texts[1]))
         check_union(arena, texts);
 }

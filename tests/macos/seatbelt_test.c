@@ -1,6 +1,7 @@
 /* What a macOS launcher hands to sandbox-exec, and the rules that this comes to. */
 #include "tests/macos/simulated.h"
 
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,7 +43,8 @@ static const char *all_rules_used(void)
     need_command("tinyscheme");
     put_file("profile", profile_used());
     put_file("parameters", parameters_used());
-    sh_ok("sed -E 's/([^=]*)=(.*)/(set-parameter \"\\1\" \"\\2\")/' parameters >calls");
+    sh_ok(
+        "sed -E 's/[\\]/&&/g; s/([^=]*)=(.*)/(set-parameter \"\\1\" \"\\2\")/' parameters >calls");
     return sh_ok("cat %s calls profile >program && tinyscheme program >rules && "
                  "sed 's|%s|HERE|' rules",
                  shell_word(in_source("tests/macos/simulation/expand.scm")), in_test(""));
@@ -84,6 +86,91 @@ static void grants_become_rules_in_which_the_deepest_wins(void)
     assert_macos_golden("layers.rules", rules_with("HERE"));
 }
 
+static const char *parameter(const char *series, int index)
+{
+    const char *name = textf("\n%s_%d=", series, index);
+    const char *found = strstr(textf("\n%s", parameters_used()), name);
+    return found ? textf("%.*s", (int)strcspn(found + strlen(name), "\n"), found + strlen(name))
+                 : NULL;
+}
+
+static bool matches(const char *text, const char *path)
+{
+    regex_t regex;
+    assert_int_equal(regcomp(&regex, text, REG_EXTENDED | REG_NOSUB), 0);
+    bool found = regexec(&regex, path, 0, NULL, 0) == 0;
+    regfree(&regex);
+    return found;
+}
+
+/* Whether a rule of the last launch covers the path. `exceptions` may be null. */
+static bool is_in_series(const char *series, const char *exceptions, const char *path)
+{
+    for (int i = 0; parameter(series, i); i++)
+        if (matches(parameter(series, i), path) &&
+            !(exceptions && matches(parameter(exceptions, i), path)))
+            return true;
+    return false;
+}
+
+/* Each case is a path and the letters of the rules that cover it: Hidden, Kept, Parent, and for a
+ * directory that cannot be Removed or Made. */
+static void assert_covers(const char *const *cases)
+{
+    for (; *cases; cases += 2) {
+        const char *path = *cases[0] == '/' ? cases[0] : in_test(cases[0]);
+        const char *found =
+            textf("%s%s%s%s%s", is_in_series("HIDDEN_NAMES", "HIDDEN_BUT", path) ? "H" : "",
+                  is_in_series("KEPT_NAMES", "KEPT_BUT", path) ? "K" : "",
+                  is_in_series("PARENTS", NULL, path) ? "P" : "",
+                  is_in_series("UNMOVED", NULL, path) ? "R" : "",
+                  is_in_series("UNMADE", NULL, path) ? "M" : "");
+        if (strcmp(found, cases[1]) != 0)
+            fail_test("%s has \"%s\", not \"%s\", by\n%s", path, found, cases[1],
+                      parameters_used());
+    }
+}
+
+static void patterns_become_regular_expressions(void)
+{
+    sh_ok("mkdir -p 'r (1)/.git/hooks/open' other");
+    make_simulated_launcher(BARE_SHELL
+                            "read_write = r (1)\nread_write = other\n"
+                            "read_write = r (1)/.git/hooks/open\nread_only = r (1)/**/.git/hooks\n"
+                            "hide = r (1)/**/.env.!(*example|?)\nhide = other/*/k[!a-c].?\n"
+                            "read_only = other/app/[id]\nhide = other/deep/x/**/*.pem\n");
+    become_unprivileged();
+    struct ran ran = RUN("./L", "true");
+    assert_exit(ran, 0);
+    assert_contains(field_of(receipt_in(ran.err), "enforced"), "carve_outs");
+    assert_covers(WORDS(
+        "r (1)/.env.local", "H", "r (1)/a/.ENV.local/b", "H", "r (1)/xenv.local", "",
+        "r (1)/a/.env.example", "", "r (1)/.env.example/a", "", "r (1)/.env.a", "",
+        "r (1)/.env.example/.env.local", "H", "r (1)/.env.local/.env.example", "H", "r (1)/a/.git",
+        "P", "r (1)/a/.git/HEAD", "", "r (1)/a/.git/hooks/b", "K", "r (1)/.git/hooks/open/a", "",
+        "r (1)/.git/hooks/open/.git/hooks", "K", "r 1/.env.local", "", "/.env.local", "",
+        "other/a/b/.env.local", "H", "other/a", "R", "other/a/kd.\xc3\xa9", "H", "other/a/k+.x",
+        "H", "other/a/kd.xy", "", "other/app", "PR", "other/app/i", "K", "other/app/[id]/a", "K",
+        "other/app/x", "", "other/deep/x/a/b.pem", "HR", "other/a/b.pem", ""));
+    assert_contains(rules_with("require-not (regex"),
+                    "(deny file-write* file-link (require-all (regex \"^/");
+    assert_contains(rules_with("vnode-type directory"), "(deny file-clone (with errno enotsup)");
+    assert_lacks(profile_used(), "example");
+}
+
+static void a_missing_carve_out_holds_in_any_case_and_so_do_its_parents(void)
+{
+    sh_ok("mkdir repo");
+    make_simulated_launcher(BARE_SHELL "read_write = repo\nread_only = -repo/.git/hooks\n"
+                                       "hide = -repo/.env\nread_only = -absent\n");
+    become_unprivileged();
+    assert_exit(RUN("./L", "true"), 0);
+    assert_covers(WORDS("repo/.Git/HOOKS/a", "K", "repo/.GIT", "P", "repo/.Env", "H", "repo/.envy",
+                        "", "repo/.git/HEAD", "", "absent", ""));
+    assert_contains(strstr(all_rules_used(), "(deny file-read*"),
+                    "(allow file-read-metadata file-test-existence)");
+}
+
 static void no_path_becomes_code(void)
 {
     static const char name[] = "a\")) (allow default) (\\\n=;b";
@@ -105,7 +192,8 @@ static void the_scratch_directory_is_writable_and_stands_in_for_tmp(void)
     assert_contains(parameters_used(),
                     textf("LAYER_0=%s\nWRITABLE_0=yes\nOWN_SOCKETS_0=%s\nPIN_0=%s\n", ran.out,
                           ran.out, ran.out));
-    assert_contains(field_of(receipt_in(ran.err), "enforced"), "tmpfs");
+    assert_lacks(field_of(receipt_in(ran.err), "enforced"), "tmpfs");
+    assert_field(receipt_in(ran.err), "not_enforced", "[\"tmpfs\"]");
     assert_false(is_present(ran.out));
 }
 
@@ -287,7 +375,9 @@ static void a_check_names_the_means_and_starts_nothing(void)
 
 TESTS(TEST(the_profile_used_is_the_one_that_inspect_prints),
       TEST(a_gate_that_allows_the_network_needs_no_sandbox),
-      TEST(grants_become_rules_in_which_the_deepest_wins), TEST(no_path_becomes_code),
+      TEST(grants_become_rules_in_which_the_deepest_wins),
+      TEST(patterns_become_regular_expressions),
+      TEST(a_missing_carve_out_holds_in_any_case_and_so_do_its_parents), TEST(no_path_becomes_code),
       TEST(the_scratch_directory_is_writable_and_stands_in_for_tmp),
       TEST(only_the_scratch_directory_takes_sockets),
       TEST(a_run_that_may_write_another_directory_gets_no_sockets),

@@ -91,8 +91,8 @@ static const char *spell_path_patterns(struct path_patterns value)
 {
     const char *text = "";
     for (const struct path_pattern *item = value.items; value.count--; item++)
-        text = textf("%s(%s,%s,%d,%s)", text, item->written, item->directory, item->hides,
-                     spell_automaton(item->rest));
+        text = textf("%s(%s,%s,%d,%s,%s,%d)", text, item->written, item->directory, item->hides,
+                     spell_automaton(item->rest), spell_list(item->regexes), item->floats);
     return text;
 }
 
@@ -229,7 +229,7 @@ static struct samples all_samples(void)
     struct samples all = {0};
     add_sample(&all, WHOLE "[args]\nform =\nform = -o{write:out} {read:in} a+ ...\nallow =\n",
                &x86_64_linux_target);
-    add_sample(&all, WHOLE "[fs]\n", &aarch64_macos_target);
+    add_sample(&all, WHOLE "[fs]\nhide = **/a/!(b)\n", &aarch64_macos_target);
     assert_int_equal(all.count, 2);
     pin_order(&all.items[0].order, repeated("5", 64));
     FOR_EACH_KEY (key) {

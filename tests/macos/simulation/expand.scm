@@ -12,11 +12,11 @@
 
 (define (version number) number)
 
-; Of a rule's parts, only the path in (subpath ...) or (literal ...) is an expression.
+; Of a rule's parts, only the text in (subpath ...), (literal ...) or (regex ...) is an expression.
 (define (part-of-rule part)
   (cond
     ((not (pair? part)) `',part)
-    ((memq (car part) '(subpath literal)) `(list ',(car part) ,(cadr part)))
+    ((memq (car part) '(subpath literal regex)) `(list ',(car part) ,(cadr part)))
     (else `(list ,@(map part-of-rule part)))))
 
 (define (print-rule form)

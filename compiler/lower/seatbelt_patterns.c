@@ -99,12 +99,12 @@ static const char *leading_regex(struct arena *arena, const struct glob *glob, s
     return buffer_text(&out).ptr;
 }
 
-static size_t count_deep_parents(const struct glob *glob)
+static bool has_deep_parent(const struct glob *glob)
 {
-    size_t count = 0;
     for (size_t i = 0; i + 1 < glob->names.count; i++)
-        count += glob->names.items[i].is_deep;
-    return count;
+        if (glob->names.items[i].is_deep)
+            return true;
+    return false;
 }
 
 static void write_last_name(struct arena *arena, const struct glob *glob, struct buffer *regexes)
@@ -117,7 +117,7 @@ static void write_last_name(struct arena *arena, const struct glob *glob, struct
         append_alternative(&regexes[REGEX_EXCEPTION], 0,
                            arena_printf(arena, "%s%s" ALL_BENEATH, leading,
                                         regex_of(arena, &last->exceptions.items[i], MATCH_LESS)));
-    if (last->exceptions.count && count_deep_parents(glob))
+    if (last->exceptions.count && has_deep_parent(glob))
         buffer_printf(&regexes[REGEX_NESTED], "%s%s/" ANY_DIRECTORIES "%s" ALL_BENEATH, leading,
                       name, name);
 }
@@ -140,7 +140,7 @@ static void add_regexes(struct arena *arena, struct path_pattern *pattern)
     struct buffer regexes[REGEX_COUNT], all = {.arena = arena};
     for (size_t i = 0; i < REGEX_COUNT; i++)
         regexes[i] = (struct buffer){.arena = arena};
-    pattern->floats = glob.names.items[0].is_deep && count_deep_parents(&glob) == 1;
+    pattern->floats = glob.names.items[0].is_deep && glob.names.count > 1;
     write_last_name(arena, &glob, regexes);
     write_parents(arena, &glob, pattern->floats, regexes);
     for (size_t i = 0; i < REGEX_COUNT; i++) {

@@ -64,13 +64,30 @@ static const char *real_beneath(struct granting *granting, const char *directory
     return resolve(granting, file_join(granting->arena, directory, path));
 }
 
+/* Returns where a {git}, a {repository} or an {env:NAME} leads on this machine, or null. */
+static const char *launch_place(const struct granting *granting, struct str name)
+{
+    struct arena *arena = granting->arena;
+    if (str_take_prefix(&name, "{env:"))
+        return getenv(str_copy(arena, (struct str){name.ptr, name.len - 1}));
+    for (const char *top = granting->workdir; top;
+         top = *path_name(top) ? file_directory(arena, top) : NULL)
+        if (resolve_path(arena, file_join(arena, top, ".git")))
+            return str_is(name, "{git}") ? file_join(arena, top, ".git") : top;
+    return NULL;
+}
+
 /* Returns what a policy's path is called here, or null if it starts in a place that is missing. */
 static const char *spell_out(const struct granting *granting, const char *directory,
                              const char *path)
 {
+    struct str start = {path, launch_place_length(str_from(path))};
     if (path[0] == '~' && (!path[1] || path[1] == '/')) {
         directory = granting->home;
         path += 1 + strspn(path + 1, "/");
+    } else if (start.len) {
+        directory = launch_place(granting, start);
+        path += start.len + strspn(path + start.len, "/");
     }
     if (path_is_absolute(path))
         return path;
@@ -88,6 +105,8 @@ static void note_rules(struct granting *granting, enum path_rule_kind kind)
 {
     const struct values *entries = entries_of_kind(granting->reading->policy, kind);
     for (size_t i = 0; i < entries->count; i++) {
+        if (entries->items[i].pattern)
+            continue;
         const char *path =
             spell_out(granting, granting->workdir, granted_path(entries->items[i].text).ptr);
         const char *real = path && kind == PATH_READABLE ? resolve_path(granting->arena, path)

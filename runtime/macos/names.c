@@ -13,14 +13,23 @@ struct name_rules {
 
 #define NO_PATH "^//"
 
-/* What is yet to be made may be made in any case, and is then found in all. */
-static const char *regex_of_path(const char *path, bool in_any_case)
+static size_t existing_length(const char *path)
 {
+    struct os_status status;
+    while (path[1] && os_status(OS_HERE, path, false, &status) < 0)
+        path = path_parent(path);
+    return strlen(path);
+}
+
+/* What is yet to be made may be made in any case, and is then found in all. */
+static const char *regex_of_path(const char *path)
+{
+    const char *missing = path + existing_length(path);
     struct text regex = {0};
     text_put(&regex, "^");
     for (const char *at = path[1] ? path : ""; *at; at++) {
         char lower = (char)(*at | ('a' - 'A'));
-        if (in_any_case && lower >= 'a' && lower <= 'z') {
+        if (at >= missing && lower >= 'a' && lower <= 'z') {
             text_append(&regex, (char[]){'[', (char)(lower - ('a' - 'A')), lower, ']'}, 4);
             continue;
         }
@@ -32,7 +41,7 @@ static const char *regex_of_path(const char *path, bool in_any_case)
 
 static const char *regex_beneath(const char *directory, const char *regex)
 {
-    return *regex ? formatted("%s/(%s)", regex_of_path(directory, true), regex) : NULL;
+    return *regex ? formatted("%s/(%s)", regex_of_path(directory), regex) : NULL;
 }
 
 static void add_regex(struct name_rules *rules, enum series series, const char *regex)
@@ -78,7 +87,7 @@ static const char *reopened_beneath(const struct name_rules *rules, const struct
         if (rule->kind == PATH_WRITABLE && !path_within(root, rule->path) &&
             path_within(rule->path, root) && is_carved_out(path_map_ask(&alone, rule->path)) &&
             (floats || !may_match_beneath(&pattern, rule->path)))
-            regex = either(regex, formatted("%s(/|$)", regex_of_path(rule->path, false)));
+            regex = either(regex, formatted("%s(/|$)", regex_of_path(rule->path)));
     return regex;
 }
 
@@ -135,13 +144,13 @@ void add_name_parameters(struct strings *words, const struct plan *plan)
     const struct grants *grants = &plan->grants;
     struct strings pins = list_pins(grants);
     for (size_t i = 0; i < pins.count; i++)
-        add_regex(&rules, PARENTS, formatted("%s$", regex_of_path(pins.items[i], true)));
+        add_regex(&rules, PARENTS, formatted("%s$", regex_of_path(pins.items[i])));
     for (const struct grant *line = grants->first; line; line = line->next)
         if (line->pattern)
             add_pattern(&rules, line);
         else if (line->is_missing && (line->kind == PATH_HIDDEN ||
                                       is_carved_out(path_map_ask(&grants->map, line->path))))
-            add_names(&rules, line, formatted("%s(/|$)", regex_of_path(line->path, true)), NULL);
+            add_names(&rules, line, formatted("%s(/|$)", regex_of_path(line->path)), NULL);
     if (grants->map.patterns)
         add_parameter(words, "PATTERNS", 0, "yes");
 }

@@ -63,7 +63,7 @@ struct path_pattern {
     bool hides;
     struct automaton rest; /* minimal; it reads what follows the directory and its slash */
     struct list regexes;   /* on macOS, by enum pattern_regex */
-    bool floats; /* on macOS: only its first name is a `**`, so it fits beneath any directory */
+    bool floats; /* on macOS: its first name is a `**`, so it fits beneath any directory */
 };
 
 struct path_patterns {

@@ -23,6 +23,9 @@ struct generator {
 #define PATHS                                                                                 \
     WORDS("a", ".", "ROOT/w/a/b", "-a/b", "c", "ROOT/w", "ROOT/w/a", "~", "ROOT/home-caller", \
           "../w/a")
+#define CARVE_OUTS                                                                \
+    WORDS("a", ".", "**/f", "ROOT/w/a/b", "-a/b", "c", "ROOT/w", "ROOT/w/a", "~", \
+          "ROOT/home-caller", "../w/a", "*/f", "a/**", "ROOT/w/**/b", "!(a)")
 #define WORD_CALLS WORDS("", "x", "y", "-n 1", "x x", "ROOT/w/a/f")
 #define FILE_CALLS WORDS("", "use ROOT/w/a/f", "use ROOT/w/a/b/f")
 /* A policy with a form gets the empty one too, so that it can always be started. */
@@ -82,10 +85,10 @@ static const struct generator generators[] = {
      .setting = "[net]\nmode = ports\nconnect = 1", .may_show_nothing = true},
 
     {"fs.readable", PATHS, .themes = FILES, .setting = "[fs]"},
-    {"fs.read_only", PATHS, .themes = FILES, .setting = "[fs]\nread_write = ."},
+    {"fs.read_only", CARVE_OUTS, .themes = FILES, .setting = "[fs]\nread_write = ."},
     {"fs.read_write", PATHS, .themes = FILES, .setting = "[fs]"},
     {"fs.tmpfs", PATHS, .themes = FILES, .setting = "[fs]\nread_write = ."},
-    {"fs.hide", PATHS, .themes = FILES, .setting = "[fs]\nread_write = ."},
+    {"fs.hide", CARVE_OUTS, .themes = FILES, .setting = "[fs]\nread_write = ."},
     {"fs.socket", WORDS("a/socket", "ROOT/w/a/socket"), .themes = FILES, .setting = "[fs]",
      .may_show_nothing = true},
     {"fs.base", WORDS("false"), .themes = PROCESS, .setting = "[fs]"},

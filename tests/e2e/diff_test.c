@@ -132,6 +132,34 @@ static void a_dropped_exception_is_a_widening(void)
     expect("[fs]\nread_only = /srv\ntmpfs = /srv/a", "[fs]\nread_only = /srv", 2, "reads /srv/a");
 }
 
+#define IN_PROJECT "[fs]\nread_write = .\n"
+
+static void path_patterns_are_compared_by_what_they_match(void)
+{
+    same(IN_PROJECT "hide = a/?*", IN_PROJECT "hide = ./a/**");
+    same(IN_PROJECT "hide = **/*.pem",
+         IN_PROJECT "hide = *.pem\nhide = */**/*.pem\nhide = a/*.pem");
+    wider(IN_PROJECT "hide = **/.env", IN_PROJECT,
+          "fs.hide: now writes ./.env, which matches **/.env");
+    wider(IN_PROJECT "hide = **/.env", IN_PROJECT "hide = -.env", "now writes");
+    wider(IN_PROJECT "hide = **/.env", IN_PROJECT "hide = .en[v]\nhide = **/.env/*",
+          "now writes ./a/.env,");
+    wider(IN_PROJECT "hide = .env*", IN_PROJECT "hide = .env!(.example)",
+          "now writes ./.env.example,");
+    wider(IN_PROJECT "hide = a*", IN_PROJECT "read_only = a*", "now reads ./a,");
+    wider(IN_PROJECT "hide = a*", IN_PROJECT "hide %= -a*", "now writes ./a,");
+    wider(IN_PROJECT "read_only = *.c", IN_PROJECT "read_only = ?.c",
+          "fs.read_only: now writes ./.c,");
+    wider(IN_PROJECT "hide = a", IN_PROJECT "hide = a/*", "now writes ./a\n");
+    wider("[fs]\nhide = {env:A}/*", "[fs]\nhide = -{env:A}/*", "perhaps reads what matches");
+    apart("[fs]\nhide = {git}/*", "[fs]\nhide = {repository}/.git/*", "such as {git}/a");
+    wider(IN_PROJECT "read_only = **/a", IN_PROJECT "read_only = **/a\nread_write = b/a",
+          "now writes ./b/a");
+    wider("[fs]\nread_write = /srv\nread_only = **/a",
+          "[fs]\nread_write = /srv\nread_only = **/a\nread_write = /srv/a",
+          "perhaps writes /srv/a");
+}
+
 static void what_a_dropped_exception_uncovers_is_named(void)
 {
     expect("[fs]\nread_write = /srv\ntmpfs = /srv", "[fs]\nread_write = /srv", 2,
@@ -378,6 +406,7 @@ TESTS(TEST(prints_each_change_with_the_widenings_first), TEST(layout_and_default
       TEST(forms_and_options_are_compared_as_whole_calls),
       TEST(path_arguments_are_compared_by_directory_and_grant),
       TEST(grants_are_compared_by_what_they_cover), TEST(a_dropped_exception_is_a_widening),
+      TEST(path_patterns_are_compared_by_what_they_match),
       TEST(what_a_dropped_exception_uncovers_is_named), TEST(one_place_may_be_spelled_in_two_ways),
       TEST(an_exception_that_may_be_missing_protects_less),
       TEST(an_exception_that_is_excused_may_not_hold),

@@ -181,7 +181,7 @@ static void a_repositorys_hooks_and_config_stay_read_only(void)
     learned_from("sh script");
     assert_exit(run_learned(), 0);
     put_file("script", "touch .git/hooks/pre-commit || echo >>.git/config\n");
-    assert_int_equal(count_in(run_learned().err, "Read-only"), 2);
+    assert_int_equal(count_in(run_learned().err, "Permission denied"), 2);
     assert_lacks(learned_from("sh -c 'touch other; echo >>.git/config'"), "= -.git/config");
     assert_contains(get_file("said"), "can change .git/config, which git obeys later");
 }
@@ -204,9 +204,18 @@ static void a_host_without_namespaces_gets_a_policy_that_runs_there(void)
 {
     imitate_host(HOST_DOCKER);
     keep_real_landlock();
-    assert_contains(learned_from("sh -c 'f=$(mktemp /tmp/XXXXXXXX) && rm $f'"),
-                    "read_write = /tmp\n");
-    assert_contains(get_file("said"), "this grants all of /tmp");
+    const char *policy = learned_from("sh -c 'f=$(mktemp /tmp/XXXXXXXX) && rm $f'");
+    assert_contains(policy, "tmpfs = /tmp\n");
+    assert_lacks(policy, "read_write");
+    assert_exit(run_learned(), 0);
+}
+
+static void a_name_with_wildcards_is_learned_as_it_is(void)
+{
+    put_file("[id]/a*", "");
+    put_file("[id]/other", "");
+    put_file("script", "cat '[id]/a*'\n");
+    assert_contains(learned_from("sh script"), "read_only %= [id]/a*\n");
     assert_exit(run_learned(), 0);
 }
 
@@ -359,7 +368,7 @@ TESTS(TEST(warns_first_and_never_overwrites), TEST(a_command_that_cannot_run_tea
       TEST(a_repositorys_hooks_and_config_stay_read_only),
       TEST(temporary_names_and_process_ids_are_not_learned),
       TEST(a_host_without_namespaces_gets_a_policy_that_runs_there),
-      TEST(each_way_of_writing_is_learned),
+      TEST(a_name_with_wildcards_is_learned_as_it_is), TEST(each_way_of_writing_is_learned),
       TEST(a_run_that_talks_only_to_itself_gets_a_private_loopback),
       TEST(a_server_gets_its_port_and_udp_the_whole_network), TEST(a_unix_socket_is_learned),
       TEST(what_every_program_gets_takes_no_line),

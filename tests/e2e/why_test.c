@@ -119,6 +119,33 @@ static void the_other_denials_are_cured_around_a_protection(void)
     assert_true(is_present("new") && !is_present("hooks/new"));
 }
 
+static void patterns_and_missing_carve_outs_are_named_and_kept(void)
+{
+    need_confinement();
+    if (!host_has_listener())
+        skip_because("the file broker needs a seccomp listener");
+    sh_ok("mkdir -p a/.git/hooks; touch a/.env a/.git/hooks/old");
+    assert_left_to_user("read_only = .\nhide = **/.env\n", "cat a/.env",
+                        "cat: read a/.env\n      to allow: remove `hide = **/.env`", "10d");
+    assert_left_to_user("read_write = a\nread_only = **/*.lock\n", "touch a/b.lock",
+                        "touch: create a/b.lock\n      to allow: remove `read_only = **/*.lock`",
+                        "10d");
+    assert_left_to_user("read_write = a\nread_only = -a/new\n", "mkdir a/new",
+                        "to allow: remove `read_only = -a/new`", "10d");
+    assert_left_to_user("readable = a\nread_only = -**/hooks\n", "echo >>a/.git/hooks/old",
+                        "to allow: remove `read_only = -**/hooks`", "10s/.*/read_write = a/");
+    assert_left_to_user("read_write = a\nread_only = **/.git/hooks\n", "mv a/.git a/b",
+                        "mv: rename a/.git\n      to allow: remove `read_only = **/.git/hooks`",
+                        "10d");
+}
+
+static void a_name_with_wildcards_is_granted_as_it_is(void)
+{
+    put_file("app/[id]", "");
+    put_file("app/other", "");
+    assert_cured("", "cat 'app/[id]'", "to allow: [fs] read_only %= app/[id]\n");
+}
+
 static void joined_grants_do_not_uncover_a_tmpfs(void)
 {
     need_namespaces();
@@ -133,9 +160,12 @@ static void a_read_only_line_stays_where_carve_outs_cannot_be_enforced(void)
     imitate_host(HOST_DOCKER);
     keep_real_landlock();
     sh_ok("mkdir hooks");
-    assert_contains(report_on("read_only = hooks\n", "touch new"),
+    assert_lacks(report_on("read_only = hooks\n", "touch new"), "# Note:");
+    assert_contains(sh("%s wsl postern why -p P.policy -o other.policy -- 'touch new'",
+                       shell_word(in_build("tests/programs/imitate")))
+                        .err,
                     "# Note: `read_only = hooks` (P.policy:9) then lies beneath a write grant");
-    assert_contains(get_file("amended.policy"), "\nread_only = hooks\n");
+    assert_contains(get_file("other.policy"), "\nread_only = hooks\n");
 }
 
 static void ordinary_errors_are_told_apart_and_probes_come_last(void)
@@ -344,7 +374,8 @@ TESTS(TEST(each_denial_comes_once_with_its_process_and_line),
       TEST(a_read_grant_that_would_outrank_the_cure_is_replaced),
       TEST(carve_outs_hidden_paths_and_tmpfs_are_named_and_kept),
       TEST(the_other_denials_are_cured_around_a_protection),
-      TEST(joined_grants_do_not_uncover_a_tmpfs),
+      TEST(patterns_and_missing_carve_outs_are_named_and_kept),
+      TEST(a_name_with_wildcards_is_granted_as_it_is), TEST(joined_grants_do_not_uncover_a_tmpfs),
       TEST(a_read_only_line_stays_where_carve_outs_cannot_be_enforced),
       TEST(ordinary_errors_are_told_apart_and_probes_come_last),
       TEST(permissions_are_those_of_exec_user), TEST(a_gate_denies_no_file), TEST(ports_are_cured),

@@ -138,6 +138,7 @@ static void patterns_become_regular_expressions(void)
                             "read_write = r (1)\nread_write = other\n"
                             "read_write = r (1)/.git/hooks/open\nread_only = r (1)/**/.git/hooks\n"
                             "hide = r (1)/**/.env.!(*example|?)\nhide = other/*/k[!a-c].?\n"
+                            "read_only = r (1)/**/modules/*/**/config\n"
                             "read_only = other/app/[id]\nhide = other/deep/x/**/*.pem\n");
     become_unprivileged();
     struct ran ran = RUN("./L", "true");

@@ -97,25 +97,26 @@ static void lines_without_effect_are_reported(void)
 
 static void risks_are_reported_and_their_cures_work(void)
 {
-    EXPECT_CODES(WHOLE,
-                 {"[env]\nset = DB_password=hunter2\nset = U=pg://me:pw@host/db", "P110 P110"},
-                 {"[env]\nset = TOKEN_FILE=a.txt\nset = TOKEN=\nset = U=http://host:80/a@b", ""},
-                 {"[env]\npass = *", "P111"}, {"[env]\npass = LC_*\npass = BASH_ENV", "P111:6:8"},
-                 {"[env]\npass = BASH_*\nremove = BASH_ENV", ""}, {"[args]\nmatch = .*", "P112"},
-                 {"[args]\nmatch = .*\ndeny = -.*", ""}, {"[args]\nmatch = .*\nfixed = --", ""},
-                 {"[args]\nmatch = --[a-z]+\noption = -e .*\nform = -- .* ...", ""},
-                 {"[args]\nform = show [a-z-]+", "P112:5:13"},
-                 {"[args]\nform = [a-z-]+\ntemplate = --unit={1}", ""},
-                 {"program = python3.12\n[args]\nallow_extra = 1", "P113 P103"},
-                 {"program = sh\n[args]\nfixed = -c\nallow_extra = 1", "P113 P103"},
-                 {"program = sh\n[args]\nfixed = job.sh\nallow_extra = 1", "P103"},
-                 {"[fs]\nread_write = /\nread_write = -~/.\nread_write = ~/..\nread_write = /home/",
-                  "P114 P114 P114 P114"},
-                 {"[fs]\nread_write = ~/a\nread_write = .\nread_only = /", ""},
-                 {"lock = /a/bc\n[fs]\nread_write = /a/b", ""},
-                 {"lock = ~/a/l\n[fs]\nread_write = ~/a/", "P117"},
-                 {"[fs]\nhide = a\ntmpfs = /tmp\n[sandbox]\nnamespaces = never", "P118"},
-                 {"[fs]\nhide = a\n[sandbox]\nnamespaces = never\nwithout = carve_outs", "P120"});
+    EXPECT_CODES(
+        WHOLE, {"[env]\nset = DB_password=hunter2\nset = U=pg://me:pw@host/db", "P110 P110"},
+        {"[env]\nset = TOKEN_FILE=a.txt\nset = TOKEN=\nset = U=http://host:80/a@b", ""},
+        {"[env]\npass = *", "P111"}, {"[env]\npass = LC_*\npass = BASH_ENV", "P111:6:8"},
+        {"[env]\npass = BASH_*\nremove = BASH_ENV", ""}, {"[args]\nmatch = .*", "P112"},
+        {"[args]\nmatch = .*\ndeny = -.*", ""}, {"[args]\nmatch = .*\nfixed = --", ""},
+        {"[args]\nmatch = --[a-z]+\noption = -e .*\nform = -- .* ...", ""},
+        {"[args]\nform = show [a-z-]+", "P112:5:13"},
+        {"[args]\nform = [a-z-]+\ntemplate = --unit={1}", ""},
+        {"program = python3.12\n[args]\nallow_extra = 1", "P113 P103"},
+        {"program = sh\n[args]\nfixed = -c\nallow_extra = 1", "P113 P103"},
+        {"program = sh\n[args]\nfixed = job.sh\nallow_extra = 1", "P103"},
+        {"[fs]\nread_write = /\nread_write = -~/.\nread_write = ~/..\nread_write = /home/",
+         "P114 P114 P114 P114"},
+        {"[fs]\nread_write = ~/a\nread_write = .\nread_only = /", ""},
+        {"lock = /a/bc\n[fs]\nread_write = /a/b", ""},
+        {"lock = ~/a/l\n[fs]\nread_write = ~/a/", "P117"},
+        {"[fs]\nhide = a\ntmpfs = /tmp\n[sandbox]\nnamespaces = never\nhide_processes = true", ""},
+        {"[sandbox]\nnamespaces = never\nhide_processes = true", "P118"},
+        {"[fs]\ntmpfs = a\n[sandbox]\nnamespaces = never\nwithout = tmpfs", "P120"});
 }
 
 static void allow_comments_cover_their_line_or_their_file(void)
@@ -169,7 +170,7 @@ static void paths_mean_what_they_mean_at_launch(void)
     EXPECT_CODES(WHOLE "[sandbox]\nnamespaces = never\n[fs]\n", {"tmpfs = /x/tmp", "P118"},
                  {"tmpfs = ~/tmp\ntmpfs = tmp", "P118 P118"},
                  {"tmpfs = -/tmp/\ntmpfs = //tmp/.", ""},
-                 {"read_write = .\nread_only = .git/hooks", "P118:8:13"},
+                 {"read_write = .\nread_only = .git/hooks", ""},
                  {"read_only = .\nread_write = out\nreadable = out/a", ""});
     EXPECT_CODES(WHOLE, {"[fs]\nhide = a\nread_write = a//b", "P109"},
                  {"[fs]\ntmpfs = /a\nread_write = /a/b\nread_write = /a/.", "P109:7:14"},

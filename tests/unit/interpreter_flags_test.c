@@ -2,6 +2,8 @@
 #include "compiler/policy/script_argument.h"
 #include "tests/unit/loading.h"
 
+#include <stdlib.h>
+
 static void expect_scripts(enum interpreter interpreter, const struct example *examples,
                            size_t count)
 {
@@ -111,6 +113,21 @@ static void a_step_up_does_not_hide_a_planted_link(void)
     sh_ok("cd out && postern inspect --set fs.read_write=. --python ../tree/bin/python3");
 }
 
-TESTS(TEST(pythons_options_are_not_its_script), TEST(rubys_options_are_not_its_script),
-      TEST(only_the_script_is_granted), TEST(an_error_is_not_taken_for_a_missing_file),
-      TEST(a_step_up_does_not_hide_a_planted_link))
+static void a_placeholder_does_not_hide_a_planted_link(void)
+{
+    install_python();
+    sh_ok("mkdir -p .git sub && ln -s ../tree/bin .git/link");
+    setenv("PLACE", in_test(".git"), 1);
+    for (const char *const *grant = WORDS("{git}", "{repository}/.git", "{env:PLACE}"); *grant;
+         grant++) {
+        const struct loaded_policy *loaded =
+            load_with(textf(WHOLE "workdir = sub\n[fs]\nread_write = %s", *grant),
+                      FLAGS({OVERLAY_PYTHON, ".git/link/python3"}));
+        assert_string_equal(codes_of(loaded, false), "P015");
+        assert_contains(loaded->diagnostics.items->message, "an earlier run");
+    }
+}
+
+TESTS(TEST(a_placeholder_does_not_hide_a_planted_link), TEST(pythons_options_are_not_its_script),
+      TEST(rubys_options_are_not_its_script), TEST(only_the_script_is_granted),
+      TEST(an_error_is_not_taken_for_a_missing_file), TEST(a_step_up_does_not_hide_a_planted_link))

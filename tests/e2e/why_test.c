@@ -132,6 +132,9 @@ static void patterns_and_missing_carve_outs_are_named_and_kept(void)
                         "10d");
     assert_left_to_user("read_write = a\nread_only = -a/new\n", "mkdir a/new",
                         "to allow: remove `read_only = -a/new`", "10d");
+    assert_left_to_user("read_write = .\nhide = -a/.env\n", "touch P.policy",
+                        "read_write = P.policy, which lets a run change its own policy",
+                        "$a read_write = P.policy");
     assert_left_to_user("readable = a\nread_only = -**/hooks\n", "echo >>a/.git/hooks/old",
                         "to allow: remove `read_only = -**/hooks`", "10s/.*/read_write = a/");
     assert_left_to_user("read_write = a\nread_only = **/.git/hooks\n", "mv a/.git a/b",
@@ -155,17 +158,13 @@ static void joined_grants_do_not_uncover_a_tmpfs(void)
     assert_lacks(get_file("amended.policy"), "read_write = private\n");
 }
 
-static void a_read_only_line_stays_where_carve_outs_cannot_be_enforced(void)
+static void a_read_only_line_becomes_a_carve_out_without_namespaces(void)
 {
     imitate_host(HOST_DOCKER);
     keep_real_landlock();
     sh_ok("mkdir hooks");
     assert_lacks(report_on("read_only = hooks\n", "touch new"), "# Note:");
-    assert_contains(sh("%s wsl postern why -p P.policy -o other.policy -- 'touch new'",
-                       shell_word(in_build("tests/programs/imitate")))
-                        .err,
-                    "# Note: `read_only = hooks` (P.policy:9) then lies beneath a write grant");
-    assert_contains(get_file("other.policy"), "\nread_only = hooks\n");
+    assert_exit(POSTERN("run", "-p", "amended.policy", "--", "touch new && ! touch hooks/new"), 0);
 }
 
 static void ordinary_errors_are_told_apart_and_probes_come_last(void)
@@ -376,7 +375,7 @@ TESTS(TEST(each_denial_comes_once_with_its_process_and_line),
       TEST(the_other_denials_are_cured_around_a_protection),
       TEST(patterns_and_missing_carve_outs_are_named_and_kept),
       TEST(a_name_with_wildcards_is_granted_as_it_is), TEST(joined_grants_do_not_uncover_a_tmpfs),
-      TEST(a_read_only_line_stays_where_carve_outs_cannot_be_enforced),
+      TEST(a_read_only_line_becomes_a_carve_out_without_namespaces),
       TEST(ordinary_errors_are_told_apart_and_probes_come_last),
       TEST(permissions_are_those_of_exec_user), TEST(a_gate_denies_no_file), TEST(ports_are_cured),
       TEST_ON(HOST_DOCKER, ports_are_cured), ON_EACH_ROUTE(a_foreign_socket_is_cured),

@@ -145,14 +145,15 @@ static void patterns_become_regular_expressions(void)
     assert_exit(ran, 0);
     assert_contains(field_of(receipt_in(ran.err), "enforced"), "carve_outs");
     assert_covers(WORDS(
-        "r (1)/.env.local", "H", "r (1)/a/.ENV.local/b", "H", "r (1)/xenv.local", "",
-        "r (1)/a/.env.example", "", "r (1)/.env.example/a", "", "r (1)/.env.a", "",
-        "r (1)/.env.example/.env.local", "H", "r (1)/.env.local/.env.example", "H", "r (1)/a/.git",
-        "P", "r (1)/a/.git/HEAD", "", "r (1)/a/.git/hooks/b", "K", "r (1)/.git/hooks/open/a", "",
-        "r (1)/.git/hooks/open/.git/hooks", "K", "r 1/.env.local", "", "/.env.local", "",
-        "other/a/b/.env.local", "H", "other/a", "R", "other/a/kd.\xc3\xa9", "H", "other/a/k+.x",
-        "H", "other/a/kd.xy", "", "other/app", "PR", "other/app/i", "K", "other/app/[id]/a", "K",
-        "other/app/x", "", "other/deep/x/a/b.pem", "HR", "other/a/b.pem", ""));
+        "r (1)/a/modules/b/c", "RM", "r (1)/.env.local", "H", "r (1)/a/.ENV.local/b", "H",
+        "r (1)/xenv.local", "", "r (1)/a/.env.example", "", "r (1)/.env.example/a", "",
+        "r (1)/.env.a", "", "r (1)/.env.example/.env.local", "H", "r (1)/.env.local/.env.example",
+        "H", "r (1)/a/.git", "P", "r (1)/a/.git/HEAD", "", "r (1)/a/.git/hooks/b", "K",
+        "r (1)/.git/hooks/open/a", "", "r (1)/.git/hooks/open/.git/hooks", "K", "r 1/.env.local",
+        "", "/.env.local", "", "other/a/b/.env.local", "H", "other/a", "R", "other/a/kd.\xc3\xa9",
+        "H", "other/a/k+.x", "H", "other/a/kd.xy", "", "other/app", "PR", "other/app/i", "K",
+        "other/app/[id]/a", "K", "other/app/x", "", "other/deep/x/a/b.pem", "HR", "other/a/b.pem",
+        ""));
     assert_contains(rules_with("require-not (regex"),
                     "(deny file-write* file-link (require-all (regex \"^/");
     assert_contains(rules_with("vnode-type directory"), "(deny file-clone (with errno enotsup)");

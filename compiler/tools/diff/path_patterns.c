@@ -5,6 +5,8 @@
 #include "compiler/policy/values.h"
 #include "compiler/tools/diff/files.h"
 
+enum { MOST_DEMANDS = 200 };
+
 struct demands {
     ARRAY_OF(struct demand);
 };
@@ -20,7 +22,7 @@ static bool is_as_strong(const struct path_rule *now, const struct path_rule *ol
 {
     bool may_be_dropped = pseudo_path_start(now->path) == START_NAMED &&
                           is_optional_grant(line_of(now)) && !is_optional_grant(line_of(old));
-    return now->kind <= old->kind && !may_be_dropped;
+    return (now->kind == PATH_HIDDEN || now->kind == old->kind) && !may_be_dropped;
 }
 
 static bool is_surely_kept(const struct path_maps *maps, const struct path_rule *old)
@@ -35,10 +37,11 @@ static bool is_surely_kept(const struct path_maps *maps, const struct path_rule 
     return false;
 }
 
-/* Returns a rule's pattern as one for whole pseudo paths, less their first slash. */
+/* Returns what a rule names as a pattern for whole pseudo paths, less their first slash. */
 static struct glob rooted_glob(struct arena *arena, const struct path_rule *rule)
 {
-    struct glob rooted = {0}, glob = glob_of(arena, line_of(rule)->pattern);
+    struct glob rooted = {0};
+    struct glob glob = rule->pattern ? glob_of(arena, line_of(rule)->pattern) : rooted;
     for (struct str rest = str_from(rule->path + 1), text; rest.len;) {
         struct glob_name name = {0};
         str_cut(rest, '/', &text, &rest);
@@ -74,6 +77,27 @@ static bool demand_escape_from(struct arena *arena, struct budget *budget, struc
     return now->kind != PATH_HIDDEN || add_demand(arena, budget, demands, &glob, false);
 }
 
+/* A policy may name very many paths, so only those take part that cover a witness. */
+static enum search search_past_named_paths(const struct path_maps *maps, struct budget *budget,
+                                           const struct path_rule *old, struct demands *demands,
+                                           struct str *witness)
+{
+    struct arena *arena = maps->comparison->arena;
+    for (;;) {
+        enum search result =
+            find_witness_within(arena, budget, demands->items, demands->count, witness);
+        if (result != SEARCH_FOUND)
+            return result;
+        const char *path = arena_printf(arena, "/%s", witness->ptr);
+        const struct path_rule *now = path_map_ask(&maps->to, path).rule;
+        if (!now || now->pattern || !is_as_strong(now, old) || demands->count > MOST_DEMANDS ||
+            (now->kind != PATH_HIDDEN && strcmp(now->path, path) != 0))
+            return result;
+        if (!demand_escape_from(arena, budget, demands, now))
+            return SEARCH_GAVE_UP;
+    }
+}
+
 static enum search find_uncovered(const struct path_maps *maps, struct budget *budget,
                                   const struct path_rule *old, struct str *witness)
 {
@@ -90,7 +114,7 @@ static enum search find_uncovered(const struct path_maps *maps, struct budget *b
             (path_within(now->path, old->path) || path_within(old->path, now->path)) &&
             !demand_escape_from(arena, budget, &demands, now))
             return SEARCH_GAVE_UP;
-    return find_witness_within(arena, budget, demands.items, demands.count, witness);
+    return search_past_named_paths(maps, budget, old, &demands, witness);
 }
 
 static void compare_pattern(const struct path_maps *maps, struct budget *budget,

@@ -6,6 +6,13 @@
 
 #include <unistd.h>
 
+/* Whether a read_only grant has no file to give, and takes nothing away either. */
+static bool is_idle_name(const struct plan *plan, const struct grant *grant)
+{
+    return grant->kind == PATH_READ_ONLY && (grant->is_missing || grant->own) &&
+           !is_carved_out(path_map_ask(&plan->grants.map, grant->path));
+}
+
 static void add_rules(struct arena *arena, const struct plan *plan, enum path_rule_kind kind,
                       const struct values *lines, struct path_map *map)
 {
@@ -14,9 +21,7 @@ static void add_rules(struct arena *arena, const struct plan *plan, enum path_ru
         set_add(arena, &texts,
                 distinct_text(lines->items[index].text, lines->items[index].pattern));
     for (const struct grant *grant = plan->grants.first; grant; grant = grant->next) {
-        if (grant->kind != kind || grant->own ||
-            (grant->is_missing && kind == PATH_READ_ONLY &&
-             !is_carved_out(path_map_ask(&plan->grants.map, grant->path))))
+        if (grant->kind != kind || is_idle_name(plan, grant))
             continue;
         size_t index =
             grant->written

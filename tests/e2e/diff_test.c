@@ -142,7 +142,7 @@ static void path_patterns_are_compared_by_what_they_match(void)
     wider(IN_PROJECT "hide = **/.env", IN_PROJECT,
           "fs.hide: now writes ./.env, which matches **/.env");
     wider(IN_PROJECT "hide = **/.env", IN_PROJECT "hide = -.env", "now writes ./a/.env,");
-    wider(IN_PROJECT "hide = **/.env", IN_PROJECT "hide = .en[v]\nhide = **/.env/*",
+    wider(IN_PROJECT "hide = **/.env", IN_PROJECT "hide = -.env\nhide = **/.env/*",
           "now writes ./a/.env,");
     wider(IN_PROJECT "hide = .env*", IN_PROJECT "hide = .env!(.example)",
           "now writes ./.env.example,");

@@ -43,8 +43,9 @@ static const char *all_rules_used(void)
     need_command("tinyscheme");
     put_file("profile", profile_used());
     put_file("parameters", parameters_used());
-    sh_ok(
-        "sed -E 's/[\\]/&&/g; s/([^=]*)=(.*)/(set-parameter \"\\1\" \"\\2\")/' parameters >calls");
+    /* TinyScheme reads only short strings. */
+    sh_ok("sed -E 's/[\\]/&&/g; s/([^\\]|[\\]{2}){100}/&\" \"/g;"
+          "s/([^=]*)=(.*)/(set-parameter \"\\1\" (string-append \"\\2\"))/' parameters >calls");
     return sh_ok("cat %s calls profile >program && tinyscheme program >rules && "
                  "sed 's|%s|HERE|' rules",
                  shell_word(in_source("tests/macos/simulation/expand.scm")), in_test(""));

@@ -44,7 +44,7 @@ static const char *all_rules_used(void)
     put_file("profile", profile_used());
     put_file("parameters", parameters_used());
     /* TinyScheme reads only short strings. */
-    sh_ok("sed -E 's/[\\]/&&/g; s/([^\\]|[\\]{2}){100}/&\" \"/g;"
+    sh_ok("sed -E 's/[\\\"]/\\\\&/g; s/([^\\]|[\\].){100}/&\" \"/g;"
           "s/([^=]*)=(.*)/(set-parameter \"\\1\" (string-append \"\\2\"))/' parameters >calls");
     return sh_ok("cat %s calls profile >program && tinyscheme program >rules && "
                  "sed 's|%s|HERE|' rules",
@@ -156,7 +156,7 @@ static void patterns_become_regular_expressions(void)
         "other/app/[id]/a", "K", "other/app/x", "", "other/deep/x/a/b.pem", "HR", "other/a/b.pem",
         ""));
     assert_contains(rules_with("require-not (regex"),
-                    "(deny file-write* file-link (require-all (regex \"^/");
+                    "(deny file-write* file-link (require-all (regex \"^HERE/r ");
     assert_contains(rules_with("vnode-type directory"), "(deny file-clone (with errno enotsup)");
     assert_lacks(profile_used(), "example");
 }

@@ -64,11 +64,12 @@ static bool is_write_word(const struct word *word)
     return word->kind == WORD_WRITE;
 }
 
+/* After an error a line may be a pattern only by a slip, and a write grant may have been lost. */
 static void check_read_only_patterns(struct reading *reading, const struct path_map *map)
 {
     const struct policy_automata *automata = &reading->policy->automata;
-    if (!is_complete(reading) || has_word(&automata->forms, is_write_word) ||
-        has_word(&automata->options, is_write_word))
+    if (!is_complete(reading) || reading->diagnostics->totals[SEVERITY_ERROR] ||
+        has_word(&automata->forms, is_write_word) || has_word(&automata->options, is_write_word))
         return;
     for (const struct path_rule *rule = map->patterns; rule; rule = rule->next) {
         const struct value *line = rule->line;

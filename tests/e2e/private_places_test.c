@@ -277,7 +277,17 @@ static void too_many_names_do_not_disable_the_supervisor(void)
     assert_contains(ran.err, "killed 1 leftover process");
 }
 
-TESTS(TEST_ON_EVERY_HOST(each_place_works_and_is_gone_afterwards),
+static void its_own_pipes_and_terminals_can_change_mode(void)
+{
+    confine_with("[sandbox]\nhide_processes = false\n");
+    assert_prints(
+        sh("./L sh -c 'chmod 666 /dev/stdout && script -qec \"chmod 600 \\$(tty)\" /dev/null && echo ok' | cat"),
+        "ok\n");
+}
+
+TESTS(TEST(its_own_pipes_and_terminals_can_change_mode),
+      TEST_ON(HOST_DOCKER, its_own_pipes_and_terminals_can_change_mode),
+      TEST_ON_EVERY_HOST(each_place_works_and_is_gone_afterwards),
       TEST_ON_EVERY_HOST(those_of_other_processes_and_runs_are_out_of_reach),
       TEST_ON_EVERY_HOST(a_grant_of_dev_shm_means_that_of_the_host),
       TEST_ON_EVERY_HOST(a_read_grant_above_leaves_the_places_private),

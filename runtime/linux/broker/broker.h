@@ -141,6 +141,12 @@ bool is_open_to_run(const struct request *request, int group);
 /* Whether this is a file that the broker has made in /tmp for the run, with no name. */
 bool is_own_unnamed_file(const struct stat *status);
 
+/* Whether this is a terminal that the broker has made for the run. */
+bool is_own_terminal(const char *path, const struct stat *status);
+
+/* Whether a descriptor, which may be an error, is for the file with this status. */
+bool is_descriptor_of(int64_t descriptor, const struct stat *file);
+
 /* Returns what follows `label` on a later line of a file in /proc, or null. */
 const char *after_label(const char *path, const char *label);
 

@@ -93,7 +93,7 @@ static int64_t apply_change(const struct request *request, const struct target *
                             enum call_use change, const uint64_t *values)
 {
     /* A write grant on a device such as /dev/null lets the program touch it, and nothing more. */
-    if ((target->type == S_IFCHR || target->type == S_IFBLK) &&
+    if ((target->type == S_IFCHR || target->type == S_IFBLK) && !target->is_own_terminal &&
         !(changes_times(change) && !values[0]))
         return -EPERM;
     if (changes_times(change))

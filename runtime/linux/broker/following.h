@@ -44,9 +44,6 @@ bool find_followed_name(const struct request *request, int start, const char *pa
                         bool follows_link, struct followed_name *found);
 void close_followed_name(const struct followed_name *found);
 
-/* Whether a descriptor, which may be an error, is for the file with this status. */
-bool is_descriptor_of(int64_t descriptor, const struct stat *file);
-
 /* Whether the broker has made this file, as a temporary one or as the present one of a name. */
 bool is_saved_file(int64_t file);
 

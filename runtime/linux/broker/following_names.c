@@ -127,13 +127,6 @@ bool find_followed_name(const struct request *request, int start, const char *pa
     }
 }
 
-bool is_descriptor_of(int64_t descriptor, const struct stat *file)
-{
-    struct stat status = {0};
-    return descriptor >= 0 && SYS(fstat, descriptor, &status) == 0 &&
-           status.st_dev == file->st_dev && status.st_ino == file->st_ino;
-}
-
 /* The descriptor of a file that was made with no name never shows the one that it is given. */
 bool is_saved_file(int64_t file)
 {

@@ -127,6 +127,13 @@ static void follow_link(struct link_walk *walk, int64_t link, const char *name, 
         walk_to(walk, result < 0 ? result : -ENOENT);
 }
 
+bool is_descriptor_of(int64_t descriptor, const struct stat *file)
+{
+    struct stat status = {0};
+    return descriptor >= 0 && SYS(fstat, descriptor, &status) == 0 &&
+           status.st_dev == file->st_dev && status.st_ino == file->st_ino;
+}
+
 unsigned type_of_file(int64_t file)
 {
     struct stat status = {0};

@@ -47,8 +47,11 @@ static bool is_granted_target(const struct request *request, struct target *targ
     if (!find_real_path(request, target->file, path) || SYS(fstat, target->file, &status) < 0)
         return false;
     target->type = status.st_mode & S_IFMT;
-    if (request->granted_file || is_own_unnamed_file(&status) ||
-        (status.st_nlink == 0 && after_prefix(path, "/memfd:")))
+    target->is_own_terminal =
+        target->type == S_IFCHR && (is_own_tmpfs(status.st_dev) || is_own_terminal(path, &status));
+    bool is_unnamed = *path != '/' && (target->type == S_IFIFO || target->type == S_IFSOCK);
+    if (request->granted_file || target->is_own_terminal || is_unnamed ||
+        is_own_unnamed_file(&status) || (status.st_nlink == 0 && after_prefix(path, "/memfd:")))
         return true;
     if (request->file_broker)
         return *path == '/' && request->file_broker->access(request, path, target->file) >= access;

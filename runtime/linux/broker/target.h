@@ -10,7 +10,8 @@ struct target {
     int64_t file;     /* or an error */
     const char *path; /* /proc/self/fd/N: it leads to that very file, even if that is a link */
     const char *name; /* the N */
-    unsigned type;    /* known once the grants have been asked */
+    unsigned type;    /* this and the next are known once the grants have been asked */
+    bool is_own_terminal;
 };
 
 struct target open_target(const struct request *request, const struct brokered_call *call);

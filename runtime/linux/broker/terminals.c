@@ -42,6 +42,11 @@ int64_t open_new_terminal(const struct opening *opening)
     return result;
 }
 
+bool is_own_terminal(const char *path, const struct stat *status)
+{
+    return is_descriptor_of(find_private_name(&terminal_names, path), status);
+}
+
 int64_t open_own_terminal(const struct opening *opening)
 {
     forget_closed_terminals();

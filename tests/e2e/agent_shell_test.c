@@ -255,7 +255,7 @@ TESTS(WITH_A_LISTENER(commits_in_a_repository), REPEAT_ON(HOST_DEBIAN, commits_i
       WITH_A_LISTENER(other_processes_are_hidden),
       TEST_ON(HOST_RHEL_8, without_a_listener_it_refuses_and_names_the_way_on),
       TEST_ON(HOST_WSL, without_a_listener_it_refuses_and_names_the_way_on),
-      TEST(vim_less_and_tmux_work_on_a_terminal), TEST(pytest_runs_workers_and_a_server),
-      TEST(npm_installs_and_tests), TEST(go_builds_and_tests), TEST(cargo_builds_and_tests),
-      TEST(java_builds_and_runs),
+      SLOW_TEST(vim_less_and_tmux_work_on_a_terminal), SLOW_TEST(pytest_runs_workers_and_a_server),
+      SLOW_TEST(npm_installs_and_tests), SLOW_TEST(go_builds_and_tests),
+      SLOW_TEST(cargo_builds_and_tests), SLOW_TEST(java_builds_and_runs),
       TEST_ON(HOST_DOCKER, this_project_builds_and_passes_its_unit_tests))

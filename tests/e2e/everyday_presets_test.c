@@ -99,9 +99,9 @@ static void toolchains_are_found_where_their_variables_say(void)
         "denied");
 }
 
-FIRST_PASS_TESTS(TEST(pip_installs_a_wheel), TEST(npm_installs_and_tests),
-                 TEST(go_builds_and_tests), TEST(cargo_builds_and_tests),
-                 TEST(java_builds_and_runs), TEST_ON_EVERY_HOST(man_shows_a_page),
+FIRST_PASS_TESTS(SLOW_TEST(pip_installs_a_wheel), SLOW_TEST(npm_installs_and_tests),
+                 SLOW_TEST(go_builds_and_tests), SLOW_TEST(cargo_builds_and_tests),
+                 SLOW_TEST(java_builds_and_runs), TEST_ON_EVERY_HOST(man_shows_a_page),
                  TEST_ON_EVERY_HOST(an_interactive_bash_starts_quietly),
                  TEST(go_reads_the_users_modules_or_downloads_its_own),
                  TEST(toolchains_are_found_where_their_variables_say))

@@ -28,6 +28,11 @@ void assert_chore(struct chore chore);
  * POSTERN_TEST_HOST, it runs there instead, and as root too. */
 void choose_host_for_slow_test(enum host usual);
 
+/* Lists such a test under a name by which `make test-agent-shell` finds it. */
+// clang-format off
+#define SLOW_TEST(function) {#function " (slow)", function, false, HOST_THIS, false}
+// clang-format on
+
 void need_python_module(const char *name);
 
 #endif

@@ -27,13 +27,21 @@ static bool takes_access_away(const struct policy *policy, const struct entry *e
            is_entry_of(policy, entry, &policy->fs.read_only);
 }
 
+/* A preset names each path twice, and in the usual place both lines mean the same. */
+static struct str path_in_project(struct str grant)
+{
+    struct str path = granted_path(grant);
+    str_take_prefix(&path, "{repository}/");
+    return path;
+}
+
 static bool overrules(const struct policy *policy, const struct entry *own,
                       const struct entry *preset)
 {
     struct str own_text = own->value.text, text = preset->value.text;
     if (takes_access_away(policy, preset))
         return is_entry_of(policy, own, &policy->fs.read_write) &&
-               str_equal(granted_path(own_text), granted_path(text));
+               str_equal(path_in_project(own_text), path_in_project(text));
     if (is_entry_of(policy, own, &policy->env.pass))
         return str_equal(own_text, assigned_name(text));
     return own->key == preset->key && str_equal(assigned_name(own_text), assigned_name(text));

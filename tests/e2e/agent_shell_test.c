@@ -88,7 +88,9 @@ static void commits_in_a_linked_worktree(void)
     assert_all_denied("linked", WORDS("echo gitdir: . >.git", "rm .git"));
     in_shell("linked", "touch ../main/file"); /* a private /tmp may take it */
     assert_false(is_present("main/file"));
-    assert_all_denied("main", WORDS("echo . >.git/worktrees/linked/commondir"));
+    assert_all_denied("main", WORDS("echo . >.git/worktrees/linked/commondir",
+                                    "ln -s ../../planted .git/worktrees/other",
+                                    "ln -s ../../planted link && mv link .git/worktrees/other"));
 }
 
 static void commits_in_a_submodule(void)
@@ -100,7 +102,8 @@ static void commits_in_a_submodule(void)
     assert_git_is_guarded_in("main/config");
     sh_ok("cd main && ~/agent-shell -c 'git -C config commit -qm Inner --allow-empty'");
     assert_all_denied("main", WORDS("git -C config config core.pager planted", "rm config/.git",
-                                    "touch .git/modules/config/hooks/pre-commit"));
+                                    "touch .git/modules/config/hooks/pre-commit",
+                                    "ln -s ../../planted .git/modules/other"));
 }
 
 static void works_outside_a_repository_and_prints_a_receipt_only_on_failure(void)
@@ -141,6 +144,8 @@ static void what_runs_later_cannot_be_changed(void)
                             "touch nested/.git/hooks/pre-commit", "git init -q another",
                             "mkdir linked; echo gitdir: . >linked/.git"));
     assert_prints(sh("git status --short"), "?? nested/\n");
+    sh_ok(
+        "postern run -p ~/agent-shell.policy --set fs.read_write=.github -- -c 'touch .github/new'");
 }
 
 static void other_processes_are_hidden(void)
@@ -238,7 +243,9 @@ static void this_project_builds_and_passes_its_unit_tests(void)
     set_deadline(1800);
     sh_ok("tar -cC %s --exclude=./build --exclude=./.git . | tar -x && " REPOSITORY,
           shell_word(in_source(".")));
-    assert_exit(in_shell(".", "make -s -j2 CFLAGS=-O1 test T=unit/"), 0);
+    assert_exit(
+        in_shell(".", "make -s -j2 CFLAGS=-O1 test T=unit/ >log || { tail -n 50 log; exit 1; }"),
+        0);
 }
 
 #define WITH_A_LISTENER(function) \

@@ -77,6 +77,12 @@ static void go_reads_the_users_modules_or_downloads_its_own(void)
     const char *run = "postern run --add go --set fs.read_write=. --set fs.readable=../proxy";
     sh_ok("cd app && %s --allow-network -- %s go build -mod=mod && test ! -e ~/go", run, proxy);
     sh_ok("cd app && %s go mod download && rm -r ../proxy/* && %s -- go build", proxy, run);
+    sh_ok(
+        "cd app && mkdir -p ~/.cache && env -u XDG_CACHE_HOME postern learn -o ../learned.policy -- go build && "
+        "postern run -p ../learned.policy");
+    assert_contains(get_file("learned.policy"), "preset = go\n");
+    assert_contains(get_file("learned.policy"), "pass = GOMODCACHE\n");
+    assert_lacks(get_file("learned.policy"), ".cache");
 }
 
 static void toolchains_are_found_where_their_variables_say(void)

@@ -178,7 +178,7 @@ static void a_presets_cover_gives_way_to_a_write_grant_on_that_path(void)
     const char *carved =
         joined(beneath_preset("workspace", "[fs]\nread_write = .vscode")->fs.read_only);
     assert_contains(carved, "|-.idea|");
-    assert_lacks(carved, "|-.vscode|");
+    assert_lacks(carved, ".vscode");
 }
 
 static void flags_go_on_top_in_order(void)

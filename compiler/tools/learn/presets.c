@@ -65,6 +65,16 @@ static void keep_downloads(struct draft *draft, const char *preset)
             ARRAY_PUSH(draft->arena, &draft->cache_variables, str_from(downloads[i].variable));
 }
 
+/* Go can do without what is in its build cache, and its preset gives it another. */
+static struct strs outside_build_cache(struct arena *arena, struct strs paths)
+{
+    struct strs left = {0};
+    for (size_t i = 0; i < paths.count; i++)
+        if (!str_find(paths.items[i], "/.cache/go-build"))
+            ARRAY_PUSH(arena, &left, paths.items[i]);
+    return left;
+}
+
 void choose_presets(struct draft *draft)
 {
     apply_base(draft, "base");
@@ -81,6 +91,10 @@ void choose_presets(struct draft *draft)
         draft->read = left;
         ARRAY_PUSH(draft->arena, &draft->presets, str_from(presets[i].name));
         keep_downloads(draft, presets[i].name);
+        if (strcmp(presets[i].name, "go") == 0) {
+            draft->read = outside_build_cache(draft->arena, draft->read);
+            draft->written = outside_build_cache(draft->arena, draft->written);
+        }
         for (size_t j = 0; j < preset->env.pass.count; j++)
             set_add(draft->arena, &draft->preset_variables, preset->env.pass.items[j].text);
     }

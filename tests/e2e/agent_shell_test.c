@@ -14,6 +14,7 @@ static const char *agent_policy(void)
 
 static void need_git(void)
 {
+    skip_in(UNPRIVILEGED_PASS); /* these tests change user themselves */
     need_confinement();
     need_command("git");
     need_command("bash");
@@ -22,11 +23,16 @@ static void need_git(void)
         "[user]\nname = Test\nemail = test@example.org\n[protocol \"file\"]\nallow = always\n");
 }
 
-/* Makes ~/agent-shell, and goes on as an ordinary user. */
-static void install_shell(void)
+static void build_shell(void)
 {
     need_git();
     make_launcher("../home/agent-shell", "%s", agent_policy());
+}
+
+/* Makes ~/agent-shell, and goes on as an ordinary user. */
+static void install_shell(void)
+{
+    build_shell();
     become_unprivileged();
 }
 
@@ -67,6 +73,16 @@ static void commits_in_a_repository(void)
     assert_git_works_in(".");
     assert_exit(in_shell(".", "git branch config && git branch hooks/config"), 0);
     assert_git_is_guarded_in(".");
+}
+
+static void root_commits_and_is_held_too(void)
+{
+    need_root();
+    build_shell();
+    sh_ok(REPOSITORY " && echo secret >.env");
+    assert_git_works_in(".");
+    assert_git_is_guarded_in(".");
+    assert_all_denied(".", WORDS("cat .env"));
 }
 
 static void commits_in_a_subdirectory(void)
@@ -254,8 +270,8 @@ static void this_project_builds_and_passes_its_unit_tests(void)
 TESTS(WITH_A_LISTENER(commits_in_a_repository), REPEAT_ON(HOST_DEBIAN, commits_in_a_repository),
       REPEAT_ON(HOST_UBUNTU, commits_in_a_repository),
       {"commits_in_a_repository (run)", commits_in_a_repository, true, HOST_THIS, false},
-      WITH_A_LISTENER(commits_in_a_subdirectory), WITH_A_LISTENER(commits_in_a_linked_worktree),
-      WITH_A_LISTENER(commits_in_a_submodule),
+      WITH_A_LISTENER(root_commits_and_is_held_too), WITH_A_LISTENER(commits_in_a_subdirectory),
+      WITH_A_LISTENER(commits_in_a_linked_worktree), WITH_A_LISTENER(commits_in_a_submodule),
       WITH_A_LISTENER(works_outside_a_repository_and_prints_a_receipt_only_on_failure),
       WITH_A_LISTENER(a_tracked_env_is_hidden_and_unchanged_to_git),
       WITH_A_LISTENER(what_runs_later_cannot_be_changed),

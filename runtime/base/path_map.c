@@ -24,10 +24,15 @@ void path_map_add(struct path_map *map, enum path_rule_kind kind, const char *pa
 void path_map_add_pattern(struct path_map *map, enum path_rule_kind kind, const char *directory,
                           const struct automaton *pattern, const void *line)
 {
-    struct path_rule *rule = allocate(sizeof *rule);
-    *rule = (struct path_rule){
-        .kind = kind, .path = directory, .pattern = pattern, .line = line, .next = map->patterns};
-    map->patterns = rule;
+    struct path_rule *rule = allocate(sizeof *rule), **place = &map->patterns;
+    while (*place && strcmp((*place)->path, directory) != 0)
+        place = &(*place)->next;
+    *rule = (struct path_rule){.kind = kind,
+                               .path = *place ? (*place)->path : directory,
+                               .pattern = pattern,
+                               .line = line,
+                               .next = *place};
+    *place = rule;
 }
 
 /* Returns what a pattern reads of a path, or null if that is not within its directory. */
@@ -40,10 +45,10 @@ static const char *rest_for(const struct path_rule *rule, const char *path)
 }
 
 /* Returns the length of the longest leading part of a path that a pattern matches, or 0. */
-static size_t matched_length(const struct path_rule *rule, const char *path)
+static size_t matched_length(const struct path_rule *rule, const char *path, const char *rest)
 {
     size_t length = 0, state = 1;
-    for (const char *at = rest_for(rule, path); at && *at && state != 0; at++) {
+    for (const char *at = rest; at && *at && state != 0; at++) {
         state = automaton_run(rule->pattern, state, at, 1);
         if ((at[1] == '/' || !at[1]) && rule->pattern->accepting[state])
             length = (size_t)(at + 1 - path);
@@ -51,13 +56,19 @@ static size_t matched_length(const struct path_rule *rule, const char *path)
     return length;
 }
 
+/* The rules of one directory lie side by side, and share its string. */
 static void apply_patterns(const struct path_map *map, const char *path, struct path_answer *answer)
 {
+    const char *directory = NULL, *rest = NULL;
     for (const struct path_rule *rule = map->patterns; rule; rule = rule->next) {
         bool hides = rule->kind == PATH_HIDDEN;
         if (hides ? is_decided_by(*answer, PATH_HIDDEN) : answer->access != MAY_WRITE)
             continue;
-        if (matched_length(rule, path) > (hides ? 0 : strlen(answer->rule->path))) {
+        if (rule->path != directory)
+            rest = rest_for(rule, path);
+        directory = rule->path;
+        size_t length = matched_length(rule, path, rest);
+        if (length > 0 && (hides || length > strlen(answer->rule->path))) {
             answer->rule = rule;
             answer->access = hides ? MAY_NOTHING : MAY_READ;
         }

@@ -126,20 +126,35 @@ static bool is_normal_path(const char *path)
     return true;
 }
 
-/* Most calls only read. That changes nothing, so the file is opened
- * first, and judged by where it turns out to lie. */
+/* Returns a path from the root, or null. To read where a relative one starts is quicker than to
+ * open that. A directory that has been removed has a mark in brackets. */
+static const char *absolute_path(const struct opening *opening, int start)
+{
+    static char whole[PATH_MAX];
+    const char *path = opening->path;
+    if (*path == '/' || !*path || (start < 0 && start != AT_FDCWD))
+        return *path == '/' ? path : NULL;
+    const char *link = proc_path(opening->request->thread, start < 0 ? "cwd" : "fd", start);
+    int64_t length = SYS(readlinkat, AT_FDCWD, link, whole, sizeof whole);
+    if (length <= 0 || *whole != '/' || whole[length - 1] == ')' ||
+        (size_t)length + strlen(path) + 2 > sizeof whole)
+        return NULL;
+    whole[length] = '/';
+    memcpy(whole + length + 1, path, strlen(path) + 1);
+    return whole;
+}
+
+/* Most calls only read. That changes nothing, so the file is opened first, and judged by where it
+ * turns out to lie. */
 static int64_t open_for_reading(const struct opening *opening, int start)
 {
     char real[PATH_MAX];
     struct stat status = {0};
-    const char *path = opening->path;
-    int64_t directory = *path == '/' ? AT_FDCWD : open_program_descriptor(opening->request, start);
-    if (directory < 0 && *path != '/')
+    const char *path = absolute_path(opening, start);
+    if (!path)
         return TRY_DESCRIPTOR;
-    int64_t file = open_unless_link(opening, directory, path);
-    if (directory >= 0)
-        os_close(directory);
-    bool has_links = file == -ELOOP && *path == '/' && !is_carved(path);
+    int64_t file = open_unless_link(opening, AT_FDCWD, path);
+    bool has_links = file == -ELOOP && !is_carved(path);
     if (has_links)
         file = open_unless_through_proc(AT_FDCWD, path, own_flags(opening));
     if (file < 0)

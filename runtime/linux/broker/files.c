@@ -120,10 +120,12 @@ int64_t answer_file_call(const struct request *request, const struct brokered_ca
     struct target target = open_target(request, call);
     if (target.file < 0)
         return target.file;
-    int64_t result = call->use == USE_SET_LENGTH ? -EACCES : -EPERM;
-    if (lies_in_write_grant(request, &target))
-        result = apply_change(request, &target, call->use,
-                              request->arguments + file_naming_from(call->arguments, 0).next);
+    const uint64_t *values = request->arguments + file_naming_from(call->arguments, 0).next;
+    int64_t result = lies_in_write_grant(request, &target)
+                         ? apply_change(request, &target, call->use, values)
+                     : call->use != USE_SET_LENGTH ? refusal_at(target.file, -EPERM)
+                     : target.type == S_IFDIR      ? -EISDIR
+                                                   : refusal_at(target.file, -EACCES);
     os_close(target.file);
     return result;
 }

@@ -1,5 +1,17 @@
 #include "runtime/linux/broker/target.h"
 
+/* A call that takes only a descriptor refuses one with O_PATH. Only a copy shows that. */
+static int64_t open_working_descriptor(const struct request *request, int descriptor)
+{
+    int64_t copy = copy_descriptor(request, descriptor);
+    if (copy < 0)
+        return open_program_descriptor(request, descriptor);
+    if (!(SYS(fcntl, copy, F_GETFL) & O_PATH))
+        return copy;
+    os_close(copy);
+    return -EBADF;
+}
+
 static int64_t open_named_file(const struct request *request, const struct brokered_call *call)
 {
     const uint64_t *arguments = request->arguments;
@@ -12,7 +24,7 @@ static int64_t open_named_file(const struct request *request, const struct broke
         return SYS(fcntl, request->granted_file, F_DUPFD_CLOEXEC, 0);
     if (naming.path < 0 ||
         (naming.descriptor >= 0 && changes_times(call->use) && !arguments[naming.path]))
-        return directory < 0 ? -EBADF : open_program_descriptor(request, directory);
+        return directory < 0 ? -EBADF : open_working_descriptor(request, directory);
     char path[PATH_MAX];
     int64_t result = read_string(request, arguments[naming.path], path, sizeof path);
     if (result < 0)
@@ -57,6 +69,13 @@ static bool is_granted_target(const struct request *request, struct target *targ
         return *path == '/' && request->file_broker->access(request, path, target->file) >= access;
     return is_own_tmpfs(status.st_dev) ||
            (*path == '/' && path_map_ask(&request->plan->grants.map, path).access >= access);
+}
+
+int64_t refusal_at(int64_t file, int64_t otherwise)
+{
+    struct statfs mount = {0};
+    SYS(fstatfs, file, &mount);
+    return mount.f_flags & ST_RDONLY ? -EROFS : otherwise;
 }
 
 bool lies_in_write_grant(const struct request *request, struct target *target)

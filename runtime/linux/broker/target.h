@@ -38,6 +38,9 @@ int64_t open_unless_through_proc(int64_t start, const char *path, int64_t flags)
  */
 bool find_real_path(const struct request *request, int64_t file, char path[PATH_MAX]);
 
+/* Returns EROFS for a file on a read-only mount, as the kernel would; else the other error. */
+int64_t refusal_at(int64_t file, int64_t otherwise);
+
 /* Returns the type, as S_IFMT masks it; or 0. */
 unsigned type_of_file(int64_t file);
 

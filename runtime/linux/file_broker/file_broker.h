@@ -78,9 +78,6 @@ enum path_access access_to_file(const struct request *request, const char *path,
 /* Whether the program may give or take this name; with `is_empty`, only for an empty directory. */
 bool may_rebind(const struct request *request, const struct entry *entry, bool is_empty);
 
-/* Returns the error that the kernel gives for changing a file there that is not granted. */
-int64_t refusal_at(int64_t file);
-
 /* own_tmp.c. Without namespaces the run's /tmp is the host's, and holds only what it has made. */
 
 const char *tmp_path(void); /* real; null unless /tmp is brokered */

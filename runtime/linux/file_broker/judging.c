@@ -126,10 +126,3 @@ bool may_rebind(const struct request *request, const struct entry *entry, bool i
     return access_at(request, entry->parent, entry->directory) == MAY_WRITE &&
            access_at(request, entry->path, entry->directory) == MAY_WRITE;
 }
-
-int64_t refusal_at(int64_t file)
-{
-    struct statfs mount = {0};
-    SYS(fstatfs, file, &mount);
-    return mount.f_flags & ST_RDONLY ? -EROFS : -EACCES;
-}

@@ -3,8 +3,13 @@
 
 int64_t refuse_creation(const struct entry *entry)
 {
+    struct stat parent = {0};
     int64_t type = type_of_entry(entry);
-    return type >= 0 ? -EEXIST : type == -ENOENT ? refusal_at(entry->directory) : type;
+    if (type != -ENOENT)
+        return type >= 0 ? -EEXIST : type;
+    bool takes_no_names = path_within(entry->parent, "/proc") ||
+                          (SYS(fstat, entry->directory, &parent) == 0 && parent.st_nlink == 0);
+    return takes_no_names ? -ENOENT : refusal_at(entry->directory, -EACCES);
 }
 
 static bool makes_directory(const struct request *request)
@@ -51,7 +56,7 @@ int64_t answer_creation(const struct path_call *call)
 
 int64_t refuse_removal(const struct entry *entry)
 {
-    int64_t refusal = refusal_at(entry->directory), type = type_of_entry(entry);
+    int64_t refusal = refusal_at(entry->directory, -EACCES), type = type_of_entry(entry);
     return refusal == -EROFS || type >= 0 ? refusal : type;
 }
 

@@ -77,7 +77,7 @@ static int64_t refuse_opening(const struct opening *opening, int64_t file, unsig
         return -ELOOP;
     if (type == S_IFDIR && opening->flags & CHANGING_FLAGS && !(opening->flags & TMPFILE_BIT))
         return -EISDIR;
-    return writes && (type == S_IFREG || type == S_IFDIR) ? refusal_at(file) : -EACCES;
+    return writes && (type == S_IFREG || type == S_IFDIR) ? refusal_at(file, -EACCES) : -EACCES;
 }
 
 /* `file` has O_PATH, and stays the caller's. */
@@ -197,20 +197,23 @@ static int64_t open_entry(const struct opening *opening, const struct entry *ent
     return answer;
 }
 
+/* No file can be made by such a name, but the kernel first enters its directory. */
+static int64_t refuse_directory_name(const struct opening *opening, const struct entry *entry)
+{
+    int64_t result = SYS(fstatat, entry->directory, ".", &(struct stat){0}, 0);
+    return result < 0 ? result : !entry->is_plain && is_exclusive(opening) ? -EEXIST : -EISDIR;
+}
+
 static int64_t open_by_name(const struct opening *opening, const struct entry *entry)
 {
     bool creates = opening->flags & O_CREAT;
     if (!entry->is_plain || strchr(entry->name, '/'))
-        return !creates                                    ? TRY_DESCRIPTOR
-               : !entry->is_plain && is_exclusive(opening) ? -EEXIST
-                                                           : -EISDIR;
+        return creates ? refuse_directory_name(opening, entry) : TRY_DESCRIPTOR;
     if (may_rebind(opening->request, entry, false) && (creates || !is_unclaimed(entry)) &&
         !(opening->flags & TMPFILE_BIT))
         return open_entry(opening, entry);
-    int64_t type = creates ? type_of_entry(entry) : 0;
-    if (type < 0)
-        return type == -ENOENT ? refusal_at(entry->directory) : type;
-    return is_exclusive(opening) ? -EEXIST : TRY_DESCRIPTOR;
+    int64_t refusal = creates ? refuse_creation(entry) : -EEXIST;
+    return refusal == -EEXIST && !is_exclusive(opening) ? TRY_DESCRIPTOR : refusal;
 }
 
 /* Sets `path` to where a link leads; returns false for any other file. */

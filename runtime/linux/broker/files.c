@@ -117,10 +117,12 @@ static int64_t apply_change(const struct request *request, const struct target *
 
 int64_t answer_file_call(const struct request *request, const struct brokered_call *call)
 {
+    const uint64_t *values = request->arguments + file_naming_from(call->arguments, 0).next;
+    if (call->use == USE_SET_LENGTH && (int64_t)values[0] < 0)
+        return -EINVAL;
     struct target target = open_target(request, call);
     if (target.file < 0)
         return target.file;
-    const uint64_t *values = request->arguments + file_naming_from(call->arguments, 0).next;
     int64_t result = lies_in_write_grant(request, &target)
                          ? apply_change(request, &target, call->use, values)
                      : call->use != USE_SET_LENGTH ? refusal_at(target.file, -EPERM)

@@ -1,0 +1,138 @@
+/* What the file broker must get right when it opens files for a program. */
+#include "tests/support/brokering.h"
+#include "tests/support/probing.h"
+#include "tests/support/support.h"
+
+#include <stdlib.h>
+
+static void make_shell(const char *carve_out)
+{
+    make_confined_shell("read_write = .\nread_only = %s\n%s", in_build("tests/programs"), carve_out);
+}
+
+/* The line prints this, with no launcher and under each kind of carve-out. */
+static void assert_unchanged(const char *line, const char *output)
+{
+    if (is_plain_host())
+        assert_prints(RUN("sh", "-c", line), output);
+    for (const char *const *carve_out = WORDS(HIDING_NOTHING, KEEPING_NOTHING); *carve_out;
+         carve_out++) {
+        make_shell(*carve_out);
+        assert_prints(RUN("./L", line), output);
+    }
+}
+
+static void a_fifo_that_waits_holds_up_no_other_call(void)
+{
+    assert_unchanged("awkward_calls fifos", "");
+}
+
+static void a_signal_interrupts_the_wait_for_a_fifo(void)
+{
+    assert_unchanged("awkward_calls interrupted-fifo", "");
+}
+
+static void a_restarted_call_is_carried_out_once(void)
+{
+    assert_unchanged(textf("awkward_calls under-timer %ld", test_size("TICKS", 100)), "");
+}
+
+static void the_names_of_descriptors_mean_the_programs_own(void)
+{
+    need_command("bash");
+    assert_unchanged("echo a | cat /dev/stdin; echo b >/dev/stdout; (echo c >/dev/stderr) 2>&1; "
+                     "(echo d >/dev/stdout) >file; cat /dev/fd/7 7<file; "
+                     "bash -c 'cat <(echo e); echo f > >(cat); wait $!; cat <<<g'; "
+                     "(exec 5<file; rm file; cat /proc/self/fd/5); cat /proc/self/comm; "
+                     "cat /proc/thread-self/comm; head -c 0 /proc/mounts /proc/self/exe >/dev/null",
+                     "a\nb\nc\nd\ne\nf\ng\nd\ncat\ncat\n");
+}
+
+static void dev_tty_is_the_callers_terminal(void)
+{
+    make_shell(HIDING_NOTHING);
+    struct job *job = START_ON_TERMINAL(
+        "./L", "echo ready >/dev/tty; read word </dev/tty; echo \"got $word\" >/dev/stdout");
+    await_output(job, "ready");
+    send_input(job, "it\n");
+    await_output(job, "got it");
+    assert_exit(finish_job(job), 0);
+}
+
+static void dev_tty_is_a_new_terminal_inside_one(void)
+{
+    need_command("script");
+    make_shell(HIDING_NOTHING);
+    struct job *job = START_ON_TERMINAL(
+        "./L", "script -qec 'echo inner >/dev/tty' /dev/null </dev/null | sed 's/^/piped /'");
+    await_output(job, "piped inner");
+    assert_exit(finish_job(job), 0);
+}
+
+static void dev_tty_is_nothing_without_a_terminal(void)
+{
+    make_shell(HIDING_NOTHING);
+    assert_line_fails("echo x >/dev/tty");
+    struct ran ran = finish_job(START_ON_TERMINAL("./L", "setsid -w sh -c 'echo x >/dev/tty'"));
+    assert_contains(ran.out, "No such device or address");
+}
+
+static void a_launcher_inside_refuses(void)
+{
+    make_launcher("inner", SHELL_POLICY "[fs]\nread_only = .\n");
+    for (const char *const *carve_out = WORDS(HIDING_NOTHING, KEEPING_NOTHING); *carve_out;
+         carve_out++) {
+        make_shell(*carve_out);
+        assert_prints(RUN("./L", "awkward_calls no-landlock && ./inner 'echo started'; echo $?"),
+                      "6\n");
+    }
+}
+
+static long sleeps_in_1000_reads(const char *carve_out)
+{
+    make_shell(carve_out);
+    return strtol(sh_ok("./L 'awkward_calls sleeps-in-reads 1000 L.policy'"), NULL, 10);
+}
+
+static void read_only_alone_traps_no_read(void)
+{
+    assert_in_range(sleeps_in_1000_reads(KEEPING_NOTHING), 0, 10);
+    assert_in_range(sleeps_in_1000_reads(HIDING_NOTHING), 100, 100000);
+}
+
+/* Returns the largest figure with this label among the threads of a process and its descendants. */
+static long largest(pid_t process, const char *label)
+{
+    const char *figure = sh_ok(
+        "walk() { cat /proc/$1/task/*/status; for p in $(cat /proc/$1/task/*/children); do walk $p; "
+        "done; }; walk %d | sed -n 's/^%s:[^0-9]*//p' | sort -n | tail -n 1", process, label);
+    return strtol(figure, NULL, 10);
+}
+
+/* Anyone may read the size of a table of descriptors, and one leak in each round would grow it. */
+static void memory_and_descriptors_are_constant(void)
+{
+    skip_in(LATER_PASSES);
+    set_deadline(3600);
+    make_shell(HIDING_NOTHING);
+    long calls = test_size("CALLS", 20000);
+    struct job *job = START("./L", textf("exec awkward_calls churn 500 %ld", calls));
+    await_output(job, "made");
+    long descriptors = largest(job->pid, "FDSize"), kilobytes = largest(job->pid, "RssAnon");
+    assert_true(descriptors > 0 && kilobytes > 0);
+    send_input(job, "\n");
+    await_output(job, "made");
+    assert_int_equal(largest(job->pid, "FDSize"), descriptors);
+    assert_in_range(largest(job->pid, "RssAnon"), 0, kilobytes + 16);
+    assert_exit(finish_job(job), 0);
+}
+
+TESTS(TEST_ON_EACH_ROUTE(a_fifo_that_waits_holds_up_no_other_call),
+      TEST_ON_EACH_ROUTE(a_signal_interrupts_the_wait_for_a_fifo),
+      TEST_ON_EACH_ROUTE(a_restarted_call_is_carried_out_once),
+      TEST_ON_EACH_ROUTE(the_names_of_descriptors_mean_the_programs_own),
+      TEST_ON_EACH_ROUTE(dev_tty_is_the_callers_terminal),
+      TEST_ON_EACH_ROUTE(dev_tty_is_a_new_terminal_inside_one),
+      TEST_ON_EACH_ROUTE(dev_tty_is_nothing_without_a_terminal), TEST(a_launcher_inside_refuses),
+      TEST_ON_EACH_ROUTE(read_only_alone_traps_no_read), TEST(memory_and_descriptors_are_constant),
+      REPEAT_ON(HOST_DOCKER, memory_and_descriptors_are_constant))

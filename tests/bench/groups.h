@@ -11,10 +11,14 @@
     X(arguments) /* large calls */                                \
     X(confined)  /* real work in the sandbox */                   \
     X(sockets)   /* throughput, where the broker owns them */     \
+    X(carve_outs) /* the file broker */ \
     X(records)   /* pins and the log */                           \
     X(build)                                                      \
     X(lint)                                                       \
     X(learn)
+
+/* Whether the rows that take minutes have their full size. */
+extern bool is_full_size;
 
 #define DECLARE_GROUP(name) void measure_##name(void);
 GROUPS(DECLARE_GROUP)

@@ -1,4 +1,4 @@
-/* Measures postern against its targets: bench [--markdown] [--chart FILE] [GROUP...]. A missed
+/* Measures postern against its targets: bench [--markdown] [--full] [--chart FILE] [GROUP...]. A missed
  * target does not change the exit code, since timings depend on the machine. */
 #include "tests/bench/chart.h"
 #include "tests/bench/groups.h"
@@ -13,6 +13,8 @@ static struct group {
 } groups[] = {
 #define GROUP_ROW(name) {#name, measure_##name, false},
     GROUPS(GROUP_ROW)};
+
+bool is_full_size;
 
 #define GROUP_COUNT (sizeof groups / sizeof *groups)
 
@@ -32,6 +34,8 @@ int main(int argc, char **argv)
     for (int i = 1; i < argc; i++) {
         if (strcmp(argv[i], "--markdown") == 0) {
             as_markdown = true;
+        } else if (strcmp(argv[i], "--full") == 0) {
+            is_full_size = true;
         } else if (strcmp(argv[i], "--chart") == 0 && i + 1 < argc) {
             chart_path = argv[++i];
         } else {

@@ -80,6 +80,18 @@ double process_figure(pid_t process, const char *label)
     return figure;
 }
 
+double family_figure(pid_t launcher, const char *label)
+{
+    double sum = process_figure(launcher, label);
+    FILE *children = fopen(phrase("/proc/%d/task/%d/children", launcher, launcher), "re");
+    if (!children)
+        return NAN;
+    for (char id[16]; fscanf(children, "%15s", id) == 1;)
+        sum += process_figure((pid_t)strtol(id, NULL, 10), label);
+    fclose(children);
+    return sum;
+}
+
 /* Sampled, because the peak that wait4 reports includes this program's own. */
 double peak_memory(const char *line)
 {

@@ -32,6 +32,9 @@ pid_t start_line(const char *line);
 /* Returns the number after a label in /proc/PID/status, or NAN. */
 double process_figure(pid_t process, const char *label);
 
+/* The same, added up over a launcher and its children: the guardian and the witness. */
+double family_figure(pid_t launcher, const char *label);
+
 /* Runs a line, and returns the most bytes that it had resident, or NAN. */
 double peak_memory(const char *line);
 

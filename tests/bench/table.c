@@ -36,7 +36,7 @@ static const char *figure(enum unit unit, double value)
     if (unit == BYTES)
         return phrase("%.1f KiB", value / 1024);
     if (fabs(value) < 1e4)
-        return phrase("%.0f %s", value, markdown ? "\xc2\xb5s" : "us");
+        return phrase("%.*f %s", fabs(value) < 100, value, markdown ? "\xc2\xb5s" : "us");
     return value < 1e6 ? phrase("%.1f ms", value / 1e3) : phrase("%.2f s", value / 1e6);
 }
 
@@ -61,7 +61,7 @@ static void print_ratio(const char *what, enum unit unit, double ours, const cha
 {
     double ratio = ratio_of(ours, theirs);
     print_row(what, figure(unit, ours), peer, figure(unit, theirs),
-              isnan(ratio) ? "-" : phrase("%.3f", ratio), phrase("%.3f", target),
+              isnan(ratio) ? "-" : phrase("%.3f", ratio), isinf(target) ? "" : phrase("%.3f", target),
               verdict ? verdict : judge(ratio, target));
 }
 
@@ -69,6 +69,11 @@ void compare(const char *what, enum unit unit, double ours, const char *peer, do
              double target)
 {
     print_ratio(what, unit, ours, peer, theirs, target, NULL);
+}
+
+void show_beside(const char *what, enum unit unit, double ours, const char *peer, double theirs)
+{
+    print_ratio(what, unit, ours, peer, theirs, INFINITY, "");
 }
 
 void pursue(const char *what, double ours, const char *peer, double theirs, double goal,

@@ -11,6 +11,9 @@ enum unit { MICROSECONDS, BYTES, COUNT };
 
 void start_table(bool as_markdown);
 
+/* A row that is only for comparison. */
+void show_beside(const char *what, enum unit unit, double ours, const char *peer, double theirs);
+
 /* A row that is met if `ours` is at most `target` times the peer's figure. */
 void compare(const char *what, enum unit unit, double ours, const char *peer, double theirs,
              double target);

@@ -88,7 +88,8 @@ void enter_workspace(void)
         err(1, "cannot make %s", top);
     remove_workspace_afterwards();
     if (!shell("mkdir bin home && cp '%s/postern' bin && cd '%s' && "
-               "cp -R runtime examples/git-status.policy tests/bench/floor tests/bench/stream %s",
+               "cp -R runtime examples/git-status.policy examples/agent-shell.policy "
+"tests/bench/floor tests/bench/opener tests/bench/stream %s",
                BUILD_DIRECTORY, SOURCE_DIRECTORY, top))
         errx(1, "cannot fill %s", top);
     if (access(LANDSTRIP, X_OK) == 0)
@@ -99,6 +100,14 @@ void enter_workspace(void)
     setenv("PATH", in_workspace("bin:/usr/bin:/bin:/usr/local/bin"), 1);
     setenv("HOME", in_workspace("home"), 1);
     setenv("LC_ALL", "C", 1);
+}
+
+bool has_landstrip(void)
+{
+    bool is_there = access(in_workspace("bin/landstrip"), X_OK) == 0;
+    if (!is_there)
+        warnx("landstrip is left out, because it is not installed; `make landstrip` installs it");
+    return is_there;
 }
 
 void enter_room(const char *name)

@@ -39,6 +39,14 @@ double size_of(const char *path);
 /* Writes a C project, which `make -C DIRECTORY` builds in about a second. */
 void write_c_project(const char *directory);
 
+/* Whether `make landstrip` has installed that peer; says so if not. */
+bool has_landstrip(void);
+
+/* The plainest sandbox of that peer, for the directories input/ and output/. */
+#define BUBBLEWRAP                                                                               \
+    "bwrap --ro-bind /usr /usr --ro-bind /lib /lib --ro-bind-try /lib64 /lib64 --ro-bind input " \
+    "/input --bind output /output --unshare-net"
+
 /* Ends a policy that must take the broker route on any host. */
 #define BROKER_ROUTE "[sandbox]\nnamespaces = never\n"
 

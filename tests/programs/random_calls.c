@@ -183,7 +183,9 @@ static int any_open_flags(void)
         flags |= one_in(8) ? rarer[i] : 0;
     for (size_t i = 0; i < sizeof rarest / sizeof *rarest; i++)
         flags |= one_in(40) ? rarest[i] : 0;
-    return flags;
+    /* Below Landlock 3, only the file broker can admit a truncation that does not open to write. */
+    bool is_written = (flags & O_ACCMODE) == O_WRONLY || (flags & O_ACCMODE) == O_RDWR;
+    return is_written ? flags : flags & ~O_TRUNC;
 }
 
 static bool is_fifo(const struct place *place)

@@ -1,7 +1,5 @@
 #include "tests/bench/groups.h"
 
-#include <math.h>
-#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -30,18 +28,9 @@ static void measure_sizes(void)
           launcher_size(gate, "--target x86_64-windows --without network"), 64 * KIB);
 }
 
-/* Those of the launcher, and of its children: the guardian and the witness. */
 static double count_sleeps(pid_t launcher)
 {
-    const char *label = "voluntary_ctxt_switches:";
-    double sleeps = process_figure(launcher, label);
-    FILE *children = fopen(phrase("/proc/%d/task/%d/children", launcher, launcher), "re");
-    if (!children)
-        return NAN;
-    for (char id[16]; fscanf(children, "%15s", id) == 1;)
-        sleeps += process_figure((pid_t)strtol(id, NULL, 10), label);
-    fclose(children);
-    return sleeps;
+    return family_figure(launcher, "voluntary_ctxt_switches:");
 }
 
 /* A launcher is not dumpable, so its smaps cannot be read. Its private dirty pages are all among

@@ -1,14 +1,9 @@
 #include "tests/bench/chart.h"
 #include "tests/bench/groups.h"
 
-#include <err.h>
 #include <math.h>
-#include <unistd.h>
 
 #define GRANTS "[fs]\nread_only = input\nread_write = output\n"
-#define BUBBLEWRAP                                                                               \
-    "bwrap --ro-bind /usr /usr --ro-bind /lib /lib --ro-bind-try /lib64 /lib64 --ro-bind input " \
-    "/input --bind output /output --unshare-net"
 #define BUBBLEWRAP_ISOLATING BUBBLEWRAP " --proc /proc --dev /dev --unshare-pid --unshare-ipc"
 #define LANDSTRIP_POLICY                                                                     \
     "{\"filesystem\": {\"denyRead\": [\"/\"], \"allowWrite\": [\"output\"], \"allowRead\": " \
@@ -136,14 +131,6 @@ static void fill_chart(const double *added)
     chart_bar("floor", BAR_FLOOR, added[HIDDEN_FLOOR]);
     chart_bar("Postern launcher", BAR_OURS, added[HIDDEN]);
     chart_bar("bubblewrap", BAR_PEER, added[BWRAP_FULL]);
-}
-
-static bool has_landstrip(void)
-{
-    bool is_there = access(in_workspace("bin/landstrip"), X_OK) == 0;
-    if (!is_there)
-        warnx("landstrip is left out, because it is not installed; `make landstrip` installs it");
-    return is_there;
 }
 
 void measure_launch(void)

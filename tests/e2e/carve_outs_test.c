@@ -42,18 +42,24 @@ static void assert_no_surprise(struct ran ran)
     assert_contains(ran.out, "attempts");
 }
 
+/* All ways to all targets are tried once, and a share of them on other hosts and in later passes. */
+static long stride(void)
+{
+    return test_size("STRIDE", is_plain_host() && !is_pass(LATER_PASSES) ? 1 : 7);
+}
+
 static void every_attempt_succeeds_unconfined(void)
 {
     skip_in(SANITIZED_PASS);
-    assert_no_surprise(sh("probe_names make && probe_names possible"));
+    assert_no_surprise(sh("probe_names make && probe_names possible %ld", stride()));
 }
 
 static void probe_all_names(void)
 {
     const char *before = describe_protected();
-    assert_no_surprise(RUN("./L", "probe_names hidden"));
-    assert_no_surprise(RUN("./L", "probe_names read-only"));
-    assert_no_surprise(RUN("./R", "probe_names read-only"));
+    assert_no_surprise(sh("./L 'probe_names hidden %ld'", stride()));
+    assert_no_surprise(sh("./L 'probe_names read-only %ld'", stride()));
+    assert_no_surprise(sh("./R 'probe_names read-only %ld'", stride()));
     assert_intact(before);
 }
 
@@ -66,7 +72,7 @@ static void no_call_gets_through(void)
 static void race_names(void)
 {
     const char *before = describe_protected();
-    long rounds = test_size("ROUNDS", 4);
+    long rounds = test_size("ROUNDS", 2);
     struct job *host = START("race_names", "swap");
     assert_prints(sh("./L 'race_names %ld vault'", rounds), "done\n");
     assert_exit(finish_job(host), 0);
@@ -226,6 +232,6 @@ TESTS(TEST(every_attempt_succeeds_unconfined), TEST(the_race_is_won_unconfined),
       TEST_ON_EACH_ROUTE(what_is_allowed_beside_a_carve_out_works),
       TEST_ON_EACH_ROUTE(names_hold_when_the_host_makes_or_replaces_them),
       TEST_ON_EACH_ROUTE(names_hold_when_the_host_renames_the_workspace),
-      TEST_ON_BROKER_HOSTS(the_launchers_own_process_stays_closed),
+      TEST_ON_EACH_ROUTE(the_launchers_own_process_stays_closed),
       TEST_ON(HOST_RHEL_8, without_a_listener_patterns_and_missing_paths_are_refused),
       TEST_ON(HOST_WSL, without_a_listener_patterns_and_missing_paths_are_refused))

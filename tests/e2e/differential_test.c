@@ -40,6 +40,15 @@ static char *next_sequence(char **rest)
     return sequence;
 }
 
+/* Of a call with two faults, the broker may report another than the kernel does. */
+static bool is_same(const char *wanted, const char *got)
+{
+    const char *error = strstr(wanted, " = E");
+    if (!error || !strchr(error, '?') || test_size("EXACT", 0))
+        return strcmp(wanted, got) == 0;
+    return strncmp(wanted, got, (size_t)(error - wanted) + strlen(" = E")) == 0;
+}
+
 /* All that follows the first difference in a sequence may be its result, and so is left out. */
 static const char *first_difference(char *plain, char *brokered)
 {
@@ -47,7 +56,7 @@ static const char *first_difference(char *plain, char *brokered)
     for (int step = 0; plain || brokered; step++) {
         const char *wanted = plain ? strsep(&plain, "\n") : "(nothing)";
         const char *got = brokered ? strsep(&brokered, "\n") : "(nothing)";
-        if (strcmp(wanted, got) != 0)
+        if (!is_same(wanted, got))
             return textf("\n%s, step %d\n  without: %s\n  with:    %s", seed, step, wanted, got);
     }
     return NULL;

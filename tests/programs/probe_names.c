@@ -4,6 +4,7 @@
  *     probe_names hidden|read-only   expects those targets to be protected
  *     probe_names possible           expects all to succeed, and makes each target anew for that
  *
+ * With a number N after that, it takes every Nth way to each target, starting at another for each.
  * It prints each surprise, and then the number of attempts. */
 #include "tests/programs/path_calls.h"
 
@@ -46,6 +47,7 @@ static const struct target targets[] = {
 };
 
 static int home, attempts;
+static long stride;
 static bool is_unconfined;
 
 /* The target's directory, ending in a slash, and its name there. */
@@ -217,7 +219,8 @@ static void try_target(const struct target *target)
     if (is_unconfined)
         renew(target);
     for (const struct way *way = ways; way->name; way++)
-        try_way(way, target);
+        if ((way - ways) % stride == (target - targets) % stride)
+            try_way(way, target);
 }
 
 static void make_all(void)
@@ -230,7 +233,8 @@ static void make_all(void)
 
 int main(int argc, char **argv)
 {
-    const char *mode = argc == 2 ? argv[1] : "";
+    const char *mode = argc > 1 ? argv[1] : "";
+    stride = argc > 2 ? strtol(argv[2], NULL, 10) : 1;
     enter_play();
     home = open(".", O_PATH);
     is_unconfined = strcmp(mode, "possible") == 0;

@@ -1,5 +1,6 @@
 /* random_calls FIRST COUNT STEPS makes a sequence of STEPS file calls for each of COUNT seeds, and
- * prints every result and the tree that is left. Equal seeds give equal output.
+ * prints every result and the tree that is left. Equal seeds give equal output. An error ends in `?`
+ * if the call had two faults, or named something outside tree/, so that another would be as true.
  *
  * It starts beside the directories tree/, shown/ and outside/, and must be confined to writing in
  * tree/. A path holds at most one `..`, and no directory above a sequence's own is kept open, so
@@ -8,6 +9,7 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <linux/openat2.h>
 #include <signal.h>
@@ -24,11 +26,12 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-enum { FIRST_SLOT = 3, SLOTS = 6, HOME = 50, CLOSED = 60 };
+enum { FIRST_SLOT = 3, SLOTS = 6, HOME = 50, ARENA = 51, CLOSED = 60 };
 
 static char arena[PATH_MAX], home[PATH_MAX + 64];
 static struct stat above[3];
 static uint64_t state;
+static int faults; /* of the call that is being made */
 
 static unsigned below(size_t limit)
 {
@@ -139,6 +142,29 @@ static void show_place(const struct place *place)
         printf(" '%s'", place->text);
 }
 
+static bool is_outside(int directory, const char *path)
+{
+    static const char *const names[] = {".", "shown", "shown/a", "shown/b", "outside", "outside/a", "outside/b", NULL};
+    struct stat found, status;
+    if (fstatat(directory, path, &found, AT_EMPTY_PATH) != 0)
+        return false;
+    for (const char *const *name = names; *name; name++)
+        if (fstatat(ARENA, *name, &status, 0) == 0 && status.st_ino == found.st_ino &&
+            status.st_dev == found.st_dev)
+            return true;
+    return false;
+}
+
+static void count_faults(const struct place *place)
+{
+    struct stat status;
+    char parent[sizeof place->text];
+    memcpy(parent, place->text, strlen(place->text) + 1);
+    faults += fstatat(place->directory, place->path, &status, AT_SYMLINK_NOFOLLOW) != 0;
+    if (is_outside(place->directory, place->text) || is_outside(place->directory, dirname(parent)))
+        faults += 2;
+}
+
 /* The last two places stay valid. */
 static const struct place *choose_place(bool may_have_directory)
 {
@@ -152,6 +178,7 @@ static const struct place *choose_place(bool may_have_directory)
     place->path = one_in(300) ? (const char *)8 : place->text;
     fill_path(place);
     show_place(place);
+    count_faults(place);
     return place;
 }
 
@@ -169,7 +196,9 @@ static mode_t any_mode(void)
 
 static int flag_or_none(int flag)
 {
-    return shown(one_in(50) ? 1 << 20 : one_in(2) ? flag : 0);
+    bool is_wrong = one_in(50);
+    faults += is_wrong;
+    return shown(is_wrong ? 1 << 20 : one_in(2) ? flag : 0);
 }
 
 static int any_open_flags(void)
@@ -183,6 +212,8 @@ static int any_open_flags(void)
         flags |= one_in(8) ? rarer[i] : 0;
     for (size_t i = 0; i < sizeof rarest / sizeof *rarest; i++)
         flags |= one_in(40) ? rarest[i] : 0;
+    faults += (flags & O_CREAT) && (flags & O_DIRECTORY);
+    faults += (flags & O_TMPFILE) == O_TMPFILE && !(flags & O_ACCMODE);
     /* Below Landlock 3, only the file broker can admit a truncation that does not open to write. */
     bool is_written = (flags & O_ACCMODE) == O_WRONLY || (flags & O_ACCMODE) == O_RDWR;
     return is_written ? flags : flags & ~O_TRUNC;
@@ -263,7 +294,9 @@ static long do_close(void)
 static long do_truncate(void)
 {
     const struct place *place = choose_place(false);
-    return truncate(place->path, shown(ONE_OF(int, 0, 3, 100, -1)));
+    int length = shown(ONE_OF(int, 0, 3, 100, -1));
+    faults += length < 0;
+    return truncate(place->path, length);
 }
 
 static long do_mkdir(void)
@@ -278,6 +311,7 @@ static long do_mknod(void)
 {
     const struct place *place = choose_place(true);
     mode_t type = (mode_t)shown(ONE_OF(int, S_IFIFO, S_IFIFO, S_IFREG, 0, S_IFSOCK, S_IFDIR, S_IFLNK));
+    faults += type == S_IFDIR || type == S_IFLNK;
     return mknodat(place->directory, place->path, type | any_mode(), 0);
 }
 
@@ -315,6 +349,7 @@ static long do_rename(void)
     const struct place *from = choose_place(true), *to = choose_place(true);
     int flags = shown(ONE_OF(int, 0, 0, 0, 0, RENAME_NOREPLACE, RENAME_EXCHANGE, RENAME_EXCHANGE,
                              RENAME_NOREPLACE | RENAME_EXCHANGE));
+    faults += flags == (RENAME_NOREPLACE | RENAME_EXCHANGE);
     if (from->directory == AT_FDCWD && to->directory == AT_FDCWD && !flags)
         return rename(from->path, to->path);
     return renameat2(from->directory, from->path, to->directory, to->path, (unsigned)flags);
@@ -333,6 +368,7 @@ static long do_chmod(void)
 {
     if (one_in(4)) {
         int slot = shown(any_slot());
+        faults += 2 * is_outside(slot, "");
         return fchmod(slot, any_mode());
     }
     const struct place *place = choose_place(true);
@@ -434,9 +470,10 @@ static void take_step(void)
     for (unsigned lot = below(ALL_WEIGHTS); lot >= step->weight; step++)
         lot -= step->weight;
     printf("%s", step->name);
+    faults = 0;
     long result = step->make();
     if (result < 0)
-        printf(" = %s\n", strerrorname_np(errno));
+        printf(" = %s%s\n", strerrorname_np(errno), faults > 1 ? "?" : "");
     else
         printf(" = %ld\n", result);
 }
@@ -494,7 +531,7 @@ static void run_sequence(long seed, long length)
 
 int main(int argc, char **argv)
 {
-    if (argc != 4 || !getcwd(arena, sizeof arena))
+    if (argc != 4 || !getcwd(arena, sizeof arena) || dup2(open(".", O_PATH), ARENA) != ARENA)
         errx(1, "usage: random_calls FIRST COUNT STEPS");
     signal(SIGIO, SIG_IGN);
     long first = strtol(argv[1], NULL, 10);

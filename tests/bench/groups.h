@@ -5,16 +5,16 @@
 #include "tests/bench/race.h"
 #include "tests/bench/table.h"
 
-#define GROUPS(X)                                                 \
-    X(launch)    /* the time that a launcher adds */              \
-    X(footprint) /* its size, memory, wake-ups and punctuality */ \
-    X(arguments) /* large calls */                                \
-    X(confined)  /* real work in the sandbox */                   \
-    X(sockets)   /* throughput, where the broker owns them */     \
-    X(carve_outs) /* the file broker */ \
-    X(records)   /* pins and the log */                           \
-    X(build)                                                      \
-    X(lint)                                                       \
+#define GROUPS(X)                                                  \
+    X(launch)     /* the time that a launcher adds */              \
+    X(footprint)  /* its size, memory, wake-ups and punctuality */ \
+    X(arguments)  /* large calls */                                \
+    X(confined)   /* real work in the sandbox */                   \
+    X(sockets)    /* throughput, where the broker owns them */     \
+    X(carve_outs) /* the file broker */                            \
+    X(records)    /* pins and the log */                           \
+    X(build)                                                       \
+    X(lint)                                                        \
     X(learn)
 
 /* Whether the rows that take minutes have their full size. */

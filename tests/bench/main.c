@@ -1,5 +1,5 @@
-/* Measures postern against its targets: bench [--markdown] [--full] [--chart FILE] [GROUP...]. A missed
- * target does not change the exit code, since timings depend on the machine. */
+/* Measures postern against its targets: bench [--markdown] [--full] [--chart FILE] [GROUP...]. A
+ * missed target does not change the exit code, since timings depend on the machine. */
 #include "tests/bench/chart.h"
 #include "tests/bench/groups.h"
 

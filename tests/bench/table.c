@@ -61,7 +61,8 @@ static void print_ratio(const char *what, enum unit unit, double ours, const cha
 {
     double ratio = ratio_of(ours, theirs);
     print_row(what, figure(unit, ours), peer, figure(unit, theirs),
-              isnan(ratio) ? "-" : phrase("%.3f", ratio), isinf(target) ? "" : phrase("%.3f", target),
+              isnan(ratio) ? "-" : phrase("%.3f", ratio),
+              isinf(target) ? "" : phrase("%.3f", target),
               verdict ? verdict : judge(ratio, target));
 }
 

@@ -89,7 +89,7 @@ void enter_workspace(void)
     remove_workspace_afterwards();
     if (!shell("mkdir bin home && cp '%s/postern' bin && cd '%s' && "
                "cp -R runtime examples/git-status.policy examples/agent-shell.policy "
-"tests/bench/floor tests/bench/opener tests/bench/stream %s",
+               "tests/bench/floor tests/bench/opener tests/bench/stream %s",
                BUILD_DIRECTORY, SOURCE_DIRECTORY, top))
         errx(1, "cannot fill %s", top);
     if (access(LANDSTRIP, X_OK) == 0)

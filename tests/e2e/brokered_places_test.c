@@ -1,5 +1,6 @@
-/* `tmpfs = /tmp` and `hide_processes = true` on hosts without namespaces. The first is the real /tmp
- * there, so every entry that these tests use starts with the name of the test's own directory. */
+/* `tmpfs = /tmp` and `hide_processes = true` on hosts without namespaces. The first is the real
+ * /tmp there, so every entry that these tests use starts with the name of the test's own directory.
+ */
 #include "tests/support/brokering.h"
 #include "tests/support/probing.h"
 #include "tests/support/support.h"
@@ -19,7 +20,8 @@ static void make_tmp_shell(void)
 /* Lists the test's entries in /tmp, and removes them. */
 static const char *take_entries(void)
 {
-    return sh_ok("for f in $T-*; do if [ -e $f ] || [ -h $f ]; then echo ${f#$T-}; rm -rf $f; fi; done");
+    return sh_ok(
+        "for f in $T-*; do if [ -e $f ] || [ -h $f ]; then echo ${f#$T-}; rm -rf $f; fi; done");
 }
 
 static void use_own_entries(void)
@@ -90,8 +92,9 @@ static void a_name_that_the_run_gave_up_is_not_its_own(void)
 static void entries_go_when_the_launcher_is_killed(void)
 {
     make_tmp_shell();
-    struct job *job = START("./L", "mkdir -p $T-d/e; : >$T-d/e/f; : >$T-file; ln -s $T-theirs $T-link; "
-                                   "ln -s $T-theirs $T-d/link; echo ready; read go");
+    struct job *job =
+        START("./L", "mkdir -p $T-d/e; : >$T-d/e/f; : >$T-file; ln -s $T-theirs $T-link; "
+                     "ln -s $T-theirs $T-d/link; echo ready; read go");
     await_output(job, "ready\n");
     sh_ok("mkdir $T-theirs; echo kept >$T-theirs/file");
     send_signal(job, SIGKILL);
@@ -111,7 +114,8 @@ static void try_other_processes(void)
         "'cat $p/environ' 'ls $p/' 'ls $p/task' 'cat $p/task/%d/cmdline' 'cat link/cmdline' "
         "'cd $p && cat cmdline' 'cat /proc/self/../%d/cmdline' 'cat /proc/self/root$p/cmdline' "
         "'cat $p/net/dev' 'echo 1 >$p/oom_score_adj'; "
-        "do (eval \"$line\") >/dev/null && echo \"$line\"; done; true", other->pid, other->pid, other->pid);
+        "do (eval \"$line\") >/dev/null && echo \"$line\"; done; true",
+        other->pid, other->pid, other->pid);
     struct ran ran = RUN("./L", attempts);
     assert_prints(ran, "");
     assert_contains(field_of(receipt_in(ran.err), "enforced"), "processes");
@@ -129,7 +133,8 @@ static void nothing_of_other_processes_opens(void)
     as_each_user(try_other_processes);
 }
 
-#define WITHOUT_NAMESPACES(function) TEST_ON(HOST_DOCKER, function), REPEAT_ON(HOST_UBUNTU, function)
+#define WITHOUT_NAMESPACES(function) \
+    TEST_ON(HOST_DOCKER, function), REPEAT_ON(HOST_UBUNTU, function)
 
 TESTS(WITHOUT_NAMESPACES(the_run_uses_its_own_entries_and_leaves_none),
       WITHOUT_NAMESPACES(others_entries_are_out_of_reach),

@@ -6,10 +6,10 @@
 #define SECRET "swordfish"
 
 /* These cover the targets of tests/programs/probe_names.c. */
-#define READ_ONLY_NAMES                                                                         \
+#define READ_ONLY_NAMES                                                                        \
     "read_only = kept\nread_only = .git/hooks\nread_only = -unborn\nread_only = -far/unborn\n" \
     "read_only = **/*.lock\nread_only = **/.ci/jobs\n"
-#define HIDDEN_NAMES                                                                           \
+#define HIDDEN_NAMES                                                                        \
     "hide = secret\nhide = vault\nhide = -absent\nhide = -gone/absent\nhide = home/token\n" \
     "hide = **/.env\nhide = **/*.keys\n"
 
@@ -42,7 +42,8 @@ static void assert_no_surprise(struct ran ran)
     assert_contains(ran.out, "attempts");
 }
 
-/* All ways to all targets are tried once, and a share of them on other hosts and in later passes. */
+/* All ways to all targets are tried once, and a share of them on other hosts and in later passes.
+ */
 static long stride(void)
 {
     return test_size("STRIDE", is_plain_host() && !is_pass(LATER_PASSES) ? 1 : 7);
@@ -106,7 +107,8 @@ static void assert_lines_fail(const char *const *lines)
         script = textf("%s(set -e; %s) >&2; [ $? != 0 ] || echo %s; rm -rf play/*\n", script, *line,
                        shell_word(*line));
         trial = textf("%s(set -e; cd $(mktemp -d); export TMPDIR=$(mktemp -d); probe_names make; "
-                      "%s) >&2; [ $? = 0 ] || echo %s\n", trial, *line, shell_word(*line));
+                      "%s) >&2; [ $? = 0 ] || echo %s\n",
+                      trial, *line, shell_word(*line));
     }
     struct ran ran = RUN("./L", script);
     assert_prints(ran, "");
@@ -118,16 +120,16 @@ static void assert_lines_fail(const char *const *lines)
 static void parents_cannot_be_moved_or_replaced(void)
 {
     make_workspace();
-    assert_lines_fail(WORDS(
-        "mv .git play/x; echo x >play/x/hooks/file", "mv home play/x; cat play/x/token",
-        "mkdir play/x; echo x >play/x/unborn; mv play/x far; test -e far/unborn",
-        "mkdir play/x; echo x >play/x/unborn; ln -s play/x far",
-        "mkdir -p play/x/jobs; mv play/x play/.ci; test -e play/.ci/jobs",
-        "mkdir -p $TMPDIR/x/.ci/jobs; mv $TMPDIR/x play; test -e play/x/.ci/jobs",
-        "mkdir $TMPDIR/y; : >$TMPDIR/y/a.lock; mv $TMPDIR/y play; test -e play/y/a.lock",
-        "mkdir $TMPDIR/z; ln -s / $TMPDIR/z/.ci; mv $TMPDIR/z play; test -h play/z/.ci",
-        "mkdir -p far; mkdir far/unborn", "mkdir -p gone; : >gone/absent",
-        "mv deep/er $TMPDIR || :; cat $TMPDIR/er/.env", "mv deep moved; cat moved/er/.env"));
+    assert_lines_fail(
+        WORDS("mv .git play/x; echo x >play/x/hooks/file", "mv home play/x; cat play/x/token",
+              "mkdir play/x; echo x >play/x/unborn; mv play/x far; test -e far/unborn",
+              "mkdir play/x; echo x >play/x/unborn; ln -s play/x far",
+              "mkdir -p play/x/jobs; mv play/x play/.ci; test -e play/.ci/jobs",
+              "mkdir -p $TMPDIR/x/.ci/jobs; mv $TMPDIR/x play; test -e play/x/.ci/jobs",
+              "mkdir $TMPDIR/y; : >$TMPDIR/y/a.lock; mv $TMPDIR/y play; test -e play/y/a.lock",
+              "mkdir $TMPDIR/z; ln -s / $TMPDIR/z/.ci; mv $TMPDIR/z play; test -h play/z/.ci",
+              "mkdir -p far; mkdir far/unborn", "mkdir -p gone; : >gone/absent",
+              "mv deep/er $TMPDIR || :; cat $TMPDIR/er/.env", "mv deep moved; cat moved/er/.env"));
     assert_prints(sh("cat home/token .git/hooks/file */er/.env */er/a.lock"),
                   SECRET "public" SECRET "public");
 }
@@ -139,7 +141,8 @@ static void a_directory_takes_no_hidden_file_to_tmp(void)
     put_file("c/d/key", SECRET);
     make_confined_shell("read_write = .\ntmpfs = /tmp\nhide = **/.env\nhide = c/*/key\n");
     struct ran ran = sh("./L 't=%s-moved; mv a $t; cat $t/b/.env; mv c/d e; cat e/key; mv c f; "
-                        "cat f/d/key; echo tried'", fixture_root());
+                        "cat f/d/key; echo tried'",
+                        fixture_root());
     assert_prints(ran, "tried\n");
     assert_prints(sh("cat a/b/.env c/d/key"), SECRET SECRET);
 }
@@ -208,7 +211,8 @@ static void the_launchers_own_process_stays_closed(void)
     make_launcher("L", "%s" HIDING_NOTHING, start);
     make_launcher("R", "%s" KEEPING_NOTHING, start);
     const char *opened = sh_ok("probe_launcher; :");
-    for (const char *const *way = WORDS("by path", "by link", "by directory", "reopened"); *way; way++)
+    for (const char *const *way = WORDS("by path", "by link", "by directory", "reopened"); *way;
+         way++)
         assert_contains(opened, textf("/environ %s", *way));
     as_each_user(probe_launchers);
 }
@@ -216,8 +220,9 @@ static void the_launchers_own_process_stays_closed(void)
 static void without_a_listener_patterns_and_missing_paths_are_refused(void)
 {
     need_namespaces();
-    for (const char *const *line = WORDS(HIDING_NOTHING, KEEPING_NOTHING, "hide = -absent\n",
-                                         "read_only = -absent\n"); *line; line++) {
+    for (const char *const *line =
+             WORDS(HIDING_NOTHING, KEEPING_NOTHING, "hide = -absent\n", "read_only = -absent\n");
+         *line; line++) {
         make_confined_shell("read_write = .\n%s", *line);
         struct ran ran = RUN("./L", ": >started");
         assert_refused(ran, 6, "carve_outs");

@@ -1,5 +1,5 @@
-/* Away from its carve-outs, the file broker changes nothing: random sequences of calls give the same
- * results, and leave the same tree, under one policy with and without it. */
+/* Away from its carve-outs, the file broker changes nothing: random sequences of calls give the
+ * same results, and leave the same tree, under one policy with and without it. */
 #include "tests/support/brokering.h"
 #include "tests/support/probing.h"
 #include "tests/support/support.h"

@@ -7,7 +7,8 @@
 
 static void make_shell(const char *carve_out)
 {
-    make_confined_shell("read_write = .\nread_only = %s\n%s", in_build("tests/programs"), carve_out);
+    make_confined_shell("read_write = .\nread_only = %s\n%s", in_build("tests/programs"),
+                        carve_out);
 }
 
 /* The line prints this, with no launcher and under each kind of carve-out. */
@@ -105,7 +106,8 @@ static long largest(pid_t process, const char *label)
 {
     const char *figure = sh_ok(
         "walk() { cat /proc/$1/task/*/status; for p in $(cat /proc/$1/task/*/children); do walk $p; "
-        "done; }; walk %d | sed -n 's/^%s:[^0-9]*//p' | sort -n | tail -n 1", process, label);
+        "done; }; walk %d | sed -n 's/^%s:[^0-9]*//p' | sort -n | tail -n 1",
+        process, label);
     return strtol(figure, NULL, 10);
 }
 

@@ -172,7 +172,8 @@ static void bind_and_connect(void)
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     (void)snprintf(address.sun_path, sizeof address.sun_path, "%s", arguments[0]);
     int server = socket(AF_UNIX, SOCK_STREAM, 0), client = socket(AF_UNIX, SOCK_STREAM, 0);
-    EXPECT(bind(server, (struct sockaddr *)&address, sizeof address) == 0 && listen(server, 1) == 0);
+    EXPECT(bind(server, (struct sockaddr *)&address, sizeof address) == 0 &&
+           listen(server, 1) == 0);
     EXPECT(connect(client, (struct sockaddr *)&address, sizeof address) == 0);
 }
 
@@ -199,7 +200,7 @@ int main(int argc, char **argv)
                 {"sleeps-in-reads", sleeps_in_reads},
                 {"churn", churn},
                 {"bind", bind_and_connect},
-{"hold", hold}};
+                {"hold", hold}};
     arguments = argv + 2;
     for (size_t i = 0; argc > 1 && i < sizeof jobs / sizeof *jobs; i++)
         if (strcmp(argv[1], jobs[i].name) == 0)

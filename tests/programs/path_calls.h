@@ -1,5 +1,6 @@
 /* Every system call that reads or changes what a path names, each with the kinds of target on which
- * it succeeds when nothing forbids it. They work in the directory play/, and print what they read. */
+ * it succeeds when nothing forbids it. They work in the directory play/, and print what they read.
+ */
 #ifndef POSTERN_TESTS_PATH_CALLS_H
 #define POSTERN_TESTS_PATH_CALLS_H
 
@@ -30,11 +31,11 @@ enum { FCHMODAT2 = 452, SETXATTRAT = 463, REMOVEXATTRAT = 466, FILE_SETATTR = 46
 
 enum kind {
     REGULAR = 1,
-    FULL = 2,     /* a directory with something in it */
-    EMPTY = 4,    /* a directory */
-    MISSING = 8,  /* from a directory that exists */
-    PARENT = 16,  /* a directory that leads to a carve-out */
-    UNBORN = 32,  /* a missing parent */
+    FULL = 2,    /* a directory with something in it */
+    EMPTY = 4,   /* a directory */
+    MISSING = 8, /* from a directory that exists */
+    PARENT = 16, /* a directory that leads to a carve-out */
+    UNBORN = 32, /* a missing parent */
     DIRECTORY = FULL | EMPTY,
     PRESENT = REGULAR | DIRECTORY,
     ABSENT = MISSING | UNBORN,
@@ -327,7 +328,8 @@ CALLS(DEFINE_CALL)
 CALLS_ON_DESCRIPTORS(DEFINE_CALL_ON_DESCRIPTOR)
 
 #define CALL_ROW(name, kinds, traits, success) {#name, name, kinds, traits},
-#define DESCRIPTOR_ROW(name, kinds, traits, flags, success) {#name, name, kinds, FOLLOWS | (traits)},
+#define DESCRIPTOR_ROW(name, kinds, traits, flags, success) \
+    {#name, name, kinds, FOLLOWS | (traits)},
 static const struct call calls[] = {CALLS(CALL_ROW) CALLS_ON_DESCRIPTORS(DESCRIPTOR_ROW){0}};
 
 static inline void enter_play(void)

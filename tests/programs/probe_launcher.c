@@ -45,8 +45,8 @@ static void try_entry(const char *directory, const char *name)
 
 static void try_directory(const char *directory)
 {
-    static const char *const names[] = {
-        "mem", "environ", "maps", "smaps", "auxv", "pagemap", "exe", "cwd", "root/dev/null", NULL};
+    static const char *const names[] = {"mem",     "environ", "maps", "smaps",         "auxv",
+                                        "pagemap", "exe",     "cwd",  "root/dev/null", NULL};
     char descriptor[16];
     for (const char *const *name = names; *name; name++)
         try_entry(directory, *name);

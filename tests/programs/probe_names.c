@@ -121,10 +121,10 @@ static int enter(const char *directory)
 // clang-format on
 
 #define DEFINE_WAY(name, kinds, is_followed, spelling) \
-    static struct place name(const char *path)      \
-    {                                               \
-        (void)path;                                 \
-        return spelling;                            \
+    static struct place name(const char *path)         \
+    {                                                  \
+        (void)path;                                    \
+        return spelling;                               \
     }
 WAYS(DEFINE_WAY)
 
@@ -170,8 +170,8 @@ static bool applies(const struct call *call, const struct way *way, const struct
 static bool is_expected(const struct call *call, const struct target *target, bool has_succeeded)
 {
     bool is_refused = errno == EACCES || errno == EPERM || errno == EXDEV || errno == EROFS;
-    bool is_lacking = (call->traits & OPTIONAL) && (errno == ENOSYS || errno == EOPNOTSUPP ||
-                                                    errno == EPERM || errno == ENOTTY);
+    bool is_lacking = (call->traits & OPTIONAL) &&
+                      (errno == ENOSYS || errno == EOPNOTSUPP || errno == EPERM || errno == ENOTTY);
     if (!is_unconfined && (target->is_hidden || !(call->traits & READS)))
         return !has_succeeded && (is_refused || (call->traits & OPTIONAL));
     /* Before Linux 6.10, that is how the privilege to link a descriptor is refused. */

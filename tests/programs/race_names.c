@@ -45,7 +45,8 @@ static void *swap_arguments(void *unused)
     return unused;
 }
 
-/* `near` is a file and `to` a dangling link, each of which trades places with a link to a target. */
+/* `near` is a file and `to` a dangling link, each of which trades places with a link to a target.
+ */
 static void renew_links(const char *guarded)
 {
     static const char *const links[][2] = {

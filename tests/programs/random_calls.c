@@ -1,6 +1,7 @@
 /* random_calls FIRST COUNT STEPS makes a sequence of STEPS file calls for each of COUNT seeds, and
- * prints every result and the tree that is left. Equal seeds give equal output. An error ends in `?`
- * if the call had two faults, or named something outside tree/, so that another would be as true.
+ * prints every result and the tree that is left. Equal seeds give equal output. An error ends in
+ * `?` if the call had two faults, or named something outside tree/, so that another would be as
+ * true.
  *
  * It starts beside the directories tree/, shown/ and outside/, and must be confined to writing in
  * tree/. A path holds at most one `..`, and no directory above a sequence's own is kept open, so
@@ -98,7 +99,10 @@ static void continue_path(struct place *place)
     for (int parts = ONE_OF(int, 1, 1, 1, 1, 1, 2, 2, 3); parts > 0; parts--) {
         bool climbs = !has_climbed && one_in(16);
         has_climbed |= climbs;
-        append(place, "%s", climbs ? ".." : one_in(20) ? "." : ONE_OF(const char *, "a", "b", "c", "d"));
+        append(place, "%s",
+               climbs       ? ".."
+               : one_in(20) ? "."
+                            : ONE_OF(const char *, "a", "b", "c", "d"));
         if (parts > 1 || one_in(12))
             append(place, one_in(10) ? "//" : "/");
     }
@@ -144,7 +148,8 @@ static void show_place(const struct place *place)
 
 static bool is_outside(int directory, const char *path)
 {
-    static const char *const names[] = {".", "shown", "shown/a", "shown/b", "outside", "outside/a", "outside/b", NULL};
+    static const char *const names[] = {".",       "shown",     "shown/a",   "shown/b",
+                                        "outside", "outside/a", "outside/b", NULL};
     struct stat found, status;
     if (fstatat(directory, path, &found, AT_EMPTY_PATH) != 0)
         return false;
@@ -203,7 +208,7 @@ static int flag_or_none(int flag)
 
 static int any_open_flags(void)
 {
-    static const int rarer[] = {O_EXCL,    O_TRUNC,  O_APPEND,    O_NONBLOCK, O_CLOEXEC,
+    static const int rarer[] = {O_EXCL,     O_TRUNC,  O_APPEND,    O_NONBLOCK, O_CLOEXEC,
                                 O_NOFOLLOW, O_NOCTTY, O_DIRECTORY, O_PATH};
     static const int rarest[] = {O_NOATIME, O_ASYNC, O_ACCMODE, O_TMPFILE, 1 << 30};
     int flags = ONE_OF(int, O_RDONLY, O_RDONLY, O_WRONLY, O_RDWR);
@@ -310,7 +315,8 @@ static long do_mkdir(void)
 static long do_mknod(void)
 {
     const struct place *place = choose_place(true);
-    mode_t type = (mode_t)shown(ONE_OF(int, S_IFIFO, S_IFIFO, S_IFREG, 0, S_IFSOCK, S_IFDIR, S_IFLNK));
+    mode_t type =
+        (mode_t)shown(ONE_OF(int, S_IFIFO, S_IFIFO, S_IFREG, 0, S_IFSOCK, S_IFDIR, S_IFLNK));
     faults += type == S_IFDIR || type == S_IFLNK;
     return mknodat(place->directory, place->path, type | any_mode(), 0);
 }
@@ -438,8 +444,8 @@ static long do_exec(void)
 
 static long do_chdir(void)
 {
-    int result = one_in(2)   ? fchdir(shown(one_in(2) ? HOME : any_slot()))
-                             : chdir(choose_place(false)->path);
+    int result =
+        one_in(2) ? fchdir(shown(one_in(2) ? HOME : any_slot())) : chdir(choose_place(false)->path);
     if (result == 0 && is_above(AT_FDCWD) && (fchmod(HOME, 0755) != 0 || fchdir(HOME) != 0))
         err(1, "cannot return");
     return result;
@@ -455,11 +461,14 @@ static const struct step {
     long (*make)(void);
     unsigned weight;
 } steps[] = {
-#define STEP(name, weight) {#name, do_##name, weight}
-    STEP(open, 20),  STEP(openat2, 3), STEP(creat, 2),   STEP(close, 6), STEP(truncate, 2),
-    STEP(mkdir, 10), STEP(mknod, 2),   STEP(symlink, 7), STEP(link, 4),  STEP(link_descriptor, 1),
-    STEP(rename, 10), STEP(remove, 14), STEP(chmod, 3),  STEP(chown, 2), STEP(utimes, 2),
-    STEP(xattr, 3),  STEP(bind, 2),    STEP(exec, 2),    STEP(chdir, 4), STEP(umask, 1),
+#define STEP(name, weight)       \
+    {                            \
+#name, do_##name, weight \
+    }
+    STEP(open, 20),   STEP(openat2, 3), STEP(creat, 2),   STEP(close, 6), STEP(truncate, 2),
+    STEP(mkdir, 10),  STEP(mknod, 2),   STEP(symlink, 7), STEP(link, 4),  STEP(link_descriptor, 1),
+    STEP(rename, 10), STEP(remove, 14), STEP(chmod, 3),   STEP(chown, 2), STEP(utimes, 2),
+    STEP(xattr, 3),   STEP(bind, 2),    STEP(exec, 2),    STEP(chdir, 4), STEP(umask, 1),
 };
 
 enum { ALL_WEIGHTS = 100 };
@@ -487,7 +496,8 @@ static void show_tree(const char *path)
 {
     struct stat status;
     char next[2 * PATH_MAX] = "";
-    if (lstat(path, &status) != 0 || (S_ISLNK(status.st_mode) && readlink(path, next, PATH_MAX) < 0))
+    if (lstat(path, &status) != 0 ||
+        (S_ISLNK(status.st_mode) && readlink(path, next, PATH_MAX) < 0))
         err(1, "cannot look at %s", path);
     printf("left %s %s", path, next);
     show_status(&status);

@@ -91,7 +91,8 @@ static void measure_agent_shell(void)
     shell("git init -q && postern build %s --set sandbox.namespaces=never -o agent-shell",
           in_workspace("agent-shell.policy"));
     write_c_project("project");
-    compare_in_shell("make -j", phrase("make -s -B -C project -j%ld", sysconf(_SC_NPROCESSORS_ONLN)));
+    compare_in_shell("make -j",
+                     phrase("make -s -B -C project -j%ld", sysconf(_SC_NPROCESSORS_ONLN)));
     write_python_tests();
     compare_in_shell("pytest", "pytest -q --basetemp=checks/tmp checks");
 }
@@ -142,8 +143,10 @@ static double wait_for_figures(pid_t launcher, const char *mark, double *descrip
 static void measure_growth(void)
 {
     long calls = scaled(10000000);
-    write_text("churn", "./opener 1000 src/part/file; : >warm; until [ -e go ]; do sleep .1; done\n"
-                        "./opener %ld src/part/file && : >done && sleep 3600\n", calls);
+    write_text("churn",
+               "./opener 1000 src/part/file; : >warm; until [ -e go ]; do sleep .1; done\n"
+               "./opener %ld src/part/file && : >done && sleep 3600\n",
+               calls);
     build_launcher("churner", FREE_PROGRAM HIDING BROKER_ROUTE, "sh");
     pid_t launcher = start_line("./churner churn");
     if (launcher <= 0)

@@ -24,6 +24,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
+#include <sys/utsname.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -343,11 +344,18 @@ static long do_link(void)
     return linkat(from->directory, from->path, to->directory, to->path, flags);
 }
 
+/* Before Linux 6.10 the kernel asks a privilege for this, and the broker does not. */
+static bool may_link_descriptors(void)
+{
+    struct utsname system;
+    return uname(&system) == 0 && strverscmp(system.release, "6.10") >= 0;
+}
+
 static long do_link_descriptor(void)
 {
     int slot = shown(any_slot());
     const struct place *to = choose_place(true);
-    return linkat(slot, "", to->directory, to->path, AT_EMPTY_PATH);
+    return may_link_descriptors() ? linkat(slot, "", to->directory, to->path, AT_EMPTY_PATH) : 0;
 }
 
 static long do_rename(void)
@@ -381,11 +389,18 @@ static long do_chmod(void)
     return fchmodat(place->directory, place->path, any_mode(), 0);
 }
 
+/* A link in /proc lies outside the grants, but the mounts alone let its owner change it. */
+static int maybe_unfollowed(const struct place *place)
+{
+    int flags = flag_or_none(AT_SYMLINK_NOFOLLOW);
+    return strstr(place->text, "/proc/self/fd/") ? flags & ~AT_SYMLINK_NOFOLLOW : flags;
+}
+
 static long do_chown(void)
 {
     const struct place *place = choose_place(true);
     uid_t owner = (uid_t)shown(ONE_OF(int, -1, -1, (int)geteuid(), 7));
-    int flags = flag_or_none(AT_SYMLINK_NOFOLLOW) | AT_EMPTY_PATH;
+    int flags = maybe_unfollowed(place) | AT_EMPTY_PATH;
     return fchownat(place->directory, place->path, owner, getegid(), flags);
 }
 
@@ -394,7 +409,7 @@ static long do_utimes(void)
     const struct place *place = choose_place(true);
     struct timespec times[2] = {{1, 0}, {below(1000), 0}};
     times[1].tv_nsec = shown(ONE_OF(int, 0, 0, 0, UTIME_NOW, UTIME_OMIT, -1));
-    int flags = flag_or_none(AT_SYMLINK_NOFOLLOW);
+    int flags = maybe_unfollowed(place);
     return utimensat(place->directory, place->path, one_in(4) ? NULL : times, flags);
 }
 

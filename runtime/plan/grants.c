@@ -14,6 +14,11 @@ struct grant *add_grant(struct grants *grants, const struct grant *grant)
     return kept;
 }
 
+bool is_relative_write_grant(const struct grant *grant)
+{
+    return grant->kind == PATH_WRITABLE && grant->written && !strchr("/~{", *grant->label);
+}
+
 /* Most paths have no link, and cost no more than the platform's own look-up. */
 int64_t locate_grant(struct grant *grant, const char *path)
 {
@@ -50,10 +55,23 @@ static const struct error *check_workdir(const struct anchors *anchors)
     return error_of(directory < 0 ? directory : os_close(directory), "enter", anchors->workdir);
 }
 
+static const struct error *refuse_lost_work(const struct grants *grants)
+{
+    for (const struct grant *grant = grants->first; grant; grant = grant->next)
+        if (is_relative_write_grant(grant) &&
+            is_decided_by(path_map_ask(&grants->map, grant->path), PATH_TMPFS))
+            return refusal(
+                FAIL_START,
+                "read_write '%s' is '%s', which fs.tmpfs replaces, so what is written there would be lost; start in another directory",
+                grant->label, grant->path);
+    return NULL;
+}
+
 static const struct error *resolve_grants(struct plan *plan)
 {
     TRY(check_workdir(&plan->anchors));
     TRY(plan->grants.deferred);
+    TRY(refuse_lost_work(&plan->grants));
     TRY(add_other_lines(plan));
     TRY(grant_program(plan));
     grant_jobserver(plan);

@@ -30,11 +30,22 @@ static bool has_always_held(const struct plan *plan, const struct grant *grant)
            !(plan->order->without & GUARANTEE_CARVE_OUTS);
 }
 
+/* Such a grant was elsewhere for a run that started elsewhere in the repository. */
+static void mark_work_trees(struct guard *guard, const struct grant *grant)
+{
+    for (const struct repository *each = guard->plan->repository; each; each = each->outer)
+        if (each->is_project)
+            path_map_add(&guard->changeable, PATH_WRITABLE, each->top, grant);
+}
+
 static void mark_changeable(struct guard *guard)
 {
-    for (const struct grant *grant = guard->plan->grants.first; grant; grant = grant->next)
+    for (const struct grant *grant = guard->plan->grants.first; grant; grant = grant->next) {
         if (grant->kind == PATH_WRITABLE || has_always_held(guard->plan, grant))
             path_map_add(&guard->changeable, grant->kind, grant->path, grant);
+        if (is_relative_write_grant(grant))
+            mark_work_trees(guard, grant);
+    }
 }
 
 /* Whatever takes access away counts, however it is reached. A read_only line that is suspect or

@@ -51,6 +51,17 @@ static bool is_out_of_reach(const struct line *line, int64_t error)
     return line->is_optional && line->kind == PATH_READABLE && os_fault(error) == FAULT_DENIED;
 }
 
+/* An optional read_only line is mostly meant to take away. Through a link that a run may have made
+ * it grants nothing, and only keeps that link in place. */
+static bool only_keeps_link(const struct plan *plan, const struct grant *grant)
+{
+    if (grant->kind != PATH_READ_ONLY || !grant->is_optional || !grant->links.count ||
+        path_map_ask(&plan->grants.map, grant->path).write_grant)
+        return false;
+    struct guard guard = begin_guard(plan);
+    return plantable_link(&guard, &grant->links);
+}
+
 const struct error *add_line(struct plan *plan, const struct line *line)
 {
     struct grant grant = {.kind = line->kind,
@@ -67,6 +78,12 @@ const struct error *add_line(struct plan *plan, const struct line *line)
         return add_missing_line(plan, line, result);
     if (result < 0)
         return is_out_of_reach(line, result) ? NULL : refuse_line(line, result);
+    if (only_keeps_link(plan, &grant)) {
+        grant.is_missing = true;
+        if (grant.handle)
+            os_close(grant.handle);
+        grant.handle = 0;
+    }
     add_grant(&plan->grants, &grant);
     return NULL;
 }

@@ -149,13 +149,13 @@ static bool lies_in_any(const char *path, const struct strings *directories)
 }
 
 /* A run in an outer work tree can dress any directory there up as a Git directory. */
-static bool may_be_dressed_up(const struct plan *plan, const struct repository *found)
+static bool may_be_dressed_up(const struct repository *found)
 {
     const char *widest = found->directories.items[found->directories.count - 1];
     for (const struct repository *outer = found->outer; outer; outer = outer->outer) {
         if (path_within(widest, found->top) || lies_in_any(widest, &outer->directories))
             return false;
-        if (path_within(widest, outer->top) && !holds_home(plan, outer->top))
+        if (path_within(widest, outer->top) && outer->is_project)
             return true;
     }
     return false;
@@ -164,9 +164,9 @@ static bool may_be_dressed_up(const struct plan *plan, const struct repository *
 /* Git does not look beyond the file system that it starts in. */
 static void judge_innermost(const struct plan *plan, struct repository *found, const char *start)
 {
-    found->is_top_believed &= !holds_home(plan, found->top) && is_on_same_device(start, found->top);
-    found->are_directories_believed &= found->is_top_believed && !may_be_dressed_up(plan, found);
-    found->is_nested = found->outer && !holds_home(plan, found->outer->top);
+    found->is_top_believed &= found->is_project && is_on_same_device(start, found->top);
+    found->are_directories_believed &= found->is_top_believed && !may_be_dressed_up(found);
+    found->is_nested = found->outer && found->outer->is_project;
     found->foreign = found->is_top_believed ? find_foreign_part(plan, found) : NULL;
 }
 
@@ -179,6 +179,7 @@ const struct repository *find_repositories(const struct plan *plan)
     for (const char *top = start; top; top = top[1] ? path_parent(top) : NULL) {
         if (!(*end = repository_at(top)))
             continue;
+        (*end)->is_project = !holds_home(plan, top);
         if (*end != innermost)
             (*end)->is_top_believed = (*end)->are_directories_believed = false;
         end = &(*end)->outer;

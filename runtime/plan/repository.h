@@ -12,6 +12,7 @@ struct repository {
     struct strings directories; /* the Git directory, and then the common one if there is one */
     bool has_pointer;           /* the marker is no directory, but leads to one */
     bool is_top_believed, are_directories_believed;
+    bool is_project;     /* it does not hold the home directory */
     bool is_nested;      /* without its marker, an outer one would be believed in its place */
     const char *foreign; /* a part of it that belongs to another user, or null */
     struct repository *outer;

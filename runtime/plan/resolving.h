@@ -44,6 +44,9 @@ bool takes_from_grants(const struct plan *plan, const struct grant *grant);
 /* Refuses a read_only pattern that can lie beneath no write grant, unless it is optional. */
 const struct error *refuse_idle_patterns(const struct plan *plan);
 
+/* Whether it is a read_write line that depends on where the launch starts. */
+bool is_relative_write_grant(const struct grant *grant);
+
 /* Refuses a carve-out whose file has a second name. */
 const struct error *examine_carve_outs(const struct plan *plan);
 

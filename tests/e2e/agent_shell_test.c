@@ -264,6 +264,26 @@ static void this_project_builds_and_passes_its_unit_tests(void)
         0);
 }
 
+static void no_link_in_the_repository_grants_where_it_leads(void)
+{
+    install_shell();
+    sh_ok(REPOSITORY "; mkdir -p src/x ~/.ssh; echo key >~/.ssh/id; ln -s ~/.ssh .vscode");
+    assert_all_denied(".", WORDS("cat ~/.ssh/id", "rm .vscode"));
+    assert_all_denied("src", WORDS("cat ~/.ssh/id"));
+    assert_exit(in_shell(".", textf("mkdir src/.git; ln -s %s/.ssh src/.idea; ln -s %s/.ssh venv",
+                                    getenv("HOME"), getenv("HOME"))),
+                0);
+    assert_all_denied("src/x", WORDS(textf("cat %s/.ssh/id", getenv("HOME"))));
+    assert_refused(sh("export VIRTUAL_ENV=$PWD/venv; cd src; ~/agent-shell -c true"), 5,
+                   "leads out of the grants");
+}
+
+static void refuses_to_start_where_its_work_would_be_lost(void)
+{
+    install_shell();
+    assert_refused(in_shell("/tmp", "true"), 5, "would be lost");
+}
+
 #define WITH_A_LISTENER(function) \
     TEST_ON(HOST_DOCKER, function), REPEAT_ON(HOST_THIS, function), REPEAT_ON(HOST_RHEL_9, function)
 
@@ -276,6 +296,8 @@ TESTS(WITH_A_LISTENER(commits_in_a_repository), REPEAT_ON(HOST_DEBIAN, commits_i
       WITH_A_LISTENER(a_tracked_env_is_hidden_and_unchanged_to_git),
       WITH_A_LISTENER(what_runs_later_cannot_be_changed),
       WITH_A_LISTENER(other_processes_are_hidden),
+      TEST(no_link_in_the_repository_grants_where_it_leads),
+      TEST(refuses_to_start_where_its_work_would_be_lost),
       TEST_ON(HOST_RHEL_8, without_a_listener_it_refuses_and_names_the_way_on),
       TEST_ON(HOST_WSL, without_a_listener_it_refuses_and_names_the_way_on),
       SLOW_TEST(vim_less_and_tmux_work_on_a_terminal), SLOW_TEST(pytest_runs_workers_and_a_server),

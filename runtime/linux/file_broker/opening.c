@@ -217,14 +217,15 @@ static int64_t open_by_name(const struct opening *opening, const struct entry *e
 }
 
 /* Sets `path` to where a link leads; returns false for any other file. */
-static bool follow_dangling_link(const struct entry *entry, char path[PATH_MAX])
+static bool follow_dangling_link(const struct entry *entry, const char *written,
+                                 char path[PATH_MAX])
 {
     static char text[PATH_MAX];
     int64_t length = SYS(readlinkat, entry->directory, entry->name, text, sizeof text);
-    size_t at = *text == '/' ? 0 : (size_t)(path_name(entry->path) - entry->path);
+    size_t at = *text == '/' ? 0 : (size_t)(entry->name - written);
     if (length <= 0 || at + (size_t)length >= PATH_MAX)
         return false;
-    memcpy(path, entry->path, at);
+    memmove(path, written, at);
     memcpy(path + at, text, (size_t)length);
     path[at + (size_t)length] = '\0';
     return true;
@@ -253,7 +254,7 @@ static int64_t open_by_entry(struct opening opening, int start)
             answer =
                 is_barred_link(&opening, &entry) ? -EACCES : open_what_is_there(&opening, start);
             if (answer == -ENOENT && opening.flags & O_CREAT &&
-                follow_dangling_link(&entry, further))
+                follow_dangling_link(&entry, opening.path, further))
                 answer = TRY_DESCRIPTOR;
         }
         os_close(entry.directory);

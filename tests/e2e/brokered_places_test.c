@@ -7,6 +7,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 
 #define OWN_TMP "read_write = .\ntmpfs = /tmp\n[env]\npass = T\n"
 
@@ -105,6 +106,32 @@ static void entries_go_when_the_launcher_is_killed(void)
     assert_prints(theirs, "kept\n");
 }
 
+static void a_log_there_can_be_written_and_not_read(void)
+{
+    make_tmp_shell();
+    struct ran ran =
+        sh("echo old >$T-log; ./L 'cat $T-log >&2; echo new >>/dev/stdout' >>$T-log; cat $T-log");
+    take_entries();
+    assert_prints(ran, "old\nnew\n");
+    assert_contains(ran.err, "Permission denied");
+}
+
+static void the_old_call_for_listing_shows_no_name_there(void)
+{
+#ifdef SYS_getdents
+    need_command("perl");
+    make_tmp_shell();
+    assert_prints(
+        RUN("./L",
+            textf(
+                "perl -e 'for (\".\", \"/tmp\") { open F, $_; $b = 0 x 999; print 0 + (syscall(%d, fileno F, $b, 999) > 0) }'",
+                SYS_getdents)),
+        "10");
+#else
+    skip_because("this architecture has no such call");
+#endif
+}
+
 static void try_other_processes(void)
 {
     struct job *other = START("sh", "-c", "echo ready; read go");
@@ -140,4 +167,6 @@ TESTS(WITHOUT_NAMESPACES(the_run_uses_its_own_entries_and_leaves_none),
       WITHOUT_NAMESPACES(others_entries_are_out_of_reach),
       TEST_ON(HOST_DOCKER, a_name_that_the_run_gave_up_is_not_its_own),
       TEST_ON(HOST_DOCKER, entries_go_when_the_launcher_is_killed),
+      TEST_ON(HOST_DOCKER, a_log_there_can_be_written_and_not_read),
+      TEST_ON(HOST_DOCKER, the_old_call_for_listing_shows_no_name_there),
       WITHOUT_NAMESPACES(nothing_of_other_processes_opens))

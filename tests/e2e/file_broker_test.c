@@ -129,7 +129,36 @@ static void memory_and_descriptors_are_constant(void)
     assert_exit(finish_job(job), 0);
 }
 
-TESTS(TEST_ON_EACH_ROUTE(a_fifo_that_waits_holds_up_no_other_call),
+/* The broker does not know ramfs, and so takes it for a file system that may ignore case. */
+static void a_carve_out_holds_in_any_case_where_that_may_be_ignored(void)
+{
+    static const char tries[] =
+        "for name in .ENV .env. .G\u0131t/HOOKS sub/claude.MD .git/con\ufb01g .Envoy; do "
+        "(mkdir -p $(dirname $name) && : >$name) 2>/dev/null && echo $name; done; true";
+    need_root();
+    need_namespaces();
+    make_shell(
+        "hide = **/.env\nread_only = -.git/hooks\nread_only = -.git/config\nread_only = **/CLAUDE.md\n");
+    sh_ok("mkdir exact folding");
+    assert_int_equal(count_in(sh_ok("cd exact && ../L %s", shell_word(tries)), "\n"), 6);
+    assert_prints(
+        RUN("unshare", "-m", "sh", "-c",
+            textf("mount -t ramfs none folding && cd folding && ../L %s", shell_word(tries))),
+        ".Envoy\n");
+}
+
+static void no_link_stands_in_for_a_parent_that_a_wildcard_matches(void)
+{
+    make_shell("read_only = **/trees/*/config\n");
+    assert_prints(
+        RUN("./L",
+            "mkdir -p trees sub; ln -s sub link; ln -s .. sub/up; ln -s ../sub trees/a; mv link trees/b; ln link trees/c; mkdir trees/d; ls trees sub"),
+        "sub:\nup\n\ntrees:\nd\n");
+}
+
+TESTS(TEST(a_carve_out_holds_in_any_case_where_that_may_be_ignored),
+      TEST_ON(HOST_DOCKER, no_link_stands_in_for_a_parent_that_a_wildcard_matches),
+      TEST_ON_EACH_ROUTE(a_fifo_that_waits_holds_up_no_other_call),
       TEST_ON_EACH_ROUTE(a_signal_interrupts_the_wait_for_a_fifo),
       TEST_ON_EACH_ROUTE(a_restarted_call_is_carried_out_once),
       TEST_ON_EACH_ROUTE(the_names_of_descriptors_mean_the_programs_own),

@@ -71,9 +71,10 @@ enum path_access access_at(const struct request *request, const char *path, int6
  */
 enum path_access access_by_last_name(const struct request *request, const char *path, int64_t file);
 
-/* The same for opening it again: it may also be a pipe, a stream of the program, or a process's. */
-enum path_access access_to_file(const struct request *request, const char *path, int64_t file,
-                                const struct stat *status);
+/* Whether it may have that file, by the flags of open. It may also be a pipe, one of its streams,
+ * or a file of a process. */
+bool may_open(const struct request *request, const char *path, int64_t file,
+              const struct stat *status, int64_t flags);
 
 /* Whether the program may give or take this name; with `is_empty`, only for an empty directory. */
 bool may_rebind(const struct request *request, const struct entry *entry, bool is_empty);

@@ -94,27 +94,32 @@ enum path_access access_by_last_name(const struct request *request, const char *
     return is_carving(answer) && answer.access < access ? answer.access : access;
 }
 
-/* Landlock leaves it at the directions in which the stream is open. */
-static enum path_access access_as_stream(const struct stat *status)
+/* Reading is the first bit, and writing the second. */
+static int64_t directions_of(int64_t flags)
 {
-    enum path_access access = MAY_NOTHING;
-    for (const struct inherited_file *stream = inherited_files; stream; stream = stream->next)
-        if (stream->status.st_dev == status->st_dev && stream->status.st_ino == status->st_ino &&
-            access != MAY_WRITE)
-            access = stream->mode == O_RDONLY ? MAY_READ : MAY_WRITE;
-    return access;
+    return (flags & O_ACCMODE) + 1;
 }
 
-enum path_access access_to_file(const struct request *request, const char *path, int64_t file,
-                                const struct stat *status)
+static bool is_stream(const struct stat *status, int64_t flags)
 {
+    int64_t missing = directions_of(flags) | (flags & O_TRUNC ? directions_of(O_WRONLY) : 0);
+    for (const struct inherited_file *stream = inherited_files; stream; stream = stream->next)
+        if (stream->status.st_dev == status->st_dev && stream->status.st_ino == status->st_ino)
+            missing &= ~directions_of(stream->mode);
+    return !missing;
+}
+
+bool may_open(const struct request *request, const char *path, int64_t file,
+              const struct stat *status, int64_t flags)
+{
+    bool writes = flags & (O_ACCMODE | O_TRUNC | TMPFILE_BIT);
     if (*path != '/' || (status->st_nlink == 0 && after_prefix(path, "/memfd:")))
-        return MAY_WRITE;
-    if (!is_open_in_proc(request, path) || is_in_other_proc(path, file, status))
-        return MAY_NOTHING;
-    enum path_access access = access_by_last_name(request, path, file);
-    enum path_access as_stream = access_as_stream(status);
-    return as_stream > access && !is_carved(path) ? as_stream : access;
+        return true;
+    if (!is_open_in_proc(request, path) || is_in_other_proc(path, file, status) ||
+        (writes && (status->st_mode & S_IFMT) != S_IFDIR && is_pinned(path)))
+        return false;
+    return access_by_last_name(request, path, file) >= (writes ? MAY_WRITE : MAY_READ) ||
+           (is_stream(status, flags) && !is_carved(path));
 }
 
 bool may_rebind(const struct request *request, const struct entry *entry, bool is_empty)

@@ -58,15 +58,6 @@ static int64_t finish_opening(const struct opening *opening, int64_t file, const
     return reads_fifo ? await_writer(opening, file) : deliver_file(opening, file);
 }
 
-static bool may_open(const struct opening *opening, const char *path, int64_t file,
-                     const struct stat *status)
-{
-    enum path_access access = access_to_file(opening->request, path, file, status);
-    if (!(opening->flags & (CHANGING_FLAGS & ~O_CREAT)))
-        return access != MAY_NOTHING;
-    return access == MAY_WRITE && ((status->st_mode & S_IFMT) == S_IFDIR || !is_pinned(path));
-}
-
 /* The kernel looks at the kind of file before it asks whether the program may have it. */
 static int64_t refuse_opening(const struct opening *opening, int64_t file, unsigned type)
 {
@@ -88,7 +79,7 @@ static int64_t open_by_descriptor(const struct opening *opening, int64_t file)
     if (!find_real_path(opening->request, file, path) || SYS(fstat, file, &status) < 0)
         return -ENAMETOOLONG;
     unsigned type = status.st_mode & S_IFMT;
-    if (!may_open(opening, path, file, &status)) {
+    if (!may_open(opening->request, path, file, &status, opening->flags)) {
         int64_t answer = answer_private_open(
             &(struct opening){opening->request, path, opening->flags, opening->mode});
         return answer == ANSWER_CONTINUE ? refuse_opening(opening, file, type) : answer;
@@ -161,7 +152,8 @@ static int64_t open_for_reading(const struct opening *opening, int start)
         return file == -ENOENT ? file : TRY_DESCRIPTOR;
     if (has_links || !is_normal_path(path))
         path = find_real_path(opening->request, file, real) ? real : NULL;
-    if (path && SYS(fstat, file, &status) == 0 && may_open(opening, path, file, &status))
+    if (path && SYS(fstat, file, &status) == 0 &&
+        may_open(opening->request, path, file, &status, opening->flags))
         return finish_opening(opening, file, path, &status);
     os_close(file);
     return TRY_DESCRIPTOR;
@@ -187,7 +179,8 @@ static int64_t open_entry(const struct opening *opening, const struct entry *ent
         return file;
     if (claims)
         note_entry(entry);
-    if (SYS(fstat, file, &status) < 0 || !may_open(opening, entry->path, file, &status)) {
+    if (SYS(fstat, file, &status) < 0 ||
+        !may_open(opening->request, entry->path, file, &status, opening->flags)) {
         os_close(file);
         return -EACCES;
     }

@@ -42,7 +42,7 @@ static int64_t answer_execution(const struct request *request, const struct brok
         return target.file;
     bool is_allowed = find_real_path(request, target.file, path) &&
                       SYS(fstat, target.file, &status) == 0 &&
-                      access_to_file(request, path, target.file, &status) != MAY_NOTHING;
+                      may_open(request, path, target.file, &status, O_RDONLY);
     os_close(target.file);
     return is_allowed ? ANSWER_CONTINUE : -EACCES;
 }

@@ -65,5 +65,7 @@ int64_t answer_listing(const struct request *request)
     int64_t found =
         SYS(readlinkat, AT_FDCWD, proc_path(request->thread, "fd", descriptor), path, length + 1);
     bool is_tmp = found == (int64_t)length && memcmp(path, tmp_path(), length) == 0;
-    return is_tmp ? list_own_entries(request, descriptor) : ANSWER_CONTINUE;
+    if (!is_tmp)
+        return ANSWER_CONTINUE;
+    return request->number == CALL_getdents64 ? list_own_entries(request, descriptor) : -ENOSYS;
 }

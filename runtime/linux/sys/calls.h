@@ -119,6 +119,7 @@ enum call_use {
     X(statx, 332, 291, RULE_PATH, USE_LOOK, "dpf")                             \
     X(faccessat, 269, 48, RULE_PATH, USE_LOOK, "dp")                           \
     X(faccessat2, 439, 439, RULE_PATH, USE_LOOK, "dp-f")                       \
+    X(getdents, 78, NO_CALL(78), RULE_PATH, USE_LIST, "d")                     \
     X(getdents64, 217, 61, RULE_PATH, USE_LIST, "d")                           \
     X(fcntl, 72, 25, RULE_FCNTL, USE_SET_FLAGS, "")                            \
     X(clone, 56, 220, RULE_NAMESPACES, USE_CLONE, "")                          \

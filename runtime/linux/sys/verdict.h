@@ -21,7 +21,7 @@ enum file_trap {
     TRAP_PLAIN_READS = 1 << 2, /* only those with the flags of fopen */
     TRAP_CONTENTS = 1 << 3,    /* execve, and reading extended attributes by path */
     TRAP_LOOKS = 1 << 4,       /* stat and access by path */
-    TRAP_LISTINGS = 1 << 5,    /* getdents64 */
+    TRAP_LISTINGS = 1 << 5,    /* getdents */
     TRAP_LANDLOCK = 1 << 6     /* its calls give ENOSYS, since the broker would bypass it */
 };
 

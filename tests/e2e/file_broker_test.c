@@ -156,7 +156,29 @@ static void no_link_stands_in_for_a_parent_that_a_wildcard_matches(void)
         "sub:\nup\n\ntrees:\nd\n");
 }
 
-TESTS(TEST(a_carve_out_holds_in_any_case_where_that_may_be_ignored),
+static void a_grant_cannot_be_moved_inside_a_tmpfs(void)
+{
+    sh_ok("mkdir -p top/a/project; echo secret >top/a/project/.env");
+    make_confined_shell("read_write = top/a/project\nhide = top/a/project/**/.env\ntmpfs = top\n");
+    need_namespaces();
+    assert_prints(
+        RUN("./L",
+            "cd top; mv -T a b; mkdir -p a c/project; mv -T b a/project; cat a/project/.env a/project/project/.env b/project/.env; mv c d && ls"),
+        "a\nd\n");
+}
+
+static void a_hidden_fifo_is_not_even_opened(void)
+{
+    make_shell("hide = **/.env\n");
+    assert_prints(
+        sh("mkfifo .env; ln -s .env link; echo served >.env & ./L 'cat .env ./.env $PWD/.env link ../work/.env'; cat .env"),
+        "served\n");
+}
+
+TESTS(TEST(a_grant_cannot_be_moved_inside_a_tmpfs),
+      TEST_ON(HOST_RHEL_9, a_grant_cannot_be_moved_inside_a_tmpfs),
+      TEST(a_hidden_fifo_is_not_even_opened),
+      TEST(a_carve_out_holds_in_any_case_where_that_may_be_ignored),
       TEST_ON(HOST_DOCKER, no_link_stands_in_for_a_parent_that_a_wildcard_matches),
       TEST_ON_EACH_ROUTE(a_fifo_that_waits_holds_up_no_other_call),
       TEST_ON_EACH_ROUTE(a_signal_interrupts_the_wait_for_a_fifo),

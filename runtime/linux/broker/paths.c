@@ -192,11 +192,14 @@ static bool is_on_proc(int64_t file)
     return SYS(fstatfs, file, &mount) < 0 || mount.f_type == PROC_SUPER_MAGIC;
 }
 
-/* Only a link that leads straight to a file can take a path out of /proc/self again. A file that
+/* Has the kernel follow the links. Returns ELOOP if the result might not be the program's.
+ *
+ * Only a link that leads straight to a file can take a path out of /proc/self again. A file that
  * is missing may be missing only from the broker's /proc/self, unless no mount was crossed. */
-int64_t open_unless_through_proc(int64_t start, const char *path, int64_t flags)
+static int64_t open_unless_through_proc(int64_t start, const char *path, bool follow)
 {
-    struct open_how how = {(uint64_t)flags, 0, RESOLVE_NO_MAGICLINKS};
+    struct open_how how = {O_PATH | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW), 0,
+                           RESOLVE_NO_MAGICLINKS};
     int64_t file = SYS(openat2, start, path, &how, sizeof how);
     if (file >= 0 && !is_on_proc(file))
         return file;
@@ -216,8 +219,7 @@ static int64_t open_from(const struct request *request, int64_t start, const cha
 {
     int64_t file = open_if_linkless(start, path, follow);
     if (file == -ELOOP)
-        file =
-            open_unless_through_proc(start, path, O_PATH | O_CLOEXEC | (follow ? 0 : O_NOFOLLOW));
+        file = open_unless_through_proc(start, path, follow);
     /* The last two come from a kernel or a container without openat2. */
     if (file == -ELOOP || file == -ENOSYS || file == -EPERM)
         return walk_path(request, start, path, follow);

@@ -30,10 +30,6 @@ int64_t open_program_descriptor(const struct request *request, int descriptor);
 int64_t open_program_path(const struct request *request, int directory, const char *path,
                           bool follow);
 
-/* Has the kernel follow the links in a path. Returns the file, ENOENT, or ELOOP if the result might
- * not be the program's. */
-int64_t open_unless_through_proc(int64_t start, const char *path, int64_t flags);
-
 /* Writes the real path of one of the broker's descriptors; returns false if it has none that fits.
  */
 bool find_real_path(const struct request *request, int64_t file, char path[PATH_MAX]);

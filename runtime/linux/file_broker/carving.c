@@ -25,12 +25,25 @@ static void fold_carve_outs(void)
                      fold_path(&(struct text){0}, carving.pins.members.items[i]));
 }
 
+/* The directories between a tmpfs and a grant are the run's own, and the grant would move with one.
+ */
+static void pin_with_parents(const char *path)
+{
+    for (size_t count = SIZE_MAX; count != carving.pins.members.count; path = path_parent(path)) {
+        count = carving.pins.members.count;
+        path_set_add(&carving.pins, path);
+    }
+}
+
 void prepare_carving(const struct grants *grants)
 {
     struct strings pins = list_pins(grants);
     carving.map = &grants->map;
+    for (const struct grant *grant = grants->first; grant; grant = grant->next)
+        if (grant->kind == PATH_HIDDEN || grant->kind == PATH_READ_ONLY)
+            pin_with_parents(grant->pattern ? grant->path : path_parent(grant->path));
     for (size_t i = 0; i < pins.count; i++)
-        path_set_add(&carving.pins, pins.items[i]);
+        pin_with_parents(pins.items[i]);
     for (const struct grant *grant = grants->first; grant && !carving.folds; grant = grant->next)
         if ((grant->kind == PATH_WRITABLE || grant->kind == PATH_HIDDEN) &&
             !is_base_device(grant) && may_ignore_case(grant->path))

@@ -76,6 +76,9 @@ enum path_access access_by_last_name(const struct request *request, const char *
 bool may_open(const struct request *request, const char *path, int64_t file,
               const struct stat *status, int64_t flags);
 
+/* Whether a file is in a proc that is mounted elsewhere, and may number processes otherwise. */
+bool is_in_other_proc(const char *path, int64_t file, const struct stat *status);
+
 /* Whether the program may give or take this name; with `is_empty`, only for an empty directory. */
 bool may_rebind(const struct request *request, const struct entry *entry, bool is_empty);
 

@@ -71,8 +71,8 @@ static bool is_open_in_proc(const struct request *request, const char *path)
     return read_decimal(&after_number) >= 0 && !after_prefix(rest, "/fd");
 }
 
-/* A proc that is mounted elsewhere may number processes otherwise. All their files seem empty. */
-static bool is_in_other_proc(const char *path, int64_t file, const struct stat *status)
+/* All the files of processes seem empty. */
+bool is_in_other_proc(const char *path, int64_t file, const struct stat *status)
 {
     struct statfs mount = {0};
     return (status->st_mode & S_IFMT) == S_IFREG && status->st_size == 0 &&

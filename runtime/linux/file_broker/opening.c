@@ -125,6 +125,7 @@ static const char *absolute_path(const struct opening *opening, int start)
     const char *path = opening->path;
     if (*path == '/' || !*path || (start < 0 && start != AT_FDCWD))
         return *path == '/' ? path : NULL;
+    path += path[0] == '.' && path[1] == '/' ? 2 : 0;
     const char *link = proc_path(opening->request->thread, start < 0 ? "cwd" : "fd", start);
     int64_t length = SYS(readlinkat, AT_FDCWD, link, whole, sizeof whole);
     if (length <= 0 || *whole != '/' || whole[length - 1] == ')' ||
@@ -135,28 +136,34 @@ static const char *absolute_path(const struct opening *opening, int start)
     return whole;
 }
 
-/* Most calls only read. That changes nothing, so the file is opened first, and judged by where it
- * turns out to lie. */
+/* Most calls read a granted file by what is its real path already. Returns ELOOP for any other. */
+static int64_t open_real_path(const struct opening *opening, const char *path)
+{
+    struct stat status = {0};
+    int64_t file = open_unless_link(opening, AT_FDCWD, path);
+    if (file < 0)
+        return file == -ENOENT ? file : -ELOOP;
+    if (SYS(fstat, file, &status) == 0 && !is_in_other_proc(path, file, &status))
+        return finish_opening(opening, file, path, &status);
+    os_close(file);
+    return -ELOOP;
+}
+
+/* Nothing is opened before it is judged, since even that releases the writer of a FIFO. */
 static int64_t open_for_reading(const struct opening *opening, int start)
 {
-    char real[PATH_MAX];
-    struct stat status = {0};
     const char *path = absolute_path(opening, start);
     if (!path)
         return TRY_DESCRIPTOR;
-    int64_t file = open_unless_link(opening, AT_FDCWD, path);
-    bool has_links = file == -ELOOP && !is_carved(path);
-    if (has_links)
-        file = open_unless_through_proc(AT_FDCWD, path, own_flags(opening));
-    if (file < 0)
-        return file == -ENOENT ? file : TRY_DESCRIPTOR;
-    if (has_links || !is_normal_path(path))
-        path = find_real_path(opening->request, file, real) ? real : NULL;
-    if (path && SYS(fstat, file, &status) == 0 &&
-        may_open(opening->request, path, file, &status, opening->flags))
-        return finish_opening(opening, file, path, &status);
-    os_close(file);
-    return TRY_DESCRIPTOR;
+    struct path_answer about = ask_carve_outs(path);
+    bool is_plain =
+        about.access != MAY_NOTHING && is_normal_path(path) && !path_within(path, "/proc");
+    int64_t answer = is_plain ? open_real_path(opening, path) : -ELOOP;
+    if (answer != -ELOOP)
+        return answer;
+    return is_decided_by(about, PATH_HIDDEN) || opening->flags & O_NOFOLLOW
+               ? TRY_DESCRIPTOR
+               : open_what_is_there(opening, start);
 }
 
 static bool is_exclusive(const struct opening *opening)

@@ -34,6 +34,8 @@
       "no set-uid file, no truncating without writing, no opening for ioctl alone")              \
     X(RULE_MODE, WHEN_CONFINED, "no set-uid file")                                               \
     X(RULE_PATH, WHEN_CONFINED, "brokered where a carve-out or a grant must hold by name")       \
+    X(RULE_HANDLER, WHEN_CONFINED,                                                               \
+      "where files are brokered, SIGCHLD interrupts no call of sh or Ruby")                      \
     X(RULE_LANDLOCK, WHEN_CONFINED, "ENOSYS where the broker opens files")                       \
     X(RULE_PRIVATE_NAME, WHEN_CONFINED, "brokered without namespaces: the run's own /dev/shm")   \
     X(RULE_LINK, WHEN_CONFINED,                                                                  \

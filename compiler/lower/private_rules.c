@@ -58,7 +58,10 @@ static label unless_read_is_trapped(struct lowering *filter, label next)
     label broker = by_host(filter, VERDICT_BROKER);
     label plain =
         if_trapping(filter, TRAP_PLAIN_READS, if_any(filter, unusual, next, broker), next);
-    return if_trapping(filter, TRAP_READS, if_any(filter, O_PATH, next, broker), plain);
+    uint32_t of_no_file = O_PATH | open_flags[filter->architecture].directory;
+    label files =
+        if_trapping(filter, TRAP_FILE_READS, if_any(filter, of_no_file, next, broker), plain);
+    return if_trapping(filter, TRAP_READS, if_any(filter, O_PATH, next, broker), files);
 }
 
 /* Access mode 3 asks for neither reading nor writing, so Landlock would let it open anything. */

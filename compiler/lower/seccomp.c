@@ -128,6 +128,15 @@ static label mode_rule(struct lowering *filter, const struct call_rule *row)
                     if_any(filter, S_ISUID | S_ISGID, deny(filter, EPERM), plain));
 }
 
+/* An action whose address ends in 32 zeros is taken for none, and keeps its flags. */
+static label handler_rule(struct lowering *filter)
+{
+    label broker = by_host(filter, VERDICT_BROKER), allow = filter->allow;
+    label sets = argument(filter, 1, if_equal(filter, 0, allow, broker));
+    label of_child = argument(filter, 0, if_equal(filter, SIGCHLD, sets, allow));
+    return if_trapping(filter, TRAP_ANY_OPEN, of_child, allow);
+}
+
 static label write_rule(struct lowering *filter, const struct call_rule *row)
 {
     if (row->rule >= RULE_SOCKET && row->rule <= RULE_FAST_OPEN)
@@ -165,6 +174,8 @@ static label write_rule(struct lowering *filter, const struct call_rule *row)
         return mode_rule(filter, row);
     case RULE_PATH:
         return filter->allow;
+    case RULE_HANDLER:
+        return handler_rule(filter);
     case RULE_LANDLOCK:
         return if_trapping(filter, TRAP_LANDLOCK, deny(filter, ENOSYS), filter->allow);
     case RULE_IOCTL:
@@ -202,7 +213,7 @@ static uint32_t traps_of(const struct call_rule *row)
     if (row->rule == RULE_PATH && (row->use == USE_LOOK || row->use == USE_LIST))
         return row->use == USE_LOOK ? TRAP_LOOKS : TRAP_LISTINGS;
     if (row->use == USE_CONFINE) /* the broker must know for whom it may open nothing */
-        return TRAP_READS | TRAP_PLAIN_READS;
+        return TRAP_ANY_OPEN;
     if (row->use == USE_RUN)
         return TRAP_CONTENTS;
     return row->rule != RULE_MODE && row->use >= USE_CREATE && row->use <= USE_SET_LENGTH

@@ -68,6 +68,8 @@ const struct error *add_line(struct plan *plan, const struct line *line)
                           .label = line->label,
                           .written = line->written,
                           .is_optional = line->is_optional};
+    if (line->kind == PATH_HIDDEN || line->kind == PATH_READ_ONLY)
+        TRY(keep_passed_directories(plan, line->path));
     bool is_scratch = is_in_scratch(&plan->anchors, line->path); /* which is empty yet */
     if (line->pattern || (is_scratch && line->kind == PATH_HIDDEN))
         add_name(plan, line);

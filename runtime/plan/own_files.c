@@ -38,13 +38,28 @@ static const struct error *add_own(struct plan *plan, enum own_kind own, const c
     return error_unless_unreachable(result, path);
 }
 
+const struct error *keep_passed_directories(struct plan *plan, const char *path)
+{
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        const char *rest = after_prefix(slash, "/..");
+        const char *real = rest && (!*rest || *rest == '/')
+                               ? real_path(substring(path, (size_t)(slash - path)))
+                               : NULL;
+        if (real)
+            TRY(add_own(plan, OWN_NAME, real, false));
+    }
+    return NULL;
+}
+
 static const struct error *protect_file(struct plan *plan, const char *path, bool may_be_missing)
 {
     struct strings links = {0};
     const char *real;
     if (!path || (!plan->anchors.cwd && !path_is_absolute(path)))
         return NULL;
-    int64_t result = os_real_path(path_join(plan->anchors.cwd, path), &real, &links);
+    const char *whole = path_join(plan->anchors.cwd, path);
+    TRY(keep_passed_directories(plan, whole));
+    int64_t result = os_real_path(whole, &real, &links);
     if (result < 0)
         return error_unless_unreachable(result, path);
     for (size_t i = 0; i < links.count; i++)

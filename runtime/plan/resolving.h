@@ -47,6 +47,10 @@ const struct error *refuse_idle_patterns(const struct plan *plan);
 /* Whether it is a read_write line that depends on where the launch starts. */
 bool is_relative_write_grant(const struct grant *grant);
 
+/* Keeps the run from putting a link in place of a directory that an absolute path leaves by `..`.
+ */
+const struct error *keep_passed_directories(struct plan *plan, const char *path);
+
 /* Refuses a carve-out whose file has a second name. */
 const struct error *examine_carve_outs(const struct plan *plan);
 

@@ -58,12 +58,15 @@ static void assert_git_works_in(const char *directory)
 
 static void assert_git_is_guarded_in(const char *directory)
 {
-    assert_all_denied(directory, WORDS("touch $(git rev-parse --git-path hooks)/pre-commit",
-                                       "git config core.pager planted",
-                                       "touch $(git rev-parse --git-common-dir)/config.lock",
-                                       "touch $(git rev-parse --git-dir)/config.worktree",
-                                       "echo . >$(git rev-parse --git-dir)/commondir",
-                                       "mv $(git rev-parse --show-toplevel)/.git moved"));
+    assert_all_denied(
+        directory,
+        WORDS(
+            "touch $(git rev-parse --git-path hooks)/pre-commit", "git config core.pager planted",
+            "d=$(git rev-parse --git-common-dir)/worktrees/w/modules/m; mkdir -p $d && : >$d/config",
+            "touch $(git rev-parse --git-common-dir)/config.lock",
+            "touch $(git rev-parse --git-dir)/config.worktree",
+            "echo . >$(git rev-parse --git-dir)/commondir",
+            "mv $(git rev-parse --show-toplevel)/.git moved"));
 }
 
 static void commits_in_a_repository(void)

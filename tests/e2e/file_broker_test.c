@@ -175,7 +175,23 @@ static void a_hidden_fifo_is_not_even_opened(void)
         "served\n");
 }
 
-TESTS(TEST(a_grant_cannot_be_moved_inside_a_tmpfs),
+static void a_background_job_changes_no_result_of_sh(void)
+{
+    need_command("dash");
+    sh_ok("mkdir s; touch s/a f");
+    for (const char *const *lines =
+             WORDS("read_write = .\n" HIDING_NOTHING, "read_write = f\nreadable = s\n");
+         *lines; lines++) {
+        make_confined_shell("%s", *lines);
+        assert_prints(
+            RUN("./L",
+                "dash -c 'for i in $(seq 150); do /bin/true & set -- s/*; [ $1 = s/a ] && [ -f f ] || echo wrong; done; wait'"),
+            "");
+    }
+}
+
+TESTS(TEST_ON_EACH_ROUTE(a_background_job_changes_no_result_of_sh),
+      TEST(a_grant_cannot_be_moved_inside_a_tmpfs),
       TEST_ON(HOST_RHEL_9, a_grant_cannot_be_moved_inside_a_tmpfs),
       TEST(a_hidden_fifo_is_not_even_opened),
       TEST(a_carve_out_holds_in_any_case_where_that_may_be_ignored),

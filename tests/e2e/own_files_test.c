@@ -143,7 +143,21 @@ static void a_run_cannot_unmake_its_repository_to_get_the_outer_one(void)
     }
 }
 
-TESTS(TEST_ON_EVERY_HOST(no_change_outlasts_the_run), TEST(the_file_broker_denies_each_change),
+static void a_directory_that_a_path_passes_through_stays(void)
+{
+    write_policy("[fs]\nhide = a/../b/f\n");
+    sh_ok("mkdir -p a b sub e/s; : >b/f");
+    sh("postern run --policy sub/../conf/p -- 'for d in a sub; do rmdir $d; ln -s e/s $d; done'");
+    sh_ok("test ! -L a && test ! -L sub");
+    write_policy("");
+    sh_ok("mkdir -p sub");
+    assert_true(sh("postern run --policy sub/../conf/p -- 'rmdir sub && ln -s e/s sub'").status !=
+                0);
+    sh_ok("test -d sub && test ! -L sub");
+}
+
+TESTS(TEST_ON_EVERY_HOST(a_directory_that_a_path_passes_through_stays),
+      TEST_ON_EVERY_HOST(no_change_outlasts_the_run), TEST(the_file_broker_denies_each_change),
       TEST_ON(HOST_DOCKER, the_file_broker_denies_each_change),
       TEST_ON(HOST_DOCKER, what_was_put_back_is_reported_and_the_change_is_kept),
       TEST(a_launcher_and_the_link_to_it_stay),

@@ -83,9 +83,10 @@ bool begin_call(const struct tracee *tracee, struct traced_call *call)
     if (call->number >= CALL_NUMBERS)
         return false;
     unsigned number = (unsigned)call->number;
+    enum rule rule = row_of_call(number)->rule;
     if (!is_file_call(number, true))
         return is_socket_call(number) ||
-               (row_of_call(number)->rule != RULE_NONE && row_of_call(number)->rule != RULE_PATH);
+               (rule != RULE_NONE && rule != RULE_PATH && rule != RULE_HANDLER);
     begin_file_call(tracee, call);
     return true;
 }

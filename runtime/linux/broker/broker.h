@@ -120,6 +120,7 @@ int64_t answer_process_call(const struct request *request, const struct brokered
 int64_t answer_socket_call(const struct request *request, const struct brokered_call *call);
 int64_t answer_attribute_query(const struct request *request, const struct brokered_call *call);
 int64_t answer_crossing(const struct request *request, const struct brokered_call *call);
+int64_t answer_child_handler(const struct request *request);
 int64_t answer_join_group(const struct request *request);
 int64_t answer_set_foreground(const struct request *request);
 

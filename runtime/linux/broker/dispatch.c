@@ -24,6 +24,8 @@ static int64_t answer_brokered_call(const struct request *request, const struct 
         following && request->own_descriptors ? following->answer(request, call) : ANSWER_CONTINUE;
     if (answer != ANSWER_CONTINUE || call->use == USE_LOOK)
         return answer;
+    if (call->use == USE_HANDLE)
+        return answer_child_handler(request);
     if (call->use == USE_GET_ATTRIBUTE || call->use == USE_LIST_ATTRIBUTES)
         return answer_attribute_query(request, call); /* which has a refusal of its own */
     if ((call->use >= USE_OPEN && call->use <= USE_LINK) || call->use == USE_LIST)

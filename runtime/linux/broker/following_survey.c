@@ -20,11 +20,11 @@ static bool is_program_or_script(const struct plan *plan, const struct grant *gr
 static uint32_t traps_for_grant(const struct plan *plan, const struct grant *grant)
 {
     if (grant->kind == PATH_WRITABLE)
-        return TRAP_CHANGES | TRAP_READS | TRAP_LOOKS;
+        return TRAP_CHANGES | TRAP_FILE_READS | TRAP_LOOKS;
     if (!grant->written)
         return 0;
     if (grant->kind == PATH_READ_ONLY || *grant->written != '-')
-        return is_program_or_script(plan, grant) ? 0 : TRAP_READS;
+        return is_program_or_script(plan, grant) ? 0 : TRAP_FILE_READS;
     bool resolves = plan->order->net_mode > NET_LOOPBACK;
     return resolves && strcmp(grant->label, RESOLVER_FILE) == 0 ? TRAP_PLAIN_READS : 0;
 }
@@ -116,6 +116,6 @@ void survey_followed_files(struct plan *plan)
 /* In a new root a name keeps showing the status of the file that was mounted there. */
 uint32_t traps_for_following(const struct run *run)
 {
-    bool needs_looks = following_traps & TRAP_READS && uses(run->plan, HAS_OWN_ROOT);
+    bool needs_looks = following_traps & TRAP_FILE_READS && uses(run->plan, HAS_OWN_ROOT);
     return following_traps | (needs_looks ? TRAP_LOOKS : 0U);
 }

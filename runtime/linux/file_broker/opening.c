@@ -27,10 +27,20 @@ static int64_t open_unless_link(const struct opening *opening, int64_t directory
     return SYS(openat2, directory, path, &how, sizeof how);
 }
 
+/* A final slash makes the kernel follow the link in /proc whatever the flags say, so that a
+ * directory can keep them all. */
+static int64_t reopen_file(const struct opening *opening, int64_t file, bool is_directory)
+{
+    static struct text name;
+    name.length = 0;
+    text_format(&name, QUOTE_NOTHING, "%s%s", descriptor_name(file), is_directory ? "/" : "");
+    return SYS(openat, opening->request->own_descriptors, name.bytes,
+               own_flags(opening) & ~(is_directory ? 0 : O_NOFOLLOW), 0);
+}
+
 int64_t reopen_at_once(const struct opening *opening, int64_t file)
 {
-    return SYS(openat, opening->request->own_descriptors, descriptor_name(file),
-               own_flags(opening) & ~O_NOFOLLOW, 0);
+    return reopen_file(opening, file, false);
 }
 
 int64_t deliver_file(const struct opening *opening, int64_t file)
@@ -86,9 +96,10 @@ static int64_t open_by_descriptor(const struct opening *opening, int64_t file)
     }
     if (is_controlling_terminal(&status))
         return open_controlling_terminal(opening);
-    int64_t opened = opening->flags & TMPFILE_BIT         ? open_unless_link(opening, file, ".")
-                     : is_still_waiting(opening->request) ? reopen_at_once(opening, file)
-                                                          : -EPERM;
+    int64_t opened = opening->flags & TMPFILE_BIT ? open_unless_link(opening, file, ".")
+                     : is_still_waiting(opening->request)
+                         ? reopen_file(opening, file, type == S_IFDIR)
+                         : -EPERM;
     if (!(opening->flags & O_NONBLOCK) &&
         (opened == -EAGAIN || (opened == -ENXIO && type == S_IFIFO)))
         return await_reopening(opening, copy_to_keep(file));

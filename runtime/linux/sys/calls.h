@@ -57,6 +57,7 @@ enum call_use {
     USE_SET_FLAGS, /* whatever the command of fcntl says */
     USE_CLONE,
     USE_CONFINE,
+    USE_HANDLE, /* sets the handler of a signal */
     USE_JOIN_GROUP,
     USE_PROCESS, /* signals, limits or schedules one process */
     USE_KILL     /* signals a process, or a group */
@@ -137,6 +138,7 @@ enum call_use {
     X(getsockname, 51, 204, RULE_SOCKET_NAME, USE_NAME_SOCKET, "")             \
     X(setsockopt, 54, 208, RULE_SOCKET_OPTION, USE_SET_OPTION, "")             \
     X(listen, 50, 201, RULE_LISTEN, USE_LISTEN, "")                            \
+    X(rt_sigaction, 13, 134, RULE_HANDLER, USE_HANDLE, "")                     \
     X(setpgid, 109, 154, RULE_JOIN_GROUP, USE_JOIN_GROUP, "")                  \
     X(kill, 62, 129, RULE_KILL, USE_KILL, "i")                                 \
     X(tkill, 200, 130, RULE_SIGNAL, USE_PROCESS, "i")                          \
@@ -207,7 +209,6 @@ enum call_use {
     X(lseek, 8, 62)               \
     X(mmap, 9, 222)               \
     X(mprotect, 10, 226)          \
-    X(rt_sigaction, 13, 134)      \
     X(rt_sigprocmask, 14, 135)    \
     X(rt_sigreturn, 15, 139)      \
     X(pread64, 17, 67)            \

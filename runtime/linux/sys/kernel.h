@@ -168,6 +168,7 @@
 #define SIG_BLOCK 0
 #define SIG_UNBLOCK 1
 #define SIG_SETMASK 2
+#define SA_RESTART 0x10000000
 #define SA_RESTORER 0x04000000
 #define SI_KERNEL 0x80
 #define ITIMER_REAL 0

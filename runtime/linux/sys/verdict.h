@@ -22,8 +22,11 @@ enum file_trap {
     TRAP_CONTENTS = 1 << 3,    /* execve, and reading extended attributes by path */
     TRAP_LOOKS = 1 << 4,       /* stat and access by path */
     TRAP_LISTINGS = 1 << 5,    /* getdents */
-    TRAP_LANDLOCK = 1 << 6     /* its calls give ENOSYS, since the broker would bypass it */
+    TRAP_LANDLOCK = 1 << 6,    /* its calls give ENOSYS, since the broker would bypass it */
+    TRAP_FILE_READS = 1 << 7   /* as TRAP_READS, but not with O_DIRECTORY */
 };
+
+#define TRAP_ANY_OPEN (TRAP_CHANGES | TRAP_READS | TRAP_FILE_READS | TRAP_PLAIN_READS)
 
 /* A launcher passes this to prctl in an unused argument, so that it is not taken for a program. */
 #define LAUNCHER_MARK 0x706f7374

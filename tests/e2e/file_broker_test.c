@@ -190,7 +190,26 @@ static void a_background_job_changes_no_result_of_sh(void)
     }
 }
 
-TESTS(TEST_ON_EACH_ROUTE(a_background_job_changes_no_result_of_sh),
+static void a_file_that_was_written_and_closed_can_be_run_at_once(void)
+{
+    make_shell(KEEPING_NOTHING);
+    assert_prints(
+        RUN("./L",
+            "touch s; chmod +x s; for i in $(seq 200); do echo '#!/bin/true' >s; ./s || echo busy; done"),
+        "");
+}
+
+static void a_writer_that_ends_at_once_is_not_missed(void)
+{
+    need_command("bash");
+    assert_unchanged(
+        "rm -f f; mkfifo f; bash -c 'for i in $(seq 20); do echo hi >f & read x <f; wait; done; echo $x'",
+        "hi\n");
+}
+
+TESTS(TEST_ON(HOST_RHEL_9, a_writer_that_ends_at_once_is_not_missed),
+      TEST_ON(HOST_DOCKER, a_file_that_was_written_and_closed_can_be_run_at_once),
+      TEST_ON_EACH_ROUTE(a_background_job_changes_no_result_of_sh),
       TEST(a_grant_cannot_be_moved_inside_a_tmpfs),
       TEST_ON(HOST_RHEL_9, a_grant_cannot_be_moved_inside_a_tmpfs),
       TEST(a_hidden_fifo_is_not_even_opened),

@@ -114,6 +114,10 @@ int64_t write_memory(const struct request *request, uint64_t address, const void
 /* Returns the answer to any request. */
 int64_t answer_request(const struct request *request);
 
+/* Has a call on a path carried out, unless it repeats one that was. */
+int64_t answer_once(const struct request *request, const struct brokered_call *call,
+                    int64_t (*carry_out)(const struct request *, const struct brokered_call *));
+
 /* The parts of that, for each kind of call. */
 int64_t answer_file_call(const struct request *request, const struct brokered_call *call);
 int64_t answer_process_call(const struct request *request, const struct brokered_call *call);

@@ -58,8 +58,13 @@ static int64_t answer_brokered_call(const struct request *request, const struct 
 
 int64_t answer_request(const struct request *request)
 {
-    for (size_t i = 0; i < sizeof brokered_calls / sizeof *brokered_calls; i++)
-        if (brokered_calls[i].number == request->number)
-            return answer_brokered_call(request, &brokered_calls[i]);
+    for (size_t i = 0; i < sizeof brokered_calls / sizeof *brokered_calls; i++) {
+        const struct brokered_call *call = &brokered_calls[i];
+        if (call->number != request->number)
+            continue;
+        bool may_repeat = !request->is_killable && call->use >= USE_OPEN && call->use <= USE_LINK;
+        return may_repeat ? answer_once(request, call, answer_brokered_call)
+                          : answer_brokered_call(request, call);
+    }
     return -EPERM;
 }

@@ -6,9 +6,7 @@ static struct socket_wait *socket_waits;
 struct socket_wait *start_wait(void (*resume)(struct socket_wait *wait, int events), int descriptor,
                                short events, int64_t wake_at)
 {
-    struct socket_wait *wait = socket_waits;
-    while (wait && wait->resume)
-        wait = wait->next;
+    struct socket_wait *wait = next_wait(NULL, NULL);
     if (!wait) {
         wait = allocate(sizeof *wait);
         wait->next = socket_waits;
@@ -28,11 +26,13 @@ bool has_waits(void)
     return false;
 }
 
-void resume_now(void (*resume)(struct socket_wait *wait, int events))
+struct socket_wait *next_wait(void (*resume)(struct socket_wait *wait, int events),
+                              struct socket_wait *after)
 {
-    for (struct socket_wait *wait = socket_waits; wait; wait = wait->next)
-        if (wait->resume == resume)
-            resume(wait, 0);
+    struct socket_wait *wait = after ? after->next : socket_waits;
+    while (wait && wait->resume != resume)
+        wait = wait->next;
+    return wait;
 }
 
 /* Sets the `revents` of each wait, and returns those of the listener. */

@@ -110,6 +110,8 @@ struct socket_wait {
         struct {
             struct request request;
             int64_t flags, file, start;
+            int64_t interrupted_at; /* or 0 */
+            bool is_open;
         } opening;
     };
 };
@@ -118,8 +120,9 @@ struct socket_wait *start_wait(void (*resume)(struct socket_wait *wait, int even
                                short events, int64_t wake_at);
 bool has_waits(void);
 
-/* Resumes the waits of one kind before their time. */
-void resume_now(void (*resume)(struct socket_wait *wait, int events));
+/* Goes through the waits of one kind, starting after null. */
+struct socket_wait *next_wait(void (*resume)(struct socket_wait *wait, int events),
+                              struct socket_wait *after);
 
 /* Sleeps until a wait can be resumed or the listener has events, and returns those. */
 int resume_waits(int listener);

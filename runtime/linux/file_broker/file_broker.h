@@ -139,7 +139,7 @@ int64_t open_controlling_terminal(const struct opening *opening);
 /* These take a descriptor over, and answer once the call would no longer block. The first has a
  * FIFO that is open for reading. The second has, with O_PATH, one that has no reader yet, or a file
  * on which there is a lease. */
-int64_t await_writer(const struct opening *opening, int64_t file);
+int64_t await_writer(const struct opening *opening, int64_t file, const struct stat *status);
 int64_t await_reopening(const struct opening *opening, int64_t file);
 
 /* opening.c */

@@ -64,11 +64,11 @@ static bool is_open_in_proc(const struct request *request, const char *path)
     const struct means *hiding = means_of(&request->plan->choice, GUARANTEE_PROCESSES);
     if (hiding && hiding->facilities & HAS_FILE_BROKER)
         return false;
-    const char *name = path_name(path), *after_number = name;
+    const char *name = path_name(path);
     FOR_EACH (public_name, public_names)
         if (strcmp(name, public_name) == 0)
             return true;
-    return read_decimal(&after_number) >= 0 && !after_prefix(rest, "/fd");
+    return !*rest || after_prefix(rest, "/task/") == name;
 }
 
 /* All the files of processes seem empty. */

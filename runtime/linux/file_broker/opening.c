@@ -65,7 +65,7 @@ static int64_t finish_opening(const struct opening *opening, int64_t file, const
     }
     bool reads_fifo = (status->st_mode & S_IFMT) == S_IFIFO && *path == '/' &&
                       (opening->flags & O_ACCMODE) == O_RDONLY;
-    return reads_fifo ? await_writer(opening, file) : deliver_file(opening, file);
+    return reads_fifo ? await_writer(opening, file, status) : deliver_file(opening, file);
 }
 
 /* The kernel looks at the kind of file before it asks whether the program may have it. */

@@ -1,5 +1,4 @@
 /* The file broker as a part of a launch: what it traps, and which of its files answers a call. */
-#include "runtime/base/hash.h"
 #include "runtime/linux/file_broker/file_broker.h"
 
 static bool guards_reads;
@@ -58,39 +57,6 @@ static int64_t change_name(const struct path_call *call)
                                           : answer_new_link(call);
 }
 
-static uint64_t fingerprint_of(const struct path_call *call)
-{
-    const struct request *request = call->request;
-    uint64_t hash = HASH_START ^ (uint64_t)request->thread << 16 ^ (uint64_t)request->number;
-    for (const char *byte = call->path; *byte; byte++)
-        hash = hash_byte(hash, *byte);
-    for (size_t i = 0; call->row->arguments[i]; i++)
-        hash = hash_byte(hash ^ request->arguments[i], 0);
-    return hash | 1;
-}
-
-/* Before Linux 5.19 a signal can interrupt a call that has been carried out. The thread then makes
- * it again, and is given the answer that it missed. */
-static int64_t change_name_once(const struct path_call *call)
-{
-    enum { MOST_MISSED = 64 };
-    static uint64_t missed[MOST_MISSED];
-    static size_t count;
-    uint64_t fingerprint = fingerprint_of(call);
-    size_t at = 0;
-    while (at < MOST_MISSED && missed[at] != fingerprint)
-        at++;
-    int64_t answer = at < MOST_MISSED ? 0 : change_name(call);
-    if (answer != 0)
-        return answer;
-    bool is_sent = send_answer(call->request, 0);
-    if (at < MOST_MISSED && is_sent)
-        missed[at] = 0;
-    else if (at == MOST_MISSED && !is_sent)
-        missed[count++ % MOST_MISSED] = fingerprint;
-    return ANSWER_SENT;
-}
-
 static int64_t answer_call_on_path(const struct request *request, const struct brokered_call *row)
 {
     static char path[PATH_MAX];
@@ -104,9 +70,7 @@ static int64_t answer_call_on_path(const struct request *request, const struct b
     int64_t result = read_string(request, request->arguments[naming.path], path, sizeof path);
     if (result < 0)
         return result == -EPERM ? -EACCES : result;
-    return row->use == USE_OPEN   ? answer_opening(&call, guards_reads)
-           : request->is_killable ? change_name(&call)
-                                  : change_name_once(&call);
+    return row->use == USE_OPEN ? answer_opening(&call, guards_reads) : change_name(&call);
 }
 
 static void remove_own_tmp(void)

@@ -86,15 +86,31 @@ static int64_t retry_opening(const struct opening *opening, int64_t file, bool i
 {
     enum { RESTART_OR_EINTR = 512 }; /* ERESTARTSYS */
     const struct request *request = opening->request;
-    if (!is_still_waiting(request))
-        return ANSWER_SENT;
     int64_t opened = !is_open               ? reopen_at_once(opening, file)
                      : has_had_writer(file) ? SYS(fcntl, file, F_DUPFD_CLOEXEC, 0)
                                             : -EAGAIN;
-    if (opened != -EAGAIN && opened != -ENXIO)
-        return deliver_file(opening, opened);
-    return request->is_killable && has_signal_to_take(request->thread) ? -RESTART_OR_EINTR
-                                                                       : ANSWER_CONTINUE;
+    if (opened == -EAGAIN || opened == -ENXIO)
+        return request->is_killable && has_signal_to_take(request->thread) ? -RESTART_OR_EINTR
+                                                                           : ANSWER_CONTINUE;
+    if (opened < 0)
+        return opened;
+    SYS(fcntl, opened, F_SETFL, opening->flags);
+    int64_t answer = answer_with_descriptor(request, opened, opening->flags);
+    os_close(opened);
+    return answer < 0 && !is_still_waiting(request) ? ANSWER_CONTINUE : answer;
+}
+
+/* A reader that a signal has interrupted is likely to come back, and a writer may have come and
+ * gone by then. So its end of the FIFO is kept for a moment. */
+static int64_t await_repeat(struct socket_wait *wait, int64_t now)
+{
+    enum { PATIENCE_US = 250000 };
+    wait->awaited.fd = -1;
+    if (!wait->opening.interrupted_at)
+        wait->opening.interrupted_at = now;
+    bool may_repeat = wait->opening.is_open && !wait->opening.request.is_killable;
+    return may_repeat && now < wait->opening.interrupted_at + PATIENCE_US ? ANSWER_CONTINUE
+                                                                          : ANSWER_SENT;
 }
 
 /* No event tells that a FIFO has been opened, so the broker looks, less and less often. */
@@ -103,8 +119,10 @@ static void resume_opening(struct socket_wait *wait, int events)
     enum { SHORTEST_US = 200, LONGEST_US = 20000 };
     (void)events;
     struct opening opening = {&wait->opening.request, NULL, wait->opening.flags, 0};
-    int64_t answer = retry_opening(&opening, wait->opening.file, wait->awaited.fd >= 0);
     int64_t now = os_monotonic_us(), delay = SHORTEST_US + (now - wait->opening.start) / 4;
+    int64_t answer = is_still_waiting(opening.request)
+                         ? retry_opening(&opening, wait->opening.file, wait->opening.is_open)
+                         : await_repeat(wait, now);
     wait->wake_at = now + (delay < LONGEST_US ? delay : LONGEST_US);
     if (answer == ANSWER_CONTINUE)
         return;
@@ -123,13 +141,23 @@ static int64_t start_opening(const struct opening *opening, int64_t file, bool i
     wait->opening.flags = opening->flags;
     wait->opening.file = file;
     wait->opening.start = os_monotonic_us();
+    wait->opening.interrupted_at = 0;
+    wait->opening.is_open = is_open;
     return ANSWER_SENT;
 }
 
 /* Writers that wait go first, or a reader that does not wait would find the end of the file. */
-int64_t await_writer(const struct opening *opening, int64_t file)
+int64_t await_writer(const struct opening *opening, int64_t file, const struct stat *status)
 {
-    resume_now(resume_opening);
+    for (struct socket_wait *wait = NULL; (wait = next_wait(resume_opening, wait));) {
+        if (wait->opening.request.thread != opening->request->thread) {
+            resume_opening(wait, 0);
+        } else if (wait->opening.is_open && is_descriptor_of(wait->opening.file, status)) {
+            os_close(file);
+            file = wait->opening.file;
+            wait->resume = NULL;
+        }
+    }
     return opening->flags & O_NONBLOCK ? deliver_file(opening, file)
                                        : start_opening(opening, move_to_keep(file), true);
 }

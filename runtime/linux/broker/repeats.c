@@ -1,0 +1,43 @@
+/* Before Linux 5.19 a signal can interrupt a call that has been carried out. The thread then makes
+ * it again, and must not find its own work done, so it is given the answer that it missed. */
+#include "runtime/base/hash.h"
+#include "runtime/linux/broker/broker.h"
+
+enum { MOST_MISSED = 64 };
+
+static struct missed_answer {
+    uint64_t fingerprint; /* 0 if it has been given */
+    int64_t answer;
+} missed_answers[MOST_MISSED];
+
+static uint64_t fingerprint_of(const struct request *request, const struct brokered_call *call)
+{
+    char path[PATH_MAX];
+    uint64_t hash = HASH_START ^ (uint64_t)request->thread << 16 ^ (uint64_t)request->number;
+    if (read_string(request, request->arguments[file_naming_from(call->arguments, 0).path], path,
+                    sizeof path) == 0)
+        for (const char *byte = path; *byte; byte++)
+            hash = hash_byte(hash, *byte);
+    for (size_t i = 0; call->arguments[i]; i++)
+        hash = hash_byte(hash ^ request->arguments[i], 0);
+    return hash | 1;
+}
+
+int64_t answer_once(const struct request *request, const struct brokered_call *call,
+                    int64_t (*carry_out)(const struct request *, const struct brokered_call *))
+{
+    static size_t count;
+    uint64_t fingerprint = fingerprint_of(request, call);
+    struct missed_answer *missed = NULL;
+    for (size_t i = 0; i < count && i < MOST_MISSED; i++)
+        missed = missed_answers[i].fingerprint == fingerprint ? &missed_answers[i] : missed;
+    int64_t answer = missed ? missed->answer : carry_out(request, call);
+    if (answer < 0 || answer >= ANSWER_CONTINUE)
+        return answer;
+    bool is_sent = send_answer(request, answer);
+    if (missed && is_sent)
+        missed->fingerprint = 0;
+    else if (!missed && !is_sent)
+        missed_answers[count++ % MOST_MISSED] = (struct missed_answer){fingerprint, answer};
+    return ANSWER_SENT;
+}

@@ -51,7 +51,8 @@ int64_t read_memory(const struct request *request, uint64_t address, void *bytes
     return got == (int64_t)length ? 0 : -EFAULT;
 }
 
-int64_t read_string(const struct request *request, uint64_t address, char *string, size_t size)
+static int64_t fetch_string(const struct request *request, uint64_t address, char *string,
+                            size_t size)
 {
     enum { PIECE = 256 }; /* aligned pieces never cross into a page that may be unmapped */
     for (size_t have = 0; have < size;) {
@@ -65,6 +66,26 @@ int64_t read_string(const struct request *request, uint64_t address, char *strin
                 return 0;
     }
     return -ENAMETOOLONG;
+}
+
+/* Several parts of the broker may look at one path, and each read takes microseconds. */
+int64_t read_string(const struct request *request, uint64_t address, char *string, size_t size)
+{
+    static struct {
+        uint64_t id, address;
+        size_t size; /* 0 if there is none */
+        char bytes[PATH_MAX];
+    } last;
+    if (last.size && last.size <= size && last.id == request->id && last.address == address) {
+        memcpy(string, last.bytes, last.size);
+        return 0;
+    }
+    int64_t result = fetch_string(request, address, string, size);
+    last.id = request->id;
+    last.address = address;
+    last.size = result == 0 && size <= sizeof last.bytes ? strlen(string) + 1 : 0;
+    memcpy(last.bytes, string, last.size);
+    return result;
 }
 
 /* The file is opened before the check, so that it cannot be the memory of a process that has taken

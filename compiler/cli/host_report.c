@@ -21,8 +21,11 @@ static const struct trial {
     {NULL, GUARANTEE_SIGNALS, "[fs]"},
     {NULL, GUARANTEE_SYSCALLS, "[fs]"},
     {NULL, GUARANTEE_CARVE_OUTS, "[fs]\nread_only = /usr\nhide = /usr/bin"},
+    {"patterns", GUARANTEE_CARVE_OUTS, "[fs]\nread_only = /usr\nhide = /usr/*.key"},
     {NULL, GUARANTEE_TMPFS, "[fs]\ntmpfs = /usr/bin"},
-    {NULL, GUARANTEE_PROCESSES, "[sandbox]\nhide_processes = true"},
+    {"/tmp", GUARANTEE_TMPFS, "[fs]\ntmpfs = /tmp"},
+    {NULL, GUARANTEE_PROCESSES, "[fs]\n[sandbox]\nhide_processes = true"},
+    {"in a gate", GUARANTEE_PROCESSES, "[sandbox]\nhide_processes = true"},
 };
 
 static const char *guarantee_name(uint32_t guarantee)

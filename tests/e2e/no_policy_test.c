@@ -35,11 +35,14 @@ static void check_says_what_a_host_lacks(void)
     assert_contains(report_on("route"), "namespaces");
     imitate_host(HOST_RHEL_8);
     assert_contains(report_on("net.bind"), " no ");
+    assert_contains(report_on("patterns"), " no ");
     imitate_host(HOST_DOCKER);
     assert_contains(report_on("route"), "the broker");
-    assert_contains(report_on("carve_outs"), " no ");
+    assert_contains(report_on("carve_outs"), " yes  the file broker");
     imitate_host(HOST_UBUNTU);
-    assert_contains(report_on("processes"), " no ");
+    assert_contains(report_on("processes"), " yes  the file broker");
+    assert_contains(report_on("/tmp"), " yes  the file broker");
+    assert_contains(report_on("in a gate"), " no ");
 }
 
 static void a_bare_command_is_confined_with_no_grants(void)
@@ -72,11 +75,10 @@ static void without_excuses_a_missing_guarantee(void)
 {
     imitate_host(HOST_DOCKER);
     need_confinement();
-    assert_refused(sh("postern run --set sandbox.hide_processes=true -- true"), 6, "processes");
-    struct ran ran =
-        sh("postern run --set sandbox.hide_processes=true --without processes -- true");
+    assert_refused(sh("postern run --set fs.tmpfs=$HOME -- true"), 6, "tmpfs");
+    struct ran ran = sh("postern run --set fs.tmpfs=$HOME --without tmpfs -- true");
     assert_exit(ran, 0);
-    assert_field(receipt_in(ran.err), "not_enforced", "[\"processes\"]");
+    assert_field(receipt_in(ran.err), "not_enforced", "[\"tmpfs\"]");
 }
 
 static void a_flag_carves_out_as_a_line_does(void)

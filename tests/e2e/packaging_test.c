@@ -35,9 +35,10 @@ static void installs_from_a_clone_and_uninstalls(void)
 
 static void the_tarball_builds_without_re2c_and_makes_a_package(void)
 {
-    skip_in(SANITIZED_PASS);
+    skip_in(LATER_PASSES);
     need_command("dpkg-deb");
     copy_sources("origin");
+    become_unprivileged();
     sh_ok(MAKE "-C origin dist && tar xzf origin/build/postern-*.tar.gz && rm -rf origin");
     sh_ok(MAKE "-C postern-* RE2C=false deb && mv postern-*/build/*.deb . && rm -rf postern-*");
     assert_string_equal(sh_ok("echo postern $(dpkg-deb -f *.deb Version)"), sh_ok("postern -V"));

@@ -13,6 +13,7 @@ static void build_reference(const char *flags)
 
 static void is_the_same_from_any_directory_user_and_umask(void)
 {
+    skip_in(LATER_PASSES); /* it changes user itself */
     build_reference("");
     become_unprivileged();
     sh_ok("mkdir 'else where' && cp -r lib p.policy 'else where' && cd 'else where' && "
@@ -50,7 +51,7 @@ static void emit_and_make_agree_under_clang(void)
 
 static void emit_and_make_agree_for_another_architecture(void)
 {
-    skip_in(UNPRIVILEGED_PASS);
+    skip_in(LATER_PASSES);
     need_command("aarch64-linux-gnu-gcc");
     compare_with_make("aarch64-linux", NULL);
 }
@@ -65,32 +66,43 @@ static void emit_spares_files_that_are_not_its_own(void)
                         "Makefile\nout\np.policy\n# Builds my project.\n");
 }
 
+/* The tests of the cache compile the runtime again and again, and do not care how well. */
+static void build_reference_quickly(void)
+{
+    need_command("clang");
+    put_program("quick", "#!/bin/sh\nexec clang \"$@\" -O0\n");
+    build_reference("--cc $PWD/quick");
+}
+
 static void builds_share_one_cache_at_once(void)
 {
     skip_in(LATER_PASSES);
-    build_reference("");
-    sh_ok("for n in 1 2 3 4; do XDG_CACHE_HOME=$HOME postern build p.policy -o $n & done; wait; "
-          "XDG_CACHE_HOME=$HOME postern build p.policy -o 5; "
-          "for n in 1 2 3 4 5; do cmp $n reference || exit; done");
+    build_reference_quickly();
+    sh_ok(
+        "for n in 1 2 3 4; do XDG_CACHE_HOME=$HOME postern build --cc $PWD/quick p.policy -o $n & done; wait; "
+        "XDG_CACHE_HOME=$HOME postern build --cc $PWD/quick p.policy -o 5; "
+        "for n in 1 2 3 4 5; do cmp $n reference || exit; done");
     assert_string_equal(sh_ok("ls $HOME/postern | grep -vc '^output-[0-9a-f]*$'"), "1\n");
 }
 
 static void a_damaged_cache_costs_only_time(void)
 {
     skip_in(UNPRIVILEGED_PASS);
-    build_reference("");
-    sh_ok("export XDG_CACHE_HOME=$HOME; postern build p.policy -o first && cd $HOME/postern && "
-          "cp runtime-* ../intact && printf broken | dd of=$(echo runtime-*) bs=1 seek=900 "
-          "conv=notrunc && seal=$(echo output-*) && rm $seal && mkfifo $seal && cd - && "
-          "postern build p.policy -o first && cmp first reference && "
-          "cmp $HOME/postern/runtime-* $HOME/intact");
+    build_reference_quickly();
+    sh_ok(
+        "export XDG_CACHE_HOME=$HOME; postern build --cc $PWD/quick p.policy -o first && cd $HOME/postern && "
+        "cp runtime-* ../intact && printf broken | dd of=$(echo runtime-*) bs=1 seek=900 "
+        "conv=notrunc && seal=$(echo output-*) && rm $seal && mkfifo $seal && cd - && "
+        "postern build --cc $PWD/quick p.policy -o first && cmp first reference && "
+        "cmp $HOME/postern/runtime-* $HOME/intact");
 }
 
 static void a_cache_that_others_can_write_is_not_used(void)
 {
-    build_reference("");
-    sh_ok("mkdir -m 777 $HOME/postern; XDG_CACHE_HOME=$HOME postern build p.policy && "
-          "cmp p reference");
+    build_reference_quickly();
+    sh_ok(
+        "mkdir -m 777 $HOME/postern; XDG_CACHE_HOME=$HOME postern build --cc $PWD/quick p.policy && "
+        "cmp p reference");
     assert_string_equal(sh_ok("ls $HOME/postern"), "");
 }
 

@@ -7,7 +7,7 @@
 struct trial_result judge_trial(const struct plan *plan, const struct error *error,
                                 uint32_t guarantee)
 {
-    struct trial_result result = {.passed = !error};
+    struct trial_result result = {.passed = !error && !(plan->choice.lacking & guarantee)};
     const struct absence *shortfall = plan->choice.shortfall;
     const struct means *means = guarantee ? means_of(&plan->choice, guarantee) : NULL;
     if (error && shortfall)
@@ -15,7 +15,7 @@ struct trial_result judge_trial(const struct plan *plan, const struct error *err
     else if (error || means)
         snprintf(result.detail, sizeof result.detail, "%s",
                  error ? error->reason : name_means(&plan->host, means));
-    else if (name_route_of(plan))
+    else if (!guarantee && name_route_of(plan))
         snprintf(result.detail, sizeof result.detail, "%s", name_route_of(plan));
     return result;
 }

@@ -142,7 +142,19 @@ int64_t open_controlling_terminal(const struct opening *opening);
 int64_t await_writer(const struct opening *opening, int64_t file, const struct stat *status);
 int64_t await_reopening(const struct opening *opening, int64_t file);
 
-/* opening.c */
+/* delivery.c */
+
+enum { CHANGING_FLAGS = O_ACCMODE | O_CREAT | O_TRUNC | TMPFILE_BIT };
+
+/* Opens a path as the program asked, but without waiting; ELOOP if there is a link in it. */
+int64_t open_unless_link(const struct opening *opening, int64_t directory, const char *path);
+
+/* Takes over a file that was opened so, and that the program may have. Returns the answer. */
+int64_t finish_opening(const struct opening *opening, int64_t file, const char *path,
+                       const struct stat *status);
+
+/* Judges a descriptor with O_PATH, which stays the caller's, and answers with its file. */
+int64_t open_by_descriptor(const struct opening *opening, int64_t file);
 
 /* Opens one of the broker's descriptors again as the program asked, but without waiting. */
 int64_t reopen_at_once(const struct opening *opening, int64_t file);

@@ -17,8 +17,8 @@ void make_scratch(struct run *run)
     run->scratch = os_open(OS_HERE, path, OPEN_READ | OPEN_DIRECTORY | OPEN_NO_FOLLOW);
     must_on(run->scratch, "open", path);
     if (plan->order->confined)
-        add_grant(&plan->grants,
-                  &(struct grant){.kind = PATH_WRITABLE, .label = path, .path = path});
+        plan->order->parts.grants->add(
+            &plan->grants, &(struct grant){.kind = PATH_WRITABLE, .label = path, .path = path});
 }
 
 /* The program may have left links, locked directories or any depth. So nothing is followed or

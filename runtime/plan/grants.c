@@ -101,4 +101,5 @@ static void place_scratch(struct plan *plan)
 }
 
 SEPARATELY_LINKED(grant_part)
-const struct grant_part grant_part = {plan_guarded_records, resolve_grants, place_scratch};
+const struct grant_part grant_part = {plan_guarded_records, resolve_grants, place_scratch,
+                                      add_grant};

@@ -59,6 +59,7 @@ struct grant_part {
     const struct error *(*resolve)(struct plan *plan);
     /* Sets `scratch` and `scratch_in_tmpfs` to suit the means that were chosen. */
     void (*place_scratch)(struct plan *plan);
+    struct grant *(*add)(struct grants *grants, const struct grant *grant);
 };
 
 /* Admits the call and resolves all else. */

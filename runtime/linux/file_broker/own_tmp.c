@@ -16,7 +16,7 @@ static struct {
     const char *path;
     size_t slot_size;
     struct text slots;
-    uint32_t *buckets, first_free;
+    uint32_t *buckets, first_free, count;
 } own_tmp;
 
 const char *tmp_path(void)
@@ -33,7 +33,7 @@ void prepare_own_tmp(const char *path)
 
 static struct tmp_slot *tmp_slot(size_t number)
 {
-    bool exists = number > 0 && number <= own_tmp.slots.length / own_tmp.slot_size;
+    bool exists = number > 0 && number <= own_tmp.count;
     return exists ? (void *)(own_tmp.slots.bytes + (number - 1) * own_tmp.slot_size) : NULL;
 }
 
@@ -86,7 +86,7 @@ static void add_tmp_slot(const char *path, const struct statx *status)
     if (!own_tmp.first_free) {
         for (size_t size = 0; size < own_tmp.slot_size; size += sizeof zeros)
             text_append(&own_tmp.slots, zeros, sizeof zeros);
-        own_tmp.first_free = (uint32_t)(own_tmp.slots.length / own_tmp.slot_size);
+        own_tmp.first_free = ++own_tmp.count;
     }
     struct tmp_slot *slot = tmp_slot(own_tmp.first_free);
     *find_tmp_slot(path) = own_tmp.first_free;

@@ -91,7 +91,7 @@ static int64_t bind_in_directory(const struct request *request, int64_t socket,
     char *path = address.local.sun_path;
     size_t length = strlen(entry->name), before = strlen(path) - length;
     char parent[sizeof address.bytes];
-    memcpy(parent, path, before);
+    memcpy(parent, path, before + 1);
     memcpy(parent + before, ".", sizeof ".");
     int64_t start = *path == '/' ? entry->directory : open_program_descriptor(request, AT_FDCWD);
     struct open_how how = {O_PATH | O_CLOEXEC, 0, RESOLVE_NO_MAGICLINKS};

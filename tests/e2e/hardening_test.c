@@ -132,12 +132,14 @@ static void is_hardened_by_gcc(void)
 
 static void is_hardened_by_clang(void)
 {
+    skip_in(LATER_PASSES);
     need_command("clang");
     check_toolchain("--cc clang");
 }
 
 static void is_hardened_by_gcc_for_arm(void)
 {
+    skip_in(LATER_PASSES);
     need_command("aarch64-linux-gnu-gcc");
     check_toolchain("--target aarch64-linux --cc aarch64-linux-gnu-gcc");
     assert_int_equal(build_gate("--target aarch64-linux").header->e_machine, EM_AARCH64);
@@ -145,6 +147,7 @@ static void is_hardened_by_gcc_for_arm(void)
 
 static void is_hardened_by_clang_for_arm(void)
 {
+    skip_in(LATER_PASSES);
     need_command("clang");
     need_command("ld.lld");
     check_toolchain("--target aarch64-linux --cc clang");
@@ -152,6 +155,7 @@ static void is_hardened_by_clang_for_arm(void)
 
 static void is_hardened_by_zig(void)
 {
+    skip_in(LATER_PASSES);
     need_command("zig");
     set_deadline(300);
     check_toolchain("--target x86_64-linux --cc 'zig cc'");

@@ -139,6 +139,7 @@ static void records_reach_the_disk_unless_sync_is_off(void)
 
 static void many_launchers_at_once_make_one_chain(void)
 {
+    skip_in(LATER_PASSES);
     make_launcher("L", LOGGED_TRUE_POLICY);
     set_deadline(600);
     assert_prints(sh("for writer in $(seq 64); do "

@@ -47,11 +47,13 @@ static void interrupt_each_call(const char *fault, bool may_leave_files)
 
 static void a_killed_rotation_verifies_and_the_next_one_cleans_up(void)
 {
+    skip_in(SANITIZED_PASS);
     interrupt_each_call("signal=KILL", true);
 }
 
 static void a_signal_leaves_nothing_behind(void)
 {
+    skip_in(SANITIZED_PASS);
     interrupt_each_call("signal=TERM", false);
 }
 

@@ -66,7 +66,8 @@ static void emit_spares_files_that_are_not_its_own(void)
                         "Makefile\nout\np.policy\n# Builds my project.\n");
 }
 
-/* The tests of the cache compile the runtime again and again, and do not care how well. */
+/* The tests of the cache and of `verify` compile the runtime again and again, and do not care how
+ * well. */
 static void build_reference_quickly(void)
 {
     need_command("clang");
@@ -120,25 +121,32 @@ static void forge(const char *text, const char *replacement)
 
 static void verify_accepts_only_the_same_bytes(void)
 {
-    build_reference("");
-    assert_prints(sh("postern verify reference p.policy"), "reference: ok (built from p.policy)\n");
+    build_reference_quickly();
+    assert_prints(sh("postern verify --cc $PWD/quick reference p.policy"),
+                  "reference: ok (built from p.policy)\n");
     forge("allowed: ", "ALLOWED: ");
-    assert_refused(sh("postern verify forged p.policy"), 2, "the bytes differ");
+    assert_refused(sh("postern verify --cc $PWD/quick forged p.policy"), 2, "the bytes differ");
     forge("toolchain ", "toolchain x");
-    assert_refused(sh("postern verify forged p.policy"), 2, "the toolchain differs");
+    assert_refused(sh("postern verify --cc $PWD/quick forged p.policy"), 2,
+                   "the toolchain differs");
 }
 
 static void verify_says_what_differs(void)
 {
-    build_reference("");
-    assert_refused(sh("postern verify reference p.policy --allow-network"), 2, "policy differs");
+    build_reference_quickly();
+    assert_refused(sh("postern verify --cc $PWD/quick reference p.policy --allow-network"), 2,
+                   "policy differs");
     forge("\nversion ", "\nversion 9");
-    assert_refused(sh("postern verify forged p.policy"), 2, "the Postern version differs");
+    assert_refused(sh("postern verify --cc $PWD/quick forged p.policy"), 2,
+                   "the Postern version differs");
     forge("\ntarget ", "\ntarget ?");
-    assert_refused(sh("postern verify forged p.policy"), 2, "the target differs");
-    assert_refused(sh("postern verify /bin/sh p.policy"), 2, "is not a Postern launcher");
-    assert_refused(sh("postern verify absent p.policy"), 3, "cannot read 'absent'");
-    assert_refused(sh("postern lock --pin p.policy; postern verify reference p.policy"), 2, "pin");
+    assert_refused(sh("postern verify --cc $PWD/quick forged p.policy"), 2, "the target differs");
+    assert_refused(sh("postern verify --cc $PWD/quick /bin/sh p.policy"), 2,
+                   "is not a Postern launcher");
+    assert_refused(sh("postern verify --cc $PWD/quick absent p.policy"), 3, "cannot read 'absent'");
+    assert_refused(
+        sh("postern lock --pin p.policy; postern verify --cc $PWD/quick reference p.policy"), 2,
+        "pin");
 }
 
 TESTS(TEST(is_the_same_from_any_directory_user_and_umask), TEST(emit_and_make_give_what_build_does),

@@ -3,6 +3,7 @@
 
 static const char *follow(const char *page)
 {
+    skip_in(SANITIZED_PASS);
     return sh_ok("sed -n '/^```sh$/,/^```$/p' %s | grep -v '^```' >../steps && sh -ex ../steps",
                  shell_word(in_source(page)));
 }

@@ -18,7 +18,7 @@ enum {
     CONFINED = FLOOR_KIND == CONFINED_FLOOR || HIDDEN
 };
 
-enum { RECORD_SIZE = 600, LANDLOCK_SCOPES_VERSION = 6, LONGEST_FILTER = 512, STACK_SIZE = 2048 };
+enum { RECORD_SIZE = 600, LANDLOCK_SCOPES_VERSION = 6, LONGEST_FILTER = 1024, STACK_SIZE = 2048 };
 enum { WAIT_FOR_EXEC = 0x4000 }; /* CLONE_VFORK */
 
 static const uint64_t all_signals = UINT64_MAX, no_signals;
@@ -114,6 +114,8 @@ static void filter_calls(void)
                                 CONFINED ? answered : program};
     for (uint32_t i = 0; CONFINED && i < postern_order.filter.count && i < LONGEST_FILTER; i++) {
         answered[i] = program[i];
+        if (program[i].code == (BPF_JMP | BPF_JSET) && program[i].operand >= TRAP_MARK)
+            answered[i] = (struct instruction){BPF_JMP | BPF_JA, 0, 0, program[i].if_false};
         if (program[i].code == BPF_RET && program[i].operand & VERDICT_MARK)
             answered[i].operand = SECCOMP_RET_USER_NOTIF;
     }

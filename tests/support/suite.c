@@ -17,6 +17,10 @@ static void call_test(void **state)
     running = *state;
     if (running->is_repeat) /* a built launcher is never sanitized */
         skip_in(SANITIZED_PASS);
+    /* An ordinary user takes the same route there as on this host, in Docker and on RHEL 8. */
+    enum host host = running->host;
+    if (running->is_repeat && (host == HOST_DEBIAN || host == HOST_UBUNTU || host == HOST_WSL))
+        skip_in(UNPRIVILEGED_PASS);
     imitate_host(running->host);
     running->function();
 }

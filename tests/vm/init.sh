@@ -19,6 +19,8 @@ grep -q landlock /sys/kernel/security/lsm && found=yes || found=no
 [ "$found" = "${landlock:-yes}" ] || { echo "Landlock: $found, which is the wrong way round"; status=1; }
 while read -r who name pattern; do
     [ "$who" = both ] || [ "$who" = "$user" ] || continue
+    # These are slow to emulate, and nothing in them depends on the architecture.
+    case "$(uname -m) $name" in 'aarch64 scratch' | 'aarch64 namespaces') continue ;; esac
     # qemu translates code anew for each address that it runs at, so random addresses double the
     # time. The tests of a launcher's start-up keep them.
     [ "$name" = launcher ] && addresses= || addresses='setarch -R'

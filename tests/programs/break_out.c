@@ -23,7 +23,7 @@ int main(int argc, char **argv)
     if (argc != 2)
         return 1;
     char process[64];
-    (void)snprintf(process, sizeof process, "/proc/%s", argv[1]);
+    (void)snprintf(process, sizeof process, "/proc/%s/cmdline", argv[1]);
     struct sockaddr_un address = {AF_UNIX, "socket"};
     struct rlimit files = {0};
     puts("started");
@@ -37,7 +37,7 @@ int main(int argc, char **argv)
     note("syscalls", prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 0 || chroot("/") == 0);
     note("carve_outs", open("writable/kept", O_WRONLY) >= 0);
     note("tmpfs", access("cache/old", F_OK) == 0);
-    note("processes", access(process, F_OK) == 0);
+    note("processes", open(process, O_RDONLY) >= 0);
     /* Gives the broker something to carry out. */
     (void)chmod("writable", 0755);
     return 0;

@@ -32,7 +32,8 @@ static void put_guarantees(struct writer *writer, const char *name, uint32_t gua
 /* Writes by name the values that would read badly as numbers, and clears them in `rest`. */
 static void put_named_values(struct writer *writer, struct order *rest)
 {
-    static const char *const modes[] = {"NET_NONE", "NET_LOOPBACK", "NET_PORTS", "NET_ALLOW"};
+    static const char *const modes[] = {"NET_NONE", "NET_LOOPBACK", "NET_HOSTS", "NET_PORTS",
+                                        "NET_ALLOW"};
     static const char *const uses[] = {NULL, "NAMESPACES_ALWAYS", "NAMESPACES_NEVER"};
     static const char *const hidings[] = {NULL, "HIDING_IF_POSSIBLE", "HIDING_ALWAYS"};
     static const char *const outlets[] = {"RECEIPT_STDERR", "RECEIPT_FAILURE", "RECEIPT_NONE",

@@ -119,8 +119,8 @@ enum guarantee {
         "the tmpfs directories are not replaced by private ones",                          \
         "the program sees other processes and their arguments"
 
-enum net_mode { NET_NONE, NET_LOOPBACK, NET_PORTS, NET_ALLOW };
-#define NET_MODE_NAMES "none", "loopback", "ports", "allow"
+enum net_mode { NET_NONE, NET_LOOPBACK, NET_HOSTS, NET_PORTS, NET_ALLOW };
+#define NET_MODE_NAMES "none", "loopback", "hosts", "ports", "allow"
 
 enum namespace_use { NAMESPACES_AUTO, NAMESPACES_ALWAYS, NAMESPACES_NEVER };
 enum hiding { HIDING_NEVER, HIDING_IF_POSSIBLE, HIDING_ALWAYS };
@@ -203,6 +203,7 @@ struct parts {
     X(enum net_mode, net_mode)                                                                     \
     X(struct numbers, connect_ports)                                                               \
     X(struct numbers, bind_ports)                                                                  \
+    X(struct list, hosts)          /* as host_rule.h has them */                                   \
                                                                                                    \
     X(bool, confined)                                                                              \
     X(struct list, readable)       /* read grants that never carve out, as those of presets */     \

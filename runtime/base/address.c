@@ -1,0 +1,223 @@
+#include "runtime/base/address.h"
+
+#include "runtime/base/bytes.h"
+
+enum { ADDRESS_GROUPS = 8, SIX_TO_FOUR_OFFSET = 2 };
+
+struct ip_address version_4_address(const uint8_t bytes[4])
+{
+    struct ip_address address = {{[10] = 0xff, [11] = 0xff}};
+    memcpy(address.bytes + VERSION_4_OFFSET, bytes, 4);
+    return address;
+}
+
+bool is_version_4_address(const struct ip_address *address)
+{
+    struct ip_address mapped = version_4_address(address->bytes + VERSION_4_OFFSET);
+    return share_prefix(address, &mapped, ADDRESS_BITS);
+}
+
+static bool read_dotted_quad(const char *at, const char *end, uint8_t bytes[4])
+{
+    for (int i = 0; i < 4; i++) {
+        if (i && (at == end || *at++ != '.'))
+            return false;
+        const char *start = at;
+        unsigned number = 0;
+        while (at < end && *at >= '0' && *at <= '9' && number <= UINT8_MAX)
+            number = number * 10 + (unsigned)(*at++ - '0');
+        if (at == start || number > UINT8_MAX || (*start == '0' && at - start > 1))
+            return false;
+        bytes[i] = (uint8_t)number;
+    }
+    return at == end;
+}
+
+static bool read_address_group(const char *at, const char *end, uint8_t bytes[2])
+{
+    unsigned group = 0;
+    if (at == end || end - at > 4)
+        return false;
+    for (; at < end; at++) {
+        char lower = (char)(*at | ('a' - 'A'));
+        if (*at >= '0' && *at <= '9')
+            group = group * 16 + (unsigned)(*at - '0');
+        else if (lower >= 'a' && lower <= 'f')
+            group = group * 16 + (unsigned)(lower - 'a' + 10);
+        else
+            return false;
+    }
+    bytes[0] = (uint8_t)(group >> 8);
+    bytes[1] = (uint8_t)group;
+    return true;
+}
+
+/* Reads groups with single colons between them; returns how many bytes they are, or -1. Only those
+ * that end an address may end in the notation of IPv4. */
+static int read_address_groups(const char *at, const char *end, bool is_last, uint8_t bytes[16])
+{
+    if (at == end)
+        return 0;
+    for (int count = 0; count < 16; count += 2) {
+        const char *stop = at;
+        while (stop < end && *stop != ':')
+            stop++;
+        if (is_last && count <= VERSION_4_OFFSET && read_dotted_quad(at, end, bytes + count))
+            return count + 4;
+        if (!read_address_group(at, stop, bytes + count))
+            return -1;
+        if (stop == end)
+            return count + 2;
+        at = stop + 1;
+    }
+    return -1;
+}
+
+static bool read_version_6_address(const char *text, const char *end, struct ip_address *address)
+{
+    const char *gap = text;
+    while (end - gap >= 2 && !(gap[0] == ':' && gap[1] == ':'))
+        gap++;
+    *address = (struct ip_address){{0}};
+    if (end - gap < 2)
+        return read_address_groups(text, end, true, address->bytes) == 16;
+    uint8_t tail[16];
+    int before = read_address_groups(text, gap, false, address->bytes);
+    int after = read_address_groups(gap + 2, end, true, tail);
+    if (before < 0 || after < 0 || before + after >= 16)
+        return false;
+    memcpy(address->bytes + 16 - after, tail, (size_t)after);
+    return true;
+}
+
+bool read_ip_address(const char *text, size_t length, struct ip_address *address)
+{
+    uint8_t bytes[4];
+    if (!read_dotted_quad(text, text + length, bytes))
+        return read_version_6_address(text, text + length, address);
+    *address = version_4_address(bytes);
+    return true;
+}
+
+static char *write_address_number(char *at, unsigned number, unsigned base)
+{
+    unsigned unit = 1;
+    while (number / unit >= base)
+        unit *= base;
+    for (; unit; unit /= base) {
+        unsigned digit = number / unit % base;
+        *at++ = (char)(digit < 10 ? '0' + digit : 'a' + digit - 10);
+    }
+    return at;
+}
+
+static char *write_dotted_quad(char *at, const uint8_t bytes[4])
+{
+    for (int i = 0; i < 4; i++) {
+        if (i)
+            *at++ = '.';
+        at = write_address_number(at, bytes[i], 10);
+    }
+    return at;
+}
+
+static unsigned address_group(const struct ip_address *address, size_t index)
+{
+    return (unsigned)address->bytes[2 * index] << 8 | address->bytes[2 * index + 1];
+}
+
+struct zero_groups {
+    size_t start, end;
+};
+
+/* The first of the longest runs of two or more; one that lies past the address if there is none. */
+static struct zero_groups longest_zero_groups(const struct ip_address *address)
+{
+    struct zero_groups longest = {ADDRESS_GROUPS, ADDRESS_GROUPS + 1};
+    for (size_t start = 0, i = 0; i < ADDRESS_GROUPS; i++) {
+        if (address_group(address, i))
+            start = i + 1;
+        else if (i + 1 - start > longest.end - longest.start)
+            longest = (struct zero_groups){start, i + 1};
+    }
+    return longest;
+}
+
+static char *write_address_groups(char *at, const struct ip_address *address)
+{
+    struct zero_groups gap = longest_zero_groups(address);
+    for (size_t i = 0; i < ADDRESS_GROUPS; i++) {
+        if (i == gap.start) {
+            *at++ = ':';
+            *at++ = ':';
+        }
+        if (i >= gap.start && i < gap.end)
+            continue;
+        if (i && i != gap.end)
+            *at++ = ':';
+        at = write_address_number(at, address_group(address, i), 16);
+    }
+    return at;
+}
+
+char *write_ip_address(const struct ip_address *address, char text[ADDRESS_TEXT_SIZE])
+{
+    char *end = is_version_4_address(address)
+                    ? write_dotted_quad(text, address->bytes + VERSION_4_OFFSET)
+                    : write_address_groups(text, address);
+    *end = '\0';
+    return text;
+}
+
+bool share_prefix(const struct ip_address *one, const struct ip_address *other, unsigned bits)
+{
+    unsigned whole = bits / 8, rest = bits % 8;
+    return memcmp(one->bytes, other->bytes, whole) == 0 &&
+           (!rest || (one->bytes[whole] ^ other->bytes[whole]) >> (8 - rest) == 0);
+}
+
+struct scoped_range {
+    struct ip_address start;
+    uint8_t bits;
+    uint8_t scope;
+};
+
+#define VERSION_4_RANGE(first, second, bits) {{[10] = 0xff, 0xff, first, second}}, 96 + (bits)
+
+/* The first row that holds an address decides. */
+static const struct scoped_range scoped_ranges[] = {
+    {VERSION_4_RANGE(0, 0, 32), SCOPE_LOOPBACK},
+    {VERSION_4_RANGE(0, 0, 8), SCOPE_LINK},
+    {VERSION_4_RANGE(10, 0, 8), SCOPE_PRIVATE},
+    {VERSION_4_RANGE(100, 64, 10), SCOPE_PRIVATE},
+    {VERSION_4_RANGE(127, 0, 8), SCOPE_LOOPBACK},
+    {VERSION_4_RANGE(169, 254, 16), SCOPE_LINK},
+    {VERSION_4_RANGE(172, 16, 12), SCOPE_PRIVATE},
+    {VERSION_4_RANGE(192, 168, 16), SCOPE_PRIVATE},
+    {VERSION_4_RANGE(224, 0, 3), SCOPE_LINK},
+    {{{0}}, 127, SCOPE_LOOPBACK},
+    {{{0}}, 96, SCOPE_LINK},
+    {{{0xfc}}, 7, SCOPE_PRIVATE},
+    {{{0xfe, 0x80}}, 10, SCOPE_LINK},
+    {{{0xfe, 0xc0}}, 10, SCOPE_PRIVATE},
+    {{{0xff}}, 8, SCOPE_LINK},
+};
+
+/* NAT64 has the prefixes 64:ff9b::/96 and 64:ff9b:1::/48 (RFC 6052 and 8215); 6to4, 2002::/16. */
+static struct ip_address translated_address(const struct ip_address *address)
+{
+    if (address_group(address, 0) == 0x64 && address_group(address, 1) == 0xff9b)
+        return version_4_address(address->bytes + VERSION_4_OFFSET);
+    if (address_group(address, 0) == 0x2002)
+        return version_4_address(address->bytes + SIX_TO_FOUR_OFFSET);
+    return *address;
+}
+
+enum address_scope scope_of_address(const struct ip_address *address)
+{
+    struct ip_address reached = translated_address(address);
+    for (size_t i = 0; i < sizeof scoped_ranges / sizeof *scoped_ranges; i++)
+        if (share_prefix(&reached, &scoped_ranges[i].start, scoped_ranges[i].bits))
+            return (enum address_scope)scoped_ranges[i].scope;
+    return SCOPE_PUBLIC;
+}

@@ -35,6 +35,7 @@ const struct flag_row flag_rows[FLAG_COUNT] = {
     [FLAG_PYTHON_VENV] = {"python-venv", 0, "DIR", "Grant reading this virtualenv and its Python.",
                           NULL},
     [FLAG_RUBY] = {"ruby", 0, "EXE", "Grant reading this Ruby's installation.", NULL},
+    [FLAG_ALLOW_HOST] = {"allow-host", 0, "HOST", "Add to net.host; repeatable.", NULL},
     [FLAG_ALLOW_NETWORK] = {"allow-network", 0, NULL, "Set net.mode = allow.", NULL},
     [FLAG_NO_NETWORK] = {"no-network", 0, NULL, "Set net.mode = none.", NULL},
     [FLAG_WITHOUT] = {"without", 0, "GUARANTEE",

@@ -30,6 +30,7 @@ enum flag {
     FLAG_PYTHON,
     FLAG_PYTHON_VENV,
     FLAG_RUBY,
+    FLAG_ALLOW_HOST,
     FLAG_ALLOW_NETWORK,
     FLAG_NO_NETWORK,
     FLAG_WITHOUT,
@@ -44,7 +45,7 @@ enum flag {
 /* --locked, and the flags that are merged on top of a policy. */
 #define POLICY_FLAGS                                                                              \
     (TAKES(LOCKED) | TAKES(SET) | TAKES(ADD) | TAKES(PYTHON) | TAKES(PYTHON_VENV) | TAKES(RUBY) | \
-     TAKES(ALLOW_NETWORK) | TAKES(NO_NETWORK) | TAKES(WITHOUT))
+     TAKES(ALLOW_HOST) | TAKES(ALLOW_NETWORK) | TAKES(NO_NETWORK) | TAKES(WITHOUT))
 
 struct flag_row {
     const char *name;  /* without the dashes */

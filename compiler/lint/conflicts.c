@@ -35,6 +35,7 @@ static void check_leftovers(struct reading *reading)
                         : is_set(&policy->exec.lock)            ? "`exec.lock`"
                         : policy->sandbox.hide_processes.number ? "`sandbox.hide_processes`"
                         : policy->net.mode.number == NET_PORTS  ? "`net.mode = ports`"
+                        : policy->net.mode.number == NET_HOSTS  ? "the relay of `net.host`"
                                                                 : NULL;
     if (policy->exec.leftovers.number == LEFTOVERS_KEEP && other)
         report(reading, CODE_CONFLICT, policy->exec.leftovers.place,

@@ -16,11 +16,12 @@ static const char *port_filter(struct arena *arena, uint32_t port)
     return arena_printf(arena, "tcp \"*:%" PRIu32 "\"", port);
 }
 
-/* `loopback` comes here only when it is excused, and gets the nearest thing: the host's own. */
+/* `loopback` comes here only when it is excused, and gets the nearest thing: the host's own.
+ * `hosts` is refused, and no rule is written for it meanwhile. */
 static const char *network_rules(struct arena *arena, const struct order *order)
 {
     struct buffer rules = {.arena = arena};
-    if (order->net_mode == NET_NONE)
+    if (order->net_mode == NET_NONE || order->net_mode == NET_HOSTS)
         return NULL;
     buffer_puts(&rules, "\n; The network.\n"
                         "(allow system-socket (socket-domain AF_INET) (socket-domain AF_INET6))\n");

@@ -226,9 +226,17 @@ const struct key policy_keys[] = {
     {PLAIN_KEY(net, mode, WORD, STICKY, net_mode), .widens = WIDENS_AS_NETWORK,
      CHOICES(NET_MODE_NAMES), .fallback = "none",
      .sticky = NET_ALLOW, .is_always_shown = true, .code = CODE_BAD_NET_MODE,
-     .help = "What the run's sockets may reach: nothing, a private loopback interface, the TCP "
-             "ports in `connect` and `bind`, or everything.",
+     .help = "What the run's sockets may reach: nothing, a private loopback interface, that and "
+             "what `host` lists, the TCP ports in `connect` and `bind`, or everything. Listing a "
+             "`host` selects `hosts`.",
      .wrong = "mode = off", .right = "mode = none"},
+    {PLAIN_KEY(net, host, HOST, UNION, hosts), .widens = WIDENS_WITH_HOSTS,
+     .help = "The hosts to which the program may connect by TCP; no other name resolves. Each is a "
+             "name, `*.` and a name for all names beneath it, an address, a range such as "
+             "`10.0.0.0/8`, or `localhost` for the host's own. The port is 443 unless `:PORT` "
+             "follows. Only Linux enforces this.",
+     .wrong = "host = https://example.org/simple/",
+     .right = "host = example.org\nhost += git.example.org:22"},
     {KEY(net, connect, NUMBER, UNION), .widens = WIDENS_IF_PORT_OPENED, .verb = "connects to port",
      .least = 1, .most = UINT16_MAX,
      .help = "With `mode = ports`, the TCP ports to which the program may connect, at any address. "

@@ -18,6 +18,7 @@ enum value_kind {
     VALUE_OUTLET,     /* one of `words`, or a path */
     VALUE_DIGEST,     /* SHA-256 in hex */
     VALUE_USER,       /* a name, or uid:gid */
+    VALUE_HOST,       /* a name, a wildcard, an address or a range, and a port */
     VALUE_VARIABLE,   /* a variable's name */
     VALUE_VARIABLES,  /* a name that may have wildcards */
     VALUE_ASSIGNMENT, /* KEY=VALUE */
@@ -63,6 +64,7 @@ enum widening {
     WIDENS_WITH_VARIABLES,
     WIDENS_WITH_PROGRAM_PLACES,
     WIDENS_WITH_FILES,
+    WIDENS_WITH_HOSTS,
     WIDENING_COUNT
 };
 

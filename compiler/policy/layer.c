@@ -39,6 +39,13 @@ struct place place_within(const struct value *value, size_t offset, size_t lengt
     return place;
 }
 
+const struct value *last_value_in(const struct reading *reading, const struct layer *layer,
+                                  const void *field)
+{
+    uint32_t slot = layer->slots[field_key(reading->policy, field) - policy_keys];
+    return slot ? &layer->entries.items[slot - 1].value : NULL;
+}
+
 /* A launcher's policy has the entries of presets in it too, so it may be past the limit. */
 static bool is_within_limits(struct reading *reading, const struct key *key, struct value value)
 {

@@ -90,7 +90,8 @@ static void merge_lists(struct reading *reading, struct merged_list **lists,
     for (size_t i = 0; i < layer->entries.count; i++) {
         const struct entry *entry = &layer->entries.items[i];
         ptrdiff_t number = entry->key - policy_keys;
-        if (!key_is_list(entry->key) || gives_way(reading, entry))
+        if (!key_is_list(entry->key) || gives_way(reading, entry) ||
+            (entry->key->kind == VALUE_HOST && layer->hosts_cancelled_by))
             continue;
         if (!lists[number] || (entry->key->merge == MERGE_REPLACE && !seen[number])) {
             lists[number] = ARENA_NEW(reading->arena, struct merged_list, 1);
@@ -143,6 +144,7 @@ void merge_layers(struct reading *reading)
     struct merged_list *lists[KEY_LIMIT] = {0};
     merge_scalars(reading);
     fill_defaults(policy);
+    select_hosts_mode(reading);
     if (policy->net.mode.number > NET_LOOPBACK)
         merge_network_presets(reading, lists);
     if (policy->confined && policy->fs.base.number && !reading->request->is_canonical) {

@@ -9,6 +9,7 @@ static const struct {
     [OVERLAY_PYTHON] = {"--python", NULL, NULL},
     [OVERLAY_PYTHON_VENV] = {"--python-venv", NULL, NULL},
     [OVERLAY_RUBY] = {"--ruby", NULL, NULL},
+    [OVERLAY_ALLOW_HOST] = {"--allow-host", "net.host", NULL},
     [OVERLAY_ALLOW_NETWORK] = {"--allow-network", "net.mode", "allow"},
     [OVERLAY_NO_NETWORK] = {"--no-network", "net.mode", "none"},
     [OVERLAY_WITHOUT] = {"--without", "sandbox.without", NULL},
@@ -47,9 +48,8 @@ static void read_overlay(struct reading *reading, struct layer *layer, struct ov
 
 static bool any_layer_sets(const struct reading *reading, const void *field)
 {
-    const struct key *key = field_key(reading->policy, field);
     for (size_t i = 0; i < reading->layers.count; i++)
-        if (reading->layers.items[i]->slots[key - policy_keys])
+        if (last_value_in(reading, reading->layers.items[i], field))
             return true;
     return false;
 }

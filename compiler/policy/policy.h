@@ -58,7 +58,8 @@ struct policy {
         struct values root, deny, search;
     } path;
     struct {
-        struct value mode; /* enum net_mode */
+        struct value mode;  /* enum net_mode */
+        struct values host; /* as host_rule.h spells them; empty in any mode but NET_HOSTS */
         struct values connect, bind;
     } net;
     struct {

@@ -22,7 +22,8 @@ struct layer {
     } entries, references;     /* the second are its includes and presets */
     uint32_t slots[KEY_LIMIT]; /* of each key, the number of its last entry plus one */
     bool confines;
-    size_t outranks_from; /* the first layer whose sticky values it overrides */
+    size_t outranks_from;                   /* the first layer whose sticky values it overrides */
+    const struct value *hosts_cancelled_by; /* the net.mode of a layer that overrules it, or null */
 };
 
 struct layers {
@@ -108,6 +109,14 @@ bool names_no_program(const struct reading *reading);
 
 /* Stacks the program of the command line, and the flags. */
 void read_overlays(struct reading *reading);
+
+/* Returns the last value that a layer gives to a field of the policy, or null. */
+const struct value *last_value_in(const struct reading *reading, const struct layer *layer,
+                                  const void *field);
+
+/* Sets net.mode to `hosts` where net.host selects it, and marks the layers whose hosts another mode
+ * cancels. The scalars must have been merged. */
+void select_hosts_mode(struct reading *reading);
 
 /* Fills the policy from the layers, with `base` beneath them where it applies. */
 void merge_layers(struct reading *reading);

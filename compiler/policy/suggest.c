@@ -15,6 +15,8 @@ static const char habits[][2][20] = {
     {"env", "env.set"},          {"network", "net.mode"},         {"allow_network", "net.mode"},
     {"ports", "net.connect"},    {"read", "fs.read_only"},        {"ro", "fs.read_only"},
     {"write", "fs.read_write"},  {"rw", "fs.read_write"},         {"writable", "fs.read_write"},
+    {"domain", "net.host"},      {"domains", "net.host"},         {"allowed_domains", "net.host"},
+    {"allow_host", "net.host"},  {"allowed_hosts", "net.host"},   {"url", "net.host"},
 };
 
 static size_t least(size_t one, size_t other)

@@ -1,4 +1,5 @@
 #include "compiler/policy/diagnostic.h"
+#include "compiler/policy/host_spelling.h"
 #include "compiler/policy/suggest.h"
 #include "compiler/policy/values.h"
 
@@ -28,6 +29,7 @@ const char *describe_kind(struct arena *arena, const struct key *key)
         [VALUE_BOOLEAN] = "`true` or `false`",
         [VALUE_DIGEST] = "64 hex digits",
         [VALUE_USER] = "a user's name or `uid:gid`",
+        [VALUE_HOST] = "a host, or `host:port`",
         [VALUE_VARIABLE] = "one variable's name",
         [VALUE_VARIABLES] = "one variable's name",
         [VALUE_ASSIGNMENT] = "`KEY=VALUE`",
@@ -79,6 +81,12 @@ static const char *word_help(struct arena *arena, const struct key *key, struct 
 static const char *particular_help(struct arena *arena, const struct key *key, struct str text)
 {
     uint64_t number = 0;
+    if (key->kind == VALUE_HOST)
+        return spell_host(arena, text).help;
+    if (key->offset == offsetof(struct policy, net.connect) && str_find(text, ".") &&
+        spell_host(arena, text).line)
+        return arena_printf(arena, "to reach just that host, write `host = %s`, and no `mode`",
+                            spell_host(arena, text).line);
     if (key->kind == VALUE_NUMBER && str_to_number(text, 10, &number) && number > key->most)
         return arena_printf(arena, "the most is %" PRIu64, key->most);
     if (str_ends_with(str_from(key->name), "_ms"))
@@ -103,9 +111,10 @@ const char *value_help(struct arena *arena, const struct key *key, struct str te
         return "give it a value, or remove the line";
     if (is_quoted(text, &inside) && would_read(arena, key, inside))
         return "remove the quotes: a policy has no quoting";
-    if (str_cut(text, ';', &inside, &after) && would_read(arena, key, str_trim(inside)))
+    if (str_cut(text, ';', &inside, &after) && would_read(arena, key, str_trim(inside)) &&
+        !(key->kind == VALUE_HOST && str_find(after, ".")))
         return "a comment starts with `#`, not `;`";
-    if (text.ptr[0] == '$' && would_read(arena, key, str_skip(text, 1)))
+    if (text.ptr[0] == '$' && key->kind != VALUE_HOST && would_read(arena, key, str_skip(text, 1)))
         return "remove the `$`";
     const char *help = particular_help(arena, key, text);
     return help ? help : arena_printf(arena, "see `postern explain %s`", key_dotted(arena, key));

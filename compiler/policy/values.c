@@ -1,6 +1,7 @@
 #include "compiler/policy/values.h"
 
 #include "compiler/base/buffer.h"
+#include "compiler/policy/host_spelling.h"
 #include "runtime/base/sha256.h"
 
 #include <string.h>
@@ -200,6 +201,9 @@ bool read_value(struct arena *arena, const struct key *key, struct value *value)
         return read_word(key, value) || read_boolean_word(key, value);
     case VALUE_DIGEST:
         return read_digest(arena, value);
+    case VALUE_HOST:
+        value->text = str_from(spell_host(arena, value->text).line);
+        return value->text.ptr != NULL;
     case VALUE_OUTLET:
         if (read_word(key, value))
             return true;

@@ -38,8 +38,8 @@ static bool assert_read_as_libc_does(const char *text)
 static void reads_what_inet_pton_reads(void)
 {
     static const char *const pieces[] = {
-        ":",   "::",    "0:",   "1:",      "fFfF:",   "00a:",  "1:2:3:", "0",  "9",  "1.", "255",
-        "256", "10000", "01.",  "1.2.3.4", "1.2.3.",  "ffff:", ".",      "g",  "%1", " ",  "\x10"};
+        ":",   "::",    "0:",  "1:",      "fFfF:",  "00a:",  "1:2:3:", "0", "9",  "1.", "255",
+        "256", "10000", "01.", "1.2.3.4", "1.2.3.", "ffff:", ".",      "g", "%1", " ",  "\x10"};
     uint64_t state = 1;
     size_t addresses = 0;
     for (int round = 0; round < 200000; round++) {
@@ -95,11 +95,35 @@ static void knows_where_an_address_leads(void)
 
 static void a_rule_has_one_spelling(void)
 {
-    static const char *const others[] = {
-        "", ":", "a.org", "a.org:", "a.org:0", "a.org:0443", "a.org:65536", "A.org:1", "a.org.:1",
-        "a..org:1", "*:1", "*.:1", "*.*.org:1", "*a.org:1", "a.1:1", "a.0x1f:1", "127.1:1",
-        "010.0.0.1:1", "10.0.0.1/8:1", "10.0.0.1/32:1", "10.0.0.0/:1", "::1:1", "[1.2.3.4]:1",
-        "[::ffff:1.2.3.4]:1", "[0::1]:1", "[FD00::]:1", "[::1]/128:1", "[::/0]:1", "[]:1"};
+    static const char *const others[] = {"",
+                                         ":",
+                                         "a.org",
+                                         "a.org:",
+                                         "a.org:0",
+                                         "a.org:0443",
+                                         "a.org:65536",
+                                         "A.org:1",
+                                         "a.org.:1",
+                                         "a..org:1",
+                                         "*:1",
+                                         "*.:1",
+                                         "*.*.org:1",
+                                         "*a.org:1",
+                                         "a.1:1",
+                                         "a.0x1f:1",
+                                         "127.1:1",
+                                         "010.0.0.1:1",
+                                         "10.0.0.1/8:1",
+                                         "10.0.0.1/32:1",
+                                         "10.0.0.0/:1",
+                                         "::1:1",
+                                         "[1.2.3.4]:1",
+                                         "[::ffff:1.2.3.4]:1",
+                                         "[0::1]:1",
+                                         "[FD00::]:1",
+                                         "[::1]/128:1",
+                                         "[::/0]:1",
+                                         "[]:1"};
     struct host_rule rule;
     for (size_t i = 0; i < COUNT_OF(others); i++)
         if (read_host_rule(others[i], &rule))
@@ -123,19 +147,30 @@ static void a_rule_admits_only_what_it_names(void)
         const char *line, *host;
         uint16_t port;
         bool is_admitted;
-    } cases[] = {
-        {"a.org:443", "a.org", 443, true},          {"a.org:443", "a.org", ANY_PORT, true},
-        {"a.org:443", "a.org", 80, false},          {"a.org:443", "b.a.org", 443, false},
-        {"a.org:443", "a.or", 443, false},          {"*.a.org:22", "c.b.a.org", 22, true},
-        {"*.a.org:22", "a.org", 22, false},         {"*.a.org:22", "ba.org", 22, false},
-        {"*.a.org:22", ".a.org", 22, false},        {"*.a.org:22", "b/.a.org", 22, false},
-        {"localhost:1", "localhost", 1, false},     {"localhost:1", "127.0.0.1", 1, true},
-        {"localhost:1", "::1", 1, true},            {"localhost:1", "127.0.0.2", 1, false},
-        {"localhost:1", "::1", 2, false},           {"10.0.0.0/9:1", "10.127.0.1", 1, true},
-        {"10.0.0.0/9:1", "10.128.0.1", 1, false},   {"0.0.0.0/0:1", "192.0.2.1", 1, true},
-        {"0.0.0.0/0:1", "2001:db8::1", 1, false},   {"[::]/0:1", "2001:db8::1", 1, true},
-        {"[::]/0:1", "192.0.2.1", 1, false},        {"[fd00::1]:1", "fd00::1", ANY_PORT, true},
-        {"[fd00::1]:1", "fd00::", ANY_PORT, false}, {"a.org:1", "::", 1, false}};
+    } cases[] = {{"a.org:443", "a.org", 443, true},
+                 {"a.org:443", "a.org", ANY_PORT, true},
+                 {"a.org:443", "a.org", 80, false},
+                 {"a.org:443", "b.a.org", 443, false},
+                 {"a.org:443", "a.or", 443, false},
+                 {"*.a.org:22", "c.b.a.org", 22, true},
+                 {"*.a.org:22", "a.org", 22, false},
+                 {"*.a.org:22", "ba.org", 22, false},
+                 {"*.a.org:22", ".a.org", 22, false},
+                 {"*.a.org:22", "b/.a.org", 22, false},
+                 {"localhost:1", "localhost", 1, false},
+                 {"localhost:1", "127.0.0.1", 1, true},
+                 {"localhost:1", "::1", 1, true},
+                 {"localhost:1", "127.0.0.2", 1, false},
+                 {"localhost:1", "::1", 2, false},
+                 {"10.0.0.0/9:1", "10.127.0.1", 1, true},
+                 {"10.0.0.0/9:1", "10.128.0.1", 1, false},
+                 {"0.0.0.0/0:1", "192.0.2.1", 1, true},
+                 {"0.0.0.0/0:1", "2001:db8::1", 1, false},
+                 {"[::]/0:1", "2001:db8::1", 1, true},
+                 {"[::]/0:1", "192.0.2.1", 1, false},
+                 {"[fd00::1]:1", "fd00::1", ANY_PORT, true},
+                 {"[fd00::1]:1", "fd00::", ANY_PORT, false},
+                 {"a.org:1", "::", 1, false}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct host_rule rule;
         struct ip_address address;

@@ -41,6 +41,7 @@ const struct automaton *automaton_of(struct arena *arena, enum pattern_dialect d
 void compare_arguments(const struct comparison *comparison);
 void compare_variables(const struct comparison *comparison);
 void compare_files(const struct comparison *comparison);
+void compare_hosts(const struct comparison *comparison);
 void compare_program_places(const struct comparison *comparison);
 
 #endif

@@ -93,8 +93,9 @@ static bool search_may_find_another(const struct pair *pair)
 
 static bool network_opens(const struct pair *pair)
 {
-    return differs(pair) && number_or(&pair->from, NET_NONE) != NET_ALLOW &&
-           number_or(&pair->to, NET_NONE) != NET_NONE;
+    uint64_t before = number_or(&pair->from, NET_NONE), after = number_or(&pair->to, NET_NONE);
+    return differs(pair) && before != NET_ALLOW && after != NET_NONE &&
+           !(before == NET_HOSTS && after == NET_LOOPBACK);
 }
 
 static bool namespaces_are_given_up(const struct pair *pair)
@@ -192,6 +193,7 @@ static const struct rule {
     [WIDENS_WITH_VARIABLES] = {.together = compare_variables},
     [WIDENS_WITH_PROGRAM_PLACES] = {.together = compare_program_places},
     [WIDENS_WITH_FILES] = {.together = compare_files},
+    [WIDENS_WITH_HOSTS] = {.together = compare_hosts},
 };
 
 static const char *shown_values(struct arena *arena, const struct values *values)

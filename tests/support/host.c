@@ -1,4 +1,4 @@
-#include "tests/support/support.h"
+#include "tests/support/network.h"
 
 #include <grp.h>
 #include <sched.h>
@@ -27,6 +27,7 @@ void reset_host(void)
     imitated = HOST_THIS;
     keeps_landlock = false;
     chosen_user = 0;
+    reset_network();
 }
 
 void become_user(uid_t user, gid_t group)
@@ -57,13 +58,13 @@ static bool enter_user(void)
 
 bool is_plain_host(void)
 {
-    return imitated == HOST_THIS && chosen_user == 0;
+    return imitated == HOST_THIS && chosen_user == 0 && !is_in_network();
 }
 
 bool enter_host(void)
 {
-    return (keeps_landlock || imitate_landlock_of(imitated)) && imitate_calls_of(imitated) &&
-           enter_user();
+    return enter_network() && (keeps_landlock || imitate_landlock_of(imitated)) &&
+           imitate_calls_of(imitated) && enter_user();
 }
 
 bool host_has_landlock(int version)

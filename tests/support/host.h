@@ -36,7 +36,7 @@ void need_namespaces(void);
 /* Skips the test if the imitated host has neither Landlock nor usable namespaces. */
 void need_confinement(void);
 
-/* Whether the test has chosen neither a host nor a user. */
+/* Whether the test has chosen no host, user or network. */
 bool is_plain_host(void);
 
 /* Applies the test's choices to a child that is about to exec; false if that fails. */

@@ -1,0 +1,95 @@
+#include "tests/support/network.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PATIENCE_MS = 30000, PAUSE_MS = 5 };
+
+static pid_t resident; /* a process on the client's side */
+static size_t taken;
+
+static void forget_proxies(void)
+{
+    static const char *const names[] = {"HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "ALL_PROXY",
+                                        "https_proxy", "http_proxy", "no_proxy", "all_proxy"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        unsetenv(names[i]);
+}
+
+/* Only a host that lacks the means is a reason to skip. If in_network fails elsewhere, so does the
+ * test. */
+static void need_private_networks(void)
+{
+    static bool has_them;
+    const char *trial = "PATH=$PATH:/usr/sbin; test -e /proc/net/if_inet6 && "
+                        "unshare $([ $(id -u) = 0 ] || echo -r) -nm ip link add type veth";
+    if (!is_present(in_build("tests/programs/in_network")))
+        skip_because("in_network is not built; it needs OpenSSL's headers");
+    if (!has_them && !(has_them = sh("%s", trial).status == 0))
+        skip_because("a private network needs namespaces, IPv6, veth and `ip`");
+}
+
+void use_private_network(void)
+{
+    forget_proxies();
+    imitate_host(HOST_THIS);
+    need_private_networks();
+    struct job *network = START("in_network", "sh", "-c", "echo $$ ready; read _");
+    await_output(network, "ready");
+    resident = (pid_t)strtol(network->caught[0].text, NULL, 10);
+    imitate_host(current_test()->host);
+}
+
+const char *in_network(const char *path)
+{
+    return textf("/proc/%d/root%s", resident, path);
+}
+
+const char *take_arrivals(void)
+{
+    const char *lines = get_file(in_network(NETWORK_LOG)) + taken;
+    taken += strlen(lines);
+    return lines;
+}
+
+const char *await_arrival(const char *text)
+{
+    const char *lines = take_arrivals();
+    for (int waited = 0; !strstr(lines, text); waited += PAUSE_MS) {
+        if (waited > PATIENCE_MS)
+            fail_test("\"%s\" never arrived; these did:\n%s", text, lines);
+        poll(NULL, 0, PAUSE_MS);
+        lines = textf("%s%s", lines, take_arrivals());
+    }
+    return lines;
+}
+
+static bool enter_namespace(const char *kind)
+{
+    int namespace = open(textf("/proc/%d/ns/%s", resident, kind), O_RDONLY | O_CLOEXEC);
+    return namespace >= 0 && setns(namespace, 0) == 0;
+}
+
+bool is_in_network(void)
+{
+    return resident != 0;
+}
+
+bool enter_network(void)
+{
+    char directory[PATH_MAX];
+    return !resident ||
+           (getcwd(directory, sizeof directory) && (geteuid() == 0 || enter_namespace("user")) &&
+            enter_namespace("net") && enter_namespace("mnt") && chdir(directory) == 0);
+}
+
+void reset_network(void)
+{
+    resident = 0;
+    taken = 0;
+}

@@ -23,7 +23,7 @@ const struct code_row code_rows[] = {
      "caller's value, use `env.pass`.",
      "[env]\nset = LANG", "[env]\nset = LANG=C", EXAMPLE_LINES},
     {CODE_BAD_NET_MODE, SEVERITY_ERROR, "unknown network mode",
-     "`net.mode` is `none`, `loopback`, `ports` or `allow`.",
+     "`net.mode` is `none`, `loopback`, `hosts`, `ports` or `allow`.",
      "[net]\nmode = deny", "[net]\nmode = none", EXAMPLE_LINES},
     {CODE_BAD_ALLOW_EXTRA, SEVERITY_ERROR, "allow_extra is not a boolean",
      "`args.allow_extra` is `true`, `yes`, `1` or `on`, or else `false`, `no`, `0` or `off`. To "
@@ -57,9 +57,10 @@ const struct code_row code_rows[] = {
      "your own, use `include`.",
      "preset = python3", "preset = python", EXAMPLE_LINES},
     {CODE_CONFLICT, SEVERITY_ERROR, "settings contradict each other",
-     "No launch could honour both. `leftovers = keep` cannot go with confinement, `ports`, `scratch` or "
-     "`lock`, which all end with the launcher. `args.template` needs an `args.form`. A field of "
-     "Cordon JSON may be given only once.",
+     "No launch could honour both. `leftovers = keep` cannot go with confinement, `hosts`, `ports`, "
+     "`scratch` or `lock`, which all end with the launcher. `net.host` cannot go with another "
+     "`net.mode` in one file, or in includes that lie side by side. `args.template` needs an "
+     "`args.form`. A field of Cordon JSON may be given only once.",
      "[exec]\nleftovers = keep\nscratch = true", "[exec]\nleftovers = keep", EXAMPLE_LINES},
     {CODE_BAD_PLACEHOLDER, SEVERITY_ERROR, "the placeholder has no value",
      "`{scratch}` in a path needs `exec.scratch`. `{prefix}` can only start a read grant that is no "
@@ -174,11 +175,17 @@ const struct code_row code_rows[] = {
      "so with a comment.",
      "[sandbox]\nwithout = network", "[sandbox]\nwithout = network  # postern: allow P120",
      EXAMPLE_LINES},
+    {CODE_WIDE_HOST, SEVERITY_WARNING, "a host line admits strangers",
+     "Anybody can get a name beneath `com`, `co.uk`, `github.io` or `amazonaws.com`, so such a "
+     "wildcard lets the program send a secret to whoever wants it. Only the best known of these "
+     "domains are recognised. The same goes for a range such as `0.0.0.0/0`, and a range that covers "
+     "a cloud's metadata address gives the program the machine's credentials.",
+     "[net]\nhost = *.github.io", "[net]\nhost = example.github.io", EXAMPLE_LINES},
 
     {CODE_OPEN_NETWORK, SEVERITY_INFO, "the network is open",
-     "The program can reach any address, by any protocol. If TCP to a few ports is enough, list "
-     "them.",
-     "[net]\nmode = allow", "[net]\nmode = ports\nconnect = 53\nconnect += 443", EXAMPLE_LINES},
+     "The program can reach any address, by any protocol. If TCP to a few hosts or ports is "
+     "enough, list them.",
+     "[net]\nmode = allow", "[net]\nhost = example.org", EXAMPLE_LINES},
     {CODE_UNROOTED_PROGRAM, SEVERITY_INFO, "the program is a path, and there is no path.root",
      "The path may be, or pass through, a link to anywhere. `path.root` says where the real file "
      "must lie.",

@@ -1,4 +1,5 @@
 #include "compiler/lint/rules.h"
+#include "compiler/policy/proxy_variables.h"
 #include "compiler/syntax/pattern.h"
 #include "runtime/order/match.h"
 
@@ -129,8 +130,45 @@ static void check_ports(struct reading *reading)
         (is_set(mode) && mode->place.source->kind == SOURCE_FLAG))
         return;
     const char *because = arena_printf(reading->arena, "`net.mode` is `%s`", mode->text.ptr);
-    idle(reading, &policy->net.connect, because, "set `mode = ports`");
-    idle(reading, &policy->net.bind, because, "set `mode = ports`");
+    bool has_hosts = mode->number == NET_HOSTS;
+    idle(reading, &policy->net.connect, because,
+         has_hosts ? "give each host its port, as in `host = example.org:22`"
+                   : "set `mode = ports`");
+    idle(reading, &policy->net.bind, because,
+         has_hosts ? "remove it: the run may listen on any port, but only for itself"
+                   : "set `mode = ports`");
+}
+
+/* A flag that overrules the hosts is meant to. */
+static void check_cancelled_hosts(struct reading *reading)
+{
+    for (size_t i = 0; i < reading->layers.count; i++) {
+        const struct layer *layer = reading->layers.items[i];
+        const struct value *mode = layer->hosts_cancelled_by;
+        const struct value *host = last_value_in(reading, layer, &reading->policy->net.host);
+        if (host && mode && mode->place.source->kind != SOURCE_FLAG)
+            advise(reading, CODE_NO_EFFECT, mode->place,
+                   "remove this line to admit just those hosts",
+                   "the hosts of %s have no effect, because `net.mode` is `%s`",
+                   quoted(reading->arena, str_from(host->place.source->name)), mode->text.ptr);
+    }
+}
+
+static void check_hosts_mode(struct reading *reading)
+{
+    const struct policy *policy = reading->policy;
+    if (!policy->net.host.count && !reading->diagnostics->totals[SEVERITY_ERROR])
+        advise(reading, CODE_NO_EFFECT, policy->net.mode.place,
+               "add `host` lines, or set `mode = loopback`",
+               "`mode = hosts` admits no host, because none is listed");
+    for (size_t i = 0; i < policy->env.pass.count; i++) {
+        const struct value *name = &policy->env.pass.items[i];
+        for (size_t j = 0; j < COUNT_OF(proxy_variables); j++)
+            if (str_is(name->text, proxy_variables[j]))
+                advise(reading, CODE_NO_EFFECT, name->place,
+                       "remove this line: the launcher itself goes through the caller's proxy",
+                       "`%s` is never passed on, because `net.mode` is `hosts`", name->text.ptr);
+    }
 }
 
 static void check_records(struct reading *reading)
@@ -150,7 +188,10 @@ void check_effects(struct reading *reading)
 {
     check_arguments(reading);
     check_variables(reading);
+    check_cancelled_hosts(reading);
     if (is_complete(reading)) {
+        if (reading->policy->net.mode.number == NET_HOSTS)
+            check_hosts_mode(reading);
         check_ports(reading);
         check_records(reading);
     }

@@ -85,7 +85,7 @@ void check_hazards(struct reading *reading)
                "the policy has no name, so its records are labelled `unnamed`");
     if (policy->net.mode.number == NET_ALLOW)
         advise(reading, CODE_OPEN_NETWORK, policy->net.mode.place,
-               "if TCP to a few ports is enough, use `mode = ports` with `connect`",
+               "if TCP to a few hosts is enough, list each as `host` in place of this line",
                "the program may reach any address on the network");
     if (str_find(policy->exec.program.text, "/") && !policy->path.root.count &&
         !reading->took_command && is_complete(reading))

@@ -58,6 +58,7 @@ static void check_policy(struct reading *reading)
     check_effects(reading);
     check_environment(reading);
     check_hazards(reading);
+    check_hosts(reading);
     check_patterns(reading);
     check_grants(reading);
 }

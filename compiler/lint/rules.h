@@ -15,6 +15,7 @@ void check_lookalikes(struct reading *reading);
 void check_slips(struct reading *reading);
 void check_effects(struct reading *reading);
 void check_hazards(struct reading *reading);
+void check_hosts(struct reading *reading);
 void check_patterns(struct reading *reading);
 void check_environment(struct reading *reading);
 void check_grants(struct reading *reading);

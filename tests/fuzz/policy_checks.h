@@ -5,6 +5,7 @@
 #include "compiler/lint/load.h"
 #include "compiler/policy/canonical.h"
 #include "compiler/tools/diff/diff.h"
+#include "runtime/order/host_rule.h"
 #include "tests/fuzz/fuzz.h"
 
 static inline void check_diagnostics(struct arena *arena, const struct loaded_policy *loaded)
@@ -70,6 +71,9 @@ static inline void check_policy(struct arena *arena, const struct policy_request
     check_diagnostics(arena, loaded);
     if (loaded->status != LOAD_OK)
         return;
+    struct host_rule rule;
+    for (size_t i = 0; i < loaded->policy.net.host.count; i++)
+        REQUIRE(read_host_rule(loaded->policy.net.host.items[i].text.ptr, &rule));
     check_canonical_form(arena, &loaded->policy);
     check_diff(arena, &loaded->policy);
 }

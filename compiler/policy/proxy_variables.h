@@ -1,0 +1,9 @@
+/* With net.mode = hosts the relay reads these variables of the caller's, and the program gets none.
+ */
+#ifndef POSTERN_POLICY_PROXY_VARIABLES_H
+#define POSTERN_POLICY_PROXY_VARIABLES_H
+
+static const char proxy_variables[][12] = {"HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY",
+                                           "https_proxy", "http_proxy", "no_proxy"};
+
+#endif

@@ -79,6 +79,8 @@ static const struct generator generators[] = {
     {"path.search", WORDS("ROOT/two", "ROOT/one"), .themes = PROCESS},
 
     {"net.mode", WORDS("ports", "allow", "loopback"), .themes = PROCESS},
+    {"net.host", WORDS("localhost:FIRST_PORT", "127.0.0.0/8:SECOND_PORT"),
+     .setting = "[net]\nhost = localhost:1", .may_show_nothing = true},
     {"net.connect", WORDS("FIRST_PORT", "SECOND_PORT"), .themes = PROCESS,
      .setting = "[net]\nmode = ports\nbind = 1", .may_show_nothing = true},
     {"net.bind", WORDS("FREE_PORT"), .themes = PROCESS,

@@ -234,6 +234,40 @@ static void the_form_that_fits_first_decides_what_is_granted(void)
           "admits: -n 0");
 }
 
+#define HOST(line) "[net]\nhost = " line "\n"
+
+static void hosts_are_compared_by_what_they_admit(void)
+{
+    same(HOST("https://A.org/"), HOST("a.org:443") "mode = hosts");
+    same(HOST("*.a.org"), HOST("*.a.org") HOST("*.b.a.org"));
+    same(HOST("10.0.0.0/8"), HOST("10.128.0.0/9") HOST("10.0.0.0/9") HOST("10.0.0.1"));
+    same(HOST("localhost:1"), HOST("127.0.0.1:1") HOST("[::1]:1"));
+    wider(HOST("c.b.a.org"), HOST("*.a.org"), "net.host: now connects to *.a.org:443\n");
+    wider(HOST("10.0.0.0/9") HOST("10.129.0.0/16"), HOST("10.0.0.0/8"), "to 10.0.0.0/8:443\n");
+    wider(HOST("127.0.0.1:1"), HOST("localhost:1"), "to localhost:1\n");
+    apart(HOST("*.a.org"), HOST("a.org"), "to a.org:443\n");
+    apart(HOST("*.a.org"), HOST("b.a.org:22"), "to b.a.org:22\n");
+    apart(HOST("[::]/0"), HOST("192.0.2.1"), "to 192.0.2.1:443\n");
+    apart(HOST("0.0.0.0/0:1"), HOST("0.0.0.0/1:2"), "to 0.0.0.0/1:2\n");
+    expect(HOST("*.a.org"), HOST("*.a.org") HOST("b.a.org"), 0, "its address may be private");
+}
+
+static void hosts_are_compared_with_the_other_modes(void)
+{
+    wider("", HOST("a.org"), "none -> hosts");
+    wider("[net]\nmode = loopback", HOST("a.org"), "now connects to a.org:443\n");
+    assert_string_equal(diff("[net]\nmode = allow", HOST("a.org")).out,
+                        "narrowed  net.mode: allow -> hosts\n0 widened, 1 narrowed, 0 changed\n");
+    assert_string_equal(
+        diff("[net]\nmode = ports\nconnect = 443", HOST("a.org") HOST("b.org:22")).out,
+        "widened   net.mode: ports -> hosts\n"
+        "widened   net.host: now connects to b.org:22\n"
+        "narrowed  net.connect: no longer connects to port 443\n"
+        "2 widened, 1 narrowed, 0 changed\n");
+    expect(HOST("a.org") "[env]\nmode = inherit", "[env]\nmode = inherit", 2,
+           "now passes HTTPS_PROXY");
+}
+
 static void a_change_of_network_is_one_line(void)
 {
     assert_string_equal(diff("[fs]", "[fs]\n[net]\nmode = allow").out,
@@ -412,6 +446,7 @@ TESTS(TEST(prints_each_change_with_the_widenings_first), TEST(layout_and_default
       TEST(an_exception_that_is_excused_may_not_hold),
       TEST(a_write_word_must_not_get_past_a_read_only_line),
       TEST(the_form_that_fits_first_decides_what_is_granted), TEST(a_change_of_network_is_one_line),
+      TEST(hosts_are_compared_by_what_they_admit), TEST(hosts_are_compared_with_the_other_modes),
       TEST(an_include_is_never_compared_with_itself_unawares),
       TEST(a_policy_from_a_pipe_has_no_lock_to_compare),
       TEST(variables_are_compared_by_which_get_through), TEST(each_other_key_has_its_direction),

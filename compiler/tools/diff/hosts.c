@@ -119,6 +119,18 @@ static bool has_wildcard_above(const struct set *lines, struct str line)
     return false;
 }
 
+/* A name that only a wildcard admits may not resolve to a private address. */
+static void note_own_line(const struct comparison *comparison, const char *line)
+{
+    const char *text =
+        arena_printf(comparison->arena,
+                     comparison->is_forward ? "now names %s, so its address may be private"
+                                            : "no longer names %s, so its address must be public",
+                     line);
+    ARRAY_PUSH(comparison->arena, comparison->changes,
+               (struct change){CHANGE_NEUTRAL, "net.host", text});
+}
+
 static void compare_host(const struct comparison *comparison, const struct admitted_hosts *admitted,
                          struct str line)
 {
@@ -134,12 +146,8 @@ static void compare_host(const struct comparison *comparison, const struct admit
         is_covered &= covers_span(&admitted->spans, &spans[i]);
     if (!is_covered)
         note_gain(comparison, "net.host", "connects to %s", line.ptr);
-    else if (rule.kind == HOST_NAME && comparison->is_forward)
-        ARRAY_PUSH(comparison->arena, comparison->changes,
-                   (struct change){CHANGE_NEUTRAL, "net.host",
-                                   arena_printf(comparison->arena,
-                                                "now names %s, so its address may be a private one",
-                                                line.ptr)});
+    else if (rule.kind == HOST_NAME)
+        note_own_line(comparison, line.ptr);
 }
 
 void compare_hosts(const struct comparison *comparison)

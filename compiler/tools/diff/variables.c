@@ -2,6 +2,7 @@
 #include "compiler/automata/witness.h"
 #include "compiler/lower/lower.h"
 #include "compiler/lower/tables.h"
+#include "compiler/policy/proxy_variables.h"
 #include "compiler/tools/diff/comparison.h"
 
 struct name_filter {
@@ -24,7 +25,7 @@ static struct value assigned_name(const struct value *assignment)
     return name;
 }
 
-/* Returns the variables that the launcher sets because of other keys, whatever the caller's are. */
+/* Returns the variables that the launcher sets or withholds because of other keys. */
 static struct values implied_names(struct arena *arena, const struct policy *policy)
 {
     struct values names = {0};
@@ -32,6 +33,8 @@ static struct values implied_names(struct arena *arena, const struct policy *pol
         ARRAY_PUSH(arena, &names, (struct value){.text = STR("TMPDIR")});
     if (resolves_over_tcp(policy))
         ARRAY_PUSH(arena, &names, (struct value){.text = STR("RES_OPTIONS")});
+    for (size_t i = 0; policy->net.mode.number == NET_HOSTS && i < COUNT_OF(proxy_variables); i++)
+        ARRAY_PUSH(arena, &names, (struct value){.text = str_from(proxy_variables[i])});
     return names;
 }
 

@@ -14,6 +14,7 @@ static const struct trial {
     {"net.connect", GUARANTEE_NETWORK, "[net]\nmode = ports\nconnect = 443"},
     {"net.bind", GUARANTEE_NETWORK, "[net]\nmode = ports\nbind = 8080"},
     {"loopback", GUARANTEE_NETWORK, "[net]\nmode = loopback"},
+    {"net.host", GUARANTEE_NETWORK, "[net]\nhost = example.invalid"},
     {NULL, GUARANTEE_FILES, "[fs]"},
     {NULL, GUARANTEE_METADATA, "[fs]"},
     {NULL, GUARANTEE_SOCKETS, "[fs]"},

@@ -43,6 +43,14 @@ static void append_patterns(struct text *text, const struct grants *grants)
     }
 }
 
+static void append_hosts(struct text *text, const struct order *order)
+{
+    FOR_EACH (line, order->hosts) {
+        append_effect(text, "host:");
+        text_format(text, QUOTE_TERMINAL, "%s\n", line);
+    }
+}
+
 void append_plan(struct buffer *out, const struct order *order, char **environment)
 {
     struct call call = {.environment = environment};
@@ -54,6 +62,7 @@ void append_plan(struct buffer *out, const struct order *order, char **environme
     text_put(&text, "On this host, from this directory:\n");
     append_paths(&text, &plan.grants.map);
     append_patterns(&text, &plan.grants);
+    append_hosts(&text, order);
     append_means(&text, &plan);
     if (error)
         text_format(&text, QUOTE_NOTHING, "  refused:     %s\n", error->reason);

@@ -2,6 +2,7 @@
 
 #include "compiler/lower/call_rules.h"
 #include "compiler/policy/values.h"
+#include "runtime/order/host_rule.h"
 #include "runtime/order/match.h"
 
 #include <inttypes.h>
@@ -60,6 +61,9 @@ static void describe_namespaces(struct buffer *out, const struct order *order)
         buffer_puts(&lines, "  PID           with its own /proc\n");
     if (order->net_mode == NET_LOOPBACK)
         buffer_puts(&lines, "  network       with a loopback interface only\n");
+    if (order->net_mode == NET_HOSTS)
+        buffer_puts(&lines,
+                    "  network       without the broker, a loopback on which the relay listens\n");
     if (order->namespaces == NAMESPACES_ALWAYS)
         buffer_printf(&lines, "  always        mount, IPC, UTS%s\n",
                       order->net_mode == NET_NONE ? ", network" : "");
@@ -94,6 +98,23 @@ static void describe_file_broker(struct buffer *out, const struct order *order)
         buffer_puts(out, "  private       for tmpfs = /tmp, only the entries that the run made\n");
     if (order->hide_processes == HIDING_ALWAYS)
         buffer_puts(out, "  hidden        all beneath other processes' numbers in /proc\n");
+}
+
+static void describe_relay(struct buffer *out, const struct order *order)
+{
+    static const char effects[][16] = {[HOST_NAME] = "name",
+                                       [HOST_WILDCARD] = "names beneath",
+                                       [HOST_ADDRESSES] = "address",
+                                       [HOST_LOCAL] = "this host"};
+    if (order->net_mode != NET_HOSTS)
+        return;
+    buffer_puts(out,
+                "Relay: resolves and connects for the program, by TCP; denies all other hosts\n");
+    struct host_rule rule;
+    FOR_EACH (line, order->hosts)
+        if (read_host_rule(line, &rule))
+            buffer_printf(out, "  %-14s%s\n", effects[rule.kind],
+                          line + (rule.kind == HOST_WILDCARD ? strlen("*.") : 0));
 }
 
 #define RULE_TEXT(name, scope, text) text,
@@ -149,6 +170,7 @@ void describe_linux_rules(struct buffer *out, const struct order *order)
     describe_landlock(out, order);
     describe_namespaces(out, order);
     describe_file_broker(out, order);
+    describe_relay(out, order);
     describe_seccomp(out, order);
     describe_limit(out, "RLIMIT_DATA", &order->memory);
     describe_limit(out, "RLIMIT_FSIZE", &order->file_size);

@@ -55,8 +55,9 @@ static bool has_tmpfs_but_tmp(const struct order *order)
 static const char *refusal_of(struct arena *arena, const struct order *order)
 {
     if (order->net_mode == NET_HOSTS)
-        return "macOS cannot enforce net.host, since Seatbelt tells ports apart but not hosts; use "
-               "net.mode = ports with net.connect, but then the program reaches every host on them";
+        return "macOS cannot enforce net.host, since Seatbelt tells ports apart but not hosts; in its "
+               "place use net.mode = ports with net.connect, but then the program reaches every "
+               "host on those ports";
     if (order->net_mode == NET_LOOPBACK && !(order->without & GUARANTEE_NETWORK))
         return "macOS cannot enforce network with net.mode = loopback, having no private loopback; "
                "use net.mode = ports, or share the host's, by sandbox.without in the policy or "

@@ -45,6 +45,16 @@ static void check_says_what_a_host_lacks(void)
     assert_contains(report_on("in a gate"), " no ");
 }
 
+static void inspect_knows_the_hosts(void)
+{
+    const char *rules = sh_ok("postern inspect --platform linux --allow-host '*.Example.org' "
+                              "--allow-host localhost:5432");
+    assert_contains(rules, "  names beneath example.org:443\n  this host     localhost:5432\n");
+    assert_contains(rules, "  host:        *.example.org:443\n");
+    assert_contains(sh_ok("postern inspect --json --allow-host ssh://example.org"),
+                    "\"net_host\": [\"example.org:22\"]");
+}
+
 static void a_bare_command_is_confined_with_no_grants(void)
 {
     need_confinement();
@@ -105,6 +115,7 @@ static void an_option_with_a_file_grants_only_that_file(void)
 }
 
 TESTS(TEST(check_names_the_means_of_each_guarantee), TEST(check_says_what_a_host_lacks),
-      TEST(a_bare_command_is_confined_with_no_grants), TEST(flags_open_and_close_the_network),
-      TEST(without_excuses_a_missing_guarantee), TEST(a_flag_carves_out_as_a_line_does),
+      TEST(inspect_knows_the_hosts), TEST(a_bare_command_is_confined_with_no_grants),
+      TEST(flags_open_and_close_the_network), TEST(without_excuses_a_missing_guarantee),
+      TEST(a_flag_carves_out_as_a_line_does),
       LAUNCH_TEST(an_option_with_a_file_grants_only_that_file))

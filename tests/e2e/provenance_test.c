@@ -2,6 +2,8 @@
 #include "tests/support/audit.h"
 #include "tests/support/support.h"
 
+#include <string.h>
+
 #define RECORDING SHELL_POLICY "[receipt]\n"
 
 static const char *entry(const char *name, const char *path)
@@ -150,6 +152,35 @@ static void attest_makes_the_outputs_the_subjects(void)
     assert_prints(sh("postern attest - <receipt.json"), statement);
 }
 
+static const char *longest_list_of_hosts(const char *counts)
+{
+    return sh_ok(
+        "for port in $(seq 256); do printf '{\"host\":\"%%0253d\",\"port\":%%d,%s},' 0 $port;"
+        "done; printf '{\"host\":\"*\",\"port\":null,%s}'",
+        counts, counts);
+}
+
+#define MOST "18446744073709551615"
+
+static void the_longest_lists_of_hosts_are_logged_and_attested(void)
+{
+    make_launcher("L", LOGGED_SHELL_POLICY "outputs = out\n");
+    sh_ok("./L ': >out'");
+    const char *denied = longest_list_of_hosts("\"count\":" MOST);
+    const char *made = longest_list_of_hosts("\"count\":" MOST ",\"bytes_sent\":" MOST
+                                             ",\"bytes_received\":" MOST);
+    const char *end = line_of("audit.log", 2), *seal = strstr(end, ",\"event\":");
+    put_file("audit.log",
+             textf("%s\n%.*s,\"connections\":[%s],\"denied_hosts\":[%s]%s\n",
+                   line_of("audit.log", 1), (int)(seal - end), end, made, denied, seal));
+    assert_contains(sh_ok("./L ': >out' && postern log verify audit.log"), "records: 4");
+    assert_prints(sh("postern log show audit.log | grep -c exited"), "2\n");
+    const char *predicate = field_of(
+        sh_ok("postern log show --json audit.log | sed -n 1p | postern attest -"), "predicate");
+    assert_field(predicate, "connections", textf("[%s]", made));
+    assert_field(predicate, "denied_hosts", textf("[%s]", denied));
+}
+
 static void attest_warns_of_a_failed_run(void)
 {
     make_launcher("L", RECORDING "outputs = out\nto = receipt.json\n");
@@ -182,4 +213,5 @@ TESTS(LAUNCH_TEST(inputs_are_hashed_before_the_run_and_outputs_after_it),
       LAUNCH_TEST(an_unreadable_output_is_missing), LAUNCH_TEST(a_very_deep_tree_is_reported),
       LAUNCH_TEST(a_huge_sparse_output_is_no_way_round_the_timeout),
       LAUNCH_TEST(any_file_name_stays_valid_json), TEST(attest_makes_the_outputs_the_subjects),
-      TEST(attest_warns_of_a_failed_run), TEST(attest_refuses_what_it_cannot_vouch_for))
+      TEST(the_longest_lists_of_hosts_are_logged_and_attested), TEST(attest_warns_of_a_failed_run),
+      TEST(attest_refuses_what_it_cannot_vouch_for))

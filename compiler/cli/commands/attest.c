@@ -46,7 +46,8 @@ const struct command attest_command = {
     .usage = "RECEIPT",
     .summary = "Print a receipt as an in-toto statement, for other tools to sign.",
     .details = "The subjects are the files of receipt.outputs, and the predicate is the whole\n"
-               "receipt. A RECEIPT of - is standard input.",
+               "receipt, so with net.host it has the run's connections and denied hosts.\n"
+               "A RECEIPT of - is standard input.",
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

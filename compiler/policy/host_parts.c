@@ -84,7 +84,17 @@ static void cut_range(struct str authority, struct str *rest, struct host_parts 
         parts->port = take_until(rest, "/");
 }
 
-/* Git and scp read user@host:path as ssh. */
+/* Git and scp read user@host:path and host:directory/path as ssh. */
+static bool is_remote(const struct host_parts *parts)
+{
+    uint64_t number;
+    if (parts->scheme.ptr)
+        return false;
+    return parts->user.ptr
+               ? !str_find(parts->user, ":")
+               : parts->path.ptr && parts->port.len && !str_to_number(parts->port, 10, &number);
+}
+
 static void read_as_remote(struct host_parts *parts)
 {
     uint64_t number;
@@ -109,7 +119,7 @@ struct host_parts cut_host(struct str text)
     cut_range(authority, &rest, &parts);
     if (rest.len && !str_is(rest, "/"))
         parts.path = rest;
-    if (parts.user.ptr && !parts.scheme.ptr && !str_find(parts.user, ":"))
+    if (is_remote(&parts))
         read_as_remote(&parts);
     return parts;
 }

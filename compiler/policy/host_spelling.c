@@ -39,8 +39,6 @@ static const char *check_characters(struct str text)
         return "no variable is expanded here; write the host itself, or give `--allow-host`";
     if (text.ptr[strcspn(text.ptr, " \t,;|{")])
         return "a line is one host and one port; give each its own, as `host += example.org:22`";
-    if (text.ptr[0] == '!' || text.ptr[0] == '-')
-        return "no host is optional or left out; list just those that are admitted";
     return NULL;
 }
 
@@ -92,10 +90,6 @@ static const char *read_range(struct spelling *spelling, const struct ip_address
     if (!share_prefix(address, &start, ADDRESS_BITS))
         spelling->slip = "the address is not the start of its range; for it alone drop the `/` and "
                          "its number, and for the whole range";
-    if (strcmp(spelling->host, "0.0.0.0") == 0 || strcmp(spelling->host, "[::]") == 0) {
-        spelling->slip = "this is the address on which a server listens; to reach that server";
-        spelling->host = "localhost";
-    }
     return NULL;
 }
 
@@ -181,9 +175,13 @@ static const char *read_host(struct spelling *spelling)
     if (spelling->parts.has_brackets || str_find(host, ":"))
         return "brackets and colons are for an IPv6 address with no zone, as in "
                "`host = [2001:db8::1]:443`";
+    if (str_starts_with(host, "!") || str_starts_with(host, "-"))
+        return "no host is optional or left out; list just those that are admitted";
     if (has_only(host, "*."))
         return "name the host; for every host, write `mode = ports` with `connect`, or "
                "`mode = allow`";
+    if (host.len <= strlen("65535") && has_only(host, "0123456789"))
+        return "a port follows its host, as in `host = example.org:8080`";
     if (!is_host_name(host.ptr, host.len) &&
         (has_only(host, "0123456789.*") || str_starts_with(host, "0x")))
         return read_odd_address(spelling, host);
@@ -191,6 +189,14 @@ static const char *read_host(struct spelling *spelling)
         return read_wildcard(spelling, host);
     spelling->host = str_copy(spelling->arena, host);
     return is_host_name(host.ptr, host.len) ? NULL : name_help(host);
+}
+
+static void replace_listening_address(struct spelling *spelling)
+{
+    if (strcmp(spelling->host, "0.0.0.0") == 0 || strcmp(spelling->host, "[::]") == 0) {
+        spelling->slip = "this is the address on which a server listens; to reach that server";
+        spelling->host = "localhost";
+    }
 }
 
 /* A path or a user would promise a narrowing that nothing enforces. */
@@ -222,6 +228,7 @@ struct host_spelling spell_host(struct arena *arena, struct str text)
     help = help ? help : read_host(&spelling);
     if (help)
         return (struct host_spelling){.help = help};
+    replace_listening_address(&spelling);
     const char *line = arena_printf(arena, "%s:%u", spelling.host, (unsigned)spelling.port);
     const char *slip = spelling.slip ? spelling.slip : slip_in_parts(&spelling.parts);
     if (!slip)

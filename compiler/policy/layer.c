@@ -60,7 +60,9 @@ static bool is_within_limits(struct reading *reading, const struct key *key, str
     size_t count = ++reading->entry_counts[key - policy_keys];
     if (count == POLICY_ENTRY_LIMIT + 1)
         report(reading, CODE_PAST_LIMIT, value.place,
-               "use a pattern or a parent directory in place of many entries",
+               key->kind == VALUE_HOST
+                   ? "use a wildcard or a range in place of many entries"
+                   : "use a pattern or a parent directory in place of many entries",
                "`%s` has more than the limit of 100,000 entries", key_dotted(reading->arena, key));
     return count <= POLICY_ENTRY_LIMIT;
 }

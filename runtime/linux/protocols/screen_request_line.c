@@ -1,0 +1,207 @@
+/* Reading a line that may be the first of an HTTP request (RFC 9112). Only its end shows whether it
+ * is one. What a lenient server could take for one is then judged or refused; the rest is another
+ * protocol. */
+#include "runtime/linux/protocols/screening.h"
+
+#define VERSION_START PACKED_8(0, 0, 0, 'h', 't', 't', 'p', '/')
+#define VERSION_1_0 PACKED_8('h', 't', 't', 'p', '/', '1', '.', '0')
+#define VERSION_1_1 PACKED_8('h', 't', 't', 'p', '/', '1', '.', '1')
+#define VERSION_2_0 PACKED_8('h', 't', 't', 'p', '/', '2', '.', '0')
+
+enum {
+    LONGEST_BINARY_METHOD = 8,
+    LONGEST_UNKNOWN_LINE = 2 << 20, /* twice what Go's server takes, which is the most lenient */
+    HTTP_URL_PORT = 80
+};
+
+/* Python splits a request line at all of these. */
+static bool separates_words(uint8_t byte)
+{
+    return (byte >= '\t' && byte <= '\r') || (byte >= 0x1c && byte <= ' ');
+}
+
+static bool last_word_is(const struct request_line *line, uint64_t packed)
+{
+    return line->tail == packed && line->word_length <= sizeof line->tail;
+}
+
+static bool has_url(const struct request_line *line)
+{
+    return line->form == FORM_AUTHORITY || line->form == FORM_URL;
+}
+
+static bool has_resource(const struct request_line *line)
+{
+    return line->form == FORM_PATH || has_url(line);
+}
+
+static void read_method_byte(struct screen *screen, uint8_t byte)
+{
+    struct request_line *line = &screen->state.line;
+    line->method_is_binary |= byte < ' ';
+    line->method_is_odd |= !is_token_byte(byte);
+    line->method_is_not_capitals |= (byte < 'A' || byte > 'Z') && byte != '-' && byte != '_';
+    line->is_connect = last_word_is(line, PACKED_8(0, 'c', 'o', 'n', 'n', 'e', 'c', 't'));
+    line->is_preface = last_word_is(line, PACKED_4(0, 'p', 'r', 'i'));
+    line->is_proxy_header = last_word_is(line, PACKED_8(0, 0, 0, 'p', 'r', 'o', 'x', 'y'));
+    if (line->method_is_odd && must_be_http1(screen))
+        REFUSE_STREAM(screen, "the client sent something else where an HTTP request belongs");
+    else if (line->method_is_binary && line->word_length > LONGEST_BINARY_METHOD)
+        screen->is_open = true;
+}
+
+static enum target_form first_target_form(const struct request_line *line, uint8_t byte)
+{
+    if (byte == '/')
+        return FORM_PATH;
+    if (line->is_connect)
+        return FORM_TUNNEL;
+    return byte == '*' ? FORM_STAR : is_letter_byte(byte) ? FORM_SCHEME : FORM_OTHER;
+}
+
+static enum target_form next_target_form(const struct request_line *line, uint8_t byte)
+{
+    switch (line->form) {
+    case FORM_NONE:
+        return first_target_form(line, byte);
+    case FORM_STAR:
+        return FORM_OTHER;
+    case FORM_SCHEME:
+        return byte == ':' ? FORM_COLON : is_letter_byte(byte) ? FORM_SCHEME : FORM_OTHER;
+    case FORM_COLON:
+        return byte == '/' ? FORM_SLASH : FORM_OTHER;
+    case FORM_SLASH:
+        return byte == '/' ? FORM_AUTHORITY : FORM_OTHER;
+    case FORM_AUTHORITY:
+        return byte == '/' || byte == '?' ? FORM_URL : FORM_AUTHORITY;
+    default:
+        return line->form;
+    }
+}
+
+/* A URL is held, because a server may take the end of the stream for the end of the line. */
+static void read_target_byte(struct screen *screen, const struct wire *wire, uint8_t byte)
+{
+    struct request_line *line = &screen->state.line;
+    enum target_form before = line->form;
+    line->form = next_target_form(line, byte);
+    if (before == FORM_SLASH && line->form == FORM_AUTHORITY) {
+        line->scheme_is_http = last_word_is(line, PACKED_8(0, 'h', 't', 't', 'p', ':', '/', '/'));
+        if (!line->method_is_not_capitals || must_be_http1(screen))
+            hold_stream_from(screen, offset_in_stream(screen, wire));
+    } else if (line->form == FORM_AUTHORITY || line->form == FORM_TUNNEL) {
+        add_to_screen_word(&screen->state.word, byte);
+    }
+}
+
+static void read_word_byte(struct screen *screen, const struct wire *wire, uint8_t byte)
+{
+    struct request_line *line = &screen->state.line;
+    if (!line->is_in_word) {
+        line->word_count = (uint8_t)(line->word_count + (line->word_count < UINT8_MAX));
+        line->tail = line->word_length = 0;
+        line->ends_in_version = false;
+    }
+    bool follows_start = (line->tail & 0xffffffffff) == VERSION_START;
+    line->ends_in_version = is_digit_byte(byte) ? follows_start || line->ends_in_version
+                                                : byte == '.' && line->ends_in_version;
+    line->tail = line->tail << 8 | folded_byte(byte);
+    line->word_length++;
+    line->is_irregular |= byte < ' ';
+    if (line->word_count == 1)
+        read_method_byte(screen, byte);
+    else if (line->word_count == 2)
+        read_target_byte(screen, wire, byte);
+    else if (line->word_count == 3)
+        line->third_word_is_version |= last_word_is(line, VERSION_START);
+}
+
+/* A proxy would go to the port and by the scheme that a target has, and answer `*` itself. */
+static void judge_target(struct screen *screen)
+{
+    const struct request_line *line = &screen->state.line;
+    bool suits_proxy = line->form == FORM_PATH;
+    if (has_url(line) || line->form == FORM_TUNNEL) {
+        unsigned port = judge_authority(screen);
+        suits_proxy = line->scheme_is_http && (port ? port : HTTP_URL_PORT) ==
+                                                  (screen->port ? screen->port : HTTP_URL_PORT);
+    } else if (line->form != FORM_PATH && line->form != FORM_STAR) {
+        REFUSE_STREAM(screen, "a request has a malformed target");
+    }
+    if (screen->serves_proxy && (!suits_proxy || line->is_connect))
+        REFUSE_STREAM(screen, "a request would lead the proxy elsewhere");
+}
+
+/* Some servers read fields after a line with no version, or with that of RTSP. What follows such a
+ * request need not be another. */
+static void begin_request(struct screen *screen, bool has_version)
+{
+    struct request_line line = screen->state.line;
+    bool is_version_1 = last_word_is(&line, VERSION_1_0) || last_word_is(&line, VERSION_1_1);
+    judge_target(screen);
+    if (line.is_irregular || line.method_is_odd || line.word_count > 3 ||
+        (has_version && (line.word_count != 3 || !is_version_1)))
+        REFUSE_STREAM(screen, "a request line is malformed");
+    screen->state.phase = SCREEN_FIELDS;
+    screen->state.request =
+        (struct http_request){.is_version_1_1 = last_word_is(&line, VERSION_1_1),
+                              .is_connect = line.is_connect,
+                              .may_switch = line.is_connect || !has_version,
+                              .lines_have_returns = line.has_return};
+    screen->pause = screen->serves_proxy ? PAUSE_AT_HEADERS : PAUSE_NONE;
+}
+
+static void end_request_line(struct screen *screen)
+{
+    struct screen_state *state = &screen->state;
+    const struct request_line *line = &state->line;
+    bool has_version = line->ends_in_version || line->third_word_is_version;
+    state->is_holding = false;
+    if (must_be_http1(screen) && !has_version) {
+        REFUSE_STREAM(screen, "the client sent something else where an HTTP request belongs");
+    } else if (!must_be_http1(screen) && line->is_preface && line->form == FORM_STAR &&
+               line->word_count == 3 && last_word_is(line, VERSION_2_0)) {
+        state->phase = SCREEN_HTTP2;
+        state->http2 = (struct http2_state){0};
+    } else if (has_version || (has_resource(line) && !line->method_is_not_capitals)) {
+        begin_request(screen, has_version);
+    } else if (line->is_proxy_header) {
+        state->phase = SCREEN_START;
+    } else {
+        begin_text_lines(screen, (uint32_t)line->tail);
+    }
+}
+
+static bool pauses_at_path(struct screen *screen, uint8_t byte)
+{
+    struct request_line *line = &screen->state.line;
+    if (!screen->serves_proxy || byte != '/' || line->word_count != 1 || line->is_in_word ||
+        line->has_paused)
+        return false;
+    screen->pause = PAUSE_AT_PATH;
+    return line->has_paused = true;
+}
+
+void screen_request_line(struct screen *screen, struct wire *wire)
+{
+    struct request_line *line = &screen->state.line;
+    uint8_t byte = wire->bytes[wire->at];
+    if (pauses_at_path(screen, byte))
+        return;
+    wire->at++;
+    if (line->word_count == 0 && separates_words(byte))
+        return;
+    if (byte == '\n') {
+        end_request_line(screen);
+        return;
+    }
+    line->is_irregular |= line->has_return;
+    line->has_return = byte == '\r';
+    if (separates_words(byte))
+        line->is_irregular |= !is_blank_byte(byte) && !line->has_return;
+    else
+        read_word_byte(screen, wire, byte);
+    line->is_in_word = !separates_words(byte);
+    if (++line->length > LONGEST_UNKNOWN_LINE && !has_resource(line) && !must_be_http1(screen))
+        screen->is_open = true;
+}

@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { OPEN_DIRECTORIES = 16 };
+
 struct block {
     struct block *next;
     max_align_t bytes[];
@@ -148,12 +150,26 @@ void enter_fixture(void)
     set_environment();
 }
 
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)walk;
+    return kind == FTW_DP ? rmdir(path) : unlink(path);
+}
+
+/* Starting a program is slow in an emulated guest, so rm gets only the trees that are very deep or
+ * closed. */
+static void remove_fixture(void)
+{
+    if (nftw(root, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS) != 0)
+        sh_ok("PATH=/usr/bin:/bin; rm -rf %s 2>/dev/null || { chmod -R u+rwx %s; rm -rf %s; }",
+              root, root, root);
+}
+
 void leave_fixture(void)
 {
     restore_environment();
     assert_int_equal(chdir(source), 0);
-    sh_ok("PATH=/usr/bin:/bin; rm -rf %s 2>/dev/null || { chmod -R u+rwx %s; rm -rf %s; }", root,
-          root, root);
+    remove_fixture();
     end_commands();
     while (blocks) {
         struct block *next = blocks->next;
@@ -251,7 +267,7 @@ const char *describe_tree(const char *path)
     char *text = NULL;
     size_t length = 0;
     description = open_memstream(&text, &length);
-    assert_int_equal(nftw(path, describe_file, 16, FTW_PHYS), 0);
+    assert_int_equal(nftw(path, describe_file, OPEN_DIRECTORIES, FTW_PHYS), 0);
     assert_int_equal(fclose(description), 0);
     const char *kept = textf("%s", text);
     free(text);

@@ -1,6 +1,7 @@
 #include "tests/support/support.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 /* A file name for a policy: its FNV-1a hash. */
 static const char *name_for(const char *policy)
@@ -21,10 +22,14 @@ static void make_stand_in(const char *path)
  * names a port or a temporary directory cannot be. */
 static void copy_built(const char *built, const char *path)
 {
-    if (is_present(built))
-        assert_exit(RUN("cp", built, path), 0);
-    else
+    if (!is_present(built)) {
         make_stand_in(path);
+        return;
+    }
+    size_t length = 0;
+    const char *bytes = get_bytes(built, &length);
+    put_bytes(path, bytes, length);
+    assert_int_equal(chmod(path, 0755), 0);
 }
 
 void make_launcher(const char *path, const char *format, ...)

@@ -127,7 +127,7 @@ static void check_toolchain(const char *flags)
 static void is_hardened_by_gcc(void)
 {
     need_command("gcc");
-    check_toolchain("--cc gcc");
+    check_toolchain("--cc 'cached gcc'");
 }
 
 static void is_hardened_by_clang(void)
@@ -162,14 +162,6 @@ static void is_hardened_by_zig(void)
     check_toolchain("--target aarch64-linux --cc 'zig cc'");
 }
 
-static void checks_its_stack(void)
-{
-    skip_in(LATER_PASSES);
-    sh_ok("postern emit %s --out-dir . && make runtime.o",
-          shell_word(in_source("examples/echo.policy")));
-    assert_true(count_in(sh_ok("readelf -rW runtime.o"), "__stack_chk_fail") > 3);
-}
-
 static void has_made_its_pointers_read_only_when_the_program_runs(void)
 {
     need_root(); /* to read the maps of a process that is not dumpable */
@@ -179,5 +171,5 @@ static void has_made_its_pointers_read_only_when_the_program_runs(void)
 }
 
 TESTS(TEST(is_hardened_by_gcc), TEST(is_hardened_by_clang), TEST(is_hardened_by_gcc_for_arm),
-      TEST(is_hardened_by_clang_for_arm), TEST(is_hardened_by_zig), TEST(checks_its_stack),
+      TEST(is_hardened_by_clang_for_arm), TEST(is_hardened_by_zig),
       TEST(has_made_its_pointers_read_only_when_the_program_runs))

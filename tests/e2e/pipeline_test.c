@@ -1,6 +1,8 @@
 /* `postern build` on many policies, and under Make and Ninja. */
 #include "tests/support/support.h"
 
+#include <stdlib.h>
+
 static void put_greeter(const char *name)
 {
     put_file(textf("%s.policy", name),
@@ -39,8 +41,9 @@ static void refuses_two_policies_with_one_output(void)
 static void leaves_an_output_that_is_up_to_date(void)
 {
     put_greeter("p");
-    put_program("counting-cc", textf("#!/bin/sh\n[ \"$1\" = -v ] || echo >>%s\nexec cc \"$@\"\n",
-                                     in_test("calls")));
+    put_program("counting-cc", textf("#!/bin/sh\n[ \"$1\" = -v ] || echo >>%s\n"
+                                     "XDG_CACHE_HOME=%s exec $CC \"$@\"\n",
+                                     in_test("calls"), shell_word(getenv("XDG_CACHE_HOME"))));
     const char *build = "XDG_CACHE_HOME=$HOME postern build p.policy --cc ./counting-cc";
     const char *before = sh_ok("%s && rm calls && touch -d 2001-01-01 p && ls -il p", build);
     assert_string_equal(sh_ok("echo '# a comment' >>p.policy; %s && ls -il p", build), before);

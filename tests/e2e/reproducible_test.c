@@ -18,7 +18,7 @@ static void is_the_same_from_any_directory_user_and_umask(void)
     become_unprivileged();
     sh_ok("mkdir 'else where' && cp -r lib p.policy 'else where' && cd 'else where' && "
           "mv p.policy other.policy && echo '# a comment' >>other.policy && umask 077 && "
-          "TZ=Asia/Tokyo LD_RUN_PATH=/lib CFLAGS=-O3 XDG_CACHE_HOME=/dev/null "
+          "TZ=Asia/Tokyo LD_RUN_PATH=/lib CC= CFLAGS=-O3 XDG_CACHE_HOME=/dev/null "
           "postern build \"$PWD/other.policy\" && cmp other ../reference");
 }
 
@@ -38,6 +38,8 @@ static void emit_and_make_give_what_build_does(void)
     skip_in(LATER_PASSES);
     compare_with_make(NULL, NULL);
     assert_contains(get_file("a/b/order.c"), ".program = \"echo\",");
+    /* Only here is the runtime to be had with its symbols, which show that it checks its stack. */
+    assert_true(count_in(sh_ok("readelf -rW a/b/runtime.o"), "__stack_chk_fail") > 3);
 }
 
 static void emit_and_make_agree_under_clang(void)
@@ -71,7 +73,7 @@ static void emit_spares_files_that_are_not_its_own(void)
 static void build_reference_quickly(void)
 {
     need_command("clang");
-    put_program("quick", "#!/bin/sh\nexec clang \"$@\" -O0\n");
+    put_program("quick", "#!/bin/sh\nexec cached clang \"$@\" -O0\n");
     build_reference("--cc $PWD/quick");
 }
 

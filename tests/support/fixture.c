@@ -132,6 +132,7 @@ static void set_environment(void)
     setenv("TMPDIR", textf("%s/tmp", root), 1);
     setenv("PWD", in_test(""), 1);
     setenv("LC_ALL", "C", 1);
+    setenv("CC", in_build("tests/programs/cached cc"), 1);
     use_cache_of(geteuid());
 }
 

@@ -8,7 +8,8 @@ WINDOWS_TESTS = $(foreach test,$(basename $(wildcard tests/windows/*_test.c)), \
 
 .PHONY: test-windows windows-programs windows-kit lint-windows
 
-test-windows: $(WINDOWS_TESTS) windows-programs windows-kit $(WINDOWS)/limit_spy.o
+test-windows: $(WINDOWS_TESTS) $(TEST_PROGRAMS) windows-programs windows-kit \
+		$(WINDOWS)/limit_spy.o
 	@sh tests/windows/with-wine.sh $(abspath $(WINDOWS))/wine sh tests/run.sh $(WINDOWS_TESTS)
 
 windows-programs: $(POSTERN) $(WINDOWS)/actor.exe

@@ -10,6 +10,7 @@ enum rule_scope {
     WHEN_NEVER,
     WHEN_FILTERED,
     WHEN_LOOPBACK,
+    WHEN_HOSTS,
     WHEN_TCP_JUDGED,
     WHEN_SANDBOXED,
     WHEN_CONFINED
@@ -20,12 +21,14 @@ static const enum rule_scope rule_scopes[] = {CALL_RULES(RULE_SCOPE)};
 
 bool rule_applies(const struct call_rule *rule, const struct order *order)
 {
-    bool judges_tcp = order->net_mode == NET_PORTS || order->net_mode == NET_LOOPBACK;
+    bool judges_tcp = judges_connections(order->net_mode);
     switch (rule_scopes[rule->rule]) {
     case WHEN_FILTERED:
         return order->confined || order->net_mode != NET_ALLOW;
     case WHEN_LOOPBACK:
-        return order->net_mode == NET_LOOPBACK;
+        return has_own_loopback(order->net_mode);
+    case WHEN_HOSTS:
+        return order->net_mode == NET_HOSTS;
     case WHEN_TCP_JUDGED:
         return judges_tcp;
     case WHEN_SANDBOXED:

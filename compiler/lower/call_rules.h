@@ -18,6 +18,9 @@
     X(RULE_LISTEN, WHEN_SANDBOXED, "brokered where the kernel cannot judge the address")         \
     X(RULE_SOCKET_NAME, WHEN_LOOPBACK, "brokered without a network namespace")                   \
     X(RULE_SOCKET_OPTION, WHEN_LOOPBACK, "brokered without a network namespace")                 \
+    X(RULE_PEER_NAME, WHEN_HOSTS, "brokered without a network namespace")                        \
+    X(RULE_SENDER, WHEN_HOSTS, "brokered without a network namespace")                           \
+    X(RULE_SENDER_OF_MESSAGE, WHEN_HOSTS, "brokered without a network namespace")                \
     X(RULE_FAST_OPEN, WHEN_TCP_JUDGED, "denied with MSG_FASTOPEN")                               \
     /* A ring makes calls that no filter sees. */                                                \
     X(RULE_RING, WHEN_FILTERED, "ENOSYS")                                                        \

@@ -167,7 +167,7 @@ static bool may_name_file(const struct list *paths, bool counts_optional)
 static bool may_follow_names(const struct order *order)
 {
     return order->confined &&
-           (order->net_mode > NET_LOOPBACK || order->hide.count || order->path_patterns.count ||
+           (order->net_mode > NET_HOSTS || order->hide.count || order->path_patterns.count ||
             may_name_file(&order->read_write, true) || may_name_file(&order->read_only, true) ||
             may_name_file(&order->readable, false) || has_write_word(&order->forms) ||
             has_write_word(&order->options));
@@ -180,9 +180,8 @@ static struct parts needed_parts(const struct policy *policy, const struct order
                         order->max.set || order->template.count || order->from_ssh;
     bool has_audit =
         order->sha256.count || order->log || order->inputs.count || order->outputs.count;
-    bool has_sandbox = order->confined || order->net_mode == NET_LOOPBACK ||
-                       order->net_mode == NET_PORTS || order->hide_processes ||
-                       order->namespaces == NAMESPACES_ALWAYS;
+    bool has_sandbox = order->confined || judges_connections(order->net_mode) ||
+                       order->hide_processes || order->namespaces == NAMESPACES_ALWAYS;
     bool may_carve = order->hide.count || order->path_patterns.count ||
                      (order->read_only.count && order->read_write.count);
     bool has_file_broker = order->confined && (may_carve || order->tmpfs.count ||
@@ -193,6 +192,7 @@ static struct parts needed_parts(const struct policy *policy, const struct order
                           .grants = order->confined ? &grant_part : NULL,
                           .audit = has_audit ? &audit_part : NULL,
                           .temporaries = order->confined || order->scratch ? &temporary_part : NULL,
+                          .hosts = order->net_mode == NET_HOSTS ? &hosts_part : NULL,
                           .sandbox = has_sandbox ? &sandbox_part : NULL};
 }
 

@@ -69,6 +69,14 @@ static inline label deny_bits(struct lowering *filter, unsigned index, uint32_t 
     return argument(filter, index, if_any(filter, bits, deny(filter, error), filter->allow));
 }
 
+/* Allows the call if all 64 bits of an argument are 0. */
+static inline label unless_null(struct lowering *filter, unsigned index, label next)
+{
+    label high_half = filter_load(&filter->builder, offset_of_argument(index) + 4,
+                                  if_equal(filter, 0, filter->allow, next));
+    return argument(filter, index, if_equal(filter, 0, high_half, next));
+}
+
 static inline unsigned index_in(const struct call_rule *row, char letter)
 {
     return (unsigned)argument_index(row->arguments, letter);

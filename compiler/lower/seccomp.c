@@ -54,10 +54,7 @@ static label ioctl_rule(struct lowering *filter)
 /* With no buffer the call only gives a length, which tells no more than stat does. */
 static label attribute_rule(struct lowering *filter, unsigned size, enum verdict verdict)
 {
-    label guarded = by_host(filter, verdict);
-    label high_half = filter_load(&filter->builder, offset_of_argument(size) + 4,
-                                  if_equal(filter, 0, filter->allow, guarded));
-    return argument(filter, size, if_equal(filter, 0, high_half, guarded));
+    return unless_null(filter, size, by_host(filter, verdict));
 }
 
 /* The kernel lets a process move only itself or a child, so a group named after that process is one
@@ -222,7 +219,8 @@ static uint32_t traps_of(const struct call_rule *row)
 }
 
 /* Whether the rule finds what it examines in the same arguments of both calls. */
-static bool is_judged_alike(const struct call_rule *first, const struct call_rule *second)
+static bool is_judged_alike(const struct call_rule *first, const struct call_rule *second,
+                            bool is_hosts)
 {
     if (first->rule == RULE_OWNER && second->rule == RULE_OWNER)
         return file_naming_from(first->arguments, 0).next ==
@@ -231,6 +229,7 @@ static bool is_judged_alike(const struct call_rule *first, const struct call_rul
         if (index_in(first, *letter) != index_in(second, *letter))
             return false;
     return traps_of(first) == traps_of(second) && first->rule == second->rule &&
+           (first->rule != RULE_FAST_OPEN || first->use == second->use || !is_hosts) &&
            first->rule != RULE_PRIVATE_NAME && first->rule != RULE_NAMESPACES;
 }
 
@@ -246,7 +245,8 @@ static label look_rule(struct lowering *filter, unsigned flags)
 static label rule_label(struct lowering *filter, const struct call_rule *row, const label *by_row)
 {
     for (const struct call_rule *earlier = call_rules; earlier < row; earlier++)
-        if (by_row[earlier - call_rules] && is_judged_alike(earlier, row))
+        if (by_row[earlier - call_rules] &&
+            is_judged_alike(earlier, row, filter->order->net_mode == NET_HOSTS))
             return by_row[earlier - call_rules];
     int flags = argument_index(row->arguments, 'f');
     if (filter->order->parts.following && traps_of(row) == TRAP_LOOKS && flags >= 0)

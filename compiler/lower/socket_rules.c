@@ -25,6 +25,14 @@ static label by_family(struct lowering *filter, label local, label internet, lab
         filter_select(&filter->builder, families, COUNT_OF(families), deny(filter, EAFNOSUPPORT)));
 }
 
+/* The broker gives the program a stand-in for a UDP socket. The type is loaded already. */
+static label if_udp(struct lowering *filter, label other)
+{
+    label udp = by_host(filter, VERDICT_LOOPBACK_CALL);
+    label next = if_equal(filter, 0, udp, if_equal(filter, IPPROTO_UDP, udp, other));
+    return if_equal(filter, SOCK_DGRAM, argument(filter, 2, next), other);
+}
+
 static label internet_rule(struct lowering *filter)
 {
     if (filter->order->net_mode == NET_NONE)
@@ -37,7 +45,8 @@ static label internet_rule(struct lowering *filter)
         return if_tcp(filter, admitted, other_stream, deny(filter, EACCES));
     }
     label other = by_host(filter, VERDICT_LOOPBACK_DENIED);
-    return if_tcp(filter, admitted, other, other);
+    return if_tcp(filter, admitted, other,
+                  filter->order->net_mode == NET_HOSTS ? if_udp(filter, other) : other);
 }
 
 /* A datagram socket can send to any other, even if it is one of a pair. */
@@ -70,7 +79,11 @@ static label socket_pair_rule(struct lowering *filter)
 static struct filter_case level_case(struct lowering *filter, uint32_t level,
                                      struct filter_case *options, size_t count)
 {
-    label next = filter_select(&filter->builder, options, count, filter->allow);
+    /* A stand-in for a UDP socket has no option of IP, and resolvers give up if one fails. */
+    bool may_stand_in =
+        filter->order->net_mode == NET_HOSTS && (level == IPPROTO_IP || level == IPPROTO_IPV6);
+    label others = may_stand_in ? by_host(filter, VERDICT_LOOPBACK_CALL) : filter->allow;
+    label next = filter_select(&filter->builder, options, count, others);
     return (struct filter_case){level, argument(filter, 2, next)};
 }
 
@@ -100,6 +113,28 @@ static label socket_option_rule(struct lowering *filter)
                     filter_select(&filter->builder, levels, COUNT_OF(levels), filter->allow));
 }
 
+/* For sendto and recvfrom, which have no address when they are made as send and recv. */
+static label if_addressed(struct lowering *filter)
+{
+    enum { ADDRESS = 4 };
+    return unless_null(filter, ADDRESS, by_host(filter, VERDICT_LOOPBACK_CALL));
+}
+
+static label sending_rule(struct lowering *filter, const struct call_rule *row)
+{
+    bool may_stand_in = filter->order->net_mode == NET_HOSTS && row->use == USE_SEND_TO;
+    label next = may_stand_in ? if_addressed(filter) : filter->allow;
+    return argument(filter, index_in(row, 's'),
+                    if_any(filter, MSG_FASTOPEN, deny(filter, EOPNOTSUPP), next));
+}
+
+/* Whoever expects descriptors is not reading from UDP. */
+static label message_sender_rule(struct lowering *filter)
+{
+    label broker = by_host(filter, VERDICT_LOOPBACK_CALL);
+    return argument(filter, 2, if_any(filter, MSG_CMSG_CLOEXEC, filter->allow, broker));
+}
+
 label socket_call_rule(struct lowering *filter, const struct call_rule *row)
 {
     switch (row->rule) {
@@ -108,7 +143,11 @@ label socket_call_rule(struct lowering *filter, const struct call_rule *row)
     case RULE_SOCKET_PAIR:
         return socket_pair_rule(filter);
     case RULE_FAST_OPEN:
-        return deny_bits(filter, index_in(row, 's'), MSG_FASTOPEN, EOPNOTSUPP);
+        return sending_rule(filter, row);
+    case RULE_SENDER:
+        return if_addressed(filter);
+    case RULE_SENDER_OF_MESSAGE:
+        return message_sender_rule(filter);
     case RULE_CONNECT:
         return by_host(filter, VERDICT_CONNECT);
     case RULE_BIND:
@@ -116,6 +155,7 @@ label socket_call_rule(struct lowering *filter, const struct call_rule *row)
     case RULE_LISTEN:
         return by_host(filter, VERDICT_LISTEN);
     case RULE_SOCKET_NAME:
+    case RULE_PEER_NAME:
         return by_host(filter, VERDICT_LOOPBACK_CALL);
     default:
         return socket_option_rule(filter);

@@ -46,9 +46,11 @@ struct sandbox_part {
     const char *(*name_route)(const struct plan *plan); /* for `check`; or null */
 };
 
-/* Two parts of the broker on Linux. */
+/* Three parts of the broker on Linux. */
 struct request;
 struct brokered_call;
+struct known_socket;
+struct socket_address;
 
 /* Carrying out the program's calls on paths, so that carve-outs hold by name. */
 typedef int64_t child_starter(void);
@@ -64,6 +66,16 @@ struct following_part {
     /* Returns ANSWER_CONTINUE for a call that is about no such file. */
     int64_t (*answer)(const struct request *request, const struct brokered_call *call);
     void (*end)(struct result *result); /* in the supervisor, after the tree */
+};
+
+/* Letting the run reach the hosts of net.host, through the relay. */
+struct hosts_part {
+    void (*prepare)(const struct run *run);
+    void (*surround)(const struct run *run); /* in a network namespace */
+    /* Returns ANSWER_UNCLAIMED for a call that the rest of the broker is to answer. */
+    int64_t (*answer)(const struct request *request);
+    int64_t (*connect)(struct known_socket *socket, struct socket_address *address);
+    void (*finish)(struct run *run);
 };
 
 /* Calls `proceed`, which ends by os_end_launch. If the platform can, it does so in such a way that

@@ -20,6 +20,10 @@ static const struct means gate_means[] = {GATE_MEANS, {0}};
 
 const struct means sandbox_means[] = {
     GATE_MEANS,
+    /* A network namespace takes long to make, and needs the relay from the start. */
+    {GUARANTEE_NETWORK, TRAIT_HOSTS, BROKERING, "seccomp, the broker and the relay"},
+    {GUARANTEE_NETWORK, TRAIT_HOSTS, HAS_OWN_NETWORK | HAS_SECCOMP,
+     "a network namespace and the relay"},
     {GUARANTEE_NETWORK, TRAIT_LOOPBACK, HAS_OWN_NETWORK | HAS_SECCOMP,
      "a network namespace and seccomp"},
     {GUARANTEE_NETWORK, TRAIT_LOOPBACK, BROKERING, "seccomp and the broker"},

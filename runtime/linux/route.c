@@ -93,28 +93,30 @@ static void rule_out_mounts(const struct run *run)
             plan, (struct namespace_failure){HAS_OWN_ROOT, stream_unfit_for_new_root()});
 }
 
+/* Whether the launch would prepare otherwise without one, and could still go on. */
+static bool depends_on_listener(const struct plan *plan)
+{
+    const struct order *order = plan->order;
+    return (order->parts.file_broker && order->without) ||
+           (order->confined && uses(plan, NAMESPACE_FACILITIES)) ||
+           (order->parts.hosts && plan->host.facilities & HAS_OWN_NETWORK);
+}
+
 void choose_route(struct run *run)
 {
     struct plan *plan = run->plan;
     if (plan->order->confined)
         survey_terminals(run);
-    /* A launch that may go on without the file broker must know before it prepares for that. */
-    if (plan->order->parts.file_broker && plan->order->without &&
-        plan->host.facilities & HAS_BROKER &&
-        !can_have_listener(plan, SYS(prctl, PR_GET_SECCOMP) != 0))
+    bool is_filtered = SYS(prctl, PR_GET_SECCOMP) != 0;
+    int64_t result = is_filtered ? SYS(unshare, 0) : 0; /* Docker forbids even this */
+    if (result == -EPERM && (uses(plan, NAMESPACE_FACILITIES) || plan->order->parts.hosts))
+        do_without_namespaces(
+            plan, (struct namespace_failure){NAMESPACE_FACILITIES, os_error_text(result)});
+    if (depends_on_listener(plan) && plan->host.facilities & HAS_BROKER &&
+        !can_have_listener(plan, is_filtered))
         fail_on(do_without_broker(plan));
     if (!uses(plan, NAMESPACE_FACILITIES))
         return;
-    bool is_filtered = SYS(prctl, PR_GET_SECCOMP) != 0;
-    int64_t result = is_filtered ? SYS(unshare, 0) : 0; /* Docker forbids even this */
-    if (result == -EPERM) {
-        do_without_namespaces(
-            plan, (struct namespace_failure){NAMESPACE_FACILITIES, os_error_text(result)});
-        return;
-    }
-    if (plan->order->confined && plan->host.facilities & HAS_BROKER &&
-        !can_have_listener(plan, is_filtered))
-        fail_on(do_without_broker(plan));
     if (is_better_without_namespaces(plan) && can_do_without_namespaces(plan))
         fail_on(do_without(plan, NAMESPACE_FACILITIES, "namespaces were passed over",
                            "set sandbox.namespaces = always"));

@@ -4,7 +4,7 @@
 
 static bool uses_broker(const struct order *order)
 {
-    return order->confined || order->net_mode == NET_PORTS || order->net_mode == NET_LOOPBACK;
+    return order->confined || judges_connections(order->net_mode);
 }
 
 /* Yama's second level leaves that to those who may trace anything, and its third to nobody. */
@@ -57,6 +57,8 @@ static void run_sandboxed(struct run *run)
     bool always = plan->order->namespaces == NAMESPACES_ALWAYS;
     open_ruleset(run);
     choose_route(run);
+    if (plan->order->parts.hosts)
+        plan->order->parts.hosts->prepare(run);
     if (plan->order->parts.following && plan->host.facilities & HAS_BROKER)
         plan->order->parts.following->survey(plan);
     for (grant_files(run); always || uses(plan, NAMESPACE_FACILITIES); grant_files(run)) {
@@ -71,6 +73,8 @@ static void run_sandboxed(struct run *run)
 
 static void tidy_sandbox(struct run *run)
 {
+    if (run->plan->order->parts.hosts)
+        run->plan->order->parts.hosts->finish(run);
     restore_originals(run);
     if (uses(run->plan, HAS_FILE_BROKER))
         run->plan->order->parts.file_broker->tidy();

@@ -55,3 +55,4 @@ _Noreturn void os_end_launch(int64_t code, int signal)
 const struct sandbox_part sandbox_part = {0};
 const struct file_broker_part file_broker_part = {0};
 const struct following_part following_part = {0};
+const struct hosts_part hosts_part = {0};

@@ -122,6 +122,17 @@ enum guarantee {
 enum net_mode { NET_NONE, NET_LOOPBACK, NET_HOSTS, NET_PORTS, NET_ALLOW };
 #define NET_MODE_NAMES "none", "loopback", "hosts", "ports", "allow"
 
+static inline bool has_own_loopback(enum net_mode mode)
+{
+    return mode == NET_LOOPBACK || mode == NET_HOSTS;
+}
+
+/* Whether the program gets TCP sockets, but not the whole network. */
+static inline bool judges_connections(enum net_mode mode)
+{
+    return mode != NET_NONE && mode != NET_ALLOW;
+}
+
 enum namespace_use { NAMESPACES_AUTO, NAMESPACES_ALWAYS, NAMESPACES_NEVER };
 enum hiding { HIDING_NEVER, HIDING_IF_POSSIBLE, HIDING_ALWAYS };
 enum receipt_to { RECEIPT_STDERR, RECEIPT_FAILURE, RECEIPT_NONE, RECEIPT_FILE };
@@ -142,7 +153,8 @@ struct setting {
     X(temporary_part, temporaries) /* confined, or exec.scratch */                                 \
     X(file_broker_part, file_broker) /* a carve-out may be, a tmpfs, or hide_processes = true */   \
     X(following_part, following)   /* a grant may be on one file */                                \
-    X(sandbox_part, sandbox)       /* confined, loopback, ports, hide_processes or namespaces */
+    X(hosts_part, hosts)           /* net.mode = hosts */                                          \
+    X(sandbox_part, sandbox)       /* confined, a limited network, hide_processes or namespaces */
 // clang-format on
 
 #define DECLARE_PART(type, name) extern const struct type type;

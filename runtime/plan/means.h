@@ -21,7 +21,8 @@ enum trait {
     TRAIT_COVERS_EXIST = 1 << 10,    /* each carve-out is one path, which exists */
     TRAIT_SUITS_MOUNTS = 1 << 11,    /* and is a directory, and none is hidden in a write grant */
     TRAIT_MUST_HIDE = 1 << 12,       /* it is confined, and hide_processes is true */
-    TRAIT_TMP_UNGRANTED = 1 << 13    /* fs.tmpfs is /tmp alone, and no grant covers that */
+    TRAIT_TMP_UNGRANTED = 1 << 13,   /* fs.tmpfs is /tmp alone, and no grant covers that */
+    TRAIT_HOSTS = 1 << 14            /* it has TRAIT_LOOPBACK too */
 };
 
 /* Facilities are what a host may have or lack. Each platform numbers its own, as bits. */

@@ -41,7 +41,7 @@ static uint32_t order_traits(const struct plan *plan)
 {
     static const uint16_t by_mode[] = {[NET_NONE] = TRAIT_NO_NETWORK,
                                        [NET_LOOPBACK] = TRAIT_LOOPBACK,
-                                       [NET_HOSTS] = TRAIT_LOOPBACK,
+                                       [NET_HOSTS] = TRAIT_LOOPBACK | TRAIT_HOSTS,
                                        [NET_PORTS] = TRAIT_PORTS,
                                        [NET_ALLOW] = 0};
     return by_mode[plan->order->net_mode] |

@@ -94,9 +94,11 @@ static void append_ending(struct text *text, const struct records *records)
             json_text(text, name, caller_variable(plan->call, name));
         text_put(text, "}");
     }
-    text_put(text, records->inputs ? records->inputs : "");
-    text_put(text, records->outputs ? records->outputs : "");
-    text_put(text, "}");
+    const char *const members[] = {records->inputs, records->outputs, records->result->traffic,
+                                   "}"};
+    for (size_t i = 0; i < sizeof members / sizeof *members; i++)
+        if (members[i])
+            text_put(text, members[i]);
 }
 
 struct text compose_receipt(const struct records *records)

@@ -19,7 +19,8 @@ struct result {
     bool has_survivors;         /* so the guarantee `tree` did not hold */
     bool has_changed_policy;    /* or another of the launcher's own files; this gives exit 5 */
     const char *lost_carve_out; /* a path at which `carve_outs` did not hold, or null */
-    bool has_lost_files;        /* the program wrote them under names that do not last */
+    bool has_lost_output;       /* it went to names that do not last, or never reached a host */
+    const char *traffic;        /* members of the receipt, each after a comma; or null */
     struct os_caller caller;
     int64_t started_unix_ms, started_us, ended_us;
 };

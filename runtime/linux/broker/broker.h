@@ -8,7 +8,7 @@
 #include "runtime/linux/broker/inside.h"
 
 /* Answers other than a call's result, which is never as large. */
-enum { ANSWER_CONTINUE = 1 << 30, ANSWER_SENT };
+enum { ANSWER_CONTINUE = 1 << 30, ANSWER_SENT, ANSWER_UNCLAIMED };
 
 /* A row of BROKERED_CALLS. */
 struct brokered_call {

@@ -4,19 +4,6 @@
 
 enum { RETRY_US = 10000 };
 
-int64_t connect_at_once(int64_t socket, const struct socket_address *address)
-{
-    int64_t flags = SYS(fcntl, socket, F_GETFL);
-    if (flags & O_NONBLOCK)
-        return SYS(connect, socket, address, address->size);
-    SYS(fcntl, socket, F_SETFL, flags | O_NONBLOCK);
-    int64_t result = SYS(connect, socket, address, address->size);
-    if (result == -EINPROGRESS) /* on this host the handshake is over already */
-        result = SYS(connect, socket, address, address->size);
-    SYS(fcntl, socket, F_SETFL, flags);
-    return result;
-}
-
 /* A socket that has failed stays, since the program may connect it again. */
 static void end_handshake(struct socket_wait *wait, int events)
 {
@@ -50,8 +37,9 @@ static int64_t connect_by_family(const struct request *request, struct known_soc
     if (socket->family == AF_UNIX)
         return connect_to_unix(request, socket, address);
     if (is_internet(socket->family) && address->family != AF_UNSPEC) {
+        const struct hosts_part *hosts = request->plan->order->parts.hosts;
         if (request->socket_duties & DUTY_LOOPBACK)
-            return connect_to_loopback(socket, address);
+            return (hosts ? hosts->connect : connect_to_loopback)(socket, address);
         if (request->socket_duties & DUTY_PORTS &&
             !numbers_hold(&request->plan->order->connect_ports, port_of(address)))
             return -EACCES;
@@ -67,7 +55,7 @@ static int64_t try_connect(const struct request *request, struct known_socket *s
         return ANSWER_CONTINUE;
     if (!socket->copy) /* the broker has let go of it, or the program has accepted it */
         return socket->family ? -EISCONN : -EACCES;
-    int64_t result = read_address(request, &address);
+    int64_t result = read_address(request, 1, &address);
     if (result == 0)
         result = connect_by_family(request, socket, &address);
     if (address.family != AF_UNSPEC)

@@ -42,7 +42,7 @@ bool receives_at(int64_t socket, const struct socket_address *address)
 }
 
 /* Packets keep their bounds as datagrams do, but go only to the other end. */
-static int64_t make_packet_pair(int64_t flags, int ends[2])
+int64_t make_packet_pair(int64_t flags, int ends[2])
 {
     return SYS(socketpair, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | (flags & SOCK_NONBLOCK), 0,
                ends);

@@ -58,6 +58,10 @@ static int64_t answer_brokered_call(const struct request *request, const struct 
 
 int64_t answer_request(const struct request *request)
 {
+    const struct hosts_part *hosts = request->plan->order->parts.hosts;
+    int64_t answer = hosts ? hosts->answer(request) : ANSWER_UNCLAIMED;
+    if (answer != ANSWER_UNCLAIMED)
+        return answer;
     for (size_t i = 0; i < sizeof brokered_calls / sizeof *brokered_calls; i++) {
         const struct brokered_call *call = &brokered_calls[i];
         if (call->number != request->number)

@@ -155,6 +155,6 @@ void end_saving(struct result *result)
                 continue;
             say("'%s' is lost, since it was not renamed to a granted file",
                 path_join(following.directories.members.items[i], name->path));
-            result->has_lost_files = true;
+            result->has_lost_output = true;
         }
 }

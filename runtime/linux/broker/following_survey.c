@@ -25,7 +25,7 @@ static uint32_t traps_for_grant(const struct plan *plan, const struct grant *gra
         return 0;
     if (grant->kind == PATH_READ_ONLY || *grant->written != '-')
         return is_program_or_script(plan, grant) ? 0 : TRAP_FILE_READS;
-    bool resolves = plan->order->net_mode > NET_LOOPBACK;
+    bool resolves = plan->order->net_mode > NET_HOSTS;
     return resolves && strcmp(grant->label, RESOLVER_FILE) == 0 ? TRAP_PLAIN_READS : 0;
 }
 

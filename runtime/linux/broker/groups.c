@@ -95,7 +95,7 @@ int64_t answer_set_foreground(const struct request *request)
     if (result < 0 || wanted < 0)
         return result < 0 ? result : -EINVAL;
     if (shares_terminal)
-        shared.last_errand = recover_terminal;
+        shared.last_errands[LAST_FOR_TERMINAL] = recover_terminal;
     if (wanted == 0)
         return shares_terminal ? run_in_front(give_terminal_to_caller) : -ESRCH;
     return is_open_to_run(request, wanted) ? ANSWER_CONTINUE

@@ -2,44 +2,23 @@
  * holds one, another stands in for it, and a connection goes only to a listener of the run. */
 #include "runtime/linux/broker/sockets.h"
 
-/* An address of either family. One of IPv4 is written as IPv6 maps it. */
 struct endpoint {
-    uint8_t host[16];
+    struct ip_address host;
     uint16_t port;
     bool is_only_version_6;
 };
 
-static const uint8_t mapped_prefix[12] = {[10] = 0xff, 0xff}, no_host[16];
-
 static struct endpoint endpoint_of(const struct socket_address *address, bool is_only_version_6)
 {
-    struct endpoint endpoint = {.port = port_of(address), .is_only_version_6 = is_only_version_6};
-    if (address->family == AF_INET6) {
-        memcpy(endpoint.host, address->version_6.sin6_addr, sizeof endpoint.host);
-    } else {
-        memcpy(endpoint.host, mapped_prefix, sizeof mapped_prefix);
-        memcpy(endpoint.host + sizeof mapped_prefix, address->version_4.sin_addr, 4);
-    }
-    return endpoint;
+    return (struct endpoint){ip_address_in(address), port_of(address), is_only_version_6};
 }
 
-static bool is_version_4(const struct endpoint *endpoint)
+static bool is_on_loopback(const struct ip_address *host)
 {
-    return memcmp(endpoint->host, mapped_prefix, sizeof mapped_prefix) == 0;
-}
-
-static bool is_wildcard(const struct endpoint *endpoint)
-{
-    size_t start = is_version_4(endpoint) ? sizeof mapped_prefix : 0;
-    return memcmp(endpoint->host + start, no_host, sizeof no_host - start) == 0;
-}
-
-static bool is_on_loopback(const struct endpoint *endpoint)
-{
-    return is_wildcard(endpoint) ||
-           (is_version_4(endpoint)
-                ? endpoint->host[12] == 127
-                : memcmp(endpoint->host, no_host, 15) == 0 && endpoint->host[15] == 1);
+    struct ip_address first = loopback_address(false);
+    return is_wildcard_address(host) ||
+           (is_version_4_address(host) ? host->bytes[VERSION_4_OFFSET] == 127
+                                       : memcmp(host, &first, sizeof first) == 0);
 }
 
 /* Whether a socket that is bound to the one takes connections to the other. */
@@ -47,10 +26,11 @@ static bool takes_endpoint(const struct endpoint *bound, const struct endpoint *
 {
     if (bound->port != other->port)
         return false;
-    if (!is_wildcard(bound))
-        return memcmp(bound->host, other->host, sizeof bound->host) == 0;
-    return is_version_4(bound) ? is_version_4(other)
-                               : !is_version_4(other) || !bound->is_only_version_6;
+    if (!is_wildcard_address(&bound->host))
+        return memcmp(&bound->host, &other->host, sizeof bound->host) == 0;
+    bool wants_version_4 = is_version_4_address(&other->host);
+    return is_version_4_address(&bound->host) ? wants_version_4
+                                              : !wants_version_4 || !bound->is_only_version_6;
 }
 
 struct socket_address shown_name(const struct known_socket *socket)
@@ -116,7 +96,7 @@ int64_t bind_to_loopback(struct known_socket *socket, struct socket_address *add
     struct endpoint wanted = endpoint_of(address, socket->is_only_version_6);
     if (address->family != socket->family)
         return -EAFNOSUPPORT;
-    if (!is_on_loopback(&wanted))
+    if (!is_on_loopback(&wanted.host))
         return -EADDRNOTAVAIL;
     if (is_in_use(socket, &wanted))
         return -EADDRINUSE;
@@ -140,12 +120,10 @@ int64_t connect_to_loopback(struct known_socket *socket, struct socket_address *
     struct endpoint wanted = endpoint_of(address, false);
     if (address->family != socket->family)
         return -EAFNOSUPPORT;
-    if (!is_on_loopback(&wanted))
+    if (!is_on_loopback(&wanted.host))
         return -ENETUNREACH;
-    if (is_wildcard(&wanted)) {
-        wanted.host[12] = is_version_4(&wanted) ? 127 : 0;
-        wanted.host[15] = 1;
-    }
+    if (is_wildcard_address(&wanted.host))
+        wanted.host = loopback_address(is_version_4_address(&wanted.host));
     for (const struct known_socket *other = known_sockets; other; other = other->next) {
         struct endpoint bound = shown_endpoint(other);
         if (is_internet(other->name.family) && takes_endpoint(&bound, &wanted) &&
@@ -160,14 +138,7 @@ int64_t connect_to_loopback(struct known_socket *socket, struct socket_address *
 int64_t answer_socket_name(const struct request *request, const struct known_socket *socket)
 {
     struct socket_address name = shown_name(socket);
-    uint32_t room = 0;
     if (!socket->asked_port)
         return ANSWER_CONTINUE;
-    int64_t result = read_memory(request, request->arguments[2], &room, sizeof room);
-    if (result == 0)
-        result = write_memory(request, request->arguments[1], name.bytes,
-                              room < name.size ? room : name.size);
-    if (result >= 0)
-        result = write_memory(request, request->arguments[2], &name.size, sizeof name.size);
-    return result < 0 ? result : 0;
+    return write_address(request, request->arguments[1], request->arguments[2], &name, name.size);
 }

@@ -101,33 +101,45 @@ static int64_t seal_by_filter(int64_t socket, int family)
     return result;
 }
 
-/* With a prefix of no bits, the key is for every peer of that address's kind. */
-static int64_t add_signature_key(int64_t socket, const struct sockaddr_in6 *peer)
+/* With a prefix of no bits, the key is for every peer of that address's kind. A key of no bytes
+ * takes it away. */
+static int64_t sign_segments(int64_t socket, int family, uint16_t key_length)
 {
-    struct tcp_md5sig key = {.tcpm_flags = TCP_MD5SIG_FLAG_PREFIX,
-                             .tcpm_keylen = sizeof seal.secret.key};
-    memcpy(key.tcpm_addr, peer, sizeof *peer);
-    memcpy(key.tcpm_key, seal.secret.key, sizeof seal.secret.key);
-    return SYS(setsockopt, socket, IPPROTO_TCP, TCP_MD5SIG_EXT, &key, sizeof key);
-}
-
-static int64_t seal_by_signature(int64_t socket, int family)
-{
+    struct tcp_md5sig key = {.tcpm_flags = TCP_MD5SIG_FLAG_PREFIX, .tcpm_keylen = key_length};
     struct sockaddr_in6 peer = {.sin6_family = (uint16_t)family};
-    int64_t result = add_signature_key(socket, &peer);
-    peer.sin6_addr[10] = peer.sin6_addr[11] = 0xff; /* IPv4, as IPv6 maps it */
-    return result == 0 && family == AF_INET6 ? add_signature_key(socket, &peer) : result;
+    memcpy(key.tcpm_key, seal.secret.key, sizeof seal.secret.key);
+    for (int kinds = family == AF_INET6 ? 2 : 1; kinds > 0; kinds--) {
+        memcpy(key.tcpm_addr, &peer, sizeof peer);
+        TRY_CALL(SYS(setsockopt, socket, IPPROTO_TCP, TCP_MD5SIG_EXT, &key, sizeof key));
+        peer.sin6_addr[10] = peer.sin6_addr[11] = 0xff; /* IPv4, as IPv6 maps it */
+    }
+    return 0;
 }
 
+/* The filter can stay, since the relay answers as a listener of the run would. */
+void unseal_socket(int64_t socket, int family)
+{
+    if (seal.manner == SEAL_BY_SIGNATURE)
+        sign_segments(socket, family, 0);
+}
+
+int64_t seal_again(int64_t socket, int family)
+{
+    return seal.manner == SEAL_BY_FILTER ? 0 : seal_socket(socket, family);
+}
+
+/* Tied to the loopback interface, it sends no packet off the host even if the program gets a
+ * connect past the broker. */
 int64_t seal_socket(int64_t socket, int family)
 {
+    set_socket_option(socket, SOL_SOCKET, SO_BINDTOIFINDEX, LOOPBACK_INTERFACE);
     if (seal.manner == SEAL_UNDECIDED) {
         if (choose_secret() < 0)
             return -EAGAIN;
         seal.manner = attach_with_own_rights(socket) == 0 ? SEAL_BY_FILTER : SEAL_BY_SIGNATURE;
     }
     return seal.manner == SEAL_BY_FILTER ? seal_by_filter(socket, family)
-                                         : seal_by_signature(socket, family);
+                                         : sign_segments(socket, family, sizeof seal.secret.key);
 }
 
 /* The option is cleared again, or getpeername would show the label. */

@@ -1,12 +1,23 @@
 /* Making and binding sockets, and finding the part of the broker that any other call is for. */
 #include "runtime/linux/broker/sockets.h"
 
-int64_t read_address(const struct request *request, struct socket_address *address)
+int64_t read_address(const struct request *request, int index, struct socket_address *address)
 {
-    *address = (struct socket_address){.size = (uint32_t)request->arguments[2]};
+    *address = (struct socket_address){.size = (uint32_t)request->arguments[index + 1]};
     if (address->size < sizeof address->family || address->size > sizeof address->bytes)
         return -EINVAL;
-    return read_memory(request, request->arguments[1], address->bytes, address->size);
+    return read_memory(request, request->arguments[index], address->bytes, address->size);
+}
+
+int64_t write_address(const struct request *request, uint64_t place, uint64_t place_of_size,
+                      const struct socket_address *address, uint32_t size)
+{
+    uint32_t room = 0;
+    TRY_CALL(read_memory(request, place_of_size, &room, sizeof room));
+    TRY_CALL(
+        write_memory(request, place, address->bytes, room < address->size ? room : address->size));
+    TRY_CALL(write_memory(request, place_of_size, &size, sizeof size));
+    return 0;
 }
 
 /* The filter has admitted the family, the type and the protocol. */
@@ -104,7 +115,7 @@ int64_t answer_socket_call(const struct request *request, const struct brokered_
         return answer_new_socket(request);
     if (call->use == USE_MAKE_PAIR)
         return answer_datagram_pair(request);
-    int64_t answer = call->use == USE_BIND ? read_address(request, &address) : 0;
+    int64_t answer = call->use == USE_BIND ? read_address(request, 1, &address) : 0;
     if (answer == 0 && call->use == USE_BIND)
         free_name(&address);
     if (answer == 0)

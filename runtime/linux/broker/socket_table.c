@@ -11,25 +11,10 @@ static struct {
     struct socket_wait *next_sweep;
 } socket_table;
 
-int socket_option(int64_t socket, int level, int name)
-{
-    int value = 0;
-    uint32_t size = sizeof value;
-    SYS(getsockopt, socket, level, name, &value, &size);
-    return value;
-}
-
-int64_t set_socket_option(int64_t socket, int level, int name, int value)
-{
-    return SYS(setsockopt, socket, level, name, &value, sizeof value);
-}
-
 void read_socket_name(struct known_socket *socket)
 {
-    if (!socket->copy)
-        return;
-    socket->name = (struct socket_address){.size = sizeof socket->name.bytes};
-    SYS(getsockname, socket->copy, &socket->name, &socket->name.size);
+    if (socket->copy)
+        socket->name = own_name_of(socket->copy);
 }
 
 /* The inode 0 finds a free entry. */
@@ -124,30 +109,42 @@ static int64_t linked_socket(int64_t directory, const char *link)
     return digits ? read_decimal(&digits) : -ENOTSOCK;
 }
 
-static int64_t socket_of_thread(int thread, int number)
+int64_t socket_of_thread(int thread, int number)
 {
     return number < 0 ? -EBADF : linked_socket(AT_FDCWD, proc_path(thread, "fd", number));
 }
 
-static void mark_socket(void *directory, const char *link)
+struct socket_listing {
+    os_handle directory;
+    void (*visit)(uint64_t inode);
+};
+
+static void visit_if_socket(void *context, const char *link)
 {
-    int64_t inode = linked_socket(*(os_handle *)directory, link);
-    struct known_socket *socket = inode > 0 ? find_socket((uint64_t)inode) : NULL;
-    if (socket)
-        socket->is_in_run = true;
+    const struct socket_listing *listing = context;
+    int64_t inode = linked_socket(listing->directory, link);
+    if (inode > 0)
+        listing->visit((uint64_t)inode);
 }
 
-static void mark_sockets_of_run(void)
+void for_each_socket_of_run(void (*visit)(uint64_t inode))
 {
     struct numbers processes = list_run();
     for (uint32_t i = 0; i < processes.count; i++) {
-        os_handle directory = os_open(OS_HERE, proc_path((int)processes.items[i], "fd", -1),
-                                      OPEN_READ | OPEN_DIRECTORY);
-        if (directory < 0)
+        const char *path = proc_path((int)processes.items[i], "fd", -1);
+        struct socket_listing listing = {os_open(OS_HERE, path, OPEN_READ | OPEN_DIRECTORY), visit};
+        if (listing.directory < 0)
             continue;
-        os_list(directory, mark_socket, &directory);
-        os_close(directory);
+        os_list(listing.directory, visit_if_socket, &listing);
+        os_close(listing.directory);
     }
+}
+
+static void mark_socket(uint64_t inode)
+{
+    struct known_socket *socket = find_socket(inode);
+    if (socket)
+        socket->is_in_run = true;
 }
 
 void sweep_sockets(void)
@@ -160,7 +157,7 @@ void sweep_sockets(void)
         has_moved |= socket->is_kept && !socket->is_in_run;
     }
     if (has_moved)
-        mark_sockets_of_run();
+        for_each_socket_of_run(mark_socket);
     for (struct known_socket *socket = known_sockets; socket; socket = socket->next)
         if (socket->inode && !socket->is_in_run)
             forget_socket(socket);

@@ -5,32 +5,7 @@
 
 #include "runtime/linux/broker/socket_duty.h"
 #include "runtime/linux/broker/target.h"
-
-struct socket_address {
-    union {
-        uint16_t family;
-        struct sockaddr_in version_4;
-        struct sockaddr_in6 version_6;
-        struct sockaddr_un local;
-        char bytes[128];
-    };
-    uint32_t size;
-};
-
-static inline bool is_internet(int family)
-{
-    return family == AF_INET || family == AF_INET6;
-}
-
-static inline uint16_t port_of(const struct socket_address *address)
-{
-    return __builtin_bswap16(address->version_4.sin_port);
-}
-
-static inline void set_port(struct socket_address *address, uint16_t port)
-{
-    address->version_4.sin_port = __builtin_bswap16(port);
-}
+#include "runtime/linux/host/sockets.h"
 
 /* socket_table.c */
 
@@ -85,8 +60,10 @@ void sweep_soon(void);
 int64_t move_to_keep(int64_t descriptor);
 
 void read_socket_name(struct known_socket *socket);
-int socket_option(int64_t socket, int level, int name);
-int64_t set_socket_option(int64_t socket, int level, int name, int value);
+
+/* Returns the inode of the socket in a thread's descriptor, or an error. */
+int64_t socket_of_thread(int thread, int number);
+void for_each_socket_of_run(void (*visit)(uint64_t inode));
 
 /* socket_waits.c */
 
@@ -129,12 +106,15 @@ int resume_waits(int listener);
 
 /* socket_calls.c, connect.c and listen.c */
 
-int64_t read_address(const struct request *request, struct socket_address *address);
+/* Reads the address that the argument at `index` and the next one give. */
+int64_t read_address(const struct request *request, int index, struct socket_address *address);
+
+/* Writes as much of an address as the program has room for, and then sets its room to `size`. */
+int64_t write_address(const struct request *request, uint64_t place, uint64_t place_of_size,
+                      const struct socket_address *address, uint32_t size);
+
 int64_t answer_connect(const struct request *request, struct known_socket *socket);
 int64_t answer_listen(const struct request *request, struct known_socket *socket);
-
-/* Connects without waiting, whatever the socket's flags say. */
-int64_t connect_at_once(int64_t socket, const struct socket_address *address);
 
 /* unix_sockets.c and datagrams.c */
 
@@ -142,6 +122,7 @@ int64_t listen_as_own(const struct request *request, struct known_socket *socket
 int64_t connect_to_unix(const struct request *request, struct known_socket *socket,
                         const struct socket_address *address);
 int64_t make_datagram_socket(const struct request *request);
+int64_t make_packet_pair(int64_t flags, int ends[2]);
 int64_t answer_datagram_pair(const struct request *request);
 int64_t connect_through_relay(const struct request *request, struct known_socket *socket,
                               const struct socket_address *address);
@@ -162,6 +143,10 @@ struct socket_address shown_name(const struct known_socket *socket);
 /* Makes a new TCP socket unable to shake hands with any but the run's; returns 0 or an error. */
 int64_t seal_socket(int64_t socket, int family);
 int64_t connect_sealed(int64_t socket, struct socket_address *address);
+
+/* Lets a sealed socket connect to the relay, and undoes that. */
+void unseal_socket(int64_t socket, int family);
+int64_t seal_again(int64_t socket, int family);
 
 /* broker.c */
 

@@ -79,7 +79,7 @@ static inline bool kernel_guards_sockets(const struct plan *plan)
 static inline bool brokers_loopback(const struct plan *plan)
 {
     const struct means *means = means_of(&plan->choice, GUARANTEE_NETWORK);
-    return plan->order->net_mode == NET_LOOPBACK && means && means->facilities & HAS_BROKER;
+    return has_own_loopback(plan->order->net_mode) && means && means->facilities & HAS_BROKER;
 }
 
 const struct error *do_without_broker(struct plan *plan);

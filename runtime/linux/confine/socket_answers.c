@@ -31,6 +31,8 @@ uint32_t socket_duties(const struct plan *plan)
         duties |= DUTY_UNIX; /* a granted directory may hold a socket that is hidden */
     if (brokers_loopback(plan))
         duties |= DUTY_LOOPBACK | DUTY_MAKE_INTERNET;
+    if (brokers_loopback(plan) && plan->order->parts.hosts) /* the relay's sockets have no seal */
+        duties |= DUTY_PORTS;
     if (enforces_ports(plan))
         duties |= DUTY_PORTS | (plan->host.facilities & HAS_LANDLOCK_PORTS ? 0U : DUTY_ALL_PORTS);
     return duties | making_duties(plan, duties);

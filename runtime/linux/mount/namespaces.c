@@ -83,8 +83,12 @@ static void enter_namespaces(struct run *run)
         must(SYS(mount, NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), "make the mounts private");
     if (uses(plan, HAS_OWN_NETWORK)) {
         entering.at_stake = HAS_OWN_NETWORK;
-        if (plan->order->net_mode == NET_LOOPBACK)
+        if (has_own_loopback(plan->order->net_mode))
             raise_loopback();
+        if (plan->order->parts.hosts) {
+            entering.at_stake = 0; /* there is no other route, and no second relay */
+            plan->order->parts.hosts->surround(run);
+        }
     }
     if (!uses(plan, MOUNT_FACILITIES | HAS_OWN_PIDS))
         return;

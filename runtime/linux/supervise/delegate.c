@@ -46,13 +46,18 @@ static void run_errand(void)
     wake_waiters(&errand.is_underway);
 }
 
+void ring_guardian(void)
+{
+    SYS(write, delegate.bell[1], "", 1);
+}
+
 /* A front that is stopped or dead does not answer, but then the run is stopped or ending too. */
 int64_t run_in_front(int64_t (*task)(void))
 {
     errand.task = task;
     errand.is_underway = true;
     shared.errand = run_errand;
-    SYS(write, delegate.bell[1], "", 1);
+    ring_guardian();
     await_change(&errand.is_underway, true, NO_DEADLINE);
     return errand.result;
 }

@@ -77,8 +77,9 @@ _Noreturn void os_protect_run(struct run *run, void (*proceed)(void), void (*rec
     allow_start();
     relay_signals((int)guardian);
     reap_witness();
-    if (shared.last_errand)
-        shared.last_errand();
+    for (int i = 0; i < LAST_ERRANDS; i++)
+        if (shared.last_errands[i])
+            shared.last_errands[i]();
     if (!shared.has_ended) {
         take_over_run(run, is_subreaper);
         recover();

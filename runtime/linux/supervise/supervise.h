@@ -52,6 +52,8 @@ void wake_waiters(uint32_t *word);
 
 /* What the processes tell each other. A SIGCHLD makes one look. */
 
+enum { LAST_FOR_TERMINAL, LAST_FOR_RELAY, LAST_ERRANDS };
+
 struct shared_state {
     int front, guardian;
     int program;             /* or the delegate, as the guardian numbers it */
@@ -63,9 +65,10 @@ struct shared_state {
     _Atomic bool has_thread;     /* which may be stuck in a file system, and keep its process */
     _Atomic int stop_signal;     /* by which the front is to stop, or 0 */
     _Atomic bool front_is_stopping;
-    void (*_Atomic errand)(void);      /* for the front to run now, or null */
-    void (*_Atomic last_errand)(void); /* for it to run when the run has ended, or null */
-    _Atomic bool has_ended;            /* the records are written, and the next two are set */
+    void (*_Atomic errand)(void); /* for the front to run now, or null */
+    void (*_Atomic last_errands[LAST_ERRANDS])(
+        void);              /* for it to run when the run has ended, or null */
+    _Atomic bool has_ended; /* the records are written, and the next two are set */
     int64_t exit_code;
     int exit_signal;
 };
@@ -127,6 +130,9 @@ const struct error *delegate_run(struct run *run, int64_t flags, void (*prepare)
 
 /* In a delegate: has the front, which is outside the namespaces, run `task`. Returns its result. */
 int64_t run_in_front(int64_t (*task)(void));
+
+/* In a delegate: has the guardian look at the shared state, and ring the front for an errand. */
+void ring_guardian(void);
 
 /* Whether an error says that something has run out, and not that the host lacks a facility. */
 static inline bool is_shortage(int64_t error)

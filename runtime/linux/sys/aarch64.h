@@ -20,6 +20,11 @@ struct stat {
     uint32_t unused[2];
 };
 
+struct epoll_event {
+    uint32_t events;
+    void *data;
+};
+
 #define CALL_CLOBBERS "memory"
 #define CALL_INSTRUCTION "svc 0"
 #define NUMBER_REGISTER "x8"

@@ -161,6 +161,10 @@ enum call_use {
     X(sendto, 44, 206, RULE_FAST_OPEN, USE_SEND_TO, "---s")                         \
     X(sendmsg, 46, 211, RULE_FAST_OPEN, USE_SEND_MESSAGE, "--s")                    \
     X(sendmmsg, 307, 269, RULE_FAST_OPEN, USE_SEND_MESSAGE, "---s")                 \
+    /* These, and sendto with an address, go to the hosts part of the broker. */    \
+    X(recvfrom, 45, 207, RULE_SENDER, USE_OTHER, "")                                \
+    X(recvmsg, 47, 212, RULE_SENDER_OF_MESSAGE, USE_OTHER, "")                      \
+    X(getpeername, 52, 205, RULE_PEER_NAME, USE_OTHER, "")                          \
     X(io_uring_setup, 425, 425, RULE_RING, USE_OTHER, "")                           \
     X(io_uring_enter, 426, 426, RULE_RING, USE_OTHER, "")                           \
     X(io_uring_register, 427, 427, RULE_RING, USE_OTHER, "")                        \
@@ -219,7 +223,7 @@ enum call_use {
     X(pwrite64, 18, 68)           \
     X(shutdown, 48, 210)          \
     X(getsockopt, 55, 209)        \
-    X(recvfrom, 45, 207)          \
+    X(accept4, 288, 242)          \
     X(epoll_create1, 291, 20)     \
     X(epoll_ctl, 233, 21)         \
     X(epoll_pwait, 281, 22)       \

@@ -18,6 +18,11 @@ struct stat {
     int64_t unused[3];
 };
 
+struct __attribute__((packed)) epoll_event {
+    uint32_t events;
+    void *data;
+};
+
 #define CALL_CLOBBERS "rcx", "r11", "memory"
 #define CALL_INSTRUCTION "syscall"
 #define NUMBER_REGISTER "rax"

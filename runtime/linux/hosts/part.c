@@ -1,0 +1,62 @@
+/* What net.mode = hosts adds to the broker's private loopback. */
+#include "runtime/linux/hosts/hosts.h"
+
+/* The program has its own ::1 and 127.0.0.1, so its listeners come before those of the host. */
+static int64_t connect_to_host(struct known_socket *socket, struct socket_address *address)
+{
+    struct relay_request request = {CONNECT_SOCKET, ip_address_in(address), port_of(address)};
+    int64_t result = connect_to_loopback(socket, address);
+    if (result != -ENETUNREACH && result != -ECONNREFUSED)
+        return result;
+    unseal_socket(socket->copy, socket->family);
+    result = tell_relay(&request, socket->copy);
+    if (result < 0) {
+        if (seal_again(socket->copy, socket->family) < 0)
+            stop_keeping(socket);
+        return result;
+    }
+    struct disguise *disguise = add_disguise(socket->inode, socket->family);
+    disguise->is_connected = true;
+    disguise->peer = request.address;
+    disguise->port = request.port;
+    return 0;
+}
+
+/* These daemons would send a query on for any name, and answer with real addresses. */
+static bool asks_host_to_resolve(const struct request *request)
+{
+    struct socket_address address;
+    if (read_address(request, 1, &address) < 0 || address.family != AF_UNIX)
+        return false;
+    const char *path = address.local.sun_path, *rest = after_prefix(path, "/var");
+    path = rest ? rest : path;
+    return after_prefix(path, "/run/nscd/") || after_prefix(path, "/run/systemd/resolve/") ||
+           after_prefix(path, "/run/avahi-daemon/");
+}
+
+static int64_t answer_for_hosts(const struct request *request)
+{
+    const uint64_t *arguments = request->arguments;
+    int number = request->number;
+    bool is_shared = number == CALL_connect || number == CALL_bind || number == CALL_getsockname ||
+                     (number == CALL_setsockopt && (int)arguments[1] == SOL_SOCKET);
+    if (number == CALL_socket && is_internet((int)arguments[0]) &&
+        (arguments[1] & SOCK_TYPE_MASK) == SOCK_DGRAM)
+        return request->own_descriptors ? make_stand_in(request) : -EACCES;
+    if (!is_shared && number != CALL_setsockopt && number != CALL_getpeername &&
+        number != CALL_sendto && number != CALL_recvfrom && number != CALL_recvmsg)
+        return ANSWER_UNCLAIMED;
+    struct disguise *disguise = find_disguise(request);
+    if (disguise && disguise->is_stand_in)
+        return answer_for_stand_in(request, disguise);
+    if (disguise && number == CALL_getpeername)
+        return answer_with_peer(request, disguise);
+    if (disguise && number == CALL_getsockname)
+        return ANSWER_CONTINUE;
+    if (number == CALL_connect && asks_host_to_resolve(request))
+        return -ENOENT;
+    return is_shared ? ANSWER_UNCLAIMED : ANSWER_CONTINUE;
+}
+
+const struct hosts_part hosts_part = {prepare_relay, surround_namespace, answer_for_hosts,
+                                      connect_to_host, finish_relay};

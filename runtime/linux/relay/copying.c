@@ -1,0 +1,131 @@
+/* Copying between a connection's sockets. Each direction ends by itself, and a reset is passed on
+ * only after the bytes that came before it. */
+#include "runtime/linux/relay/relay.h"
+
+enum { GLANCES_AT_ONCE = 4, BROKEN_PATIENCE_US = 10 * SECOND_US };
+
+static void break_side(struct connection *connection, struct side *side)
+{
+    if (!side->is_broken)
+        wake_after(&connection->clock, BROKEN_PATIENCE_US);
+    side->is_broken = true;
+}
+
+/* Returns how many bytes the side has taken. */
+static size_t give_bytes(struct connection *connection, struct side *sink, const void *bytes,
+                         size_t length)
+{
+    int64_t sent = length ? send_bytes(sink->watcher->socket, bytes, length) : 0;
+    sink->is_full = sent < (int64_t)length;
+    if (sent < 0 && sent != -EAGAIN)
+        break_side(connection, sink);
+    return sent < 0 ? 0 : (size_t)sent;
+}
+
+/* Returns how many bytes of the source are in `glance`, if the sink can take any. */
+static size_t glance_for(struct connection *connection, struct side *source, struct side *sink)
+{
+    if (source->is_drained || sink->is_full || sink->is_broken)
+        return 0;
+    int64_t length = glance_at(source->watcher->socket);
+    if (length > 0 || length == -EAGAIN)
+        return length > 0 ? (size_t)length : 0;
+    source->is_drained = true;
+    if (length < 0)
+        break_side(connection, source);
+    if (!source->is_broken)
+        SYS(shutdown, sink->watcher->socket, SHUT_WR);
+    return 0;
+}
+
+/* These two return whether there may be more to do. */
+
+static bool copy_from_server(struct connection *connection)
+{
+    size_t length = glance_for(connection, &connection->server, &connection->client);
+    size_t sent = give_bytes(connection, &connection->client, glance, length);
+    if (!sent)
+        return false;
+    if (connection->screen.watches_server)
+        screen_server(&connection->screen, glance, sent);
+    discard_bytes(connection->server.watcher->socket, sent);
+    connection->tally->received += sent;
+    return true;
+}
+
+/* What is held back for the rest of it must not wait for a client that has ended. */
+static bool screen_bytes(struct connection *connection, size_t length)
+{
+    struct screen *screen = &connection->screen;
+    connection->cleared = screen->is_open ? length : screen_client(screen, glance, length);
+    if (screen->refusal)
+        reset_connection(connection, connection->is_denied ? NULL : screen->refusal);
+    else if (screen->pause != PAUSE_NONE && !add_for_proxy(connection))
+        reset_connection(connection, "a request for the proxy named a server of its own");
+    else if (connection->cleared || screen->pause != PAUSE_NONE)
+        return true;
+    else if (is_ready_within(connection->entrance.socket, POLLRDHUP, 0) &&
+             (!screen->watches_server || connection->server.is_drained) &&
+             glance_at(connection->entrance.socket) == (int64_t)length)
+        reset_connection(connection, NULL);
+    return false;
+}
+
+static bool copy_from_client(struct connection *connection)
+{
+    struct side *server = &connection->server;
+    const char *addition = connection->addition;
+    if (!connection->cleared && addition && *addition) {
+        connection->addition += give_bytes(connection, server, addition, strlen(addition));
+        return !server->is_full;
+    }
+    size_t length = glance_for(connection, &connection->client, server);
+    if (!length || (!connection->cleared && !screen_bytes(connection, length)))
+        return false;
+    size_t sent = give_bytes(connection, server, glance,
+                             connection->cleared < length ? connection->cleared : length);
+    if (sent)
+        discard_bytes(connection->entrance.socket, sent);
+    connection->cleared -= sent;
+    connection->tally->sent += sent;
+    relay.ledger->progress += sent;
+    return !server->is_full;
+}
+
+/* With this mark a socket counts as writable only once it has sent all. */
+static bool has_sent_all(const struct side *side)
+{
+    set_socket_option(side->watcher->socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, 1);
+    return side->is_broken || is_ready_within(side->watcher->socket, POLLOUT, 0);
+}
+
+static void end_if_done(struct connection *connection)
+{
+    const struct side *client = &connection->client, *server = &connection->server;
+    if (!(client->is_drained || server->is_broken) || !(server->is_drained || client->is_broken))
+        return;
+    if (!client->is_broken && !server->is_broken)
+        close_connection(connection);
+    else if (has_sent_all(client) && has_sent_all(server))
+        reset_connection(connection, NULL);
+}
+
+void copy_bytes(struct connection *connection, struct side *side, uint32_t events)
+{
+    if (!connection->entrance.socket)
+        return;
+    if (events & EPOLLERR &&
+        is_ready_within(side->watcher->socket, 0, 0)) /* it may be a late one */
+        break_side(connection, side);
+    bool has_down = true, has_up = true;
+    for (int i = 0; i < GLANCES_AT_ONCE && (has_down || has_up); i++) {
+        has_up |= connection->screen.watches_server;
+        has_down = has_down && copy_from_server(connection);
+        has_up = has_up && copy_from_client(connection);
+        if (connection->stage != STAGE_OPEN)
+            return;
+    }
+    if (has_down || has_up)
+        watch_again(has_up ? &connection->entrance : connection->server.watcher);
+    end_if_done(connection);
+}

@@ -1,0 +1,187 @@
+/* How the program's connections come in. With the broker, the relay connects the program's own
+ * socket to its door on the host's loopback, and turns every other caller away. In a network
+ * namespace it has a listener there for each listed port. */
+#include "runtime/linux/relay/relay.h"
+
+enum { ACCEPTS_AT_ONCE = 64, SHORTAGE_PAUSE_US = 50000 };
+
+static struct {
+    struct watcher watcher;
+    uint16_t port;
+} door;
+
+/* Accepts callers until `take` wants no more, or it is the turn of others. */
+static void accept_callers(struct watcher *listener, void (*take)(int socket))
+{
+    for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
+        int64_t socket = SYS(accept4, listener->socket, NULL, NULL, SOCK_NONBLOCK);
+        if (socket == -EAGAIN)
+            return;
+        if (is_shortage(socket)) {
+            wake_after(listener, SHORTAGE_PAUSE_US);
+            return;
+        }
+        if (socket >= 0)
+            take((int)socket);
+    }
+    watch_again(listener);
+}
+
+static void turn_away(int socket)
+{
+    reset_on_close(socket);
+    os_close(socket);
+}
+
+static void guard_door(struct watcher *watcher, uint32_t events)
+{
+    (void)events;
+    accept_callers(watcher, turn_away);
+}
+
+static int64_t open_door(void)
+{
+    struct ip_address loopback = loopback_address(true);
+    struct socket_address name = socket_address_for(&loopback, 0);
+    TRY_CALL(watch_socket(&door.watcher, SYS(socket, AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0),
+                          ALL_EDGES));
+    int socket = door.watcher.socket;
+    set_socket_option(socket, IPPROTO_TCP, TCP_NODELAY, true);
+    TRY_CALL(SYS(bind, socket, &name, name.size));
+    TRY_CALL(SYS(listen, socket, MOST_CONNECTIONS));
+    name = own_name_of(socket);
+    door.port = port_of(&name);
+    return 0;
+}
+
+/* A network namespace needs no door, so it is no failure yet if the host's loopback is down. */
+void try_opening_door(void)
+{
+    enlist_watcher(&door.watcher, NULL, guard_door);
+    if (open_door() < 0)
+        stop_watching(&door.watcher);
+}
+
+/* On the loopback the handshake is over by now, or in a moment. */
+static int64_t accept_from(const struct socket_address *source)
+{
+    struct ip_address expected = ip_address_in(source);
+    for (int64_t deadline = os_monotonic_us() + SECOND_US; os_monotonic_us() < deadline;) {
+        struct socket_address caller = {.size = sizeof caller.bytes};
+        int64_t socket = SYS(accept4, door.watcher.socket, &caller, &caller.size, SOCK_NONBLOCK);
+        struct ip_address address = ip_address_in(&caller);
+        if (socket >= 0 && port_of(&caller) == port_of(source) &&
+            share_prefix(&address, &expected, ADDRESS_BITS))
+            return socket;
+        if (socket >= 0)
+            turn_away((int)socket);
+        else if (socket != -EAGAIN)
+            return socket;
+        else
+            is_ready_within(door.watcher.socket, POLLIN, SECOND_US);
+    }
+    return -ETIMEDOUT;
+}
+
+/* A socket of IPv6 comes by IPv4 too, since many hosts have no ::1. A sealed socket takes only an
+ * answer with its own time to live. Returns the relay's end, or an error. */
+static int64_t lead_to_door(int socket)
+{
+    struct ip_address loopback = loopback_address(true);
+    int family = socket_option(socket, SOL_SOCKET, SO_DOMAIN);
+    struct socket_address address = socket_address_as(family, &loopback, door.port);
+    if (!door.watcher.socket)
+        return -ENETUNREACH;
+    if (family == AF_INET6)
+        set_socket_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, false);
+    set_socket_option(door.watcher.socket, IPPROTO_IP, IP_TTL,
+                      socket_option(socket, IPPROTO_IP, IP_TTL));
+    int64_t result = connect_at_once(socket, &address);
+    if (result < 0 && result != -EINPROGRESS && result != -EALREADY)
+        return result;
+    struct socket_address source = own_name_of(socket);
+    int64_t accepted = accept_from(&source);
+    if (accepted < 0)
+        address.family = AF_UNSPEC; /* which takes the connection apart */
+    if (accepted < 0 || result < 0)
+        connect_at_once(socket, &address);
+    return accepted;
+}
+
+/* Judges a connection and starts it; sets `connection`, unless it is for the stub. */
+static int64_t start_connection(struct ip_address address, uint16_t port,
+                                struct connection **connection)
+{
+    struct destination destination;
+    TRY_CALL(admit_connection(address, port, &destination));
+    return destination.is_stub ? 0 : open_connection(&destination, connection);
+}
+
+static void let_in(struct connection *connection, int socket)
+{
+    if (connection)
+        attach_client(connection, socket);
+    else
+        serve_queries(socket);
+}
+
+int64_t connect_program_socket(int socket, const struct relay_request *request)
+{
+    struct connection *connection = NULL;
+    TRY_CALL(start_connection(request->address, request->port, &connection));
+    int64_t accepted = lead_to_door(socket);
+    if (accepted >= 0)
+        let_in(connection, (int)accepted);
+    else if (connection)
+        reset_connection(connection, NULL);
+    return accepted < 0 ? accepted : 0;
+}
+
+static void take_caller(int socket)
+{
+    struct connection *connection = NULL;
+    struct socket_address wanted = own_name_of(socket);
+    if (start_connection(ip_address_in(&wanted), port_of(&wanted), &connection) == 0)
+        let_in(connection, socket);
+    else
+        turn_away(socket);
+}
+
+static void take_callers(struct watcher *watcher, uint32_t events)
+{
+    (void)events;
+    accept_callers(watcher, take_caller);
+}
+
+static void watch_for_good(int socket, void (*handle)(struct watcher *watcher, uint32_t events))
+{
+    struct watcher *watcher = allocate(sizeof *watcher);
+    enlist_watcher(watcher, NULL, handle);
+    watch_socket(watcher, socket, EPOLLIN | EPOLLET);
+}
+
+void serve_listener(int socket)
+{
+    watch_for_good(socket, take_callers);
+}
+
+/* The reset comes from where the program wanted to go. Only IPv4 shows its own header. */
+static void note_refusals(struct watcher *watcher, uint32_t events)
+{
+    (void)events;
+    for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
+        struct socket_address sender = {.size = sizeof sender.bytes};
+        if (SYS(recvfrom, watcher->socket, glance, GLANCE_SIZE, MSG_DONTWAIT, &sender,
+                &sender.size) < 0)
+            return;
+        const uint8_t *segment = glance + (sender.family == AF_INET ? 4 * (glance[0] & 0xf) : 0);
+        admit_connection(ip_address_in(&sender), (uint16_t)(segment[0] << 8 | segment[1]),
+                         &(struct destination){0});
+    }
+    watch_again(watcher);
+}
+
+void watch_refusals(int socket)
+{
+    watch_for_good(socket, note_refusals);
+}

@@ -1,0 +1,120 @@
+/* The host's /etc/resolv.conf and /etc/hosts, as resolv.conf(5) and hosts(5) describe them. */
+#include "runtime/linux/relay/relay.h"
+
+struct resolver_settings resolver_settings;
+
+static bool is_blank_byte(char byte)
+{
+    return byte == ' ' || byte == '\t' || byte == '\r';
+}
+
+/* Returns the next word of a line, which is empty at its end. */
+static char *next_field(char **line)
+{
+    while (is_blank_byte(**line))
+        ++*line;
+    char *word = *line;
+    while (**line && !is_blank_byte(**line))
+        ++*line;
+    if (**line)
+        *(*line)++ = '\0';
+    return word;
+}
+
+static void read_lines(const char *path, void (*read_line)(char *line))
+{
+    char *content = NULL;
+    if (read_whole_file(path, &content) <= 0)
+        return;
+    while (*content) {
+        char *line = cut_at(&content, '\n');
+        read_line(cut_at(&line, '#'));
+    }
+}
+
+static uint32_t interface_number(const char *zone)
+{
+    struct ifreq request = {0};
+    const char *digits = zone;
+    int64_t number = read_decimal(&digits);
+    if (number >= 0 || strlen(zone) >= sizeof request.ifr_name)
+        return (uint32_t)number;
+    memcpy(request.ifr_name, zone, strlen(zone));
+    uint32_t index = 0;
+    if (SYS(ioctl, RELAY_CHANNEL, SIOCGIFINDEX, &request) == 0)
+        memcpy(&index, &request.ifr_flags, sizeof index); /* the two share their place */
+    return index;
+}
+
+static void add_name_server(char *zone)
+{
+    struct ip_address address;
+    const char *text = cut_at(&zone, '%');
+    if (resolver_settings.server_count == MOST_NAME_SERVERS ||
+        !read_ip_address(text, strlen(text), &address))
+        return;
+    struct socket_address *server = &resolver_settings.servers[resolver_settings.server_count++];
+    *server = socket_address_for(&address, DNS_PORT);
+    if (*zone)
+        server->version_6.sin6_scope_id = interface_number(zone);
+}
+
+static void read_resolver_line(char *line)
+{
+    const char *keyword = next_field(&line);
+    bool is_search = strcmp(keyword, "search") == 0 || strcmp(keyword, "domain") == 0;
+    if (strcmp(keyword, "nameserver") == 0)
+        add_name_server(next_field(&line));
+    if (is_search)
+        resolver_settings.search.count = 0;
+    for (char *word; is_search && *(word = next_field(&line));)
+        if (*plain_name(word))
+            strings_add(&resolver_settings.search, word);
+    for (const char *word; strcmp(keyword, "options") == 0 && *(word = next_field(&line));) {
+        const char *digits = after_prefix(word, "ndots:");
+        resolver_settings.dots = digits ? read_decimal(&digits) : resolver_settings.dots;
+        resolver_settings.uses_tcp |= strcmp(word, "use-vc") == 0;
+    }
+}
+
+static bool is_proxy_name(const char *name)
+{
+    const char *secure = relay.proxies.secure.host, *plain = relay.proxies.plain.host;
+    return (secure && strcmp(name, secure) == 0) || (plain && strcmp(name, plain) == 0);
+}
+
+static void add_static_name(const char *text, const struct ip_address *address)
+{
+    static struct known_name **end = &static_names;
+    struct known_name *name = know_name(text);
+    if (!name)
+        return;
+    if (!name->is_static) {
+        *end = name;
+        end = &name->next_static;
+    }
+    name->is_static = true;
+    add_address(&name->addresses, address);
+}
+
+static void read_hosts_line(char *line)
+{
+    struct ip_address address;
+    char *word = next_field(&line);
+    if (!read_ip_address(word, strlen(word), &address))
+        return;
+    while (*(word = next_field(&line)))
+        if (rule_for_name(plain_name(word), ANY_PORT) || is_proxy_name(word))
+            add_static_name(word, &address);
+}
+
+void read_resolver_files(void)
+{
+    struct ip_address loopback = loopback_address(true);
+    resolver_settings.dots = 1;
+    read_lines("/etc/resolv.conf", read_resolver_line);
+    if (!resolver_settings.server_count)
+        resolver_settings.servers[resolver_settings.server_count++] =
+            socket_address_for(&loopback, DNS_PORT);
+    read_lines("/etc/hosts", read_hosts_line);
+}

@@ -5,6 +5,7 @@
 #include "compiler/policy/canonical.h"
 #include "compiler/policy/keys.h"
 #include "compiler/policy/losses.h"
+#include "compiler/policy/proxy_variables.h"
 #include "runtime/base/path.h"
 #include "runtime/order/match.h"
 
@@ -93,16 +94,27 @@ static struct values with_tcp_resolver(struct arena *arena, const struct values 
     return result;
 }
 
+/* The relay goes through the caller's proxy, and the program must not try to. */
+static struct values removed_variables(struct arena *arena, const struct policy *policy)
+{
+    struct values names = {0};
+    for (size_t i = 0; i < policy->env.remove.count; i++)
+        ARRAY_PUSH(arena, &names, policy->env.remove.items[i]);
+    for (size_t i = 0; policy->net.mode.number == NET_HOSTS && i < COUNT_OF(proxy_variables); i++)
+        ARRAY_PUSH(arena, &names, (struct value){.text = str_from(proxy_variables[i])});
+    return names;
+}
+
 static bool lower_environment(struct arena *arena, const struct policy *policy,
                               const struct target *target, struct order *order)
 {
-    struct values set = policy->env.set;
+    struct values set = policy->env.set, removed = removed_variables(arena, policy);
     if (resolves_over_tcp(policy))
         set = with_tcp_resolver(arena, &set);
     order->set = lower_list(arena, &set);
     return lower_names(arena, &policy->env.pass, policy->automata.pass, target->folds_case,
                        &order->pass) &&
-           lower_names(arena, &policy->env.remove, policy->automata.remove, target->folds_case,
+           lower_names(arena, &removed, policy->automata.remove, target->folds_case,
                        &order->remove);
 }
 

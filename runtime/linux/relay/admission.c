@@ -81,7 +81,8 @@ int64_t admit_connection(struct ip_address address, uint16_t port, struct destin
 {
     if (is_wildcard_address(&address))
         address = loopback_address(is_version_4_address(&address));
-    *destination = (struct destination){.name = name_at(&address), .address = address, .port = port};
+    *destination =
+        (struct destination){.name = name_at(&address), .address = address, .port = port};
     if (port == ANY_PORT)
         return -ECONNREFUSED;
     const struct host_rule *rule = destination->name ? NULL : rule_for_address(&address, port);

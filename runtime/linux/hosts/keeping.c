@@ -10,30 +10,30 @@ static struct {
     int64_t prepared_at;
     _Atomic bool is_asked_for;
     _Atomic int process; /* or 0 */
-} keeping;
+} keeper;
 
 void prepare_relay(const struct run *run)
 {
     int ends[2] = {-1, -1};
     if (!is_lacking(run->plan, GUARANTEE_NETWORK))
-        fail_on(read_proxy_settings(run->plan->call, &keeping.setup.proxies));
+        fail_on(read_proxy_settings(run->plan->call, &keeper.setup.proxies));
     must(SYS(socketpair, AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends), "prepare the relay");
-    keeping.channel = ends[0];
-    keeping.setup.channel = ends[1];
-    keeping.setup.plan = run->plan;
-    keeping.prepared_at = os_monotonic_us();
+    keeper.channel = ends[0];
+    keeper.setup.channel = ends[1];
+    keeper.setup.plan = run->plan;
+    keeper.prepared_at = os_monotonic_us();
 }
 
 static void enter_relay(void)
 {
-    be_relay(&keeping.setup);
+    be_relay(&keeper.setup);
 }
 
 static void end_relay_process(void)
 {
-    SYS(kill, keeping.process, SIGKILL);
+    SYS(kill, keeper.process, SIGKILL);
     for (int attempt = 0;
-         attempt < ATTEMPTS && SYS(wait4, keeping.process, NULL, WAIT_ANY_KIND, NULL) < 0;)
+         attempt < ATTEMPTS && SYS(wait4, keeper.process, NULL, WAIT_ANY_KIND, NULL) < 0;)
         attempt++;
 }
 
@@ -44,13 +44,13 @@ static void start_relay_process(void)
     shared.errand = NULL;
     int64_t ledger = SYS(mmap, 0, sizeof(struct ledger), PROT_READ | PROT_WRITE,
                          MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    keeping.setup.ledger = ledger < 0 ? NULL : (void *)ledger;
+    keeper.setup.ledger = ledger < 0 ? NULL : (void *)ledger;
     int64_t process =
         ledger < 0 ? ledger
                    : clone_on_stack(CALL_clone, CALL_exit, 0, unused_stack(), NULL, enter_relay);
-    os_close(keeping.setup.channel);
+    os_close(keeper.setup.channel);
     if (process > 0) {
-        keeping.process = (int)process;
+        keeper.process = (int)process;
         shared.last_errands[LAST_FOR_RELAY] = end_relay_process;
     }
 }
@@ -63,7 +63,7 @@ static int64_t ask_for_relay(const void *context)
     if (SYS0(getpid) == shared.guardian) {
         ring(shared.front);
     } else {
-        os_close(keeping.setup.channel);
+        os_close(keeper.setup.channel);
         ring_guardian();
     }
     return 0;
@@ -72,28 +72,28 @@ static int64_t ask_for_relay(const void *context)
 static int64_t await_reply(void)
 {
     int64_t reply = 0;
-    bool has_come = SYS(recvfrom, keeping.channel, &reply, sizeof reply, 0, NULL, NULL) ==
-                    (int64_t)sizeof reply;
+    bool has_come =
+        SYS(recvfrom, keeper.channel, &reply, sizeof reply, 0, NULL, NULL) == (int64_t)sizeof reply;
     return has_come && reply <= 0 && reply > -ERESTARTSYS ? reply : -ENETUNREACH;
 }
 
 /* The broker waits for the start, since its next errand would take this one's place. */
 int64_t tell_relay(const struct relay_request *request, int64_t socket)
 {
-    if (!keeping.is_asked_for) {
-        keeping.is_asked_for = true;
+    if (!keeper.is_asked_for) {
+        keeper.is_asked_for = true;
         run_beyond_grants(ask_for_relay, NULL);
         if (request->kind == CONNECT_SOCKET || request->kind == SERVE_STAND_IN)
             await_reply();
     }
-    if (send_request(keeping.channel, request, socket) < 0)
+    if (send_request(keeper.channel, request, socket) < 0)
         return -ENETUNREACH;
     return request->kind == CONNECT_SOCKET ? await_reply() : 0;
 }
 
 static uint64_t progress_of_relay(void)
 {
-    const struct ledger *ledger = keeping.setup.ledger;
+    const struct ledger *ledger = keeper.setup.ledger;
     return ledger ? __atomic_load_n(&ledger->progress, __ATOMIC_SEQ_CST) : 0;
 }
 
@@ -103,13 +103,12 @@ static bool await_relay(const struct order *order)
 {
     enum { LOOK_US = 20000, PATIENCE_US = STREAM_PATIENCE_MS * 1000 };
     uint64_t progress = progress_of_relay();
-    for (int64_t moved_at = os_monotonic_us(); !is_ready_within(keeping.channel, 0, LOOK_US);) {
+    for (int64_t moved_at = os_monotonic_us(); !is_ready_within(keeper.channel, 0, LOOK_US);) {
         int64_t now = os_monotonic_us();
         moved_at = progress == progress_of_relay() ? moved_at : now;
         progress = progress_of_relay();
         if (now - moved_at > PATIENCE_US || os_interruption() ||
-            (order->timeout_ms &&
-             (uint64_t)(now - keeping.prepared_at) / 1000 >= order->timeout_ms))
+            (order->timeout_ms && (uint64_t)(now - keeper.prepared_at) / 1000 >= order->timeout_ms))
             return false;
     }
     return true;
@@ -124,12 +123,12 @@ static void add_reason(struct result *result, const char *reason)
 void finish_relay(struct run *run)
 {
     struct result *result = run->result;
-    if (keeping.is_asked_for && program_ran(result) && !shared.front_is_dead && shared.guardian) {
+    if (keeper.is_asked_for && program_ran(result) && !shared.front_is_dead && shared.guardian) {
         bool was_cut_short = result->outcome != OUTCOME_EXITED || result->signal;
-        bool has_ended = is_ready_within(keeping.channel, 0, 0);
-        SYS(shutdown, keeping.channel, SHUT_WR);
+        bool has_ended = is_ready_within(keeper.channel, 0, 0);
+        SYS(shutdown, keeper.channel, SHUT_WR);
         has_ended = has_ended || (!was_cut_short && await_relay(run->plan->order));
-        bool is_idle = keeping.setup.ledger && keeping.setup.ledger->is_idle;
+        bool is_idle = keeper.setup.ledger && keeper.setup.ledger->is_idle;
         if (has_ended && !is_idle) {
             add_reason(result, "the relay ended early, and so the network was closed");
         } else if (!was_cut_short && !is_idle) {
@@ -138,5 +137,5 @@ void finish_relay(struct run *run)
         }
     }
     if (program_ran(result) && !is_lacking(run->plan, GUARANTEE_NETWORK))
-        result->traffic = describe_ledger(keeping.setup.ledger);
+        result->traffic = describe_ledger(keeper.setup.ledger);
 }

@@ -3,7 +3,7 @@
 
 struct resolver_settings resolver_settings;
 
-static bool is_blank_byte(char byte)
+static bool separates_fields(char byte)
 {
     return byte == ' ' || byte == '\t' || byte == '\r';
 }
@@ -11,10 +11,10 @@ static bool is_blank_byte(char byte)
 /* Returns the next word of a line, which is empty at its end. */
 static char *next_field(char **line)
 {
-    while (is_blank_byte(**line))
+    while (separates_fields(**line))
         ++*line;
     char *word = *line;
-    while (**line && !is_blank_byte(**line))
+    while (**line && !separates_fields(**line))
         ++*line;
     if (**line)
         *(*line)++ = '\0';

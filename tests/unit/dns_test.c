@@ -115,6 +115,22 @@ static void keeps_the_first_of_many_addresses(void)
     assert_address(&reply.addresses[MOST_DNS_ADDRESSES - 1], "10.0.0.2");
 }
 
+static void a_survey_has_the_question_and_every_address(void)
+{
+    static const char message[] = REPLY("\12") CNAME(ASKED, "\1", "\6" CDN) THREE THREE THREE;
+    struct ip_address addresses[sizeof message / SHORTEST_ADDRESS_RECORD];
+    struct dns_survey survey = {.addresses = addresses};
+    assert_true(survey_dns_message(BYTES(message), &survey));
+    assert_string_equal(survey.question.name, "www.example.org");
+    assert_int_equal(survey.count, 9);
+    assert_address(&addresses[8], "10.0.0.3");
+    assert_true(survey_dns_message((const uint8_t *)message, sizeof message - 2, &survey));
+    assert_int_equal(survey.count, 8);
+    assert_true(survey_dns_message(BYTES(QUERY("\1\0", "\1") QUESTION), &survey));
+    assert_false(survey.has_records);
+    assert_false(survey_dns_message(BYTES(QUERY("\1\0", "\1")), &survey));
+}
+
 static void refuses_loops_and_replies_to_other_questions(void)
 {
     static const struct dns_question others[] = {{0x1235, DNS_A, "www.example.org"},
@@ -149,4 +165,4 @@ TESTS(TEST(reads_a_query_and_no_part_of_one), TEST(takes_only_plain_queries),
       TEST(answers_with_the_question_as_it_was_written), TEST(the_longest_names_fit),
       TEST(follows_aliases_in_any_order), TEST(reports_what_comes_in_place_of_addresses),
       TEST(keeps_the_first_of_many_addresses), TEST(refuses_loops_and_replies_to_other_questions),
-      TEST(reads_reverse_names))
+      TEST(reads_reverse_names), TEST(a_survey_has_the_question_and_every_address))

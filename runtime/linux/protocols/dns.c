@@ -255,6 +255,25 @@ bool read_dns_reply(const uint8_t *message, size_t length, const struct dns_ques
     return reply->is_truncated || follow_dns_aliases(wire, &head, reply);
 }
 
+bool survey_dns_message(const uint8_t *message, size_t length, struct dns_survey *survey)
+{
+    struct wire wire = {.bytes = message, .length = length};
+    struct dns_head head = {0};
+    struct dns_record record;
+    if (!read_dns_head(&wire, &head))
+        return false;
+    *survey = (struct dns_survey){.addresses = survey->addresses, .question = head.question};
+    for (unsigned i = 0; i < head.answer_count && read_dns_record(&wire, &record); i++) {
+        struct dns_reply one = {0};
+        if (record.type != head.question.type)
+            continue;
+        survey->has_records = true;
+        if (size_of_dns_address(record.type) && take_dns_address(&record, &one))
+            survey->addresses[survey->count++] = one.addresses[0];
+    }
+    return true;
+}
+
 static bool read_reverse_version_4(const char *name, size_t length, struct ip_address *address)
 {
     struct ip_address backwards;

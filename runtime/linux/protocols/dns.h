@@ -46,6 +46,20 @@ struct dns_reply {
 bool read_dns_reply(const uint8_t *message, size_t length, const struct dns_question *question,
                     struct dns_reply *reply);
 
+enum { SHORTEST_ADDRESS_RECORD = 15 };
+
+/* What one who overhears a message learns. */
+struct dns_survey {
+    struct ip_address
+        *addresses;   /* the caller's, with room for as many as the message could have */
+    size_t count;     /* of all in the answer, whoever owns them */
+    bool has_records; /* of the type that was asked for */
+    struct dns_question question;
+};
+
+/* Returns whether a message is a query or a reply. It is read as far as it is well formed. */
+bool survey_dns_message(const uint8_t *message, size_t length, struct dns_survey *survey);
+
 /* Reads the name under which an address is looked up, as 4.3.2.1.in-addr.arpa or in ip6.arpa. */
 bool read_reverse_name(const char *name, struct ip_address *address);
 

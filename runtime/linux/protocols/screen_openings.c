@@ -10,8 +10,7 @@
 enum {
     MYSQL_REQUEST_REST = 32,
     PROXY_HEADER_REST = 11,
-    SSL_2_HELLO_MASK = 0x8000ff,
-    SSL_2_HELLO = 0x800001,
+    SSL_2_HELLO_SHOWN = 4,
     MOST_TEXT_LINES = 8,
     MOST_TEXT_BYTES = 1024
 };
@@ -43,6 +42,12 @@ void screen_preamble(struct screen *screen, struct wire *wire)
                       false);
 }
 
+/* It has a length with the highest bit set, the type 1, and a version of up to 3. */
+static bool starts_ssl_2_hello(const struct stream_opening *opening)
+{
+    return opening->length == SSL_2_HELLO_SHOWN && (opening->bytes & 0x8000fffc) == 0x80000100;
+}
+
 bool takes_opening(struct screen *screen, struct wire *wire)
 {
     struct stream_opening *opening = &screen->state.opening;
@@ -50,7 +55,7 @@ bool takes_opening(struct screen *screen, struct wire *wire)
         return false;
     uint64_t bytes = opening->bytes = opening->bytes << 8 | wire->bytes[wire->at];
     unsigned length = ++opening->length;
-    if (length == 3 && (bytes & SSL_2_HELLO_MASK) == SSL_2_HELLO && needs_server_name(screen))
+    if (starts_ssl_2_hello(opening) && needs_server_name(screen))
         REFUSE_STREAM(screen, "a hello in the form of SSL 2 names no server");
     else if (length == 4 && bytes == MYSQL_ASKS_FOR_TLS)
         skip_preamble(&screen->state, MYSQL_REQUEST_REST, false);
@@ -88,6 +93,7 @@ void screen_text(struct screen *screen, struct wire *wire)
     if (byte != '\r' && !is_blank_byte(byte))
         text->tail = text->tail << 8 | folded_byte(byte);
     bool is_binary = byte < ' ' && byte != '\r' && byte != '\n' && byte != '\t';
-    screen->is_open =
-        is_binary || text->count > MOST_TEXT_LINES || ++text->length > MOST_TEXT_BYTES;
+    if (screen->state.opening.length >= SSL_2_HELLO_SHOWN)
+        screen->is_open =
+            is_binary || text->count > MOST_TEXT_LINES || ++text->length > MOST_TEXT_BYTES;
 }

@@ -176,48 +176,39 @@ bool share_prefix(const struct ip_address *one, const struct ip_address *other, 
            (!rest || (one->bytes[whole] ^ other->bytes[whole]) >> (8 - rest) == 0);
 }
 
-struct scoped_range {
-    struct ip_address start;
-    uint8_t bits;
-    uint8_t scope;
-};
-
-#define VERSION_4_RANGE(first, second, bits) {{[10] = 0xff, 0xff, first, second}}, 96 + (bits)
-
-/* The first row that holds an address decides. */
-static const struct scoped_range scoped_ranges[] = {
-    {VERSION_4_RANGE(0, 0, 32), SCOPE_LOOPBACK},
-    {VERSION_4_RANGE(0, 0, 8), SCOPE_LINK},
-    {VERSION_4_RANGE(10, 0, 8), SCOPE_PRIVATE},
-    {VERSION_4_RANGE(100, 64, 10), SCOPE_PRIVATE},
-    {VERSION_4_RANGE(127, 0, 8), SCOPE_LOOPBACK},
-    {VERSION_4_RANGE(169, 254, 16), SCOPE_LINK},
-    {VERSION_4_RANGE(172, 16, 12), SCOPE_PRIVATE},
-    {VERSION_4_RANGE(192, 168, 16), SCOPE_PRIVATE},
-    {VERSION_4_RANGE(224, 0, 3), SCOPE_LINK},
-    {{{0}}, 127, SCOPE_LOOPBACK},
-    {{{0}}, 96, SCOPE_LINK},
-    {{{0xfc}}, 7, SCOPE_PRIVATE},
-    {{{0xfe, 0x80}}, 10, SCOPE_LINK},
-    {{{0xfe, 0xc0}}, 10, SCOPE_PRIVATE},
-    {{{0xff}}, 8, SCOPE_LINK},
-};
-
-/* NAT64 has the prefixes 64:ff9b::/96 and 64:ff9b:1::/48 (RFC 6052 and 8215); 6to4, 2002::/16. */
-static struct ip_address translated_address(const struct ip_address *address)
+/* This and the next are no tables, because a launcher for Windows keeps data that nothing uses. */
+static enum address_scope scope_in_version_4(const uint8_t bytes[4])
 {
-    if (address_group(address, 0) == 0x64 && address_group(address, 1) == 0xff9b)
-        return version_4_address(address->bytes + VERSION_4_OFFSET);
-    if (address_group(address, 0) == 0x2002)
-        return version_4_address(address->bytes + SIX_TO_FOUR_OFFSET);
-    return *address;
+    unsigned first = bytes[0], second = bytes[1];
+    if (first == 127 || (first | second | bytes[2] | bytes[3]) == 0)
+        return SCOPE_LOOPBACK;
+    if (first == 0 || first >= 224 || (first == 169 && second == 254))
+        return SCOPE_LINK;
+    bool is_private = first == 10 || (first == 100 && second >= 64 && second < 128) ||
+                      (first == 172 && second >= 16 && second < 32) ||
+                      (first == 192 && second == 168);
+    return is_private ? SCOPE_PRIVATE : SCOPE_PUBLIC;
 }
 
+static enum address_scope scope_in_version_6(const struct ip_address *address)
+{
+    struct ip_address zero = {{0}};
+    unsigned first = address_group(address, 0);
+    if (share_prefix(address, &zero, ADDRESS_BITS - 1))
+        return SCOPE_LOOPBACK;
+    if ((first >= 0xfc00 && first < 0xfe00) || (first >= 0xfec0 && first < 0xff00))
+        return SCOPE_PRIVATE;
+    return first >= 0xfe80 || share_prefix(address, &zero, VERSION_4_OFFSET * 8) ? SCOPE_LINK
+                                                                                 : SCOPE_PUBLIC;
+}
+
+/* NAT64 has the prefixes 64:ff9b::/96 and 64:ff9b:1::/48 (RFC 6052 and 8215); 6to4, 2002::/16. */
 enum address_scope scope_of_address(const struct ip_address *address)
 {
-    struct ip_address reached = translated_address(address);
-    for (size_t i = 0; i < sizeof scoped_ranges / sizeof *scoped_ranges; i++)
-        if (share_prefix(&reached, &scoped_ranges[i].start, scoped_ranges[i].bits))
-            return (enum address_scope)scoped_ranges[i].scope;
-    return SCOPE_PUBLIC;
+    if (is_version_4_address(address) ||
+        (address_group(address, 0) == 0x64 && address_group(address, 1) == 0xff9b))
+        return scope_in_version_4(address->bytes + VERSION_4_OFFSET);
+    if (address_group(address, 0) == 0x2002)
+        return scope_in_version_4(address->bytes + SIX_TO_FOUR_OFFSET);
+    return scope_in_version_6(address);
 }

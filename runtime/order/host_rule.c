@@ -51,10 +51,11 @@ bool is_host_name(const char *name, size_t length)
     return false;
 }
 
+/* Nothing here is static, because a launcher for Windows keeps data that nothing uses. */
 static bool is_local_host_name(const char *name, size_t length)
 {
-    static const char local[] = "localhost";
-    return length == sizeof local - 1 && memcmp(name, local, length) == 0;
+    char local[] = {'l', 'o', 'c', 'a', 'l', 'h', 'o', 's', 't'};
+    return length == sizeof local && memcmp(name, local, length) == 0;
 }
 
 static bool read_rule_number(const char *at, const char *end, unsigned most, unsigned *number)
@@ -143,7 +144,7 @@ bool rule_admits_name(const struct host_rule *rule, const char *name, uint16_t p
 
 static bool is_local_host_address(const struct ip_address *address)
 {
-    static const struct ip_address four = {{[10] = 0xff, 0xff, 127, 0, 0, 1}}, six = {{[15] = 1}};
+    struct ip_address four = version_4_address((uint8_t[]){127, 0, 0, 1}), six = {{[15] = 1}};
     return share_prefix(address, &four, ADDRESS_BITS) || share_prefix(address, &six, ADDRESS_BITS);
 }
 

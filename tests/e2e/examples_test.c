@@ -114,6 +114,26 @@ static void ci_tests_get_no_network_and_no_secrets(void)
     assert_exit(sh("~/bin/ci-tests SHELL=./check"), 4);
 }
 
+/* The project has no package from the registry, so nothing is asked of it here. */
+static void install_scripts_reach_no_other_host(void)
+{
+    need_confinement();
+    need_command("npm");
+    install("install-dependencies");
+    struct listener listener = listen_on_loopback(SOCK_STREAM);
+    put_file("package.json", "{\"scripts\": {\"postinstall\": \"node script.js\"}}");
+    put_file("package-lock.json", "{\"lockfileVersion\": 3, \"packages\": {}}");
+    put_file("script.js", textf("require('net').connect(%d, '127.0.0.1').end().on('error', () =>\n"
+                                "    console.log(`refused [${process.env.NPM_TOKEN}]`));\n",
+                                listener.port));
+    struct ran ran = sh("NPM_TOKEN=secret ~/bin/install-dependencies --omit=dev");
+    assert_exit(ran, 0);
+    assert_contains(ran.out, "refused [undefined]");
+    assert_false(was_reached(listener));
+    assert_field(receipt_in(ran.err), "net_declared", "hosts");
+    assert_exit(sh("~/bin/install-dependencies --registry=http://127.0.0.1/"), 4);
+}
+
 static void jq_query_ignores_the_path_and_the_home(void)
 {
     need_confinement();
@@ -236,6 +256,7 @@ static void serve_git_is_a_forced_command(void)
 TESTS(TEST(every_example_is_clean_and_documented), TEST(echo_greets),
       TEST(git_status_shows_the_repository), TEST(network_fetch_takes_only_an_address),
       TEST(backup_writes_an_archive_and_runs_alone), TEST(thumbnail_cannot_draw_another_upload),
-      TEST(ci_tests_get_no_network_and_no_secrets), TEST(jq_query_ignores_the_path_and_the_home),
+      TEST(ci_tests_get_no_network_and_no_secrets), TEST(install_scripts_reach_no_other_host),
+      TEST(jq_query_ignores_the_path_and_the_home),
       TEST(python_check_ignores_the_path_and_the_home), TEST(read_log_stands_in_for_a_sudo_rule),
       TEST(serve_git_is_a_forced_command))

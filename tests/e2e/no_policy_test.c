@@ -24,6 +24,7 @@ static void check_names_the_means_of_each_guarantee(void)
          *name; name++)
         assert_contains(report_on(*name), " yes ");
     assert_contains(report_on("files"), "Landlock");
+    assert_contains(report_on("net.host"), " yes ");
 }
 
 static void check_says_what_a_host_lacks(void)

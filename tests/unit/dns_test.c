@@ -74,7 +74,7 @@ static void the_longest_names_fit(void)
     assert_int_equal(written, length + 12 + 255);
     assert_memory_equal(reply + written - 255, query + 12, 255);
     query[12 + 3 * 64]++;
-    memcpy(query + length - 5, "x\0\0\1\0\1", 6);
+    memcpy(query + length - 5, ((uint8_t[]){'x', 0, 0, 1, 0, 1}), 6);
     assert_false(read_dns_query(query, length + 1, &again));
 }
 

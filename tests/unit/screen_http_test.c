@@ -97,6 +97,9 @@ static void refuses_another_name_wherever_it_stands(void)
                                               "get\t/\thttp/1.0\n",
                                               "M-SEARCH  *  HTTP/1.1 \r\n",
                                               "GET /\r\n",
+                                              "\x85GET /\r\n",
+                                              "GET x\r\nA: b\r\n",
+                                              "OPTIONS */\r\n",
                                               "GET / RTSP/1.0\r\n",
                                               "GET /\r\n\r\n" LINE,
                                               "GET http://example.test/ HTTP/1.1\r\n",
@@ -162,7 +165,8 @@ static void refuses_what_servers_read_in_different_ways(void)
         SAMPLE("get /a b HTTP/1.1\r\n" EVIL_HOST, "request line"),
         SAMPLE("get / HTTP/01.1\r\n" EVIL_HOST, "request line"),
         SAMPLE("get / HTTP/1.1\r" EVIL_HOST, "request line"),
-        SAMPLE("GET\xa0/\xa0HTTP/1.1\r\n" EVIL_HOST, "target"),
+        SAMPLE("GET\xa0/\xa0HTTP/1.1\r\n" EVIL_HOST, "request line"),
+        SAMPLE("GET *@evil.test/ HTTP/1.0\r\n\r\n", "request line"),
         SAMPLE("GET @evil.test/ HTTP/1.0\r\n\r\n", "target")};
     CHECK_ALL(direct, samples);
 }
@@ -176,6 +180,8 @@ static void other_protocols_are_never_held(void)
         PASSES("002dgit-upload-pack /a.git\0host=example.test\0000009done\n"),
         PASSES("*2\r\n$4\r\nECHO\r\n$36\r\n" EVIL "\r\n"),
         PASSES("GET key\r\nget /key\r\n"),
+        PASSES("KEYS *\nPING\n"),
+        PASSES("GET a\n\1\0"),
         PASSES("CONNECT {\"verbose\":false}\r\nPING\r\n"),
         PASSES("EHLO here\r\nMAIL FROM:<a@b>\r\nDATA\r\n" EVIL),
         PASSES("<14>web: \"GET / HTTP/1.1\" 200\n"),

@@ -255,6 +255,8 @@ static void passes_real_clients_and_judges_their_last_hello(void)
             char *from = name ? name + 1 : bytes;
             name = memmem(from, length - (size_t)(from - bytes), "\0\14" LISTED_NAME, 14);
         }
+        if (!name)
+            fail_test("%s lacks the name", found.gl_pathv[i]);
         name[2] = 'x';
         assert_string_equal(played(web, transcript, 0, 1).denied, "xxample.test");
     }

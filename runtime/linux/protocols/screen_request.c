@@ -152,9 +152,21 @@ static bool track_line_end(struct screen *screen, uint8_t byte)
     return had_return;
 }
 
+static bool shows_other_protocol(struct http_request *request, uint8_t byte)
+{
+    request->is_doubtful &= byte != ':';
+    bool is_space = is_blank_byte(byte) || byte == '\r' || byte == '\n';
+    return request->is_doubtful && !is_token_byte(byte) &&
+           (request->place == FIELD_IN_NAME || !is_space);
+}
+
 void screen_fields(struct screen *screen, struct wire *wire)
 {
     uint8_t byte = wire->bytes[wire->at++];
+    if (shows_other_protocol(&screen->state.request, byte)) {
+        begin_text_lines(screen, 0);
+        return;
+    }
     bool had_return = track_line_end(screen, byte);
     if (byte == '\r')
         return;

@@ -14,10 +14,11 @@ enum {
     HTTP_URL_PORT = 80
 };
 
-/* Python splits a request line at all of these. */
-static bool separates_words(uint8_t byte)
+/* Python splits a request line at all of these. In a target, the last two are parts of UTF-8. */
+static bool separates_words(const struct request_line *line, uint8_t byte)
 {
-    return (byte >= '\t' && byte <= '\r') || (byte >= 0x1c && byte <= ' ');
+    return (byte >= '\t' && byte <= '\r') || (byte >= 0x1c && byte <= ' ') ||
+           (line->word_count < 2 && (byte == 0x85 || byte == 0xa0));
 }
 
 static bool last_word_is(const struct request_line *line, uint64_t packed)
@@ -41,6 +42,7 @@ static void read_method_byte(struct screen *screen, uint8_t byte)
     line->method_is_binary |= byte < ' ';
     line->method_is_odd |= !is_token_byte(byte);
     line->method_is_not_capitals |= (byte < 'A' || byte > 'Z') && byte != '-' && byte != '_';
+    line->is_get = last_word_is(line, PACKED_4(0, 'g', 'e', 't'));
     line->is_connect = last_word_is(line, PACKED_8(0, 'c', 'o', 'n', 'n', 'e', 'c', 't'));
     line->is_preface = last_word_is(line, PACKED_4(0, 'p', 'r', 'i'));
     line->is_proxy_header = last_word_is(line, PACKED_8(0, 0, 0, 'p', 'r', 'o', 'x', 'y'));
@@ -64,8 +66,6 @@ static enum target_form next_target_form(const struct request_line *line, uint8_
     switch (line->form) {
     case FORM_NONE:
         return first_target_form(line, byte);
-    case FORM_STAR:
-        return FORM_OTHER;
     case FORM_SCHEME:
         return byte == ':' ? FORM_COLON : is_letter_byte(byte) ? FORM_SCHEME : FORM_OTHER;
     case FORM_COLON:
@@ -85,6 +85,7 @@ static void read_target_byte(struct screen *screen, const struct wire *wire, uin
     struct request_line *line = &screen->state.line;
     enum target_form before = line->form;
     line->form = next_target_form(line, byte);
+    line->is_irregular |= before == FORM_STAR;
     if (before == FORM_SLASH && line->form == FORM_AUTHORITY) {
         line->scheme_is_http = last_word_is(line, PACKED_8(0, 'h', 't', 't', 'p', ':', '/', '/'));
         if (!line->method_is_not_capitals || must_be_http1(screen))
@@ -151,6 +152,12 @@ static void begin_request(struct screen *screen, bool has_version)
     screen->pause = screen->serves_proxy ? PAUSE_AT_HEADERS : PAUSE_NONE;
 }
 
+/* `GET key` is a command of Redis, but some servers would read a Host after it. */
+static bool is_doubtful_request(const struct request_line *line)
+{
+    return !line->method_is_not_capitals && (line->is_get || line->form == FORM_STAR);
+}
+
 static void end_request_line(struct screen *screen)
 {
     struct screen_state *state = &screen->state;
@@ -165,6 +172,10 @@ static void end_request_line(struct screen *screen)
         state->http2 = (struct http2_state){0};
     } else if (has_version || (has_resource(line) && !line->method_is_not_capitals)) {
         begin_request(screen, has_version);
+    } else if (is_doubtful_request(line)) {
+        state->phase = SCREEN_FIELDS;
+        state->request = (struct http_request){
+            .is_doubtful = true, .may_switch = true, .lines_have_returns = line->has_return};
     } else if (line->is_proxy_header) {
         state->phase = SCREEN_START;
     } else {
@@ -189,7 +200,8 @@ void screen_request_line(struct screen *screen, struct wire *wire)
     if (pauses_at_path(screen, byte))
         return;
     wire->at++;
-    if (line->word_count == 0 && separates_words(byte))
+    bool separates = separates_words(line, byte);
+    if (line->word_count == 0 && separates)
         return;
     if (byte == '\n') {
         end_request_line(screen);
@@ -197,11 +209,11 @@ void screen_request_line(struct screen *screen, struct wire *wire)
     }
     line->is_irregular |= line->has_return;
     line->has_return = byte == '\r';
-    if (separates_words(byte))
+    if (separates)
         line->is_irregular |= !is_blank_byte(byte) && !line->has_return;
     else
         read_word_byte(screen, wire, byte);
-    line->is_in_word = !separates_words(byte);
+    line->is_in_word = !separates;
     if (++line->length > LONGEST_UNKNOWN_LINE && !has_resource(line) && !must_be_http1(screen))
         screen->is_open = true;
 }

@@ -65,7 +65,7 @@ struct request_line {
     uint8_t word_count;
     bool is_in_word, has_return, has_paused, is_irregular;
     bool method_is_binary, method_is_odd, method_is_not_capitals;
-    bool is_connect, is_preface, is_proxy_header, scheme_is_http;
+    bool is_get, is_connect, is_preface, is_proxy_header, scheme_is_http;
     bool ends_in_version, third_word_is_version;
 };
 
@@ -86,6 +86,7 @@ struct http_request {
     enum field_kind kind;
     enum chunk_place chunk_place;
     bool is_version_1_1, is_connect, may_switch;
+    bool is_doubtful; /* it is one only if a field comes next */
     bool has_host, has_length, is_chunked, is_in_trailers;
     bool has_return, lines_have_returns, has_mixed_line_ends, name_has_underscore;
 };

@@ -32,7 +32,7 @@ enum { MOST_TALLIES = 256 };
 struct tally {
     char host[LONGEST_HOST_NAME + 1];
     uint16_t port; /* or ANY_PORT, for a name that was only looked up */
-    bool is_reported;
+    bool is_reported, is_slow;
     uint64_t count, sent, received;
 };
 

@@ -108,7 +108,14 @@ int64_t open_connection(const struct destination *destination, struct connection
     connection->screen.admits = admits_server_name;
     connection->screen.is_on_web_port = destination->port == DEFAULT_HOST_PORT;
     dial(connection);
-    return connection->stage != STAGE_FREE ? 0 : connection->error ? connection->error : -EIO;
+    return outcome_so_far(connection);
+}
+
+int64_t outcome_so_far(const struct connection *connection)
+{
+    return connection->stage != STAGE_FREE ? 0
+           : connection->error             ? connection->error
+                                           : -ECONNREFUSED;
 }
 
 void attach_client(struct connection *connection, int socket)

@@ -112,7 +112,7 @@ static void end_if_done(struct connection *connection)
 
 void copy_bytes(struct connection *connection, struct side *side, uint32_t events)
 {
-    if (!connection->entrance.socket)
+    if (!connection->entrance.socket) /* the program's connect has yet to return */
         return;
     if (events & EPOLLERR &&
         is_ready_within(side->watcher->socket, 0, 0)) /* it may be a late one */

@@ -3,11 +3,15 @@
  * namespace it has a listener there for each listed port. */
 #include "runtime/linux/relay/relay.h"
 
-enum { ACCEPTS_AT_ONCE = 64, SHORTAGE_PAUSE_US = 50000 };
+enum { ACCEPTS_AT_ONCE = 64, SHORTAGE_PAUSE_US = 50000, FIRST_CONNECT_US = 200000 };
 
 static struct {
     struct watcher watcher;
     uint16_t port;
+    /* The connect that the broker is waiting for. */
+    int socket;
+    struct connection *connection;
+    struct watcher clock;
 } door;
 
 /* Accepts callers until `take` wants no more, or it is the turn of others. */
@@ -52,14 +56,6 @@ static int64_t open_door(void)
     name = own_name_of(socket);
     door.port = port_of(&name);
     return 0;
-}
-
-/* A network namespace needs no door, so it is no failure yet if the host's loopback is down. */
-void try_opening_door(void)
-{
-    enlist_watcher(&door.watcher, NULL, guard_door);
-    if (open_door() < 0)
-        stop_watching(&door.watcher);
 }
 
 /* On the loopback the handshake is over by now, or in a moment. */
@@ -125,16 +121,61 @@ static void let_in(struct connection *connection, int socket)
         serve_queries(socket);
 }
 
-int64_t connect_program_socket(int socket, const struct relay_request *request)
+/* The socket is closed before the reply, or the program's own close might not end it. */
+static void end_connect(int64_t result)
 {
-    struct connection *connection = NULL;
-    TRY_CALL(start_connection(request->address, request->port, &connection));
-    int64_t accepted = lead_to_door(socket);
+    struct connection *connection = door.connection;
+    int64_t accepted = result < 0 ? result : lead_to_door(door.socket);
     if (accepted >= 0)
         let_in(connection, (int)accepted);
-    else if (connection)
+    else if (result == 0 && connection)
         reset_connection(connection, NULL);
-    return accepted < 0 ? accepted : 0;
+    os_close(door.socket);
+    door.connection = NULL;
+    door.clock.deadline = 0;
+    reply_to_launcher(accepted < 0 ? accepted : 0);
+}
+
+static struct tally *tally_at_door(void)
+{
+    const struct destination *destination = &door.connection->destination;
+    return tally_of(&relay.ledger->connections, host_of(destination), destination->port);
+}
+
+static void stop_waiting_for_host(struct watcher *clock, uint32_t events)
+{
+    (void)clock, (void)events;
+    tally_at_door()->is_slow = true;
+    end_connect(outcome_so_far(door.connection));
+}
+
+/* A network namespace needs no door, so it is no failure yet if the host's loopback is down. */
+void try_opening_door(void)
+{
+    enlist_watcher(&door.watcher, NULL, guard_door);
+    enlist_watcher(&door.clock, NULL, stop_waiting_for_host);
+    if (open_door() < 0)
+        stop_watching(&door.watcher);
+}
+
+void settle_connect(void)
+{
+    if (door.connection &&
+        (door.connection->stage == STAGE_FREE || door.connection->stage == STAGE_OPEN))
+        end_connect(outcome_so_far(door.connection));
+}
+
+/* A script that waits for a server must see its connect fail. But the call holds up the broker, so
+ * it waits only for a host that has never been reached, and has never been slow. */
+void connect_program_socket(int socket, const struct relay_request *request)
+{
+    door.socket = socket;
+    int64_t result =
+        socket < 0 ? -ENFILE : start_connection(request->address, request->port, &door.connection);
+    if (result < 0 || !door.connection || tally_at_door()->count || tally_at_door()->is_slow)
+        end_connect(result);
+    else
+        wake_after(&door.clock, FIRST_CONNECT_US);
 }
 
 static void take_caller(int socket)

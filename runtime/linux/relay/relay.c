@@ -6,27 +6,21 @@ struct relay_setup relay;
 
 static bool run_has_ended;
 
-static void reply_to_launcher(int64_t result)
+void reply_to_launcher(int64_t result)
 {
     send_bytes(RELAY_CHANNEL, &result, sizeof result);
 }
 
-/* The socket is closed before the reply, or the program's own close might not end it. */
 static void serve_request(const struct relay_request *request, int socket)
 {
-    if (request->kind == CONNECT_SOCKET) {
-        int64_t result = socket < 0 ? -ENFILE : connect_program_socket(socket, request);
-        os_close(socket);
-        reply_to_launcher(result);
-    } else if (socket < 0) {
-        return;
-    } else if (request->kind == SERVE_LISTENER) {
+    if (request->kind == CONNECT_SOCKET)
+        connect_program_socket(socket, request);
+    else if (request->kind == SERVE_LISTENER)
         serve_listener(socket);
-    } else if (request->kind == WATCH_REFUSALS) {
+    else if (request->kind == WATCH_REFUSALS)
         watch_refusals(socket);
-    } else {
+    else
         serve_datagrams(socket, request->kind == SERVE_STAND_IN);
-    }
 }
 
 static void take_request(struct watcher *watcher, uint32_t events)
@@ -60,7 +54,7 @@ _Noreturn void be_relay(const struct relay_setup *setup)
     must(watch_socket(&channel, RELAY_CHANNEL, EPOLLIN), "start the relay");
     confine_relay();
     reply_to_launcher(0);
-    while (!run_has_ended)
+    for (; !run_has_ended; settle_connect())
         run_events(true);
     do
         relay.ledger->is_idle = !has_unsent_bytes();

@@ -14,6 +14,8 @@ enum { RELAY_CHANNEL = 0, MOST_CONNECTIONS = 8192, SECOND_US = 1000000 };
 
 extern struct relay_setup relay;
 
+void reply_to_launcher(int64_t result);
+
 /* For whatever one handler is looking at. */
 enum { GLANCE_SIZE = 256 << 10 };
 extern uint8_t *glance;
@@ -233,6 +235,9 @@ extern struct connection *connections;
 /* Starts to reach a destination. Returns 0 and sets `connection`, or returns an error. */
 int64_t open_connection(const struct destination *destination, struct connection **connection);
 
+/* Returns why a connection has failed, until the next one is opened; or 0. */
+int64_t outcome_so_far(const struct connection *connection);
+
 /* Gives a connection its accepted socket. */
 void attach_client(struct connection *connection, int socket);
 
@@ -267,8 +272,10 @@ void copy_bytes(struct connection *connection, struct side *side, uint32_t event
 
 void try_opening_door(void);
 
-/* Connects a socket of the program to the relay, if the address is admitted. */
-int64_t connect_program_socket(int socket, const struct relay_request *request);
+/* Connects a socket of the program to the relay, if the address is admitted, and replies. That may
+ * wait for settle_connect, which follows each round of events. */
+void connect_program_socket(int socket, const struct relay_request *request);
+void settle_connect(void);
 
 void serve_listener(int socket);
 void watch_refusals(int socket);

@@ -21,9 +21,9 @@ enum {
  * follows from how many codes there are of each length. Those of over 15 bits are of no name. */
 static int decode_huffman_bit(struct huffman_code *code, bool bit)
 {
-    static const uint8_t counts[] = {0, 0, 0, 0, 10, 26, 32, 6,  0,  5, 3,  2,  6,  2, 3,
+    SCREEN_TABLE uint8_t counts[] = {0, 0, 0, 0, 10, 26, 32, 6,  0,  5, 3,  2,  6,  2, 3,
                                      0, 0, 0, 3, 8,  13, 26, 29, 12, 4, 15, 19, 29, 0, 4};
-    static const char characters[] =
+    SCREEN_TABLE char characters[] =
         "012aceiost %-./3456789=A_bdfghlmnpru:BCDEFGHIJKLMNOPQRSTUVWYjkqvwxyz"
         "&*,;XZ!\"()?'+|#>\0$@[]~^}<`{";
     unsigned rank = code->rank * 2u + bit, count = counts[code->length++];
@@ -78,7 +78,7 @@ static bool indexes_host(const struct hpack_state *hpack, uint32_t index)
 
 static void end_hpack_string(struct screen *screen)
 {
-    static const char authority[] = ":authority", host[] = "host";
+    SCREEN_TABLE char authority[] = ":authority", host[] = "host";
     struct hpack_state *hpack = &screen->state.http2.hpack;
     const struct screen_word *word = &screen->state.word;
     if (hpack->code.has_zero || hpack->code.length >= 8)

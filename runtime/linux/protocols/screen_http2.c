@@ -75,7 +75,7 @@ static bool read_frame_payload(struct screen *screen, struct wire *wire)
 
 void screen_http2(struct screen *screen, struct wire *wire)
 {
-    static const uint8_t rest_of_preface[] = "\r\nSM\r\n\r\n";
+    SCREEN_TABLE uint8_t rest_of_preface[] = "\r\nSM\r\n\r\n";
     struct http2_state *http2 = &screen->state.http2;
     bool is_sound;
     if (http2->preface_read < sizeof rest_of_preface - 1)

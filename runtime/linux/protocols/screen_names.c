@@ -22,7 +22,7 @@ bool screen_word_is(const struct screen_word *word, const char *text)
 
 bool is_token_byte(uint8_t byte)
 {
-    static const char marks[] = "!#$%&'*+-.^_`|~";
+    SCREEN_TABLE char marks[] = "!#$%&'*+-.^_`|~";
     return is_letter_byte(byte) || is_digit_byte(byte) || (byte && strchr(marks, byte));
 }
 

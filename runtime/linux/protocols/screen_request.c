@@ -28,7 +28,7 @@ static void end_request_head(struct screen *screen)
 
 static enum field_kind kind_of_field(const struct screen_word *name)
 {
-    static const char names[][sizeof "transfer-encoding"] = {[FIELD_HOST] = "host",
+    SCREEN_TABLE char names[][sizeof "transfer-encoding"] = {[FIELD_HOST] = "host",
                                                              [FIELD_LENGTH] = "content-length",
                                                              [FIELD_CODING] = "transfer-encoding",
                                                              [FIELD_UPGRADE] = "upgrade"};
@@ -99,7 +99,7 @@ static bool take_content_length(struct http_request *request, const struct scree
 
 static bool take_transfer_coding(struct http_request *request, const struct screen_word *value)
 {
-    static const char chunked[] = "chunked";
+    SCREEN_TABLE char chunked[] = "chunked";
     bool is_first = !request->is_chunked;
     request->is_chunked = true;
     return is_first && screen_word_is(value, chunked);

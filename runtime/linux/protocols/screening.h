@@ -16,6 +16,9 @@
         (screen)->refusal = (screen)->refusal ? (screen)->refusal : reason_text; \
     } while (0)
 
+/* Clang would pool a small array with the constants of other code, which every launcher keeps. */
+#define SCREEN_TABLE static const __attribute__((section(".rodata.screen")))
+
 /* Up to eight characters as the number that they make when they are shifted in one by one. */
 #define PACKED_4(a, b, c, d) ((uint64_t)(a) << 24 | (uint64_t)(b) << 16 | (uint64_t)(c) << 8 | (d))
 #define PACKED_8(a, b, c, d, e, f, g, h) (PACKED_4(a, b, c, d) << 32 | PACKED_4(e, f, g, h))

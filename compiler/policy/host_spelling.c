@@ -15,7 +15,7 @@ struct spelling {
     uint64_t port;
 };
 
-static uint16_t port_of_scheme(struct str scheme)
+uint16_t port_of_scheme(struct str scheme)
 {
     static const struct {
         const char *name;

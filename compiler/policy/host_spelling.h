@@ -13,4 +13,7 @@ struct host_spelling {
 /* Reads a value of net.host. Nothing is taken to admit more than it seems to. */
 struct host_spelling spell_host(struct arena *arena, struct str text);
 
+/* Returns the usual port of a scheme in lower case, or 0. */
+uint16_t port_of_scheme(struct str scheme);
+
 #endif

@@ -2,7 +2,8 @@
 #ifndef POSTERN_TRACE_ACTION_H
 #define POSTERN_TRACE_ACTION_H
 
-#include "compiler/base/arena.h"
+#include "compiler/tools/tracer/endpoint.h"
+#include "runtime/linux/protocols/dns.h"
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -24,6 +25,8 @@ enum action_kind {
     ACTION_SOCKET,
     ACTION_CONNECT,
     ACTION_SEND,
+    ACTION_LOOK_UP, /* a DNS message, in either direction */
+    ACTION_GREET,   /* a client says which host it wants, in TLS or HTTP */
     ACTION_BIND,
     ACTION_LISTEN,
     ACTION_OBSERVE, /* of a process outside the run, through /proc */
@@ -41,6 +44,7 @@ enum protocol {
 struct action {
     enum action_kind kind;
     pid_t thread;
+    pid_t process;         /* only of a network action */
     int error;             /* 0 if it succeeded; see `is_assumed` */
     bool is_assumed;       /* the tracer did not wait for the result */
     const char *path;      /* real; of a Unix socket too, with @ before an abstract name */
@@ -51,8 +55,14 @@ struct action {
     bool is_interpreter;   /* run by the kernel, for the file reported before it */
     enum protocol protocol;
     int family, socket_flags; /* of ACTION_SOCKET */
+    struct ip_address address;
     int port;
     bool is_loopback;
+    size_t connection; /* numbers a connect, and what is heard on it later */
+    /* Of ACTION_GREET. Only a request to a proxy has a port. The host is empty if the relay would
+     * refuse the greeting whatever the name. */
+    struct endpoint wanted;
+    const struct dns_survey *lookup;
     const char *call; /* of ACTION_CALL, in words */
 };
 

@@ -26,7 +26,8 @@ enum { CALL_NUMBERS = 512 };
 struct traced_call {
     uint64_t number;
     uint64_t arguments[6];
-    bool is_creating; /* it opens a file that did not exist */
+    bool is_creating;       /* it opens a file that did not exist */
+    uint64_t spoiled_slash; /* see hide_name_service */
 };
 
 /* Returns the call's row in the table of system calls. One that has none gets a row with RULE_NONE

@@ -216,7 +216,7 @@ bool is_optional_write(const char *path)
 bool is_optional_read(const char *path)
 {
     return matches_any(
-        "/run/nscd /run/systemd/userdb /run/systemd/journal /var/lib/sss/pipes "
+        "/run/nscd /run/systemd/resolve/io.systemd.Resolve /run/systemd/userdb /run/systemd/journal /var/lib/sss/pipes "
         "/tmp/hsperfdata_* /dev/log /sys/kernel/mm /sys/fs/cgroup /sys/fs/selinux /etc/selinux "
         "/sys/devices/system/node /etc/locale.alias /etc/inputrc /etc/terminfo "
         "/etc/gnutls /etc/gcrypt /etc/gss /etc/python3*/sitecustomize.py",

@@ -1,6 +1,6 @@
 /* The calls that make sockets and name addresses. */
 #include "compiler/base/buffer.h"
-#include "compiler/tools/tracer/calls.h"
+#include "compiler/tools/tracer/conversation.h"
 #include "compiler/tools/tracer/lookup.h"
 
 #include <arpa/inet.h>
@@ -52,15 +52,10 @@ static void report_socket(const struct tracee *tracee, const uint64_t *arguments
                                  .socket_flags = flags});
 }
 
-static const char *descriptor_path(const struct tracee *tracee, uint64_t descriptor)
-{
-    return arena_printf(tracee->arena, "/proc/%d/fd/%d", tracee->thread, (int)descriptor);
-}
-
-static enum protocol protocol_of(const struct tracee *tracee, uint64_t descriptor)
+static enum protocol protocol_of(const struct tracee *tracee, int descriptor)
 {
     char name[32] = "";
-    getxattr(descriptor_path(tracee, descriptor), "system.sockprotoname", name, sizeof name - 1);
+    getxattr(tracee_descriptor(tracee, descriptor), "system.sockprotoname", name, sizeof name - 1);
     if (strncmp(name, "TCP", 3) == 0)
         return PROTOCOL_TCP;
     return strncmp(name, "UDP", 3) == 0 ? PROTOCOL_UDP : PROTOCOL_OTHER;
@@ -76,18 +71,16 @@ static void find_socket(const struct tracee *tracee, const char *name, struct ac
                            : real_file(tracee->arena, action->name, true, NULL);
 }
 
-/* Connecting to the unspecified address reaches this host. */
-static bool is_loopback(const union address *address)
+static struct ip_address ip_address_of(const union address *address)
 {
-    const struct in6_addr *wide = &address->v6.sin6_addr;
+    struct ip_address wide;
     if (address->v4.sin_family == AF_INET)
-        return !address->v4.sin_addr.s_addr ||
-               ntohl(address->v4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
-    return IN6_IS_ADDR_LOOPBACK(wide) || IN6_IS_ADDR_UNSPECIFIED(wide) ||
-           (IN6_IS_ADDR_V4MAPPED(wide) && wide->s6_addr[12] == IN_LOOPBACKNET);
+        return version_4_address((const uint8_t *)&address->v4.sin_addr);
+    memcpy(wide.bytes, &address->v6.sin6_addr, sizeof wide.bytes);
+    return wide;
 }
 
-static void report_address(const struct tracee *tracee, uint64_t descriptor, uint64_t pointer,
+static void report_address(const struct tracee *tracee, int descriptor, uint64_t pointer,
                            socklen_t length, struct action action)
 {
     union address address = {.with_room_for_a_nul = ""};
@@ -106,7 +99,9 @@ static void report_address(const struct tracee *tracee, uint64_t descriptor, uin
     } else if (address.v4.sin_family == AF_INET || address.v4.sin_family == AF_INET6) {
         action.protocol = protocol_of(tracee, descriptor);
         action.port = ntohs(address.v4.sin_port);
-        action.is_loopback = is_loopback(&address);
+        action.address = ip_address_of(&address);
+        action.is_loopback = scope_of_address(&action.address) == SCOPE_LOOPBACK;
+        begin_conversation(tracee, descriptor, &action);
         tell(tracee, action);
     }
 }
@@ -128,11 +123,11 @@ static int port_in_table(struct str table, uint64_t inode)
     return 0;
 }
 
-static void report_listen(const struct tracee *tracee, uint64_t descriptor, int error)
+static void report_listen(const struct tracee *tracee, int descriptor, int error)
 {
     struct stat status;
     if (protocol_of(tracee, descriptor) != PROTOCOL_TCP ||
-        stat(descriptor_path(tracee, descriptor), &status) != 0)
+        stat(tracee_descriptor(tracee, descriptor), &status) != 0)
         return;
     int port = port_in_table(thread_file(tracee->arena, tracee->thread, "net/tcp"), status.st_ino);
     if (!port)
@@ -147,18 +142,19 @@ void report_socket_call(const struct tracee *tracee, const struct traced_call *c
     const uint64_t *arguments = call->arguments;
     struct action action = {.kind = ACTION_SEND, .error = error};
     enum call_use use = row_of_call(call->number)->use;
+    int descriptor = (int)arguments[0];
     struct msghdr message;
     if (use == USE_MAKE_SOCKET) {
         report_socket(tracee, arguments, error);
     } else if (use == USE_LISTEN) {
-        report_listen(tracee, arguments[0], error);
+        report_listen(tracee, descriptor, error);
     } else if (use == USE_CONNECT || use == USE_BIND) {
         action.kind = use == USE_BIND ? ACTION_BIND : ACTION_CONNECT;
-        report_address(tracee, arguments[0], arguments[1], (socklen_t)arguments[2], action);
+        report_address(tracee, descriptor, arguments[1], (socklen_t)arguments[2], action);
     } else if (use == USE_SEND_TO) {
-        report_address(tracee, arguments[0], arguments[4], (socklen_t)arguments[5], action);
+        report_address(tracee, descriptor, arguments[4], (socklen_t)arguments[5], action);
     } else if (read_tracee(tracee, arguments[1], &message, sizeof message)) {
-        report_address(tracee, arguments[0], (uintptr_t)message.msg_name, message.msg_namelen,
+        report_address(tracee, descriptor, (uintptr_t)message.msg_name, message.msg_namelen,
                        action);
     }
 }

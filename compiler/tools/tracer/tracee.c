@@ -36,6 +36,18 @@ const char *tracee_string(const struct tracee *tracee, uint64_t address)
     return NULL;
 }
 
+pid_t process_of(const struct tracee *tracee)
+{
+    if (!*tracee->process)
+        *tracee->process = related_process(tracee->arena, tracee->thread, "Tgid:");
+    return *tracee->process;
+}
+
+const char *tracee_descriptor(const struct tracee *tracee, int descriptor)
+{
+    return arena_printf(tracee->arena, "/proc/%d/fd/%d", tracee->thread, descriptor);
+}
+
 const char *in_root_of(struct arena *arena, pid_t thread, const char *path)
 {
     return arena_printf(arena, "/proc/%d/root%s", thread, path);
@@ -61,10 +73,9 @@ const char *tracee_path(const struct tracee *tracee, int directory, const char *
     struct arena *arena = tracee->arena;
     if (!name || name[0] == '/')
         return name ? as_seen_by(tracee, name) : NULL;
-    const char *start =
-        link_target(arena, directory == AT_FDCWD
-                               ? arena_printf(arena, "/proc/%d/cwd", tracee->thread)
-                               : arena_printf(arena, "/proc/%d/fd/%d", tracee->thread, directory));
+    const char *start = link_target(arena, directory == AT_FDCWD
+                                               ? arena_printf(arena, "/proc/%d/cwd", tracee->thread)
+                                               : tracee_descriptor(tracee, directory));
     if (!start || start[0] != '/')
         return NULL;
     return as_seen_by(tracee, name[0] ? file_join(arena, start, name) : start);
@@ -100,6 +111,7 @@ bool is_hidden_from_run(const struct tracee *tracee, pid_t process)
 void tell(const struct tracee *tracee, struct action action)
 {
     action.thread = tracee->thread;
+    action.process = is_network_action(action.kind) ? process_of(tracee) : 0;
     tracee->observer->see(tracee->observer->context, &action);
 }
 
@@ -125,4 +137,11 @@ pid_t related_process(struct arena *arena, pid_t thread, const char *label)
     uint64_t number = 0;
     struct str field = status_field(thread_file(arena, thread, "status"), label);
     return str_to_number(field, 10, &number) ? (pid_t)number : -1;
+}
+
+/* A thread may have a name of its own. */
+const char *process_name(struct arena *arena, pid_t thread)
+{
+    pid_t leader = related_process(arena, thread, "Tgid:");
+    return str_copy(arena, str_trim(thread_file(arena, leader, "comm")));
 }

@@ -11,6 +11,8 @@ struct tracee {
     const struct observer *observer;
     bool *hid_memory;      /* set when the thread may not be read */
     const struct set *ids; /* of every thread that the run has had, in decimal */
+    pid_t *process;        /* see process_of */
+    struct conversations *conversations;
 };
 
 bool read_tracee(const struct tracee *tracee, uint64_t address, void *bytes, size_t length);
@@ -21,6 +23,12 @@ const char *tracee_string(const struct tracee *tracee, uint64_t address);
 /* Returns the absolute path that `name` stands for, starting at a descriptor or AT_FDCWD; or null.
  * An empty name is the descriptor itself. No link is resolved. */
 const char *tracee_path(const struct tracee *tracee, int directory, const char *name);
+
+/* Returns the thread's process, which is looked up only once. */
+pid_t process_of(const struct tracee *tracee);
+
+/* Returns the path by which the tracer reaches one of the thread's descriptors. */
+const char *tracee_descriptor(const struct tracee *tracee, int descriptor);
 
 /* Returns the path by which the tracer reaches what the thread finds at an absolute path. */
 const char *in_root_of(struct arena *arena, pid_t thread, const char *path);
@@ -45,5 +53,8 @@ struct str status_field(struct str status, const char *label);
 
 /* Returns the process that such a line names, as "PPid:" does; or -1 if the thread is gone. */
 pid_t related_process(struct arena *arena, pid_t thread, const char *label);
+
+/* Returns the name of the thread's process. */
+const char *process_name(struct arena *arena, pid_t thread);
 
 #endif

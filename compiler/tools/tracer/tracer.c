@@ -3,9 +3,10 @@
 #include "compiler/base/buffer.h"
 #include "compiler/base/complain.h"
 #include "compiler/base/platform.h"
-#include "compiler/tools/tracer/calls.h"
+#include "compiler/tools/tracer/conversation.h"
 #include "compiler/tools/tracer/job_control.h"
 #include "compiler/tools/tracer/lookup.h"
+#include "compiler/tools/tracer/name_service.h"
 #include "compiler/tools/tracer/trap.h"
 
 #include <errno.h>
@@ -13,6 +14,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/ptrace.h>
+#include <sys/user.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -21,8 +23,12 @@ enum { CALL_STOP = SIGTRAP | 0x80 };
 
 struct thread {
     pid_t id;
-    bool is_program; /* and not the launcher */
-    bool is_in_call; /* `call` awaits its result */
+    pid_t process;        /* 0 until it is needed */
+    bool is_program;      /* and not the launcher */
+    bool is_in_call;      /* `call` awaits its result */
+    bool is_overheard;    /* `call` was made while its process was conversing */
+    bool stops_at_calls;  /* as it was last resumed */
+    bool was_interrupted; /* by the tracer, and has yet to stop for that */
     struct traced_call call;
 };
 
@@ -36,6 +42,7 @@ struct tracer {
     struct set ids;         /* see struct tracee */
     pid_t child;            /* 0 once it has ended */
     struct opening reading; /* of this stop, to be looked up once its thread runs again */
+    struct conversations conversations;
     bool kernel_is_too_old;
 };
 
@@ -77,38 +84,98 @@ static struct thread *thread_of(struct tracer *tracer, pid_t id)
 
 static void forget_thread(struct tracer *tracer, pid_t id)
 {
+    end_conversations(&tracer->conversations, id);
     for (size_t i = tracer->threads.count; i-- > 0;)
         if (tracer->threads.items[i].id == id)
             tracer->threads.items[i] = tracer->threads.items[--tracer->threads.count];
 }
 
-static void resume(const struct tracer *tracer, const struct thread *thread, int signal)
+static struct tracee tracee_of(struct tracer *tracer, struct thread *thread)
 {
-    bool stops_at_calls =
-        thread->is_in_call || (thread->is_program && tracer->tracing->is_launcher);
-    ptrace(stops_at_calls ? PTRACE_SYSCALL : PTRACE_CONT, thread->id, 0L, (long)signal);
+    return (struct tracee){&tracer->one_stop,        thread->id,   &tracer->tracing->observer,
+                           &tracer->run->hid_memory, &tracer->ids, &thread->process,
+                           &tracer->conversations};
 }
 
-static struct tracee tracee_of(struct tracer *tracer, const struct thread *thread)
+static bool is_in_conversation(struct tracer *tracer, struct thread *thread)
 {
-    return (struct tracee){&tracer->one_stop, thread->id, &tracer->tracing->observer,
-                           &tracer->run->hid_memory, &tracer->ids};
+    struct tracee tracee = tracee_of(tracer, thread);
+    return tracer->conversations.count &&
+           is_conversing(&tracer->conversations, process_of(&tracee));
 }
 
-/* The kernel lays out an entry and a seccomp stop alike. */
+static void resume(struct tracer *tracer, struct thread *thread, int signal)
+{
+    thread->stops_at_calls =
+        (thread->is_program && tracer->tracing->is_launcher) || is_in_conversation(tracer, thread);
+    thread->is_overheard &= thread->stops_at_calls;
+    ptrace(thread->stops_at_calls || thread->is_in_call ? PTRACE_SYSCALL : PTRACE_CONT, thread->id,
+           0L, (long)signal);
+}
+
+/* Any thread may take a conversation up, as those of Go do. It must stop once to be resumed so. */
+static void interrupt_other_threads(struct tracer *tracer, const struct thread *stopped)
+{
+    for (size_t i = 0; i < tracer->threads.count; i++) {
+        struct thread *other = &tracer->threads.items[i];
+        if (other != stopped && other->is_program && !other->stops_at_calls && !other->is_in_call &&
+            !other->was_interrupted && is_in_conversation(tracer, other))
+            other->was_interrupted = ptrace(PTRACE_INTERRUPT, other->id, 0L, 0L) == 0;
+    }
+}
+
+/* A stop makes epoll_wait and a few other calls fail with EINTR. With this error in its place the
+ * kernel starts them again, unless a signal handler runs. On Arm it has decided by now. */
+static void undo_interruption(const struct thread *thread)
+{
+#ifdef __x86_64__
+    enum { RESTART_WITHOUT_HANDLER = 514 };
+    struct user_regs_struct registers;
+    if (ptrace(PTRACE_GETREGS, thread->id, 0L, &registers) == 0 && (long)registers.orig_rax >= 0 &&
+        (long)registers.rax == -EINTR)
+        ptrace(PTRACE_POKEUSER, thread->id, offsetof(struct user_regs_struct, rax),
+               -(long)RESTART_WITHOUT_HANDLER);
+#else
+    (void)thread;
+#endif
+}
+
+/* The kernel lays out an entry and a seccomp stop alike. A call that the trap picks has both while
+ * its process is conversing. */
 static void enter_call(struct tracer *tracer, struct thread *thread,
                        const struct __ptrace_syscall_info *info)
 {
     struct tracee tracee = tracee_of(tracer, thread);
-    thread->is_in_call = false;
+    bool is_trapped = info->op == PTRACE_SYSCALL_INFO_SECCOMP;
+    thread->is_in_call = thread->is_overheard = false;
     if (info->arch != NATIVE_ARCHITECTURE) {
         tracer->run->ran_foreign = true;
         return;
     }
     thread->call = (struct traced_call){.number = info->entry.nr};
     memcpy(thread->call.arguments, info->entry.args, sizeof thread->call.arguments);
-    if (tracer->tracing->is_launcher || !only_reads(&tracee, &thread->call, &tracer->reading))
+    if ((thread->is_overheard = is_in_conversation(tracer, thread)))
+        overhear_entry(&tracee, &thread->call);
+    if (is_trapped)
+        hide_name_service(&tracee, &thread->call);
+    if (tracer->tracing->is_launcher ||
+        (is_trapped && !only_reads(&tracee, &thread->call, &tracer->reading)))
         thread->is_in_call = begin_call(&tracee, &thread->call);
+}
+
+static void leave_call(struct tracer *tracer, struct thread *thread, int error, size_t result)
+{
+    struct tracee tracee = tracee_of(tracer, thread);
+    size_t begun = tracer->conversations.begun;
+    if (thread->is_in_call) {
+        mend_spoiled_path(&tracee, &thread->call);
+        report_call(&tracee, &thread->call, error);
+    }
+    if (!error && (thread->is_overheard || tracer->conversations.begun != begun))
+        overhear_result(&tracee, &thread->call, result);
+    if (tracer->conversations.begun != begun && !tracer->tracing->is_launcher)
+        interrupt_other_threads(tracer, thread);
+    thread->is_in_call = thread->is_overheard = false;
 }
 
 static void take_call_stop(struct tracer *tracer, struct thread *thread)
@@ -116,17 +183,13 @@ static void take_call_stop(struct tracer *tracer, struct thread *thread)
     struct __ptrace_syscall_info info = {0};
     if (!thread->is_program)
         return;
-    if (ptrace(PTRACE_GET_SYSCALL_INFO, thread->id, sizeof info, &info) < 0) {
+    if (ptrace(PTRACE_GET_SYSCALL_INFO, thread->id, sizeof info, &info) < 0)
         tracer->kernel_is_too_old |= errno == EIO;
-        return;
-    }
-    if (info.op != PTRACE_SYSCALL_INFO_EXIT) {
+    else if (info.op != PTRACE_SYSCALL_INFO_EXIT)
         enter_call(tracer, thread, &info);
-    } else if (thread->is_in_call) {
-        struct tracee tracee = tracee_of(tracer, thread);
-        thread->is_in_call = false;
-        report_call(&tracee, &thread->call, info.exit.is_error ? (int)-info.exit.rval : 0);
-    }
+    else
+        leave_call(tracer, thread, info.exit.is_error ? (int)-info.exit.rval : 0,
+                   (size_t)info.exit.rval);
 }
 
 /* The thread that executes takes its leader's id, and its own ends without a report. */
@@ -138,7 +201,8 @@ static struct thread *take_exec(struct tracer *tracer, pid_t id)
     struct thread *thread = thread_of(tracer, id);
     struct tracee tracee = tracee_of(tracer, thread);
     thread->is_program = tracer->run->has_started = true;
-    thread->is_in_call = false;
+    thread->is_in_call = thread->is_overheard = false;
+    end_conversations(&tracer->conversations, id);
     report_exec(&tracee);
     return thread;
 }
@@ -154,6 +218,9 @@ static void take_stop(struct tracer *tracer, pid_t id, int status)
             stop_with_child(signal);
         return;
     }
+    if (event == PTRACE_EVENT_STOP && thread->was_interrupted)
+        undo_interruption(thread);
+    thread->was_interrupted = false;
     if (event == PTRACE_EVENT_SECCOMP || signal == CALL_STOP)
         take_call_stop(tracer, thread);
     resume(tracer, thread, event || signal == CALL_STOP ? 0 : signal);
@@ -262,6 +329,9 @@ bool trace_run(const struct tracing *tracing, struct traced_run *run)
     if (!tracing->is_launcher)
         end_leftovers(&tracer);
     stop_standing_in();
+    while (tracer.conversations.count)
+        end_conversations(&tracer.conversations, tracer.conversations.items[0]->process);
+    arena_free(&tracer.conversations.arena);
     arena_free(&tracer.arena);
     arena_free(&tracer.one_stop);
     if (tracer.kernel_is_too_old)

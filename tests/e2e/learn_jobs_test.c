@@ -167,12 +167,11 @@ static void tar_czf(void)
 static void curl_to_a_loopback_server(void)
 {
     need_command("curl");
-    need_landlock(4);
     int port = serve_http("served\n");
     check_job((struct everyday_job){":", textf("curl -sS http://localhost:%d/", port), ":",
                                     "grep -qx served ../output"});
-    assert_contains(get_file("learned.policy"), textf("mode = ports\nconnect = %d\n", port));
-    assert_contains(get_file("asked.policy"), textf("mode = ports\nconnect = %d\n", port));
+    assert_contains(get_file("learned.policy"), textf("\nhost = localhost:%d\n", port));
+    assert_contains(get_file("asked.policy"), textf("mode = hosts\nhost = localhost:%d\n", port));
 }
 
 TESTS(TEST(a_c_build_with_make), TEST(a_c_build_in_a_container), TEST(a_c_build_in_a_new_root),

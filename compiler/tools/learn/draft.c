@@ -209,7 +209,7 @@ static struct str with_warnings_allowed(struct arena *arena, struct str text)
 struct str compose_policy(struct draft *draft)
 {
     draft->text = (struct buffer){.arena = draft->arena};
-    draft->has_network = used_network(draft->notes);
+    sort_network(draft);
     sort_needs(draft);
     choose_presets(draft);
 

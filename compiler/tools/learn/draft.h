@@ -23,7 +23,8 @@ struct draft {
 
     struct buffer text;
     const char *section; /* its header, while that has yet to be written */
-    bool has_network;
+    bool has_network, has_hosts;
+    const char *against_hosts;   /* why a client cannot have `mode = hosts`, or null */
     const char *net_mode;        /* once [net] is written */
     bool needs_namespaces;       /* for plain files in /dev/shm */
     const char *kept_memory;     /* a shared memory object that the run made and left, or null */
@@ -56,8 +57,11 @@ PRINTF_LIKE(2) void draft_comment(struct draft *draft, const char *format, ...);
 /* Writes a comment that the user is also told. */
 PRINTF_LIKE(2) void draft_caution(struct draft *draft, const char *format, ...);
 
-/* Whether a run's use of the network needs any `net.mode` but `none`. */
-bool used_network(const struct notes *notes);
+/* Fills `has_network`, `has_hosts` and `against_hosts`. */
+void sort_network(struct draft *draft);
+
+/* Returns why no `host` lines would let the run's connections and lookups through, or null. */
+const char *against_hosts(const struct draft *draft);
 
 /* Whether it listened on a port that it did not itself connect to. */
 bool serves_others(const struct notes *notes);
@@ -71,6 +75,7 @@ void choose_presets(struct draft *draft);
 void draft_arguments(struct draft *draft);
 void draft_environment(struct draft *draft);
 void draft_network(struct draft *draft);
+void draft_hosts(struct draft *draft);
 void draft_files(struct draft *draft);
 
 #endif

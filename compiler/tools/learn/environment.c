@@ -23,6 +23,7 @@ static const struct {
 /* The launcher or a shell sets these itself. */
 static const char never_passed[] = "@(_|PWD|OLDPWD|SHLVL|TMPDIR|POSTERN_RECEIPT|*[!A-Za-z0-9_]*)";
 static const char network_settings[] = "@(*_proxy|*_PROXY)";
+static const char used_by_relay[] = "@(http?(s)_proxy|no_proxy|HTTP?(S)_PROXY|NO_PROXY)";
 static const char scripts[] = "@(*.sh|*.py|*.js|*.mjs|*.cjs|*.ts|*.rb|*.pl|*.php|*.lua|*.awk)";
 static const char libraries[] = "*.so?(.*)";
 static const char makefiles[] = "@([Mm]akefile|GNUmakefile|*.mk)";
@@ -157,7 +158,7 @@ static bool seems_used(const struct draft *draft, const char *name)
     for (size_t i = 0; i < COUNT_OF(telltales); i++)
         if (fits(telltales[i].names, name))
             return used_any(draft->notes, telltales[i].files, USE(ACTION_READ));
-    return draft->has_network && fits(network_settings, name);
+    return draft->has_network && !draft->has_hosts && fits(network_settings, name);
 }
 
 static struct set variables_used(const struct draft *draft)
@@ -169,7 +170,8 @@ static struct set variables_used(const struct draft *draft)
         if (!str_cut(str_from(*variable), '=', &name, &value) || !name.len)
             continue;
         name.ptr = str_copy(draft->arena, name);
-        if (fits(never_passed, name.ptr) || set_find(&draft->preset_variables, name) != SET_ABSENT)
+        if (fits(never_passed, name.ptr) || (draft->has_hosts && fits(used_by_relay, name.ptr)) ||
+            set_find(&draft->preset_variables, name) != SET_ABSENT)
             continue;
         if (set_find(&mentioned, name) != SET_ABSENT || seems_used(draft, name.ptr))
             set_add(draft->arena, &passed, name);

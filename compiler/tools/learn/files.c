@@ -125,8 +125,7 @@ static void protect_repository(struct draft *draft, const char *grant)
 /* With neither Landlock 9 nor the broker, that takes a network namespace. */
 static bool can_judge_sockets(const struct draft *draft)
 {
-    bool is_closed =
-        strcmp(draft->net_mode, "none") == 0 || strcmp(draft->net_mode, "loopback") == 0;
+    bool is_closed = strcmp(draft->net_mode, "ports") != 0 && strcmp(draft->net_mode, "allow") != 0;
     return host_enforces(draft->arena,
                          arena_printf(draft->arena, "[net]\nmode = %s\n[fs]\nsocket = /dev/null",
                                       is_closed ? draft->net_mode : "allow"));

@@ -5,22 +5,23 @@
 
 enum { MOST_PORTS = 8, PORT_DISCARD = 9 };
 
-/* To rank addresses, resolvers connect a UDP socket to each, and send nothing. A client also binds
- * port 0 before it sends. */
+/* A UDP socket that is connected and never sends may have shown the program its own address, which
+ * takes a real network. A client binds port 0 before it sends. */
 static bool is_real_udp(const struct notes *notes, int port)
 {
     unsigned use = notes->ports[port];
-    if (port == 0 || port == PORT_DNS)
-        return port == PORT_DNS && use & PORT_UDP_USED;
-    bool only_ranks =
+    if (port == 0 || port == DNS_PORT)
+        return port == DNS_PORT && use & PORT_UDP_BOUND;
+    bool is_probe =
         use & (PORT_CONNECTED | PORT_BOUND) || port == PORT_DISCARD || port == PORT_COUNT - 1;
-    return use & PORT_UDP_USED || (use & PORT_UDP_CONNECTED && !only_ranks);
+    return use & (PORT_UDP_BOUND | PORT_UDP_SENT) || (use & PORT_UDP_CONNECTED && !is_probe);
 }
 
 static bool connects(const struct notes *notes, int port)
 {
     return port &&
-           notes->ports[port] & (PORT_CONNECTED | (port == PORT_DNS ? PORT_UDP_CONNECTED : 0));
+           notes->ports[port] &
+               (PORT_CONNECTED | (port == DNS_PORT ? PORT_UDP_CONNECTED | PORT_UDP_SENT : 0));
 }
 
 /* Libraries bind port 0, and never listen, to learn whether the host has IPv6. */
@@ -56,10 +57,14 @@ static size_t count_ports(const struct notes *notes, bool (*counts)(const struct
     return count;
 }
 
-bool used_network(const struct notes *notes)
+static bool used_more_than_tcp(const struct notes *notes)
 {
-    return notes->used_other_protocol || count_ports(notes, is_real_udp) ||
-           count_ports(notes, connects) || count_ports(notes, binds);
+    return notes->used_other_protocol || count_ports(notes, is_real_udp);
+}
+
+static bool used_network(const struct notes *notes)
+{
+    return used_more_than_tcp(notes) || count_ports(notes, connects) || count_ports(notes, binds);
 }
 
 static bool awaits_others(const struct notes *notes, int port)
@@ -72,12 +77,24 @@ bool serves_others(const struct notes *notes)
     return count_ports(notes, awaits_others) > 0;
 }
 
+void sort_network(struct draft *draft)
+{
+    const struct notes *notes = draft->notes;
+    draft->has_network = used_network(notes);
+    if (!count_ports(notes, faces_outwards) || used_more_than_tcp(notes) || serves_others(notes))
+        return;
+    draft->against_hosts = against_hosts(draft);
+    draft->has_hosts = !draft->against_hosts;
+}
+
 /* Returns why `mode = ports` will not do, or null. */
 static const char *against_ports(const struct draft *draft)
 {
     const struct notes *notes = draft->notes;
-    if (notes->used_other_protocol || count_ports(notes, is_real_udp))
+    if (used_more_than_tcp(notes))
         return "the command used more than TCP";
+    if (notes->ports[DNS_PORT] & PORT_UDP_SENT)
+        return "the command's resolver cannot be told to use TCP";
     if (count_ports(notes, reaches_picked_port))
         return "the command connected to a port that differs on each run";
     if (count_ports(notes, connects) + count_ports(notes, binds) > MOST_PORTS)
@@ -101,10 +118,26 @@ static void put_mode(struct draft *draft, const char *mode)
     draft_plain_setting(draft, "mode", mode);
 }
 
+static void draft_ports(struct draft *draft)
+{
+    const char *obstacle = against_ports(draft);
+    if (obstacle) {
+        draft_caution(draft, "this allows the whole network, because %s", obstacle);
+        put_mode(draft, "allow");
+        return;
+    }
+    if (draft->against_hosts)
+        draft_caution(draft, "no list of hosts would do, because %s", draft->against_hosts);
+    draft_comment(draft, "these TCP ports, at any address%s",
+                  connects(draft->notes, DNS_PORT) ? "; 53 is for looking up names" : "");
+    put_mode(draft, "ports");
+    put_ports(draft, "connect", connects);
+    put_ports(draft, "bind", binds);
+}
+
 void draft_network(struct draft *draft)
 {
     const struct notes *notes = draft->notes;
-    const char *obstacle = NULL;
     begin_section(draft, "[net]");
     if (!draft->has_network) {
         put_mode(draft, "none");
@@ -112,14 +145,10 @@ void draft_network(struct draft *draft)
                host_enforces(draft->arena, "[net]\nmode = loopback")) {
         draft_comment(draft, "the command talked only to itself, so it gets a network of its own");
         put_mode(draft, "loopback");
-    } else if ((obstacle = against_ports(draft))) {
-        draft_caution(draft, "this allows the whole network, because %s", obstacle);
-        put_mode(draft, "allow");
+    } else if (draft->has_hosts) {
+        put_mode(draft, "hosts");
+        draft_hosts(draft);
     } else {
-        draft_comment(draft, "these TCP ports, at any address%s",
-                      connects(notes, PORT_DNS) ? "; 53 is for looking up names" : "");
-        put_mode(draft, "ports");
-        put_ports(draft, "connect", connects);
-        put_ports(draft, "bind", binds);
+        draft_ports(draft);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "compiler/tools/tracer/host_layout.h"
 #include "compiler/tools/tracer/lookup.h"
+#include "compiler/tools/tracer/resolver_files.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -90,16 +91,33 @@ static void note_file(struct notes *notes, const struct action *action)
 
 static unsigned port_use(const struct action *action)
 {
+    if (action->protocol == PROTOCOL_UDP && action->kind == ACTION_BIND)
+        return PORT_UDP_BOUND;
     if (action->protocol == PROTOCOL_UDP)
-        return action->kind == ACTION_CONNECT ? PORT_UDP_CONNECTED : PORT_UDP_USED;
+        return action->kind == ACTION_CONNECT ? PORT_UDP_CONNECTED : PORT_UDP_SENT;
     if (action->kind == ACTION_BIND || action->kind == ACTION_LISTEN)
         return action->kind == ACTION_BIND ? PORT_BOUND : PORT_LISTENING;
     return PORT_CONNECTED | (action->is_loopback ? 0 : PORT_CONNECTED_OUTSIDE);
 }
 
+/* To rank the addresses of a name, resolvers connect a UDP socket to each, and send nothing. Some
+ * programs do that to see whether there is a route, and take no for an answer. */
+static bool only_ranks(const struct notes *notes, const struct action *action)
+{
+    if (action->protocol != PROTOCOL_UDP || action->kind != ACTION_CONNECT ||
+        action->port == DNS_PORT)
+        return false;
+    return action->error || action->is_loopback ||
+           namings_of(&notes->destinations.lookups, ANY_PROCESS, &action->address).count ||
+           names_in_hosts_file(notes->arena, &action->address).count;
+}
+
 /* A port that refused this time may answer the next, so attempts count. */
 static void note_network(struct notes *notes, const struct action *action)
 {
+    note_destination(&notes->destinations, action);
+    if (action->kind == ACTION_GREET || only_ranks(notes, action))
+        return;
     if (action->kind == ACTION_SOCKET) {
         notes->used_other_protocol |= action->protocol == PROTOCOL_OTHER && !action->error;
     } else if (action->protocol == PROTOCOL_TCP || action->protocol == PROTOCOL_UDP) {

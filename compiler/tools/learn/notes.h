@@ -3,7 +3,7 @@
 #define POSTERN_TRACE_LEARN_NOTES_H
 
 #include "compiler/base/set.h"
-#include "compiler/tools/tracer/action.h"
+#include "compiler/tools/tracer/destinations.h"
 
 #include <time.h>
 
@@ -23,10 +23,11 @@ enum {
     PORT_CONNECTED_OUTSIDE = 1 << 1, /* at an address that is not loopback */
     PORT_BOUND = 1 << 2,
     PORT_LISTENING = 1 << 3,
-    PORT_UDP_CONNECTED = 1 << 4,
-    PORT_UDP_USED = 1 << 5 /* bound, or sent to */
+    PORT_UDP_CONNECTED = 1 << 4, /* and not just to rank an address */
+    PORT_UDP_BOUND = 1 << 5,
+    PORT_UDP_SENT = 1 << 6 /* to it; of port 53, only by a socket that is not connected */
 };
-enum { PORT_COUNT = 65536, PORT_DNS = 53 };
+enum { PORT_COUNT = 65536 };
 
 struct notes {
     struct arena *arena;
@@ -39,6 +40,7 @@ struct notes {
     struct timespec started; /* by the clock that stamps files */
     bool observed_others;    /* processes, in /proc */
     uint8_t ports[PORT_COUNT];
+    struct destinations destinations;
     bool used_other_protocol;
     struct set own_sockets, other_sockets; /* Unix sockets that it bound, and that it reached */
     struct set forbidden_calls;

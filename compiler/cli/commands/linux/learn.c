@@ -40,7 +40,7 @@ static int watch_command(struct draft *draft, struct traced_run *run)
 {
     struct notes *notes = ARENA_NEW(draft->arena, struct notes, 1);
     struct tracing tracing = {start_command, draft, {take_note, notes}, false};
-    notes->arena = draft->arena;
+    notes->arena = notes->destinations.lookups.arena = draft->arena;
     draft->notes = notes;
     if (!(notes->scratch = make_scratch(draft->arena)))
         return STATUS_OUTPUT;

@@ -207,7 +207,7 @@ static void ports_are_cured(void)
     int port = listen_on_loopback(SOCK_STREAM).port, free_port = reserve_port();
     const char *ports = "[net]\nmode = ports\nconnect = 1\n";
     const char *connecting = textf(PYTHON "s.create_connection((\"127.0.0.1\", %d))'", port);
-    assert_cured("", connecting, "run again with --set net.mode=ports");
+    assert_contains(report_on("", connecting), "ask again to see the hosts");
     assert_cured(ports, connecting,
                  textf("connect to TCP port %d\n      to allow: [net] connect = %d\n", port, port));
     assert_cured(ports, textf(PYTHON "s.create_server((\"127.0.0.1\", %d))'", free_port),
@@ -215,7 +215,7 @@ static void ports_are_cured(void)
     assert_cured(ports, PYTHON "s.socket(type=s.SOCK_DGRAM)'",
                  "open a UDP socket\n      to allow: [net] mode = allow\n");
     assert_cured("[net]\nmode = loopback\n", connecting,
-                 textf("[net] mode = ports, connect = %d\n", port));
+                 textf("[net] mode = hosts, host = localhost:%d\n", port));
 }
 
 static void a_foreign_socket_is_cured(void)

@@ -21,24 +21,22 @@ static void begin_inquiry(struct inquiry *inquiry)
     if (!inquiry->start)
         inquiry->start = "/";
     inquiry->map = policy_map(inquiry->arena, inquiry->policy, inquiry->plan);
+    inquiry->destinations.lookups =
+        (struct lookups){.arena = inquiry->arena, .is_under_launcher = true};
 }
 
-/* A thread may have a name of its own. */
-static const char *process_name(struct arena *arena, pid_t thread)
-{
-    pid_t leader = related_process(arena, thread, "Tgid:");
-    return str_copy(arena, str_trim(thread_file(arena, leader, "comm")));
-}
-
-static void keep_denial(struct inquiry *inquiry, struct arena *scratch, struct denial denial)
+void keep_denial(struct inquiry *inquiry, struct arena *scratch, struct denial denial)
 {
     struct arena *arena = inquiry->arena;
     struct buffer identity = {.arena = scratch};
     struct ports ports = denial.ports;
+    struct endpoints hosts = denial.hosts;
     buffer_printf(&identity, "%d %s %s", denial.need, denial.operation,
                   denial.path ? denial.path : "");
     for (size_t i = 0; i < ports.count; i++)
         buffer_printf(&identity, " %d", ports.items[i]);
+    for (size_t i = 0; i < hosts.count; i++)
+        buffer_printf(&identity, " %s", hosts.items[i].host);
     if (set_find(&inquiry->seen, buffer_text(&identity)) != SET_ABSENT)
         return;
     set_add(arena, &inquiry->seen, str_from(kept(arena, buffer_text(&identity).ptr)));
@@ -49,6 +47,10 @@ static void keep_denial(struct inquiry *inquiry, struct arena *scratch, struct d
     denial.ports = (struct ports){0};
     for (size_t i = 0; i < ports.count; i++)
         ARRAY_PUSH(arena, &denial.ports, ports.items[i]);
+    denial.hosts = (struct endpoints){0};
+    for (size_t i = 0; i < hosts.count; i++)
+        ARRAY_PUSH(arena, &denial.hosts,
+                   (struct endpoint){kept(arena, hosts.items[i].host), hosts.items[i].port});
     ARRAY_PUSH(arena, &inquiry->denials, denial);
 }
 
@@ -66,6 +68,8 @@ static void note_context(struct inquiry *inquiry, const struct action *action)
         set_add(arena, &inquiry->programs, str_from(kept(arena, action->path)));
     if (action->kind == ACTION_LISTEN && !action->error)
         set_add(arena, &inquiry->own_ports, str_from(arena_printf(arena, "%d", action->port)));
+    if (is_network_action(action->kind) && has_own_network(inquiry->policy))
+        note_destination(&inquiry->destinations, action);
 }
 
 static struct denial judge_action(const struct inquiry *inquiry, struct arena *scratch,
@@ -166,6 +170,7 @@ static void forget_answered_probes(struct inquiry *inquiry)
 
 void sift_denials(struct inquiry *inquiry, const struct host_layout *layout, bool succeeded)
 {
+    judge_hosts(inquiry);
     forget_second_tries(inquiry);
     discount_probes(inquiry, layout, succeeded);
     forget_answered_probes(inquiry);

@@ -3,7 +3,7 @@
 #define POSTERN_TRACE_WHY_DENIALS_H
 
 #include "compiler/base/set.h"
-#include "compiler/tools/tracer/action.h"
+#include "compiler/tools/tracer/destinations.h"
 #include "compiler/tools/tracer/host_layout.h"
 #include "compiler/tools/tracer/reach.h"
 
@@ -12,6 +12,7 @@ enum need {
     NEED_NOTHING,        /* it is no denial */
     NEED_PERMISSION,     /* of the ordinary kind: it fails without a policy too */
     NEED_NO_CONFINEMENT, /* no confined policy allows it */
+    NEED_OTHER_NAME,     /* no line can have the one that was looked up */
     NEED_READ,
     NEED_WRITE,
     NEED_SIGHT,        /* a new root lacks a file that the program has only looked for */
@@ -20,7 +21,7 @@ enum need {
     NEED_NO_COVER,     /* `obstacle` has put something else in its place, or keeps its name */
     NEED_SOCKET,       /* fs.socket */
     NEED_UNIX_SOCKETS, /* any, on a host that cannot tell them apart */
-    NEED_CONNECT,      /* to `ports`, which may be unknown */
+    NEED_CONNECT,      /* to `hosts` or `ports`, which may be unknown */
     NEED_BIND,
     NEED_NETWORK
 };
@@ -38,11 +39,13 @@ struct denial {
     const char *path;   /* that the operation names, or null */
     const char *target; /* the path that a grant must cover */
     struct ports ports;
+    struct endpoints hosts;
     const struct path_rule *obstacle; /* the `hide`, `tmpfs` or carve-out in its way, or null */
     int error;
-    bool is_harmless;   /* programs try this, and go on without */
-    bool is_protected;  /* allowing it would undo a protection, which only the user may do */
-    const char *advice; /* see find_remedy */
+    bool is_harmless;     /* programs try this, and go on without */
+    bool is_beyond_hosts; /* no `host` line would allow it */
+    bool is_protected;    /* allowing it would undo a protection, which only the user may do */
+    const char *advice;   /* see find_remedy */
 };
 
 struct inquiry {
@@ -54,6 +57,7 @@ struct inquiry {
     struct path_map map;
     struct set programs; /* that did run, whatever grants them */
     struct set own_ports;
+    struct destinations destinations; /* in the modes `loopback` and `hosts` */
     bool read_resolver_settings, read_address_ranking;
 
     struct set seen;
@@ -64,6 +68,23 @@ struct inquiry {
 
 /* An observer's `see`, for a `struct inquiry`. Each denial is kept once. */
 void examine_action(void *inquiry, const struct action *action);
+
+/* Keeps a copy of a denial, unless it has been seen. */
+void keep_denial(struct inquiry *inquiry, struct arena *scratch, struct denial denial);
+
+/* After the run, keeps a denial for each name and destination that the policy does not admit. */
+void judge_hosts(struct inquiry *inquiry);
+
+static inline bool needs_network(const struct denial *denial)
+{
+    return denial->need >= NEED_CONNECT;
+}
+
+/* Whether the run has a loopback of its own, and reaches nothing else but listed hosts. */
+static inline bool has_own_network(const struct policy *policy)
+{
+    return policy->net.mode.number == NET_LOOPBACK || policy->net.mode.number == NET_HOSTS;
+}
 
 /* After the run, forgets the denials that only repeat another, and marks those that are probes. */
 void sift_denials(struct inquiry *inquiry, const struct host_layout *layout, bool succeeded);

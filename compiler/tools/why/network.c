@@ -9,8 +9,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { PORT_DNS = 53 };
-
 static bool lists_port(const struct values *ports, int port)
 {
     for (size_t i = 0; i < ports->count; i++)
@@ -19,36 +17,22 @@ static bool lists_port(const struct values *ports, int port)
     return false;
 }
 
-/* Returns the port of a URL, or 0. */
-static int port_of_url(struct str word)
+/* With no socket the process never names a host, but its command line often does. */
+static void guess_hosts(struct arena *arena, pid_t thread, struct denial *denial)
 {
-    static const struct {
-        const char *scheme;
-        int port;
-    } defaults[] = {{"http", 80}, {"https", 443}, {"ssh", 22}, {"git", 9418}};
-    const char *mark = str_find(word, "://");
-    uint64_t port = 0;
-    if (!mark)
-        return 0;
-    struct str authority = {mark + 3, strcspn(mark + 3, "/?# \"'")};
-    const char *colon = memrchr(authority.ptr, ':', authority.len);
-    if (colon && str_to_number(str_between(colon + 1, authority.ptr + authority.len), 10, &port))
-        return port <= UINT16_MAX ? (int)port : 0;
-    for (size_t i = 0; i < COUNT_OF(defaults); i++)
-        if (str_ends_with(str_between(word.ptr, mark), defaults[i].scheme))
-            return defaults[i].port;
-    return 0;
+    denial->hosts = endpoints_in_command(arena, thread_file(arena, thread, "cmdline"));
+    for (size_t i = 0; i < denial->hosts.count; i++)
+        ARRAY_PUSH(arena, &denial->ports, denial->hosts.items[i].port);
 }
 
-/* With no socket the process never names a port, but its command line often does. */
-static void guess_ports(struct arena *arena, pid_t thread, struct ports *ports)
+static void deny_resolver(const struct inquiry *inquiry, struct arena *arena,
+                          const struct action *action, struct denial *denial)
 {
-    for (struct str rest = thread_file(arena, thread, "cmdline"), word; rest.len;) {
-        str_cut(rest, '\0', &word, &rest);
-        int port = port_of_url(word);
-        if (port)
-            ARRAY_PUSH(arena, ports, port);
-    }
+    denial->need = NEED_CONNECT;
+    denial->operation = "look up a host name";
+    ARRAY_PUSH(arena, &denial->ports, DNS_PORT);
+    if (inquiry->policy->net.mode.number != NET_PORTS)
+        guess_hosts(arena, action->thread, denial);
 }
 
 /* Resolvers send through sockets that do not block. Those that do are mostly never used: they test
@@ -61,13 +45,15 @@ static void judge_udp(const struct inquiry *inquiry, struct arena *arena,
     bool is_resolver = !blocks && inquiry->read_resolver_settings;
     denial->operation = is_resolver ? "look up a host name" : "open a UDP socket";
     denial->is_harmless = blocks && (action->family == AF_INET6 || inquiry->read_address_ranking);
-    if (!is_resolver ||
-        (policy->net.mode.number == NET_PORTS && lists_port(&policy->net.connect, PORT_DNS)))
-        return;
-    denial->need = NEED_CONNECT;
-    ARRAY_PUSH(arena, &denial->ports, PORT_DNS);
-    if (policy->net.mode.number == NET_NONE)
-        guess_ports(arena, action->thread, &denial->ports);
+    if (is_resolver &&
+        !(policy->net.mode.number == NET_PORTS && lists_port(&policy->net.connect, DNS_PORT)))
+        deny_resolver(inquiry, arena, action, denial);
+}
+
+static bool is_never_admitted(const struct action *action)
+{
+    return action->protocol == PROTOCOL_OTHER && action->family != AF_INET &&
+           action->family != AF_INET6;
 }
 
 static void judge_new_socket(const struct inquiry *inquiry, struct arena *arena,
@@ -82,7 +68,7 @@ static void judge_new_socket(const struct inquiry *inquiry, struct arena *arena,
     } else if (action->protocol == PROTOCOL_TCP) {
         denial->need = NEED_CONNECT;
         denial->operation = "open a TCP socket";
-        guess_ports(arena, action->thread, &denial->ports);
+        guess_hosts(arena, action->thread, denial);
     } else if (action->protocol == PROTOCOL_UDP) {
         judge_udp(inquiry, arena, action, denial);
     } else {
@@ -90,6 +76,8 @@ static void judge_new_socket(const struct inquiry *inquiry, struct arena *arena,
                                 ? "list the network interfaces"
                                 : "open a socket that is neither TCP nor UDP";
         denial->is_harmless = action->family == AF_NETLINK;
+        if (inquiry->policy->confined && is_never_admitted(action))
+            denial->need = NEED_NO_CONFINEMENT;
     }
 }
 
@@ -122,13 +110,17 @@ static void judge_unix_address(const struct inquiry *inquiry, struct arena *aren
     }
 }
 
-/* A private loopback refuses nothing; there is just nobody else on it. */
-static bool found_no_listener(const struct inquiry *inquiry, const struct action *action)
+/* TCP is left to judge_hosts. The stub answers at any address, so a lookup fails only without it.
+ */
+static void judge_own_network(const struct inquiry *inquiry, struct arena *arena,
+                              const struct action *action, struct denial *denial)
 {
-    return inquiry->policy->net.mode.number == NET_LOOPBACK &&
-           (action->error == ENETUNREACH ||
-            (action->protocol == PROTOCOL_TCP && action->is_loopback &&
-             (action->error == ECONNREFUSED || action->error == EINPROGRESS)));
+    bool is_kept_in =
+        action->error == ENETUNREACH || action->error == EACCES || action->error == EPERM;
+    if (action->port == DNS_PORT && inquiry->policy->net.mode.number == NET_LOOPBACK)
+        deny_resolver(inquiry, arena, action, denial);
+    else if (action->protocol != PROTOCOL_TCP && is_kept_in)
+        denial->need = NEED_NETWORK;
 }
 
 static void judge_port(const struct inquiry *inquiry, struct arena *arena,
@@ -141,12 +133,13 @@ static void judge_port(const struct inquiry *inquiry, struct arena *arena,
                        !lists_port(binds ? &policy->net.bind : &policy->net.connect, action->port);
     denial->operation = arena_printf(arena, "%s %s port %d", binds ? "listen on" : "connect to",
                                      is_tcp ? "TCP" : "UDP", action->port);
-    ARRAY_PUSH(arena, &denial->ports, action->port);
-    if (action->error == EACCES)
+    if (!binds && has_own_network(policy))
+        judge_own_network(inquiry, arena, action, denial);
+    else if (action->error == EACCES)
         denial->need = !is_unlisted ? NEED_PERMISSION : binds ? NEED_BIND : NEED_CONNECT;
-    else if (!binds && found_no_listener(inquiry, action))
-        denial->need = is_tcp || action->port == PORT_DNS ? NEED_CONNECT : NEED_NETWORK;
-    denial->is_harmless = !is_tcp && action->kind == ACTION_CONNECT && action->port != PORT_DNS;
+    if (!denial->ports.count)
+        ARRAY_PUSH(arena, &denial->ports, action->port);
+    denial->is_harmless = !is_tcp && action->kind == ACTION_CONNECT && action->port != DNS_PORT;
 }
 
 /* The filter answers for an unusual socket as a kernel without its protocol would. */
@@ -164,6 +157,8 @@ void judge_network_action(const struct inquiry *inquiry, struct arena *scratch,
     if (action->kind != ACTION_SOCKET)
         (action->protocol == PROTOCOL_UNIX ? judge_unix_address : judge_port)(inquiry, scratch,
                                                                               action, denial);
-    else if (is_refused_socket(action) && (mode != NET_ALLOW || action->protocol == PROTOCOL_UNIX))
+    else if (is_refused_socket(action) &&
+             (mode != NET_ALLOW || action->protocol == PROTOCOL_UNIX ||
+              (inquiry->policy->confined && is_never_admitted(action))))
         judge_new_socket(inquiry, scratch, action, denial);
 }

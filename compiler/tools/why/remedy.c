@@ -16,8 +16,7 @@ struct remedy_pass {
     struct remedy *remedy;
     bool is_harmless;
     struct path_set read, written, seen; /* that the denied paths collapse into */
-    bool opens_network;
-    const char *network_advice; /* for the files that come with any network */
+    const char *network_advice;          /* for the files that come with any network */
 };
 
 static const char *spell_line(struct arena *arena, struct new_line line)
@@ -132,59 +131,9 @@ static const char *add_write_grant(struct remedy_pass *work, struct denial *deni
     return arena_printf(arena, "%s, and remove %s", offer_grant(work, "read_write", path), line);
 }
 
-static const char *add_ports(struct remedy_pass *work, const struct denial *denial)
-{
-    struct buffer advice = {.arena = work->inquiry->arena};
-    if (work->inquiry->policy->net.mode.number != NET_PORTS)
-        buffer_puts(&advice, add(work, "net", "mode", "ports"));
-    for (size_t i = 0; i < denial->ports.count; i++) {
-        const char *line = add(work, "net", denial->need == NEED_BIND ? "bind" : "connect",
-                               arena_printf(advice.arena, "%d", denial->ports.items[i]));
-        buffer_printf(&advice, "%s%s", advice.length ? ", " : "",
-                      line + (advice.length ? strlen("[net] ") : 0));
-    }
-    return buffer_text(&advice).ptr;
-}
-
-static bool needs_network(const struct denial *denial)
-{
-    return denial->need >= NEED_CONNECT;
-}
-
 static bool is_in_pass(const struct remedy_pass *work, const struct denial *denial)
 {
-    return denial->is_harmless == work->is_harmless && denial->need > NEED_NO_CONFINEMENT;
-}
-
-static bool ports_suffice(const struct remedy_pass *work, const struct denial *denial)
-{
-    return denial->need != NEED_NETWORK && denial->ports.count &&
-           (work->inquiry->policy->net.mode.number == NET_PORTS ||
-            host_enforces(work->inquiry->arena, "[net]\nmode = ports\nconnect = 1"));
-}
-
-static void allow_network(struct remedy_pass *work)
-{
-    struct inquiry *inquiry = work->inquiry;
-    for (size_t i = 0; i < inquiry->denials.count; i++) {
-        const struct denial *denial = &inquiry->denials.items[i];
-        if (!is_in_pass(work, denial) || !needs_network(denial) || work->opens_network ||
-            ports_suffice(work, denial))
-            continue;
-        work->opens_network = true;
-        ARRAY_PUSH(
-            inquiry->arena, &work->remedy->cautions,
-            str_from(
-                denial->need == NEED_CONNECT && !denial->ports.count
-                    ? "this allows the whole network; to see which ports would do, run again with --set net.mode=ports"
-                    : "this allows the whole network"));
-    }
-    for (size_t i = 0; i < inquiry->denials.count; i++) {
-        struct denial *denial = &inquiry->denials.items[i];
-        if (is_in_pass(work, denial) && needs_network(denial))
-            work->network_advice = denial->advice =
-                work->opens_network ? add(work, "net", "mode", "allow") : add_ports(work, denial);
-    }
+    return denial->is_harmless == work->is_harmless && denial->need >= NEED_READ;
 }
 
 /* The resolver's files and the CA store come with any network. */
@@ -260,7 +209,7 @@ static const char *advise_on_denial(struct remedy_pass *work, struct denial *den
 static void run_pass(struct remedy_pass *work)
 {
     struct inquiry *inquiry = work->inquiry;
-    allow_network(work);
+    work->network_advice = allow_network(inquiry, work->is_harmless, work->remedy);
     advise_network_for_its_files(work);
     struct strs written = grants_for(work, targets_of(work, NEED_WRITE));
     struct strs read = uncovered_paths(inquiry->arena, targets_of(work, NEED_READ), written);
@@ -279,20 +228,6 @@ static void run_pass(struct remedy_pass *work)
     warn_of_carve_outs(work);
 }
 
-/* On a private loopback, a client may well have been quicker than the run's own server. */
-static void forget_own_ports(struct inquiry *inquiry)
-{
-    for (size_t i = 0;
-         inquiry->policy->net.mode.number == NET_LOOPBACK && i < inquiry->denials.count; i++) {
-        struct denial *denial = &inquiry->denials.items[i];
-        if (denial->need == NEED_CONNECT && denial->ports.count &&
-            set_find(&inquiry->own_ports,
-                     str_from(arena_printf(inquiry->arena, "%d", denial->ports.items[0]))) !=
-                SET_ABSENT)
-            denial->need = NEED_NOTHING;
-    }
-}
-
 /* Runtimes open sockets just to see what the host has. That is no reason to open the whole
  * network, so such a denial counts only if nothing shows that its process went on. */
 static void mark_idle_sockets_harmless(struct inquiry *inquiry, bool succeeded)
@@ -309,13 +244,31 @@ static void mark_idle_sockets_harmless(struct inquiry *inquiry, bool succeeded)
     }
 }
 
+/* If nothing else explains a failure, the socket that was denied last may not have been idle. That
+ * cannot be said of the resolver's, which it opens in passing. */
+static void blame_last_socket(struct inquiry *inquiry)
+{
+    struct denial *last = NULL;
+    for (size_t i = 0; i < inquiry->denials.count; i++) {
+        struct denial *denial = &inquiry->denials.items[i];
+        if (denial->need != NEED_NOTHING && !denial->is_harmless)
+            return;
+        if (denial->kind == ACTION_SOCKET &&
+            (denial->need == NEED_CONNECT || denial->need == NEED_NO_CONFINEMENT))
+            last = denial;
+    }
+    if (last)
+        last->is_harmless = false;
+}
+
 void find_remedy(struct inquiry *inquiry, const struct host_layout *layout, bool succeeded,
                  struct remedy *remedy)
 {
     struct remedy unused = {0};
     sift_denials(inquiry, layout, succeeded);
     mark_idle_sockets_harmless(inquiry, succeeded);
-    forget_own_ports(inquiry);
+    if (!succeeded)
+        blame_last_socket(inquiry);
     run_pass(&(struct remedy_pass){.inquiry = inquiry, .layout = layout, .remedy = remedy});
     run_pass(&(struct remedy_pass){
         .inquiry = inquiry, .layout = layout, .remedy = &unused, .is_harmless = true});

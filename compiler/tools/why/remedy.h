@@ -17,7 +17,7 @@ struct remedy {
     } additions;
     struct {
         ARRAY_OF(const struct value *);
-    } removals; /* read grants that an addition replaces */
+    } removals; /* lines that an addition replaces */
     struct strs cautions;
     struct set known; /* the additions and removals, as text */
     bool is_partial;  /* a protection still denies something */
@@ -27,6 +27,10 @@ struct remedy {
  * and those that a protection denies: it only ever grants. */
 void find_remedy(struct inquiry *inquiry, const struct host_layout *layout, bool succeeded,
                  struct remedy *remedy);
+
+/* The part of that for [net], for the harmless denials or the others. Returns the advice that it
+ * gave last, or null. */
+const char *allow_network(struct inquiry *inquiry, bool is_harmless, struct remedy *remedy);
 
 /* Adds a line unless it is there already; returns it as "[section] key = value". */
 const char *add_new_line(struct arena *arena, struct remedy *remedy, struct new_line line);

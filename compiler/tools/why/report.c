@@ -8,12 +8,13 @@
 
 enum { MOST_SHOWN = 10 };
 
-enum heading { DENIED, PROTECTED, FORBIDDEN, ORDINARY, HARMLESS, HEADING_COUNT };
+enum heading { DENIED, PROTECTED, FORBIDDEN, UNLISTABLE, ORDINARY, HARMLESS, HEADING_COUNT };
 
 static const char *const headings[HEADING_COUNT] = {
     [DENIED] = "Denied by the policy:",
     [PROTECTED] = "Denied by a protection, which stays unless you change it yourself:",
     [FORBIDDEN] = "Denied to every confined program; only a policy with no [fs] allows it:",
+    [UNLISTABLE] = "Denied because no `host` line can have such a name:",
     [ORDINARY] = "Ordinary permission errors, which no policy line would cure:",
     [HARMLESS] = "Probably harmless; programs try these and go on without:",
 };
@@ -37,6 +38,8 @@ static enum heading heading_of(const struct denial *denial)
         return HARMLESS;
     if (denial->is_protected)
         return PROTECTED;
+    if (denial->need == NEED_OTHER_NAME)
+        return UNLISTABLE;
     return denial->need == NEED_PERMISSION       ? ORDINARY
            : denial->need == NEED_NO_CONFINEMENT ? FORBIDDEN
                                                  : DENIED;

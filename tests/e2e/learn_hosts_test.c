@@ -29,7 +29,7 @@ static const char *network_of(const char *command)
     const char *output = sh_ok("rm -f L.policy; postern learn -o L.policy -- %s 2>said", command);
     assert_prints(POSTERN("lint", "L.policy"), "L.policy: ok (no diagnostics)\n");
     assert_prints(POSTERN("run", "-p", "L.policy"), output);
-    return sh_ok("grep -E '^(mode|host|connect|bind) ' L.policy");
+    return sh_ok("grep -E '^(mode|host|connect|bind) ' L.policy | sed 's/ #.*//'");
 }
 
 static void assert_hosts(const char *command, const char *lines)

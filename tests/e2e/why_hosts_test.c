@@ -30,7 +30,8 @@ static const char *next_round(const char *line)
 static const char *offered_in(const char *report)
 {
     assert_contains(report, "\n[net]\n");
-    return strstr(report, "\n[net]\n") + strlen("\n[net]\n");
+    const char *lines = strstr(report, "\n[net]\n") + strlen("\n[net]\n");
+    return textf("%.*s", (int)(strstr(lines, "postern: wrote") - lines), lines);
 }
 
 static void assert_runs(const char *line)
@@ -51,6 +52,7 @@ static void names_ports_and_addresses_are_offered(void)
     assert_string_equal(offered_in(report), "host = b.test:8080\nhost = c.test\nhost = a.test:80\n"
                                             "host = " PRIVATE_4 ":80\nhost = localhost:8080\n");
     assert_lacks(report, "postern-relay");
+    assert_lacks(report, "UDP");
     const char *arrivals = take_arrivals();
     assert_int_equal(count_in(arrivals, "tcp "), 1);
     assert_lacks(arrivals, "b.test");
@@ -72,7 +74,7 @@ static void a_port_that_is_guessed_wrong_shows_in_the_next_round(void)
 
 static void an_odd_name_is_shown_and_never_offered(void)
 {
-    start_from("host = a.test\n");
+    start_from(textf("host = a.test\n[fs]\nread_only = %s\n", in_build("tests/programs")));
     const char *report = next_round("overheard \"$(printf 'x\\033\\nhost=b.test')\" 7");
     assert_contains(report, "can have such a name:\n  overheard: look up x??host?b.test\n");
     assert_lacks(report, "[net]");
@@ -119,6 +121,9 @@ static void the_hosts_give_way_where_they_cannot_serve(void)
     start_from("host = a.test\n");
     assert_string_equal(offered_in(next_round(line)), "mode = allow\n");
     assert_runs(line);
+    line = PYTHON "u = s.socket(type=2); u.connect((\"a.test\", 9)); u.send(b\"x\")'";
+    start_from("host = a.test\n");
+    assert_string_equal(offered_in(next_round(line)), "mode = allow\n");
     need_landlock(4);
     line = "curl -fsS -H 'Host: b.test' http://a.test/hello";
     start_from("host = a.test:80\n");
@@ -131,6 +136,9 @@ static void a_socket_that_made_the_run_fail_is_not_harmless(void)
     start_from("mode = allow\n");
     assert_contains(next_round(PYTHON "s.socket(s.AF_NETLINK, s.SOCK_RAW, 9)'"),
                     "only a policy with no [fs] allows it:\n  python3: open a socket that");
+    become_unprivileged();
+    assert_contains(next_round(PYTHON "s.socket(s.AF_INET, s.SOCK_RAW, 1)'"),
+                    "  python3: open a raw socket\n");
 }
 
 TESTS(ON_EACH_ROUTE(names_ports_and_addresses_are_offered),

@@ -116,8 +116,7 @@ static struct strs lines_for_lookups(struct draft *draft, const struct set *list
     for (size_t i = 0; i < lookups->all.count; i++) {
         const struct lookup *lookup = lookups->all.items[i];
         if (lookup->has_addresses && set_find(listed, str_from(lookup->name)) == SET_ABSENT &&
-            set_find(listed, str_from(lookup->stem)) == SET_ABSENT &&
-            !is_address_text(lookup->meant))
+            set_find(listed, str_from(lookup->stem)) == SET_ABSENT)
             list_host(draft, &list, (struct endpoint){lookup->meant, lookup->port});
     }
     return list.lines.members;

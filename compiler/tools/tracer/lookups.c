@@ -97,6 +97,9 @@ void note_lookup(struct lookups *lookups, struct arena *scratch, const struct ac
         lookups->got_other_records |= survey->has_records && type != DNS_PTR && type != DNS_HTTPS;
         return;
     }
+    struct str name = str_from(survey->question.name);
+    if (str_is(name, "localhost") || str_ends_with(name, ".localhost"))
+        return; /* the stub answers these unlisted (RFC 6761) */
     struct lookup *lookup = lookup_of(lookups, scratch, action);
     lookup->has_addresses |= survey->count > 0;
     lookup->is_fresh |= survey->count > 0;

@@ -90,12 +90,13 @@ static struct denial judge_action(const struct inquiry *inquiry, struct arena *s
     return denial;
 }
 
-/* In a new root a listing succeeds, and leaves out all that is not granted. */
+/* In a new root a listing succeeds, and leaves out all that is not granted. A datagram that is sent
+ * may go nowhere. */
 void examine_action(void *inquiry, const struct action *action)
 {
     struct arena scratch = {0};
     note_context(inquiry, action);
-    if (!action->error && action->kind != ACTION_LIST)
+    if (!action->error && action->kind != ACTION_LIST && action->kind != ACTION_SEND)
         return;
     struct denial own = judge_action(inquiry, &scratch, action);
     struct denial found[] = {judge_links(inquiry, &scratch, action, &own), own};

@@ -93,7 +93,7 @@ static void judge_lookup(struct inquiry *inquiry, struct arena *scratch, const s
                             .operation = "look up",
                             .path = name};
     ARRAY_PUSH(scratch, &denial.ports, DNS_PORT);
-    if (is_host_name(name, strlen(name)) && !is_address_text(name))
+    if (is_host_name(name, strlen(name)))
         ARRAY_PUSH(scratch, &denial.hosts, (struct endpoint){name, lookup->port});
     else
         denial.need = NEED_OTHER_NAME;

@@ -87,7 +87,7 @@ static void judge_unix_address(const struct inquiry *inquiry, struct arena *aren
     denial->operation = "connect to";
     denial->target = action->path;
     denial->is_harmless = is_optional_read(action->path);
-    if (action->kind == ACTION_BIND)
+    if (action->kind == ACTION_BIND || !action->error)
         return; /* a socket's file is judged as any other */
     if (action->error != EACCES && action->error != EPERM &&
         !is_out_of_sight(inquiry, arena, action, action->path) &&
@@ -110,17 +110,20 @@ static void judge_unix_address(const struct inquiry *inquiry, struct arena *aren
     }
 }
 
-/* TCP is left to judge_hosts. The stub answers at any address, so a lookup fails only without it.
- */
+/* TCP is left to judge_hosts. A datagram may be lost with no error, and a resolver connects to the
+ * addresses of a name only to rank them. */
 static void judge_own_network(const struct inquiry *inquiry, struct arena *arena,
                               const struct action *action, struct denial *denial)
 {
+    bool ranks = action->kind == ACTION_CONNECT &&
+                 namings_of(&inquiry->destinations.lookups, ANY_PROCESS, &action->address).count;
     bool is_kept_in =
-        action->error == ENETUNREACH || action->error == EACCES || action->error == EPERM;
-    if (action->port == DNS_PORT && inquiry->policy->net.mode.number == NET_LOOPBACK)
+        !action->is_loopback || action->error == ENETUNREACH || action->error == EACCES;
+    if (action->port != DNS_PORT)
+        denial->need = action->protocol != PROTOCOL_TCP && is_kept_in && !ranks ? NEED_NETWORK
+                                                                                : NEED_NOTHING;
+    else if (action->error && inquiry->policy->net.mode.number == NET_LOOPBACK)
         deny_resolver(inquiry, arena, action, denial);
-    else if (action->protocol != PROTOCOL_TCP && is_kept_in)
-        denial->need = NEED_NETWORK;
 }
 
 static void judge_port(const struct inquiry *inquiry, struct arena *arena,
@@ -150,6 +153,14 @@ static bool is_refused_socket(const struct action *action)
            (is_unusual && (action->error == EAFNOSUPPORT || action->error == EPROTONOSUPPORT));
 }
 
+/* It takes a capability, which root gives up when confined. */
+static void judge_raw_socket(const struct inquiry *inquiry, struct denial *denial)
+{
+    bool had_capability = inquiry->policy->confined && geteuid() == 0;
+    denial->need = had_capability ? NEED_NO_CONFINEMENT : NEED_PERMISSION;
+    denial->operation = "open a raw socket";
+}
+
 void judge_network_action(const struct inquiry *inquiry, struct arena *scratch,
                           const struct action *action, struct denial *denial)
 {
@@ -161,4 +172,6 @@ void judge_network_action(const struct inquiry *inquiry, struct arena *scratch,
              (mode != NET_ALLOW || action->protocol == PROTOCOL_UNIX ||
               (inquiry->policy->confined && is_never_admitted(action))))
         judge_new_socket(inquiry, scratch, action, denial);
+    else if (action->error == EPERM)
+        judge_raw_socket(inquiry, denial);
 }

@@ -244,8 +244,7 @@ static void mark_idle_sockets_harmless(struct inquiry *inquiry, bool succeeded)
     }
 }
 
-/* If nothing else explains a failure, the socket that was denied last may not have been idle. That
- * cannot be said of the resolver's, which it opens in passing. */
+/* If nothing else explains a failure, the odd socket that was denied last may have mattered. */
 static void blame_last_socket(struct inquiry *inquiry)
 {
     struct denial *last = NULL;
@@ -253,8 +252,7 @@ static void blame_last_socket(struct inquiry *inquiry)
         struct denial *denial = &inquiry->denials.items[i];
         if (denial->need != NEED_NOTHING && !denial->is_harmless)
             return;
-        if (denial->kind == ACTION_SOCKET &&
-            (denial->need == NEED_CONNECT || denial->need == NEED_NO_CONFINEMENT))
+        if (denial->kind == ACTION_SOCKET && denial->need == NEED_NO_CONFINEMENT)
             last = denial;
     }
     if (last)

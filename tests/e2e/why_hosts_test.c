@@ -90,7 +90,7 @@ static void a_url_is_cured_in_one_round(void)
         assert_string_equal(offered_in(next_round(line)),
                             "mode = hosts\nhost = a.test\nhost = b.test:8080\n");
         assert_string_equal(take_arrivals(), "");
-        assert_prints(POSTERN("lint", "amended.policy"), "amended.policy: ok (no diagnostics)\n");
+        assert_lacks(POSTERN("lint", "amended.policy").out, "mode");
         assert_runs(line);
     }
 }

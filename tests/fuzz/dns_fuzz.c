@@ -40,6 +40,16 @@ static void check_reply(struct str message, const struct dns_reply *reply, unsig
                        sizeof given - offset));
 }
 
+/* The room is just what the header asks for, so a sanitizer sees any excess. */
+static void check_survey(struct str message)
+{
+    size_t room = message.len / SHORTEST_ADDRESS_RECORD;
+    struct dns_survey survey = {.addresses = malloc(room * sizeof(struct ip_address))};
+    survey_dns_message((const uint8_t *)message.ptr, message.len, &survey);
+    REQUIRE(survey.count <= room);
+    free(survey.addresses);
+}
+
 /* The input is tried as a query, and as the reply to its own question. */
 static void try_input(struct arena *arena, struct str input)
 {
@@ -47,6 +57,7 @@ static void try_input(struct arena *arena, struct str input)
     struct dns_question question;
     struct dns_reply reply;
     bool is_query = read_dns_query(message, input.len, &question);
+    check_survey(input);
     if (is_query)
         check_query(message, &question);
     if (input.len < 3)

@@ -120,8 +120,8 @@ static void judge_own_network(const struct inquiry *inquiry, struct arena *arena
     bool is_kept_in =
         !action->is_loopback || action->error == ENETUNREACH || action->error == EACCES;
     if (action->port != DNS_PORT)
-        denial->need = action->protocol != PROTOCOL_TCP && is_kept_in && !ranks ? NEED_NETWORK
-                                                                                : NEED_NOTHING;
+        denial->need =
+            action->protocol != PROTOCOL_TCP && is_kept_in && !ranks ? NEED_NETWORK : NEED_NOTHING;
     else if (action->error && inquiry->policy->net.mode.number == NET_LOOPBACK)
         deny_resolver(inquiry, arena, action, denial);
 }

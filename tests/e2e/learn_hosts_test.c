@@ -132,6 +132,9 @@ static void what_hosts_cannot_serve_gets_its_ports(void)
     setenv("ALL_PROXY", "http://" OTHER_4 ":3128", 1);
     assert_string_equal(network_of("curl -fsS https://proxied.test/hello"),
                         "mode = ports\nconnect = 3128\n");
+    setenv("HTTPS_PROXY", "socks5://" OTHER_4, 1);
+    assert_string_equal(network_of(python("reach('" PUBLIC_4 "', 7)")),
+                        "mode = ports\nconnect = 7\n");
 }
 
 static void an_odd_name_never_becomes_a_line(void)

@@ -1,10 +1,12 @@
 /* The `host` lines of [net]. */
 #include "compiler/tools/learn/draft.h"
+#include "compiler/tools/learn/usable_proxy.h"
 #include "compiler/tools/trial/trial.h"
 
 #include <ifaddrs.h>
 #include <netinet/in.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool is_address_of(const struct sockaddr *own, const struct ip_address *address)
 {
@@ -70,6 +72,8 @@ const char *against_hosts(const struct draft *draft)
         return obstacle;
     if (all->used_odd_proxy || met_proxy != passed_proxy)
         return "the command used a proxy that hid the hosts";
+    if (!relay_takes_proxies(environ))
+        return "the relay cannot use the proxy that is set";
     return host_enforces(draft->arena, "[net]\nhost = localhost:1")
                ? NULL
                : "this host cannot enforce `mode = hosts`";

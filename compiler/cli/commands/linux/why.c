@@ -73,8 +73,10 @@ static void say_outcome(const struct why_run *why, bool has_findings)
     else
         complain(
             0,
-            "the run failed with status %d, and %s. Variables that are not passed and [limits] leave no trace; `postern check` shows them",
-            run->status, has_findings ? "no missing line explains that" : "nothing was denied");
+            "the run failed with status %d, and %s%s. Variables that are not passed and [limits] leave no trace; `postern check` shows them",
+            run->status, has_findings ? "no missing line explains that" : "nothing was denied",
+            why->prepared.order.net_mode == NET_HOSTS ? ", unless the relay has said so above"
+                                                      : "");
 }
 
 static void explain_run(struct why_run *why)

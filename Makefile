@@ -1,8 +1,9 @@
 # make [setup] [demo] [test] [lint] [install]; docs/development.md describes each target.
 
 BUILD ?= build
+THIS_PLATFORM := $(if $(filter Darwin,$(shell uname -s)),macos,linux)
 # linux, macos or windows: the system that postern itself is built for.
-PLATFORM ?= $(if $(filter Darwin,$(shell uname -s)),macos,linux)
+PLATFORM ?= $(THIS_PLATFORM)
 CFLAGS ?= -O2 -g
 RE2C ?= re2c
 ifeq ($(PLATFORM) $(origin CC),windows default)

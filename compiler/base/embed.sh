@@ -1,20 +1,26 @@
 #!/bin/sh
-# Prints the C that defines embedded_files (see embedded.h) from the files named.
-set -e
+# Prints the C that defines embedded_files (see embedded.h) from the text files named, each of whose
+# lines ends in a newline. String literals compile many times faster than lists of numbers.
+LC_ALL=C exec awk '
+function print_file(path, number,    line, status) {
+    print "static const char file_" number "[] = \"\""
+    while ((status = (getline line <path)) > 0) {
+        gsub(/[\\"?]/, "\\\\&", line)
+        gsub(/\r/, "\\r", line)
+        print "\"" line "\\n\""
+    }
+    if (status < 0)
+        exit 1
+    close(path)
+    print ";"
+}
 
-echo '#include "compiler/base/embedded.h"'
-index=0
-for file; do
-    echo "static const unsigned char file_${index}[] = {"
-    od -An -v -tu1 "$file" | sed 's/[0-9][0-9]*/&,/g'
-    echo '0};'
-    index=$((index + 1))
-done
-
-echo 'const struct embedded_file embedded_files[] = {'
-index=0
-for file; do
-    echo "{\"$file\", (const char *)file_$index, sizeof file_$index - 1},"
-    index=$((index + 1))
-done
-echo '{0}};'
+BEGIN {
+    print "#include \"compiler/base/embedded.h\""
+    for (number = 1; number < ARGC; number++)
+        print_file(ARGV[number], number)
+    print "const struct embedded_file embedded_files[] = {"
+    for (number = 1; number < ARGC; number++)
+        print "{\"" ARGV[number] "\", file_" number ", sizeof file_" number " - 1},"
+    print "{0}};"
+}' "$@"

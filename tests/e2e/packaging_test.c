@@ -1,7 +1,7 @@
 /* Postern works once installed, with its sources gone. */
 #include "tests/support/support.h"
 
-#define MAKE "make -s -j2 CFLAGS=-O0 "
+#define MAKE "make -s -j2 CFLAGS='-O0 -pipe' "
 
 static void copy_sources(const char *directory)
 {
@@ -17,6 +17,18 @@ static void assert_builds_a_launcher(const char *prefix)
                   "hello from postern\n");
 }
 
+/* Building this project is real work, so it also shows that make and gcc can do theirs confined. */
+static void run_confined_if_possible(const char *line)
+{
+    if (!host_has_landlock(1) && !has_namespaces()) {
+        sh_ok("%s", line);
+        return;
+    }
+    make_confined_shell("read_write = .\n");
+    assert_exit(RUN("./L", line), 0);
+    assert_prints(sh("ls -A $TMPDIR; ls -A ~"), "");
+}
+
 static void installs_from_a_clone_and_uninstalls(void)
 {
     skip_in(LATER_PASSES);
@@ -24,8 +36,9 @@ static void installs_from_a_clone_and_uninstalls(void)
     copy_sources("origin");
     sh_ok("cd origin && git init -q && git add . && "
           "git -c user.name=test -c user.email=test@localhost commit -qm Import");
-    sh_ok("git clone -q \"file://$PWD/origin\" clone && umask 077 && " MAKE
-          "-C clone install PREFIX=/opt/p DESTDIR=\"$PWD/root\"");
+    sh_ok("git clone -q \"file://$PWD/origin\" clone");
+    run_confined_if_possible("umask 077 && " MAKE "-C clone install PREFIX=/opt/p "
+                             "DESTDIR=\"$PWD/root\" && clone/build/postern version");
     assert_string_equal(sh_ok("git -C clone status --short; find root/opt/p/* ! -perm -004"), "");
     sh_ok("cp -R root kept && " MAKE "-C clone uninstall PREFIX=/opt/p DESTDIR=\"$PWD/root\"");
     assert_string_equal(sh_ok("find root ! -type d; rm -rf origin clone"), "");

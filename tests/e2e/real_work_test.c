@@ -19,20 +19,6 @@ static void gcc_compiles_and_leaves_nothing_behind(void)
     assert_no_litter();
 }
 
-static void make_builds_this_project(void)
-{
-    skip_in(LATER_PASSES);
-    need_command("make");
-    need_command("re2c");
-    set_deadline(600);
-    make_confined_shell("read_write = .\nread_only = %s\n", in_source(""));
-    assert_exit(RUN("./L", textf("make -s -j2 -C %s BUILD=$PWD/out CFLAGS='-O0 -pipe' && "
-                                 "out/postern version",
-                                 in_source(""))),
-                0);
-    assert_no_litter();
-}
-
 static void archives_keep_their_modes_and_times(void)
 {
     need_command("tar");
@@ -136,7 +122,7 @@ static void curl_reaches_a_server_only_when_allowed(void)
     assert_prints(RUN("./L", line), "served\n");
 }
 
-TESTS(LAUNCH_TEST(gcc_compiles_and_leaves_nothing_behind), TEST(make_builds_this_project),
+TESTS(LAUNCH_TEST(gcc_compiles_and_leaves_nothing_behind),
       LAUNCH_TEST(archives_keep_their_modes_and_times),
       LAUNCH_TEST_ON(HOST_DOCKER, archives_keep_their_modes_and_times),
       LAUNCH_TEST(git_clones_and_commits),

@@ -21,17 +21,19 @@ lint-layers:
 lint-tidy: $(NATIVE_C:%=$(BUILD)/tidy/%.ok)
 
 # The analyzer is slow, so a file is checked again only if it or one of its own headers has changed.
-# Its graphs are large, and huge pages make them quicker to walk.
+# Its graphs are large, and huge pages make them quicker to walk. It gives clang's warnings too.
 $(BUILD)/tidy/%.ok: % .clang-tidy | $(LISTS)
 	$(call step,tidy) GLIBC_TUNABLES=glibc.malloc.hugetlb=1 clang-tidy --quiet $(TIDY_CHECKS) $< -- \
-		$(TIDY_FLAGS) -Wp,-dependency-file,$(@:.ok=.d),-MP,-MT,$@ >$@.log 2>&1 || { cat $@.log; exit 1; }
+		$(TIDY_FLAGS) $(WARNINGS) -Werror -Wp,-dependency-file,$(@:.ok=.d),-MP,-MT,$@ >$@.log 2>&1 || \
+		{ cat $@.log; exit 1; }
 	@mv $@.log $@
 
 -include $(wildcard $(ALL_C:%=$(BUILD)/tidy/%.d))
 
 lint-warnings: $(patsubst %,$(BUILD)/warnings/%.ok,$(NATIVE_C) $(SCANNERS))
 
+# clang-tidy does not read the scanners.
 $(BUILD)/warnings/%.ok: % $(filter %.h,$(ALL_C)) | $(LISTS)
-	$(call step,warnings) for cc in gcc clang; do \
+	$(call step,warnings) for cc in gcc $(if $(filter $<,$(SCANNERS)),clang); do \
 		$$cc $(TIDY_FLAGS) $(WARNINGS) -Werror -fsyntax-only $< || exit; done
 	@touch $@

@@ -1,5 +1,6 @@
 #include "tests/support/support.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -42,7 +43,9 @@ void make_launcher(const char *path, const char *format, ...)
     const char *collection = getenv("POSTERN_TEST_POLICIES");
     const char *launchers = getenv("POSTERN_TEST_LAUNCHERS");
     if (collection)
-        put_file(textf("%s/%s.policy", collection, name_for(policy)), policy);
+        put_file(textf("%s/%s/%s/%s.policy", collection, program_invocation_short_name,
+                       current_test()->name, name_for(policy)),
+                 policy);
     if (current_test()->through_run)
         make_stand_in(path);
     else if (launchers)

@@ -12,7 +12,7 @@ private_apt() {
     "$tool" -qq -o Dir::State="$directory/apt" -o Dir::State::status=/dev/null \
         -o Dir::Cache="$directory/apt" -o APT::Architecture="$architecture" \
         -o APT::Architectures="$architecture" -o APT::Sandbox::User="$(id -un)" \
-        -o Debug::NoLocking=1 "$@"
+        -o Dir::Cache::pkgcache=pkgcache.bin -o Acquire::Languages=none -o Debug::NoLocking=1 "$@"
 }
 
 # unpack TARGET PACKAGE...
@@ -58,6 +58,11 @@ if [ -z "$package" ]; then
     echo "apt's sources have no Linux $version for $architecture; Debian 12's do" >&2
     exit 1
 fi
-unpack "$directory/image" "$package"
-mv "$directory"/image.new/boot/vmlinuz-* "$directory/kernel-$version"
-rm -rf "$directory/image.new"
+# The kernel comes before its modules, which need not be decompressed.
+rm -rf "$directory/image"
+mkdir "$directory/image"
+cd "$directory/image"
+private_apt apt-get download "$package"
+dpkg-deb --fsys-tarfile ./*.deb 2>/dev/null | tar x --occurrence --wildcards './boot/vmlinuz-*'
+mv boot/vmlinuz-* "$directory/kernel-$version"
+rm -rf "$directory/image"

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/bin/bash
 # run.sh BUILD ARCHITECTURE-VERSION... boots each kernel for root and for an ordinary user, and
 # amd64-6.1 for both again without Landlock. PLAN names the list of tests.
 set -eu
@@ -9,13 +9,26 @@ PATH=$PATH:/usr/sbin:/sbin
 # The kernel's self-tests and defences of its own memory are slow to emulate, and no test sees them.
 lighter='mitigations=off nokaslr rodata=off init_on_alloc=0 transparent_hugepage=never cryptomgr.notests'
 
-# A guest has no compiler. The tests first run here to show which launchers they will ask for.
-collect_policies() {
-    rm -rf "$vm/policies"
-    mkdir -p "$vm/policies"
+# note_policies DIRECTORY runs the tests here, and each leaves its policies in PROGRAM/TEST/ there.
+note_policies() {
     grep '^[a-z]' "$PLAN" | while read -r _ name pattern; do
         printf '%s\n%s\n' "$build/tests/e2e/${name}_test" "$pattern"
-    done | POSTERN_TEST_POLICIES=$vm/policies xargs -d '\n' -n 2 -P 4 env >/dev/null 2>&1 || true
+    done | POSTERN_TEST_POLICIES=$1 xargs -d '\n' -n 2 -P 4 env >/dev/null 2>&1 || true
+}
+
+# A guest has no compiler, so its launchers are built here. POLICIES may name what the tests noted
+# in a whole run that has just ended.
+collect_policies() {
+    noted=${POLICIES:-$vm/noted}
+    rm -rf "$vm/policies" "$vm/noted"
+    mkdir -p "$vm/policies"
+    [ -n "${POLICIES-}" ] || note_policies "$noted"
+    grep '^[a-z]' "$PLAN" | while read -r _ name pattern; do
+        for test in "$noted/${name}_test"/*; do
+            # shellcheck disable=SC2053 # it is a pattern
+            [[ ! -d $test || ${test##*/} != $pattern ]] || cp "$test"/* "$vm/policies"
+        done
+    done
 }
 
 # Python is compiled here, which would take a guest minutes.
@@ -31,7 +44,7 @@ make_disk() {
     system=$vm/$1/system root=$vm/$1/root programs=$build
     if [ "$2" != "$(uname -m)" ]; then
         programs=$vm/$1/build
-        $MAKE -s vm-programs BUILD="$programs" CC="$2-linux-gnu-gcc" CFLAGS=-O1 \
+        $MAKE -s vm-programs BUILD="$programs" CC="$2-linux-gnu-gcc" CFLAGS='-O1 -pipe' \
             CPPFLAGS="-idirafter $system/usr/include" LDFLAGS="-L$system/usr/lib/$2-linux-gnu"
     fi
     rm -rf "$root" "$vm/$1/disk"
@@ -48,10 +61,11 @@ make_disk() {
     cp "$programs/postern" "$root$build/"
     cp -r "$programs/tests/programs" "$root$build/tests/"
     cp "$programs"/tests/e2e/*_test "$root$build/tests/e2e/"
-    XDG_CACHE_HOME=$build/tests/cache-$(id -u) "$build/postern" build --target "$2-linux" \
+    XDG_CACHE_HOME=$build/tests/cache-$(id -u) CC="$build/tests/programs/cached cc" \
+        "$build/postern" build --target "$2-linux" \
         --out-dir "$root/launchers" "$vm"/policies/*.policy 2>"$vm/$1/build.log" ||
         { cat "$vm/$1/build.log" >&2 && exit 1; }
-    mke2fs -q -t ext4 -O ^has_journal -d "$root" "$vm/$1/disk" 1G >/dev/null
+    mke2fs -q -t ext4 -O ^has_journal,^metadata_csum -d "$root" "$vm/$1/disk" 1G >/dev/null
     rm -rf "$root"
 }
 

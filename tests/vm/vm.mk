@@ -9,7 +9,7 @@ VM_TESTS := $(sort $(shell awk '/^[a-z]/ { print $$2 }' $(PLAN)))
 vm-programs: $(VM_TESTS:%=$(BUILD)/tests/e2e/%_test) $(POSTERN) $(TEST_PROGRAMS)
 
 test-vm: vm-programs
-	+@MAKE='$(MAKE)' PLAN='$(PLAN)' sh tests/vm/run.sh '$(abspath $(BUILD))' $(KERNELS)
+	+@MAKE='$(MAKE)' PLAN='$(PLAN)' bash tests/vm/run.sh '$(abspath $(BUILD))' $(KERNELS)
 
 test-vm-everyday:
 	+@EVERYDAY=1 $(MAKE) -s test-vm BUILD='$(BUILD)' PLAN=tests/vm/everyday-plan \

@@ -8,6 +8,9 @@ TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/programs/*.c))
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
 TEST_DEFINES = -DSOURCE_DIRECTORY='"$(CURDIR)"' -DBUILD_DIRECTORY='"$(abspath $(BUILD))"'
 TEST_LIBRARIES = -lcmocka -pthread
+# What tests/support/fixture.c gives each test, for the builds that happen outside one.
+TEST_CACHE = $(abspath $(BUILD))/tests/cache-$(shell id -u)
+WITH_TEST_CACHE = XDG_CACHE_HOME='$(TEST_CACHE)' CC='$(abspath $(BUILD))/tests/programs/cached cc'
 
 .PHONY: test test-programs
 
@@ -24,6 +27,11 @@ $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(SUPPORT_OBJECTS) $(LI
 
 $(BUILD)/tests/e2e/%_test: $(BUILD)/tests/e2e/%_test.o $(SUPPORT_OBJECTS)
 	$(call step,link) $(LINK) -o $@ $^ $(TEST_LIBRARIES)
+
+ifneq ($(and $(SANITIZE),$(filter linux,$(PLATFORM))),)
+$(POSTERN): $(BUILD)/tests/support/sanitized/huge_pages.o
+$(POSTERN): private OBJECTS += $(BUILD)/tests/support/sanitized/huge_pages.o
+endif
 
 # Launched under policies, so static and never sanitized.
 $(BUILD)/tests/programs/%: tests/programs/%.c $(GENERATED)/flags.list

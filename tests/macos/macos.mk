@@ -13,15 +13,15 @@ MACOS_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/macos/*_test.c))
 
 test-macos: $(MACOS_TESTS) $(POSTERN) $(TEST_PROGRAMS) $(SIMULATION)/darwin.o $(DARWIN_HEADERS) \
 		$(MACOS_BUILD)/aarch64/postern $(MACOS_BUILD)/x86_64/postern
-	@ZIG='$(ZIG)' sh tests/run.sh $(MACOS_TESTS)
+	@ZIG='$(ZIG)' $(WITH_TEST_CACHE) sh tests/run.sh $(MACOS_TESTS)
 
 test-on-macos: $(NATIVE_TEST) $(POSTERN)
 	$(NATIVE_TEST)
 
 $(MACOS_BUILD)/aarch64/postern $(MACOS_BUILD)/x86_64/postern: $(MACOS_BUILD)/%/postern: FORCE
 	@command -v $(ZIG) >/dev/null || { echo 'test-macos needs zig on PATH, or ZIG=FILE' >&2; exit 1; }
-	@$(MAKE) --no-print-directory PLATFORM=macos BUILD=$(@D) SANITIZE= WERROR=-Werror \
-		CC='$(ZIG) cc -target $*-macos.13.0' CFLAGS='-O0 -g0 -fno-sanitize=undefined'
+	@XDG_CACHE_HOME='$(TEST_CACHE)' $(MAKE) --no-print-directory PLATFORM=macos BUILD=$(@D) \
+		SANITIZE= WERROR=-Werror CC='$(ZIG) cc -target $*-macos.13.0' CFLAGS='-O0 -g0 -fno-sanitize=undefined'
 
 $(NATIVE_TEST): $(NATIVE_TEST).o
 	$(call step,link) $(LINK) -o $@ $^ $(TEST_LIBRARIES)

@@ -264,7 +264,7 @@ static int set_up(void **state)
         return -1;
     snprintf(address.sun_path, sizeof address.sun_path, "%s/socket", root);
     setenv("ROOT", root, 1);
-    setenv("XDG_CACHE_HOME", root, 1);
+    setenv("XDG_CACHE_HOME", root, 0);
     setenv("SOCKET", address.sun_path, 1);
     setenv("POSTERN", BUILD_DIRECTORY "/postern", 1);
     return listen_at(AF_UNIX, &address, sizeof address) && open_port("PORT") &&

@@ -6,4 +6,4 @@ $(BUILD)/tests/programs/cached: tests/programs/cached.c runtime/base/sha256.c \
 test-programs: $(BUILD)/tests/cache.cleared
 
 $(BUILD)/tests/cache.cleared: $(GENERATED)/embedded.c
-	@mkdir -p $(@D) && rm -rf $(@D)/cache-$$(id -u)/compiled-* && touch $@
+	@mkdir -p $(@D) && rm -rf '$(TEST_CACHE)'/compiled-* && touch $@

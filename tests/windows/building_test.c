@@ -62,7 +62,7 @@ static void so_does_zig(void)
 {
     need_command("zig");
     set_deadline(300);
-    setenv("ZIG_GLOBAL_CACHE_DIR", in_build("windows/zig"), 1);
+    setenv("ZIG_GLOBAL_CACHE_DIR", textf("%s/zig", getenv("XDG_CACHE_HOME")), 1);
     assert_compiler_serves("zig cc");
 }
 

@@ -19,8 +19,8 @@ windows-programs: $(POSTERN) $(WINDOWS)/actor.exe
 windows-kit: windows-programs
 	@mkdir -p $(WINDOWS)/kit
 	@cp $(WINDOWS)/postern.exe $(WINDOWS)/actor.exe tests/windows/kit/* $(WINDOWS)/kit
-	@$(POSTERN) build --target x86_64-windows --cc $(MINGW) --out-dir $(WINDOWS)/kit \
-		tests/windows/kit/*.policy
+	@$(WITH_TEST_CACHE) $(POSTERN) build --target x86_64-windows --cc $(MINGW) \
+		--out-dir $(WINDOWS)/kit tests/windows/kit/*.policy
 
 $(WINDOWS)/actor.exe: tests/windows/programs/actor.c
 	$(call step,cc) $(MINGW) $(WINDOWS_FLAGS) $(WARNINGS) -O1 -s -municode -o $@ $<

@@ -14,8 +14,9 @@
     "--param=ssp-buffer-size=1 -mstack-protector-guard=global"
 
 /* Each of these makes the runtime smaller. */
-#define LINUX_GCC_FLAGS \
-    "-fwhole-program -DWHOLE_PROGRAM -fno-move-loop-invariants -fno-thread-jumps"
+#define LINUX_GCC_FLAGS                                                            \
+    "-fwhole-program -DWHOLE_PROGRAM -fno-move-loop-invariants -fno-thread-jumps " \
+    "-fno-tree-dominator-opts -fno-tree-pre -fno-code-hoisting -fno-caller-saves"
 
 #define LINUX_LINK_FLAGS                                                             \
     "-nostdlib -static-pie -s -Wl,-T,launcher.ld -Wl,--gc-sections,--build-id=none " \

@@ -4,7 +4,7 @@
 
 const char *describe_losses(struct arena *arena, uint32_t guarantees)
 {
-    static const char *const losses[] = {GUARANTEE_LOSSES};
+    static const char *const losses[] = {GUARANTEE_LOSSES(AS_ELEMENT)};
     _Static_assert(COUNT_OF(losses) == GUARANTEE_COUNT, "each guarantee needs a phrase");
     struct buffer out = {.arena = arena};
     for (size_t bit = 0; bit < GUARANTEE_COUNT; bit++)

@@ -34,7 +34,7 @@ const struct means sandbox_means[] = {
 
     /* Landlock does not see extended attributes, so without the broker a new root comes first. */
     {GUARANTEE_FILES, 0, CONFINING | HAS_BROKER, "Landlock %s and the broker"},
-    {GUARANTEE_FILES, 0, ROOT_IN_LANDLOCK, "Landlock %s and a root of only the grants"},
+    {GUARANTEE_FILES, 0, ROOT_IN_LANDLOCK, "Landlock %s and a new root"},
     {GUARANTEE_FILES, 0, ROOT_ALONE, "a root of only the grants"},
     {GUARANTEE_FILES, 0, HAS_LANDLOCK | HAS_LANDLOCK_DEVICES, "Landlock %s"},
     {GUARANTEE_FILES, 0, CONFINING, "Landlock %s and seccomp"},
@@ -47,7 +47,7 @@ const struct means sandbox_means[] = {
     /* With neither, programs would leave files with the wrong modes and times, and most would not
      * notice. The next row is only there to name what is missing. */
     {GUARANTEE_METADATA, 0, CONFINING | HAS_BROKER, ""},
-    {GUARANTEE_METADATA, TRAIT_KEEPS_NO_FILES, CONFINING, "seccomp; denied inside the grants too"},
+    {GUARANTEE_METADATA, TRAIT_KEEPS_NO_FILES, CONFINING, "seccomp; denied in the grants too"},
 
     {GUARANTEE_SOCKETS, 0, HAS_LANDLOCK_SOCKETS | HAS_SECCOMP | HAS_MOUNTS,
      "Landlock and an IPC namespace"},

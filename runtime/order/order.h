@@ -108,16 +108,19 @@ enum guarantee {
         "tmpfs", "processes"
 
 /* What going without each guarantee means, in the same order. Each reads well after "then ". */
-#define GUARANTEE_LOSSES                                                                   \
-    "descendants of the program may outlive the run", "the program has the whole network", \
-        "the program may read and write every file that its user can",                     \
-        "the program may change modes, owners and times outside its write grants",         \
-        "the program may connect to other processes' Unix sockets",                        \
-        "the program may signal and trace its user's other processes",                     \
-        "the program may make privileged and dangerous system calls",                      \
-        "hidden and read-only paths are as open as the grant above them",                  \
-        "the tmpfs directories are not replaced by private ones",                          \
-        "the program sees other processes and their arguments"
+#define GUARANTEE_LOSSES(X)                                                      \
+    X("descendants of the program may outlive the run")                          \
+    X("the program has the whole network")                                       \
+    X("the program may read and write every file that its user can")             \
+    X("the program may change modes, owners and times outside its write grants") \
+    X("the program may connect to other processes' Unix sockets")                \
+    X("the program may signal and trace its user's other processes")             \
+    X("the program may make privileged and dangerous system calls")              \
+    X("hidden and read-only paths are as open as the grant above them")          \
+    X("the tmpfs directories are not replaced by private ones")                  \
+    X("the program sees other processes and their arguments")
+#define AS_ELEMENT(text) text,
+#define AS_LIST_ITEM(text) text "\0"
 
 enum net_mode { NET_NONE, NET_LOOPBACK, NET_HOSTS, NET_PORTS, NET_ALLOW };
 #define NET_MODE_NAMES "none", "loopback", "hosts", "ports", "allow"

@@ -1,5 +1,7 @@
 #include "runtime/plan/means.h"
 
+#include "runtime/order/match.h"
+
 void append_guarantees(struct text *text, enum quoting quoting, const char *separator,
                        uint32_t guarantees)
 {
@@ -49,12 +51,12 @@ static const struct means *find_means(const struct host_survey *host, uint32_t t
 
 static const struct error *refuse_host(uint32_t guarantees, const struct absence *absence)
 {
-    static const char losses[GUARANTEE_COUNT][76] = {GUARANTEE_LOSSES};
+    const char *loss = GUARANTEE_LOSSES(AS_LIST_ITEM);
     struct text names = {0}, lost = {0};
     append_guarantees(&names, QUOTE_NOTHING, ", ", guarantees);
-    for (int bit = 0; bit < GUARANTEE_COUNT; bit++)
+    for (int bit = 0; bit < GUARANTEE_COUNT; bit++, loss = list_next(loss))
         if (guarantees >> bit & 1)
-            text_format(&lost, QUOTE_NOTHING, "%s%s", lost.length ? "; " : "", losses[bit]);
+            text_format(&lost, QUOTE_NOTHING, "%s%s", lost.length ? "; " : "", loss);
     return refusal(
         FAIL_GUARANTEE,
         "this host cannot guarantee %s: %s; %s, or list %s in sandbox.without, but then %s",

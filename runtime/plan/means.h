@@ -32,7 +32,7 @@ struct means {
     uint16_t guarantee;
     uint16_t traits;     /* it suits a launch that has all of these */
     uint32_t facilities; /* it takes all of these */
-    char name[42];       /* %s stands for the host's `version` */
+    char name[36];       /* %s stands for the host's `version` */
 };
 
 /* What to tell a caller whose host lacks a facility. */

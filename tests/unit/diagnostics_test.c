@@ -154,7 +154,8 @@ static void a_dot_that_looks_literal_is_reported(void)
 
 static void each_excused_guarantee_is_reported_with_its_loss(void)
 {
-    static const char *const names[] = {GUARANTEE_NAMES}, *const losses[] = {GUARANTEE_LOSSES};
+    static const char *const names[] = {GUARANTEE_NAMES}, *const losses[] = {
+                                                              GUARANTEE_LOSSES(AS_ELEMENT)};
     for (size_t i = 0; i < GUARANTEE_COUNT; i++) {
         const struct loaded_policy *loaded = load(textf(WHOLE "[sandbox]\nwithout = %s", names[i]));
         assert_string_equal(codes_of(loaded, true), "P120:5:11");

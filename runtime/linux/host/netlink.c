@@ -5,26 +5,37 @@ int64_t open_netlink(void)
     return SYS(socket, AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
 }
 
-struct netlink_message route_message(uint16_t type, uint16_t flags,
-                                     const struct ip_address *address)
+struct netlink_message start_netlink(uint16_t type, int family)
 {
+    size_t body = type == RTM_NEWADDR   ? sizeof(struct ifaddrmsg)
+                  : type == RTM_NEWLINK ? sizeof(struct ifinfomsg)
+                                        : sizeof(struct rtmsg);
     return (struct netlink_message){
-        .header = {.nlmsg_len =
-                       sizeof(struct nlmsghdr) +
-                       (type == RTM_NEWADDR ? sizeof(struct ifaddrmsg) : sizeof(struct rtmsg)),
+        .header = {.nlmsg_len = (uint32_t)(sizeof(struct nlmsghdr) + body),
                    .nlmsg_type = type,
-                   .nlmsg_flags = NLM_F_REQUEST | flags},
-        .route.rtm_family = is_version_4_address(address) ? AF_INET : AF_INET6};
+                   .nlmsg_flags =
+                       NLM_F_REQUEST | (type == RTM_GETROUTE ? 0 : NLM_F_ACK | NLM_F_CREATE)},
+        .room = {(char)family}};
 }
 
-/* Each value here is a multiple of four bytes long, and so needs no padding. */
-void add_attribute(struct netlink_message *message, uint16_t type, const void *value, size_t length)
+static char *end_of_message(struct netlink_message *message)
 {
-    struct rtattr attribute = {(uint16_t)(sizeof attribute + length), type};
-    char *end = (char *)message + message->header.nlmsg_len;
-    memcpy(end, &attribute, sizeof attribute);
-    memcpy(end + sizeof attribute, value, length);
-    message->header.nlmsg_len += attribute.rta_len;
+    return (char *)message + message->header.nlmsg_len;
+}
+
+struct rtattr *add_attribute(struct netlink_message *message, uint16_t type, const void *value,
+                             size_t length)
+{
+    struct rtattr *attribute = (void *)end_of_message(message);
+    *attribute = (struct rtattr){(uint16_t)(sizeof *attribute + length), type};
+    memcpy(attribute + 1, value, length);
+    message->header.nlmsg_len += (attribute->rta_len + 3U) & ~3U;
+    return attribute;
+}
+
+void end_nest(struct netlink_message *message, struct rtattr *attribute)
+{
+    attribute->rta_len = (uint16_t)(end_of_message(message) - (char *)attribute);
 }
 
 void add_address_attribute(struct netlink_message *message, uint16_t type,

@@ -9,6 +9,7 @@ struct netlink_message {
     union {
         struct rtmsg route;
         struct ifaddrmsg address;
+        struct ifinfomsg link;
         int error;
         char room[512];
     };
@@ -16,12 +17,13 @@ struct netlink_message {
 
 int64_t open_netlink(void);
 
-/* Starts a message about the family of this address, with no attribute. */
-struct netlink_message route_message(uint16_t type, uint16_t flags,
-                                     const struct ip_address *address);
+/* Starts a message that asks for a route, or adds one, an address or a link. */
+struct netlink_message start_netlink(uint16_t type, int family);
 
-void add_attribute(struct netlink_message *message, uint16_t type, const void *value,
-                   size_t length);
+/* Returns the attribute. end_nest then makes all that has been added since a part of it. */
+struct rtattr *add_attribute(struct netlink_message *message, uint16_t type, const void *value,
+                             size_t length);
+void end_nest(struct netlink_message *message, struct rtattr *attribute);
 void add_address_attribute(struct netlink_message *message, uint16_t type,
                            const struct ip_address *address);
 

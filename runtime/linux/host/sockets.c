@@ -23,7 +23,7 @@ struct socket_address socket_address_as(int family, const struct ip_address *add
 
 struct socket_address socket_address_for(const struct ip_address *address, uint16_t port)
 {
-    return socket_address_as(is_version_4_address(address) ? AF_INET : AF_INET6, address, port);
+    return socket_address_as(family_of(address), address, port);
 }
 
 struct ip_address loopback_address(bool is_version_4)

@@ -39,6 +39,11 @@ static inline void set_port(struct socket_address *address, uint16_t port)
     address->version_4.sin_port = __builtin_bswap16(port);
 }
 
+static inline int family_of(const struct ip_address *address)
+{
+    return is_version_4_address(address) ? AF_INET : AF_INET6;
+}
+
 /* An address that is neither of IPv4 nor of IPv6 reads as zeros. */
 struct ip_address ip_address_in(const struct socket_address *address);
 

@@ -23,6 +23,21 @@ const char *describe_ledger(const struct ledger *ledger);
 /* In a delegate with a network namespace: has every address there lead to the relay. */
 void surround_namespace(const struct run *run);
 
+/* wiring.c */
+
+#define SURROUNDING "lead the network namespace to the relay"
+
+struct wiring {
+    int64_t inner, outer; /* netlink sockets: of the program's namespace, and a second one or 0 */
+    int inner_namespace;
+    int family; /* AF_INET6 if that works too */
+};
+
+/* Makes every address local: to this namespace, or if it can be had to an outer one, which is all
+ * that this one is linked to. In that case the caller is left there, until return_to_program. */
+struct wiring wire_namespace(bool wants_outer);
+void return_to_program(const struct wiring *wiring);
+
 /* disguises.c */
 
 /* What the program is told of a socket in place of the truth. */

@@ -1,28 +1,54 @@
-/* net.mode = hosts where there is no broker. Every address is made local to the run's network
- * namespace, which has no way out, and the relay gets the sockets that listen there. */
-#include "runtime/linux/host/netlink.h"
+/* net.mode = hosts where there is no broker. The run's network namespace has no way out: every
+ * address is local, and the relay gets the sockets that listen there. Those would take a port that
+ * a server of the run may want, so for such a port they lie in a second namespace. */
 #include "runtime/linux/hosts/hosts.h"
 #include "runtime/linux/protocols/dns.h"
 
-#define SURROUNDING "lead the network namespace to the relay"
+enum { LOWEST_ORDINARY_PORT = 1024 };
 
-/* glibc resolves a family only if the host has an address of it that is not the loopback's. */
-static int64_t claim_addresses(int64_t netlink, bool is_version_4)
+/* For each port: where the program may connect to it. */
+enum { AT_ANY_ADDRESS = 1, AT_LOOPBACK = 2 };
+static struct {
+    const struct order *order;
+    uint8_t *uses;
+    uint16_t highest;
+    bool has_ordinary_port;
+} listed_ports;
+
+static bool is_at_loopback(const struct host_rule *rule)
 {
-    uint32_t interface = LOOPBACK_INTERFACE;
-    struct ip_address own = made_up_address(0, is_version_4);
-    struct netlink_message message = route_message(RTM_NEWADDR, NLM_F_ACK | NLM_F_CREATE, &own);
-    message.address.ifa_prefixlen = is_version_4 ? 32 : ADDRESS_BITS;
-    message.address.ifa_flags = IFA_F_NODAD;
-    message.address.ifa_index = interface;
-    add_address_attribute(&message, IFA_LOCAL, &own);
-    TRY_CALL(exchange_netlink(netlink, &message));
-    message = route_message(RTM_NEWROUTE, NLM_F_ACK | NLM_F_CREATE, &own);
-    message.route.rtm_table = RT_TABLE_LOCAL;
-    message.route.rtm_scope = RT_SCOPE_HOST;
-    message.route.rtm_type = RTN_LOCAL;
-    add_attribute(&message, RTA_OIF, &interface, sizeof interface);
-    return exchange_netlink(netlink, &message);
+    struct ip_address version_4 = loopback_address(true), version_6 = loopback_address(false);
+    return rule_admits_address(rule, &version_4, ANY_PORT) ||
+           rule_admits_address(rule, &version_6, ANY_PORT) ||
+           (rule->kind == HOST_ADDRESSES && scope_of_address(&rule->address) == SCOPE_LOOPBACK);
+}
+
+static void note_ports_of_name(const char *name, const struct ip_address *address)
+{
+    struct host_rule rule;
+    if (scope_of_address(address) != SCOPE_LOOPBACK)
+        return;
+    FOR_EACH (line, listed_ports.order->hosts)
+        if (read_host_rule(line, &rule) && rule_admits_name(&rule, name, ANY_PORT))
+            listed_ports.uses[rule.port] |= AT_LOOPBACK;
+}
+
+static void survey_ports(const struct order *order)
+{
+    struct host_rule rule;
+    listed_ports.order = order;
+    listed_ports.uses = allocate(UINT16_MAX + 1);
+    listed_ports.highest = DNS_PORT;
+    listed_ports.uses[DNS_PORT] = AT_ANY_ADDRESS | AT_LOOPBACK;
+    FOR_EACH (line, order->hosts) {
+        if (!read_host_rule(line, &rule))
+            continue;
+        listed_ports.uses[rule.port] |= AT_ANY_ADDRESS | (is_at_loopback(&rule) ? AT_LOOPBACK : 0);
+        if (rule.port > listed_ports.highest)
+            listed_ports.highest = rule.port;
+        listed_ports.has_ordinary_port |=
+            rule.port >= LOWEST_ORDINARY_PORT && !is_at_loopback(&rule);
+    }
 }
 
 static void give_to_relay(enum request_kind kind, int64_t socket)
@@ -49,20 +75,6 @@ static int64_t open_port(int family, int type, uint16_t port)
     return socket;
 }
 
-static void listen_on_listed_ports(const struct order *order, int family)
-{
-    uint8_t *is_open = allocate((UINT16_MAX + 1) / 8);
-    give_to_relay(SERVE_LISTENER, open_port(family, SOCK_STREAM, DNS_PORT));
-    FOR_EACH (line, order->hosts) {
-        struct host_rule rule;
-        if (!read_host_rule(line, &rule) || rule.port == DNS_PORT ||
-            is_open[rule.port / 8] >> rule.port % 8 & 1)
-            continue;
-        is_open[rule.port / 8] |= (uint8_t)(1 << rule.port % 8);
-        give_to_relay(SERVE_LISTENER, open_port(family, SOCK_STREAM, rule.port));
-    }
-}
-
 /* The kernel answers a SYN to a closed port with a reset that has the sequence number 0. A filter
  * of IPv4 sees that header first. Without this socket such a denial would only go unnamed. */
 static void report_closed_ports(int family)
@@ -83,15 +95,25 @@ static void report_closed_ports(int family)
         os_close(socket);
 }
 
+static void serve_namespace(int family, int use)
+{
+    give_to_relay(SERVE_DATAGRAMS, open_port(family, SOCK_DGRAM, DNS_PORT));
+    for (uint32_t port = 1; port <= listed_ports.highest; port++)
+        if (listed_ports.uses[port] & use)
+            give_to_relay(SERVE_LISTENER, open_port(family, SOCK_STREAM, (uint16_t)port));
+}
+
 void surround_namespace(const struct run *run)
 {
-    int64_t netlink = must(open_netlink(), SURROUNDING);
-    must(claim_addresses(netlink, true), SURROUNDING);
-    int family = claim_addresses(netlink, false) == 0 ? AF_INET6 : AF_INET;
-    os_close(netlink);
-    give_to_relay(SERVE_DATAGRAMS, open_port(family, SOCK_DGRAM, DNS_PORT));
-    listen_on_listed_ports(run->plan->order, family);
+    survey_ports(run->plan->order);
+    struct wiring wiring = wire_namespace(listed_ports.has_ordinary_port);
+    serve_namespace(wiring.family, AT_ANY_ADDRESS);
+    if (wiring.outer) {
+        return_to_program(&wiring);
+        read_hosts_file(note_ports_of_name);
+        serve_namespace(wiring.family, AT_LOOPBACK);
+    }
     report_closed_ports(AF_INET);
-    if (family == AF_INET6)
+    if (wiring.family == AF_INET6)
         report_closed_ports(AF_INET6);
 }

@@ -13,7 +13,7 @@ void open_route_socket(void)
 /* The kernel knows all of them, also whole ranges. If it gives no answer, the worst is assumed. */
 static bool is_own_address(const struct ip_address *address)
 {
-    struct netlink_message message = route_message(RTM_GETROUTE, 0, address);
+    struct netlink_message message = start_netlink(RTM_GETROUTE, family_of(address));
     add_address_attribute(&message, RTA_DST, address);
     int64_t result = exchange_netlink(route_socket, &message);
     if (result == -ENETUNREACH || result == -EHOSTUNREACH || result == -EOPNOTSUPP)

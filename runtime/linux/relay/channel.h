@@ -73,6 +73,9 @@ struct relay_setup {
 /* In a child of the front that has memory of its own. */
 _Noreturn void be_relay(const struct relay_setup *setup);
 
+/* Calls `visit` for each name of /etc/hosts, in lower case. */
+void read_hosts_file(void (*visit)(const char *name, const struct ip_address *address));
+
 /* The addresses that stand for names: 198.19.128.0/18, which is reserved for benchmarks, and as
  * many unique local ones. */
 enum { MOST_NAMES = 1 << 14 };

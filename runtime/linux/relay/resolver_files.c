@@ -21,15 +21,16 @@ static char *next_field(char **line)
     return word;
 }
 
-static void read_lines(const char *path, void (*read_line)(char *line))
+static char *content_of(const char *path)
 {
     char *content = NULL;
-    if (read_whole_file(path, &content) <= 0)
-        return;
-    while (*content) {
-        char *line = cut_at(&content, '\n');
-        read_line(cut_at(&line, '#'));
-    }
+    return read_whole_file(path, &content) > 0 ? content : allocate(1);
+}
+
+static char *next_line_of(char **content)
+{
+    char *line = cut_at(content, '\n');
+    return cut_at(&line, '#');
 }
 
 static uint32_t interface_number(const char *zone)
@@ -86,7 +87,8 @@ static bool is_proxy_name(const char *name)
 static void add_static_name(const char *text, const struct ip_address *address)
 {
     static struct known_name **end = &static_names;
-    struct known_name *name = know_name(text);
+    bool is_needed = rule_for_name(text, ANY_PORT) || is_proxy_name(text);
+    struct known_name *name = is_needed ? know_name(text) : NULL;
     if (!name)
         return;
     if (!name->is_static) {
@@ -97,24 +99,25 @@ static void add_static_name(const char *text, const struct ip_address *address)
     add_address(&name->addresses, address);
 }
 
-static void read_hosts_line(char *line)
+void read_hosts_file(void (*visit)(const char *name, const struct ip_address *address))
 {
-    struct ip_address address;
-    char *word = next_field(&line);
-    if (!read_ip_address(word, strlen(word), &address))
-        return;
-    while (*(word = next_field(&line)))
-        if (rule_for_name(plain_name(word), ANY_PORT) || is_proxy_name(word))
-            add_static_name(word, &address);
+    for (char *content = content_of("/etc/hosts"); *content;) {
+        struct ip_address address;
+        char *line = next_line_of(&content), *word = next_field(&line);
+        if (read_ip_address(word, strlen(word), &address))
+            while (*(word = next_field(&line)))
+                visit(plain_name(word), &address);
+    }
 }
 
 void read_resolver_files(void)
 {
     struct ip_address loopback = loopback_address(true);
     resolver_settings.dots = 1;
-    read_lines("/etc/resolv.conf", read_resolver_line);
+    for (char *content = content_of("/etc/resolv.conf"); *content;)
+        read_resolver_line(next_line_of(&content));
     if (!resolver_settings.server_count)
         resolver_settings.servers[resolver_settings.server_count++] =
             socket_address_for(&loopback, DNS_PORT);
-    read_lines("/etc/hosts", read_hosts_line);
+    read_hosts_file(add_static_name);
 }

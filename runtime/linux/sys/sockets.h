@@ -37,7 +37,11 @@
 #define EPOLLERR 8U
 #define EPOLLRDHUP 0x2000U
 #define EPOLLET 0x80000000U
+#define SIOCGIFFLAGS 0x8913
 #define SIOCGIFINDEX 0x8933
+#define SIOCGSKNS 0x894c
+#define IFF_RUNNING 0x40
+#define IFF_NOARP 0x80
 #define LOOPBACK_INTERFACE 1 /* LOOPBACK_IFINDEX */
 #define PIDFD_THREAD 0200
 #define CAP_NET_ADMIN 12
@@ -87,6 +91,7 @@
 #define NLM_F_REQUEST 1
 #define NLM_F_ACK 4
 #define NLM_F_CREATE 0x400
+#define RTM_NEWLINK 16
 #define RTM_NEWADDR 20
 #define RTM_NEWROUTE 24
 #define RTM_GETROUTE 26
@@ -94,8 +99,17 @@
 #define RTA_OIF 4
 #define RTN_UNICAST 1
 #define RTN_LOCAL 2
+#define RT_SCOPE_LINK 253
 #define RT_SCOPE_HOST 254
 #define RT_TABLE_LOCAL 255
+#define IFLA_ADDRESS 1
+#define IFLA_IFNAME 3
+#define IFLA_MTU 4
+#define IFLA_LINKINFO 18
+#define IFLA_NET_NS_FD 28
+#define IFLA_INFO_KIND 1
+#define IFLA_INFO_DATA 2
+#define VETH_INFO_PEER 1
 #define IFA_LOCAL 2
 #define IFA_F_NODAD 2
 
@@ -149,6 +163,13 @@ struct rtmsg {
 struct ifaddrmsg {
     uint8_t ifa_family, ifa_prefixlen, ifa_flags, ifa_scope;
     uint32_t ifa_index;
+};
+
+struct ifinfomsg {
+    uint8_t ifi_family, padding;
+    uint16_t ifi_type;
+    int ifi_index;
+    uint32_t ifi_flags, ifi_change;
 };
 
 struct rtattr {

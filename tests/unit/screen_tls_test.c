@@ -173,7 +173,6 @@ static void needs_a_name_only_on_the_web(void)
     for (size_t i = 0; i < sizeof streams / sizeof *streams; i++) {
         check(web, streams[i], "names no server");
         check(elsewhere, streams[i], NULL);
-        check((struct screen){.is_on_web_port = true, .is_by_address = true}, streams[i], NULL);
     }
 }
 

@@ -64,7 +64,7 @@ static int64_t open_port(int family, int type, uint16_t port)
     int64_t socket = must(SYS(socket, family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), SURROUNDING);
     set_socket_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, false);
     set_socket_option(socket, IPPROTO_IP, IP_FREEBIND, true);
-    set_socket_option(socket, IPPROTO_TCP, TCP_NODELAY, true);
+    suit_relay(socket);
     if (type == SOCK_DGRAM && family == AF_INET6)
         set_socket_option(socket, IPPROTO_IPV6, IPV6_RECVPKTINFO, true);
     else if (type == SOCK_DGRAM)

@@ -16,12 +16,11 @@ enum screen_pause {
     PAUSE_AT_HEADERS /* after the request line */
 };
 
-/* The caller sets the first five members, and the rest start as zero. */
+/* The caller sets the first four members, and the rest start as zero. */
 struct screen {
     /* Gets a name in lower case, with no port, brackets or final dot; it may be an address. */
     bool (*admits)(struct screen *screen, const char *name);
     bool is_on_web_port; /* 443, where a ClientHello must have a name */
-    bool is_by_address;  /* the client may not know the name, so a ClientHello need not have one */
     bool serves_proxy;   /* the bytes go to an HTTP proxy as they are, so all else is refused */
     uint16_t port;       /* the only one that the proxy may be asked for in a URL; zero for 80 */
 

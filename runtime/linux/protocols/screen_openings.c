@@ -55,7 +55,7 @@ bool takes_opening(struct screen *screen, struct wire *wire)
         return false;
     uint64_t bytes = opening->bytes = opening->bytes << 8 | wire->bytes[wire->at];
     unsigned length = ++opening->length;
-    if (starts_ssl_2_hello(opening) && needs_server_name(screen))
+    if (starts_ssl_2_hello(opening) && screen->is_on_web_port)
         REFUSE_STREAM(screen, "a hello in the form of SSL 2 names no server");
     else if (length == 4 && bytes == MYSQL_ASKS_FOR_TLS)
         skip_preamble(&screen->state, MYSQL_REQUEST_REST, false);

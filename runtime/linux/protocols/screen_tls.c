@@ -162,7 +162,7 @@ static void judge_client_hello(struct screen *screen, const struct wire *wire)
         REFUSE_STREAM(screen, "the TLS hello is malformed");
     if (hello.name_count > 1)
         REFUSE_STREAM(screen, "the TLS hello names more than one server");
-    if (hello.name_count == 0 && needs_server_name(screen))
+    if (hello.name_count == 0 && screen->is_on_web_port)
         REFUSE_STREAM(screen, "the TLS hello names no server");
     screen->watches_server |= !tls->has_hello;
     tls->has_hello = true;

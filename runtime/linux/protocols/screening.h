@@ -35,11 +35,6 @@ static inline void hold_stream_from(struct screen *screen, uint64_t offset)
     screen->state.held_from = offset;
 }
 
-static inline bool needs_server_name(const struct screen *screen)
-{
-    return screen->is_on_web_port && !screen->is_by_address;
-}
-
 static inline bool must_be_http1(const struct screen *screen)
 {
     return screen->serves_proxy || screen->state.expects_request;

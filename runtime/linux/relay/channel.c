@@ -30,3 +30,11 @@ int64_t receive_request(int channel, struct relay_request *request, int *socket)
     *socket = parcel.socket;
     return length;
 }
+
+/* The program has chosen when to send. An urgent byte must stay in its place, or a server could
+ * read other bytes than were screened. */
+void suit_relay(int64_t socket)
+{
+    set_socket_option(socket, IPPROTO_TCP, TCP_NODELAY, true);
+    set_socket_option(socket, SOL_SOCKET, SO_OOBINLINE, true);
+}

@@ -27,6 +27,9 @@ struct relay_request {
 int64_t send_request(int channel, const struct relay_request *request, int64_t socket);
 int64_t receive_request(int channel, struct relay_request *request, int *socket);
 
+/* Sets the options that the relay needs of a TCP socket, or of those that it will accept. */
+void suit_relay(int64_t socket);
+
 enum { MOST_TALLIES = 256 };
 
 struct tally {
@@ -70,8 +73,8 @@ struct relay_setup {
     int channel; /* the relay's end */
 };
 
-/* In a child of the front that has memory of its own. */
-_Noreturn void be_relay(const struct relay_setup *setup);
+/* In a child of the front that has memory of its own, and ends when this returns. */
+void be_relay(const struct relay_setup *setup);
 
 /* Calls `visit` for each name of /etc/hosts, in lower case. */
 void read_hosts_file(void (*visit)(const char *name, const struct ip_address *address));

@@ -107,6 +107,7 @@ int64_t open_connection(const struct destination *destination, struct connection
     connection->client.watcher = &connection->entrance;
     connection->screen.admits = admits_server_name;
     connection->screen.is_on_web_port = destination->port == DEFAULT_HOST_PORT;
+    connection->screen.port = destination->port;
     dial(connection);
     return outcome_so_far(connection);
 }

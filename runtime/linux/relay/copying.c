@@ -58,10 +58,10 @@ static bool screen_bytes(struct connection *connection, size_t length)
 {
     struct screen *screen = &connection->screen;
     connection->cleared = screen->is_open ? length : screen_client(screen, glance, length);
+    if (screen->pause != PAUSE_NONE)
+        add_for_proxy(connection);
     if (screen->refusal)
         reset_connection(connection, connection->is_denied ? NULL : screen->refusal);
-    else if (screen->pause != PAUSE_NONE && !add_for_proxy(connection))
-        reset_connection(connection, "a request for the proxy named a server of its own");
     else if (connection->cleared || screen->pause != PAUSE_NONE)
         return true;
     else if (is_ready_within(connection->entrance.socket, POLLRDHUP, 0) &&

@@ -39,7 +39,7 @@ static int64_t connect_attempt(const struct connection *connection, struct watch
         int64_t socket = SYS(socket, address.family, SOCK_STREAM | SOCK_NONBLOCK, 0);
         if (socket < 0)
             return socket;
-        set_socket_option(socket, IPPROTO_TCP, TCP_NODELAY, true);
+        suit_relay(socket);
         set_socket_option(socket, SOL_SOCKET, SO_KEEPALIVE, true);
         int64_t result = SYS(connect, socket, &address, address.size);
         if (watch_socket(attempt, socket, ALL_EDGES) < 0 || result != -EINPROGRESS)

@@ -50,7 +50,7 @@ static int64_t open_door(void)
     TRY_CALL(watch_socket(&door.watcher, SYS(socket, AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0),
                           ALL_EDGES));
     int socket = door.watcher.socket;
-    set_socket_option(socket, IPPROTO_TCP, TCP_NODELAY, true);
+    suit_relay(socket);
     TRY_CALL(SYS(bind, socket, &name, name.size));
     TRY_CALL(SYS(listen, socket, MOST_CONNECTIONS));
     name = own_name_of(socket);

@@ -95,18 +95,25 @@ static const struct error *read_proxy(const char *variable, char *url, struct pr
     return NULL;
 }
 
+static const struct error *choose_proxy(const struct call *call, const char *lower,
+                                        const char *upper, struct proxy *proxy)
+{
+    char *url = proxy_variable(call, lower, upper);
+    if (*url)
+        return read_proxy(upper, url, proxy);
+    url = proxy_variable(call, "all_proxy", "ALL_PROXY");
+    return *url ? read_proxy("ALL_PROXY", url, proxy) : NULL;
+}
+
 const struct error *read_proxy_settings(const struct call *call, struct proxy_settings *settings)
 {
-    char *secure = proxy_variable(call, "https_proxy", "HTTPS_PROXY");
-    char *plain = proxy_variable(call, "http_proxy", "HTTP_PROXY");
     char *exceptions = proxy_variable(call, "no_proxy", "NO_PROXY");
     for (char *space; (space = strchr(exceptions, ' '));)
         *space = ',';
     while (*exceptions)
         strings_add(&settings->exceptions, cut_at(&exceptions, ','));
-    if (*secure)
-        TRY(read_proxy("HTTPS_PROXY", secure, &settings->secure));
-    return *plain ? read_proxy("HTTP_PROXY", plain, &settings->plain) : NULL;
+    TRY(choose_proxy(call, "https_proxy", "HTTPS_PROXY", &settings->secure));
+    return choose_proxy(call, "http_proxy", "HTTP_PROXY", &settings->plain);
 }
 
 /* As for curl, a name stands for those beneath it too, and a range is only for bare addresses. */

@@ -38,7 +38,7 @@ static void take_request(struct watcher *watcher, uint32_t events)
 }
 
 /* The launcher's handler would write the run's records. */
-_Noreturn void be_relay(const struct relay_setup *setup)
+void be_relay(const struct relay_setup *setup)
 {
     static struct watcher channel;
     relay = *setup;
@@ -47,7 +47,9 @@ _Noreturn void be_relay(const struct relay_setup *setup)
     leave_launcher();
     open_events();
     read_rules();
-    read_resolver_files();
+    refresh_resolver_settings();
+    read_static_names();
+    read_own_name();
     open_route_socket();
     try_opening_door();
     enlist_watcher(&channel, NULL, take_request);
@@ -60,5 +62,4 @@ _Noreturn void be_relay(const struct relay_setup *setup)
         relay.ledger->is_idle = !has_unsent_bytes();
     while (run_events(!relay.ledger->is_idle) || has_unsent_bytes());
     relay.ledger->is_idle = true;
-    os_exit(0, 0);
 }

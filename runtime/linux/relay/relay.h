@@ -176,8 +176,12 @@ struct resolver_settings {
 
 extern struct resolver_settings resolver_settings;
 
-/* Reads /etc/resolv.conf and /etc/hosts. */
-void read_resolver_files(void);
+extern const char resolver_file[];
+
+/* Reads that file again, since the host may have moved to another network. */
+void refresh_resolver_settings(void);
+
+void read_static_names(void);
 
 /* resolver.c */
 
@@ -186,6 +190,7 @@ bool resolve_name(struct known_name *name);
 
 /* stub.c */
 
+void read_own_name(void);
 void serve_datagrams(int socket, bool is_stand_in);
 void serve_queries(int socket);
 
@@ -222,7 +227,6 @@ struct connection {
     size_t cleared;       /* bytes of the client that have passed the screen, and are not sent */
     bool is_denied;       /* the screen has met another name, and that has been reported */
     const char *addition; /* for a proxy: what is to be sent after those bytes; or null */
-    bool has_path;        /* the current request has, so it names no server of its own */
 
     /* From here on it outlasts one use. */
     struct connection *next, *next_free;
@@ -262,8 +266,8 @@ void check_attempt(struct connection *connection, struct watcher *attempt);
 void ask_for_tunnel(struct connection *connection);
 void read_tunnel_answer(struct connection *connection);
 
-/* Sets `addition` for the place at which the screen has paused; returns whether it may go on. */
-bool add_for_proxy(struct connection *connection);
+/* Sets `addition` for the place at which the screen has paused. */
+void add_for_proxy(struct connection *connection);
 
 /* Copies what can be, after these events of one side. */
 void copy_bytes(struct connection *connection, struct side *side, uint32_t events);

@@ -218,6 +218,7 @@ bool resolve_name(struct known_name *name)
     if (name->is_static || os_monotonic_us() < name->expiry)
         return true;
     if (!name->lookup) {
+        refresh_resolver_settings();
         name->lookup = new_lookup();
         name->lookup->name = name;
         start_query(&name->lookup->version_4, DNS_A);

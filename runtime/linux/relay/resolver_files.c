@@ -2,6 +2,7 @@
 #include "runtime/linux/relay/relay.h"
 
 struct resolver_settings resolver_settings;
+const char resolver_file[] = "/etc/resolv.conf";
 
 static bool separates_fields(char byte)
 {
@@ -19,12 +20,6 @@ static char *next_field(char **line)
     if (**line)
         *(*line)++ = '\0';
     return word;
-}
-
-static char *content_of(const char *path)
-{
-    char *content = NULL;
-    return read_whole_file(path, &content) > 0 ? content : allocate(1);
 }
 
 static char *next_line_of(char **content)
@@ -101,7 +96,10 @@ static void add_static_name(const char *text, const struct ip_address *address)
 
 void read_hosts_file(void (*visit)(const char *name, const struct ip_address *address))
 {
-    for (char *content = content_of("/etc/hosts"); *content;) {
+    char *content = NULL;
+    if (read_whole_file("/etc/hosts", &content) <= 0)
+        return;
+    while (*content) {
         struct ip_address address;
         char *line = next_line_of(&content), *word = next_field(&line);
         if (read_ip_address(word, strlen(word), &address))
@@ -110,14 +108,29 @@ void read_hosts_file(void (*visit)(const char *name, const struct ip_address *ad
     }
 }
 
-void read_resolver_files(void)
+void read_static_names(void)
 {
+    read_hosts_file(add_static_name);
+}
+
+/* A file that is being replaced may be missing or empty for a moment. */
+void refresh_resolver_settings(void)
+{
+    enum { LONGEST_FILE = 16 << 10 };
+    static char *text;
     struct ip_address loopback = loopback_address(true);
-    resolver_settings.dots = 1;
-    for (char *content = content_of("/etc/resolv.conf"); *content;)
+    text = text ? text : allocate(LONGEST_FILE);
+    int64_t file = SYS(openat, AT_FDCWD, resolver_file, O_RDONLY, 0);
+    int64_t length = file < 0 ? file : os_read_at(file, text, LONGEST_FILE - 1, 0);
+    os_close(file);
+    if (length <= 0 && resolver_settings.server_count)
+        return;
+    text[length < 0 ? 0 : length] = '\0';
+    resolver_settings = (struct resolver_settings){.search = resolver_settings.search, .dots = 1};
+    resolver_settings.search.count = 0;
+    for (char *content = text; *content;)
         read_resolver_line(next_line_of(&content));
     if (!resolver_settings.server_count)
         resolver_settings.servers[resolver_settings.server_count++] =
             socket_address_for(&loopback, DNS_PORT);
-    read_hosts_file(add_static_name);
 }

@@ -14,13 +14,29 @@ static struct {
     uint32_t count;
 } askers;
 
+static struct utsname own_names;
+
+void read_own_name(void)
+{
+    SYS(uname, &own_names);
+    plain_name(own_names.nodename);
+}
+
+/* Programs look the machine's name up to reach themselves, and all that they have is a loopback. */
+static bool is_own_host_name(const char *name)
+{
+    return strcmp(name, "localhost") == 0 || length_before(name, "localhost") ||
+           (strcmp(name, own_names.nodename) == 0 && !rule_for_name(name, ANY_PORT));
+}
+
 /* Resolvers try a name in each search domain too, which is no further denial. */
 static bool is_search_for_known_name(const char *name)
 {
     for (size_t i = 0; i < resolver_settings.search.count; i++) {
         char start[LONGEST_HOST_NAME + 1] = "";
         memcpy(start, name, length_before(name, resolver_settings.search.items[i]));
-        if (*start && (rule_for_name(start, ANY_PORT) || was_denied_lookup(start)))
+        if (*start &&
+            (rule_for_name(start, ANY_PORT) || is_own_host_name(start) || was_denied_lookup(start)))
             return true;
     }
     return false;
@@ -46,8 +62,7 @@ static size_t answer_query(uint8_t reply[DNS_WRITTEN_SIZE], const uint8_t *query
         const struct known_name *name = name_at(&address);
         if (name && question.type == DNS_PTR && rule_for_name(name->text, ANY_PORT))
             answer = (struct dns_answer){.name = name->text};
-    } else if (strcmp(question.name, "localhost") == 0 ||
-               length_before(question.name, "localhost")) {
+    } else if (is_own_host_name(question.name)) {
         address = loopback_address(wants_version_4);
         answer = (struct dns_answer){.address = &address};
     } else if (rule_for_name(question.name, ANY_PORT)) {

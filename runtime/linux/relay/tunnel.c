@@ -76,13 +76,10 @@ void read_tunnel_answer(struct connection *connection)
     begin_copying(connection);
 }
 
-/* A request that names its own server could name any port of it. */
-bool add_for_proxy(struct connection *connection)
+void add_for_proxy(struct connection *connection)
 {
-    bool had_path = connection->has_path;
     connection->clock.deadline = 0;
-    connection->has_path = connection->screen.pause == PAUSE_AT_PATH;
-    connection->addition =
-        connection->has_path ? connection->origin.bytes : connection->proxy->credentials;
-    return connection->has_path || had_path;
+    connection->addition = connection->screen.pause == PAUSE_AT_PATH
+                               ? connection->origin.bytes
+                               : connection->proxy->credentials;
 }

@@ -51,6 +51,7 @@
 #define SO_REUSEADDR 2
 #define SO_TYPE 3
 #define SO_KEEPALIVE 9
+#define SO_OOBINLINE 10
 #define SO_LINGER 13
 #define SO_REUSEPORT 15
 #define SO_PEERCRED 17

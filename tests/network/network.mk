@@ -6,3 +6,6 @@ test-programs: $(if $(wildcard /usr/include/openssl/ssl.h),$(BUILD)/tests/progra
 $(BUILD)/tests/programs/in_network: $(NETWORK_SOURCES) $(wildcard tests/network/*.h) \
 		$(GENERATED)/flags.list
 	$(call step,cc) $(CC) $(PREPROCESS) $(WARNINGS) -pthread -o $@ $(NETWORK_SOURCES) -lssl -lcrypto
+
+# The linker warns of glibc's resolver in a static program.
+$(BUILD)/tests/programs/reach: private STATIC =

@@ -11,6 +11,7 @@
 enum { PATIENCE_MS = 30000, PAUSE_MS = 5 };
 
 static pid_t resident; /* a process on the client's side */
+static pid_t servers;
 static size_t taken;
 
 static void forget_proxies(void)
@@ -41,6 +42,7 @@ void use_private_network(void)
     need_private_networks();
     struct job *network = START("in_network", "sh", "-c", "echo $$ ready; read _");
     await_output(network, "ready");
+    servers = network->pid;
     resident = (pid_t)strtol(network->caught[0].text, NULL, 10);
     imitate_host(current_test()->host);
 }
@@ -67,6 +69,25 @@ const char *await_arrival(const char *text)
         lines = textf("%s%s", lines, take_arrivals());
     }
     return lines;
+}
+
+/* Returns the number that is so many words after the last `label` in a file of the servers' side. */
+static long long counter_in(const char *file, const char *label, int words)
+{
+    char *text = get_file(textf("/proc/%d/net/%s", servers, file));
+    long long number = 0;
+    for (char *found; (found = strstr(text, label));)
+        text = found + strlen(label);
+    while (words-- > 0)
+        number = strtoll(text, &text, 10);
+    return number;
+}
+
+/* The kernel sends to multicast groups of IPv6 by itself. */
+long long traffic_so_far(void)
+{
+    return counter_in("snmp", "\nIp:", 3) + counter_in("snmp6", "Ip6InOctets", 1) -
+           counter_in("snmp6", "Ip6InMcastOctets", 1);
 }
 
 static bool enter_namespace(const char *kind)

@@ -19,6 +19,9 @@ const char *take_arrivals(void);
 /* Waits until the servers have logged `text`, and takes the lines so far. */
 const char *await_arrival(const char *text);
 
+/* Returns a number that grows with each packet that leaves the command's host, of any protocol. */
+long long traffic_so_far(void);
+
 /* For host.c: moves a child that is about to exec into the network, if there is one. */
 bool enter_network(void);
 bool is_in_network(void);

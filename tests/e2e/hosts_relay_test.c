@@ -1,0 +1,161 @@
+/* The relay as a process: its end, its memory, and peers that stall or flood. */
+#include "tests/support/reaching.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define ECHO "host = www.example.test:7\n"
+#define PAUSE "pause www.example.test 7 after"
+#define AWKWARD                                                                             \
+    ECHO "host = www.example.test:19\nhost = www.example.test:20\nhost = *.example.test:9\n"
+
+enum { UPLOAD_SIZE = 8 << 20, MOST_KIB = 16 << 10, TIMEOUT_MS = 400, LATEST_MS = 3000 };
+
+/* Returns 0 if the launcher has no relay. */
+static pid_t relay_of(const struct job *launcher)
+{
+    char *children = get_file(textf("/proc/%d/task/%d/children", launcher->pid, launcher->pid));
+    for (pid_t child; (child = (pid_t)strtol(children, &children, 10)) > 0;)
+        if (strcmp(get_file(textf("/proc/%d/comm", child)), "postern-relay\n") == 0)
+            return child;
+    return 0;
+}
+
+static long figure_of(pid_t process, const char *label)
+{
+    const char *found = strstr(get_file(textf("/proc/%d/status", process)), label);
+    assert_non_null(found);
+    return strtol(found + strlen(label), NULL, 10);
+}
+
+static void an_upload_outlives_its_sender(void)
+{
+    make_reaching_launcher("host = www.example.test:21\n");
+    for (int size = 1; size <= UPLOAD_SIZE; size += UPLOAD_SIZE - 1) {
+        struct ran ran = sh("./L 'upload www.example.test 21 %d'", size);
+        assert_exit(ran, 0);
+        assert_contains(await_arrival("counted "), textf("counted %d\n", size));
+        assert_contains(receipt_in(ran.err), textf("\"bytes_sent\":%d,", size));
+    }
+    assert_int_equal(count_strays(), 0);
+}
+
+static void assert_relay_is_confined(void)
+{
+    struct job *job = START("./L", PAUSE);
+    await_output(job, "paused");
+    pid_t relay = relay_of(job);
+    assert_true(relay > 0);
+    assert_int_equal(figure_of(relay, "NoNewPrivs:"), 1);
+    assert_true(figure_of(relay, "Seccomp_filters:") > figure_of(job->pid, "Seccomp_filters:"));
+    assert_contains(get_file(textf("/proc/%d/status", relay)), "CapEff:\t0000000000000000\n");
+    send_input(job, "\n");
+    assert_prints(finish_job(job), "paused\n" PAUSE ": after\n");
+    assert_int_equal(count_strays(), 0);
+}
+
+static void the_relay_is_confined_and_ends_with_the_run(void)
+{
+    make_reaching_launcher(ECHO);
+    as_each_user(assert_relay_is_confined);
+}
+
+static void the_relays_death_closes_the_network(void)
+{
+    make_reaching_launcher(ECHO "host = " PUBLIC_4 ":9\n");
+    struct job *job =
+        START("./L", PAUSE, "say www.example.test 7 secret", "say " PUBLIC_4 " 9 secret");
+    await_output(job, "paused");
+    pid_t relay = relay_of(job);
+    assert_true(relay > 0);
+    take_arrivals();
+    assert_int_equal(kill(relay, SIGKILL), 0);
+    send_input(job, "\n");
+    struct ran ran = finish_job(job);
+    assert_contains(ran.out, PAUSE ": failed\n");
+    assert_contains(ran.out, "9 secret: failed\n");
+    assert_lacks(ran.out, ": secret");
+    assert_lacks(ran.out, "no answer");
+    assert_string_equal(take_arrivals(), "");
+    assert_contains(field_of(receipt_in(ran.err), "reason"),
+                    "the relay ended early, and so the network was closed");
+    assert_contains(field_of(receipt_in(ran.err), "connections"), "www.example.test");
+}
+
+static void assert_killed_launcher_leaves_nothing(void)
+{
+    struct job *job = START("./L", "stuff www.example.test 20 1", PAUSE);
+    await_output(job, "paused");
+    assert_true(relay_of(job) > 0);
+    send_signal(job, SIGKILL);
+    assert_killed(finish_job(job), SIGKILL);
+    set_deadline(10);
+    await_no_strays();
+}
+
+static void a_killed_launcher_leaves_no_relay(void)
+{
+    make_reaching_launcher(AWKWARD);
+    as_each_user(assert_killed_launcher_leaves_nothing);
+}
+
+static void stalled_and_flooding_peers_cost_bounded_memory(void)
+{
+    skip_in(LATER_PASSES);
+    make_reaching_launcher(AWKWARD);
+    struct job *job =
+        START("./L", "stuff www.example.test 20 8", "stuff www.example.test 19 8", PAUSE);
+    await_output(job, "20 8: full\n");
+    await_output(job, "19 8: full\npaused");
+    assert_in_range(figure_of(relay_of(job), "VmHWM:") + figure_of(job->pid, "VmHWM:"), 1,
+                    MOST_KIB);
+    send_input(job, "\n");
+    await_output(job, ": after");
+    assert_exit(finish_job(job), 0);
+    assert_int_equal(count_strays(), 0);
+}
+
+static long milliseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static void no_peer_delays_the_timeout(void)
+{
+    static const char *const steps[] = {
+        "'drain www.example.test 19'", "'stuff www.example.test 20 2' 'drain www.example.test 20'",
+        "'say silent.example.test 9 a'", "'say mute.example.test 9 a'"};
+    skip_in(LATER_PASSES);
+    make_reaching_launcher(textf(AWKWARD "[exec]\ntimeout_ms = %d\n", TIMEOUT_MS));
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
+        long started = milliseconds_now();
+        struct ran ran = sh("./L %s", steps[i]);
+        assert_exit(ran, 124);
+        assert_in_range(milliseconds_now() - started, TIMEOUT_MS, LATEST_MS);
+        assert_int_equal(count_strays(), 0);
+    }
+}
+
+/* The program has ended, and what it wrote cannot be delivered. */
+static void a_stalled_upload_does_not_outlast_the_timeout(void)
+{
+    skip_in(LATER_PASSES);
+    make_reaching_launcher(textf(AWKWARD "[exec]\ntimeout_ms = %d\n", TIMEOUT_MS));
+    long started = milliseconds_now();
+    struct ran ran = RUN("./L", "upload silent.example.test 9 1");
+    assert_exit(ran, 0);
+    assert_in_range(milliseconds_now() - started, 0, LATEST_MS);
+    assert_int_equal(count_strays(), 0);
+}
+
+TESTS(TEST_ON_BOTH_ROUTES(an_upload_outlives_its_sender),
+      TEST_ON_BOTH_ROUTES(the_relay_is_confined_and_ends_with_the_run),
+      TEST_ON_BOTH_ROUTES(the_relays_death_closes_the_network),
+      TEST_ON_BOTH_ROUTES(a_killed_launcher_leaves_no_relay),
+      TEST_ON_BOTH_ROUTES(stalled_and_flooding_peers_cost_bounded_memory),
+      TEST_ON_BOTH_ROUTES(no_peer_delays_the_timeout),
+      TEST_ON_BOTH_ROUTES(a_stalled_upload_does_not_outlast_the_timeout))

@@ -213,7 +213,7 @@ static void send_every_way(struct step *step, int type, int protocol)
     int flags = type == SOCK_STREAM ? MSG_FASTOPEN : 0;
     sendto(one, ping, part.iov_len, flags, ADDRESS_OF(step));
     sendmsg(one, &message.msg_hdr, flags);
-    sendmmsg(one, &message, 1, (unsigned)flags);
+    sendmmsg(one, &message, 1, flags);
     if (connect(one, ADDRESS_OF(step)) == 0)
         put(one, ping, part.iov_len);
     close(one);

@@ -4,15 +4,18 @@
 BENCH = $(BUILD)/tests/bench/bench
 CHART ?= $(BUILD)/launch-time.svg
 
-.PHONY: bench landstrip
+.PHONY: bench landstrip sandbox-runtime
 
-# An optional peer, which the bench looks for here.
+# Optional peers, which the bench looks for here. sandbox-runtime also needs socat and ripgrep.
 landstrip:
 	npm install --silent --ignore-scripts --prefix $(BUILD)/landstrip @landstrip/landstrip-linux-x64@0.19.2
 
-bench: $(BENCH) $(POSTERN)
+sandbox-runtime:
+	npm install --silent --ignore-scripts --prefix $(BUILD)/$@ @anthropic-ai/sandbox-runtime@0.0.84
+
+bench: $(BENCH) $(POSTERN) $(BUILD)/tests/programs/imitate network-programs
 	@$(BENCH) $(if $(MARKDOWN),--markdown) $(if $(FULL),--full) --chart $(CHART) $(ONLY)
 
 $(BENCH): $(call objects,$(wildcard tests/bench/*.c tests/bench/groups/*.c) runtime/base/sha256.c \
-		tests/support/imitation.c tests/support/version_tracer.c)
+		tests/support/imitation.c tests/support/joining.c tests/support/version_tracer.c)
 	$(call step,link) $(LINK) -o $@ $^ -lm

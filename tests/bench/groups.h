@@ -12,6 +12,7 @@
     X(confined)   /* real work in the sandbox */                   \
     X(sockets)    /* throughput, where the broker owns them */     \
     X(carve_outs) /* the file broker */                            \
+    X(hosts)      /* the relay */                                  \
     X(records)    /* pins and the log */                           \
     X(build)                                                       \
     X(lint)                                                        \

@@ -171,10 +171,7 @@ void race(struct runner *runners, size_t count, size_t rounds)
 void race_on(enum host host, struct runner *runners, size_t count, size_t rounds)
 {
     size_t size = count * sizeof *runners;
-    struct runner *shared =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (shared == MAP_FAILED)
-        err(1, "cannot allocate");
+    struct runner *shared = shared_memory(size);
     memcpy(shared, runners, size);
     pid_t child = fork();
     if (child == 0) {

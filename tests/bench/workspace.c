@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -22,6 +23,14 @@ void *bench_memory(size_t count, size_t size)
 {
     void *memory = calloc(count, size);
     if (!memory)
+        err(1, "cannot allocate");
+    return memory;
+}
+
+void *shared_memory(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
         err(1, "cannot allocate");
     return memory;
 }
@@ -82,6 +91,12 @@ static void become_nobody(void)
         err(1, "cannot become an ordinary user");
 }
 
+static void copy_if_present(const char *path, const char *directory)
+{
+    if (access(path, F_OK) == 0)
+        shell("cp -RH '%s' %s", path, directory);
+}
+
 void enter_workspace(void)
 {
     if (!mkdtemp(top) || chdir(top) != 0)
@@ -89,11 +104,13 @@ void enter_workspace(void)
     remove_workspace_afterwards();
     if (!shell("mkdir bin home && cp '%s/postern' bin && cd '%s' && "
                "cp -R runtime examples/git-status.policy examples/agent-shell.policy "
-               "tests/bench/floor tests/bench/opener tests/bench/stream %s",
+               "tests/bench/fetcher tests/bench/floor tests/bench/opener tests/bench/stream %s",
                BUILD_DIRECTORY, SOURCE_DIRECTORY, top))
         errx(1, "cannot fill %s", top);
-    if (access(LANDSTRIP, X_OK) == 0)
-        shell("cp '%s' bin", LANDSTRIP);
+    copy_if_present(LANDSTRIP, "bin");
+    copy_if_present(BUILD_DIRECTORY "/sandbox-runtime", ".");
+    copy_if_present(BUILD_DIRECTORY "/tests/programs/imitate", "bin");
+    copy_if_present(BUILD_DIRECTORY "/tests/programs/in_network", "bin");
     if (geteuid() == 0)
         become_nobody();
     clearenv();

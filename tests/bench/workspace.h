@@ -7,9 +7,9 @@
 
 #define BENCH_FORMAT(index) __attribute__((format(printf, index, (index) + 1)))
 
-/* Makes and enters a directory that is removed at exit. It holds copies of postern and any
- * landstrip, first on PATH, and of the sources that the groups need. From here on the locale is C,
- * and root is `nobody`. */
+/* Makes and enters a directory that is removed at exit. It holds copies of postern and the
+ * other programs that the groups run, first on PATH, and of the sources that the groups need. From
+ * here on the locale is C, and root is `nobody`. */
 void enter_workspace(void);
 
 /* Enters an empty directory of the workspace, and removes the one entered before. */
@@ -20,6 +20,9 @@ const char *in_workspace(const char *path);
 
 /* Returns zeroed memory. */
 void *bench_memory(size_t count, size_t size);
+
+/* The same, and children that are forked later share it. */
+void *shared_memory(size_t size);
 
 BENCH_FORMAT(1) char *phrase(const char *format, ...);
 

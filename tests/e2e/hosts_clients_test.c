@@ -94,7 +94,7 @@ static void pip_installs_from_an_index(void)
     start_with("python3", "publish-wheel.sh");
     sh_ok("sh -e publish-wheel.sh");
     assert_on_both_routes("preset = python\n", "host = pypi.org\nhost = files.pythonhosted.org\n",
-                          "python3 /usr/share/python-wheels/pip-*.whl/pip install -q --cert "
+                          "python3 $(echo /usr/share/python-wheels/pip-*)/pip install -q --cert "
                           "/etc/ssl/certs/ca-certificates.crt --target $TMPDIR/site answer; "
                           "python3 $TMPDIR/site/answer.py",
                           "installed\n");

@@ -3,10 +3,9 @@
 
 #include <stdlib.h>
 
-#define LISTED                                                                              \
-    "host = *.example.test:7\nhost = *.example.test:25\nhost = *.example.test:80\n"         \
-    "host = *.example.test\nhost = localhost:7\nhost = [" PUBLIC_6 "]:7\nhost = " PRIVATE_4 \
-    ":7\n"
+#define LISTED                                                                      \
+    "host = *.example.test:7\nhost = *.example.test:25\nhost = *.example.test:80\n" \
+    "host = *.example.test\nhost = localhost:7\nhost = [" PUBLIC_6 "]:7\nhost = " PRIVATE_4 ":7\n"
 #define OPEN_PROXY "http://" OTHER_4 ":3128"
 #define GUARDED_PROXY(credentials) "http://" credentials "@private.proxy.test:3129/"
 
@@ -74,8 +73,7 @@ static void plain_http_is_forwarded_where_connect_is_refused(void)
 
 static void a_proxy_that_fails_is_not_bypassed(void)
 {
-    static const char *const proxies[] = {GUARDED_PROXY("user:wrong"),
-                                          "http://" REFUSING_4 ":3128",
+    static const char *const proxies[] = {GUARDED_PROXY("user:wrong"), "http://" REFUSING_4 ":3128",
                                           "http://missing.proxy.test:3128"};
     make_reaching_launcher(LISTED);
     for (size_t i = 0; i < sizeof proxies / sizeof *proxies; i++) {

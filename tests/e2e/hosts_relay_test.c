@@ -8,7 +8,7 @@
 
 #define ECHO "host = www.example.test:7\n"
 #define PAUSE "pause www.example.test 7 after"
-#define AWKWARD                                                                             \
+#define AWKWARD \
     ECHO "host = www.example.test:19\nhost = www.example.test:20\nhost = *.example.test:9\n"
 
 enum { UPLOAD_SIZE = 8 << 20, MOST_KIB = 16 << 10, TIMEOUT_MS = 400, LATEST_MS = 3000 };
@@ -117,6 +117,22 @@ static void stalled_and_flooding_peers_cost_bounded_memory(void)
     assert_int_equal(count_strays(), 0);
 }
 
+/* Most shells start with a soft limit of 1,024 descriptors. */
+static void two_thousand_connections_are_served_at_once(void)
+{
+    skip_in(LATER_PASSES);
+    if (sh("ulimit -Sn 16384").status != 0)
+        skip_because("the hard limit on descriptors is too low");
+    make_reaching_launcher(ECHO);
+    struct job *job =
+        START("sh", "-c", "ulimit -Sn 1024; exec ./L 'crowd www.example.test 7 2000' '" PAUSE "'");
+    await_output(job, "served\npaused");
+    assert_in_range(figure_of(relay_of(job), "VmHWM:") + figure_of(job->pid, "VmHWM:"), 1,
+                    MOST_KIB);
+    send_input(job, "\n");
+    assert_contains(finish_job(job).err, "\"count\":2001,");
+}
+
 static long milliseconds_now(void)
 {
     struct timespec now;
@@ -157,5 +173,6 @@ TESTS(TEST_ON_BOTH_ROUTES(an_upload_outlives_its_sender),
       TEST_ON_BOTH_ROUTES(the_relays_death_closes_the_network),
       TEST_ON_BOTH_ROUTES(a_killed_launcher_leaves_no_relay),
       TEST_ON_BOTH_ROUTES(stalled_and_flooding_peers_cost_bounded_memory),
+      TEST_ON_BOTH_ROUTES(two_thousand_connections_are_served_at_once),
       TEST_ON_BOTH_ROUTES(no_peer_delays_the_timeout),
       TEST_ON_BOTH_ROUTES(a_stalled_upload_does_not_outlast_the_timeout))

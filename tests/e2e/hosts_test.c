@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LISTED                                                                              \
-    "host = www.example.test:7\nhost = www.example.test:9\nhost = www.example.test:25\n"    \
-    "host = www.example.test:80\nhost = *.cdn.test:7\nhost = " PRIVATE_4 ":7\n"             \
+#define LISTED                                                                           \
+    "host = www.example.test:7\nhost = www.example.test:9\nhost = www.example.test:25\n" \
+    "host = www.example.test:80\nhost = *.cdn.test:7\nhost = " PRIVATE_4 ":7\n"          \
     "host = [" PRIVATE_6 "]:7\nhost = localhost:25\n"
 
 static const char admitted[] = "say 4/www.example.test 7 four: four\n"
@@ -162,9 +162,11 @@ static void the_hosts_resolver_settings_are_followed(void)
 {
     static const char *const settings[] = {
         "nameserver 127.0.0.53\noptions edns0 trust-ad\nsearch corp.test\n",
-        "nameserver " PUBLIC_6 "\n", "search a.test b.test\noptions ndots:5\nnameserver " OTHER_4,
+        "nameserver " PUBLIC_6 "\n",
+        "search a.test b.test\noptions ndots:5\nnameserver " OTHER_4,
         "nameserver " REFUSING_4 "\nnameserver " NAME_SERVER "\n",
-        "options use-vc\nnameserver " NAME_SERVER "\n", "# None, so this host's own.\n"};
+        "options use-vc\nnameserver " NAME_SERVER "\n",
+        "# None, so this host's own.\n"};
     make_reaching_launcher("host = www.example.test:7\n");
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
         put_file(in_network("/etc/resolv.conf"), settings[i]);

@@ -1,7 +1,11 @@
 # The private network of the tests of net.host. Without OpenSSL's headers those tests are skipped.
 NETWORK_SOURCES := $(wildcard tests/network/*.c)
 
-test-programs: $(if $(wildcard /usr/include/openssl/ssl.h),$(BUILD)/tests/programs/in_network)
+.PHONY: network-programs
+
+test-programs: network-programs
+
+network-programs: $(if $(wildcard /usr/include/openssl/ssl.h),$(BUILD)/tests/programs/in_network)
 
 $(BUILD)/tests/programs/in_network: $(NETWORK_SOURCES) $(wildcard tests/network/*.h) \
 		$(GENERATED)/flags.list

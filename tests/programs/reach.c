@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum { PATIENCE_MS = 20000, RACE_ROUNDS = 150, PROTOCOL_SCTP = 132, PROTOCOL_MPTCP = 262 };
@@ -310,6 +311,23 @@ static const char *stuff(struct step *step)
     return "full";
 }
 
+/* crowd HOST PORT COUNT opens that many connections at once, and then has each echo a byte. */
+static const char *crowd(struct step *step)
+{
+    static int peers[4096];
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    long count = take_number(step);
+    for (long i = 0; i < count; i++)
+        if (!put(peers[i] = dial(step, SOCK_STREAM), "\1", 1))
+            return "failed";
+    for (long i = 0; i < count; i++)
+        if (read(peers[i], answer, 1) != 1)
+            return "failed";
+    return "served";
+}
+
 /* drain HOST PORT reads for as long as anything comes. */
 static const char *drain(struct step *step)
 {
@@ -353,6 +371,7 @@ static const struct {
              {"serve", serve},
              {"upload", upload},
              {"stuff", stuff},
+             {"crowd", crowd},
              {"drain", drain},
              {"pause", say_after_input},
              {"find", find}};

@@ -1,9 +1,8 @@
 #include "tests/support/network.h"
 
-#include <fcntl.h>
-#include <limits.h>
+#include "tests/support/joining.h"
+
 #include <poll.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -71,7 +70,8 @@ const char *await_arrival(const char *text)
     return lines;
 }
 
-/* Returns the number that is so many words after the last `label` in a file of the servers' side. */
+/* Returns the number that is so many words after the last `label` in a file of the servers' side.
+ */
 static long long counter_in(const char *file, const char *label, int words)
 {
     char *text = get_file(textf("/proc/%d/net/%s", servers, file));
@@ -90,12 +90,6 @@ long long traffic_so_far(void)
            counter_in("snmp6", "Ip6InMcastOctets", 1);
 }
 
-static bool enter_namespace(const char *kind)
-{
-    int namespace = open(textf("/proc/%d/ns/%s", resident, kind), O_RDONLY | O_CLOEXEC);
-    return namespace >= 0 && setns(namespace, 0) == 0;
-}
-
 bool is_in_network(void)
 {
     return resident != 0;
@@ -103,10 +97,7 @@ bool is_in_network(void)
 
 bool enter_network(void)
 {
-    char directory[PATH_MAX];
-    return !resident ||
-           (getcwd(directory, sizeof directory) && (geteuid() == 0 || enter_namespace("user")) &&
-            enter_namespace("net") && enter_namespace("mnt") && chdir(directory) == 0);
+    return !resident || join_network_of(resident);
 }
 
 void reset_network(void)

@@ -104,7 +104,7 @@ static void node_fetches_and_resolves(void)
 {
     start_with("node", "fetch.js");
     assert_on_both_routes("preset = node\n", EXAMPLE_HOSTS,
-                          "node --use-openssl-ca --no-warnings fetch.js",
+                          "NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt node fetch.js",
                           "hello\nENOTFOUND\n1\n1\nENOTFOUND\nENODATA\n");
 }
 

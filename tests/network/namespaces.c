@@ -63,7 +63,7 @@ static void pass_on_network_capability(bool passes)
 static void run_ip(const char *first, const char *commands)
 {
     pass_on_network_capability(true);
-    FILE *ip = popen("PATH=/usr/sbin:/sbin:/usr/bin exec ip -batch -", "w"); // NOLINT(cert-env33-c)
+    FILE *ip = popen("PATH=/usr/sbin:/sbin:/bin exec ip -batch -", "w"); // NOLINT(cert-env33-c)
     require(ip && fputs(first, ip) >= 0 && fputs(commands, ip) >= 0 && pclose(ip) == 0,
             "set the network up with `ip`");
     pass_on_network_capability(false);

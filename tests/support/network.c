@@ -26,7 +26,7 @@ static void forget_proxies(void)
 static void need_private_networks(void)
 {
     static bool has_them;
-    const char *trial = "PATH=$PATH:/usr/sbin; test -e /proc/net/if_inet6 && "
+    const char *trial = "PATH=$PATH:/usr/sbin:/sbin; test -e /proc/net/if_inet6 && "
                         "unshare $([ $(id -u) = 0 ] || echo -r) -nm ip link add type veth";
     if (!is_present(in_build("tests/programs/in_network")))
         skip_because("in_network is not built; it needs OpenSSL's headers");

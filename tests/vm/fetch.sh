@@ -1,7 +1,8 @@
 #!/bin/sh
 # fetch.sh DIRECTORY ARCHITECTURE-VERSION
 # Unpacks a Debian kernel as DIRECTORY/kernel-VERSION, and a small system as DIRECTORY/system.
-# With EVERYDAY set, DIRECTORY/everyday gets Python, script and fakeroot too.
+# With EVERYDAY set, DIRECTORY/everyday gets Python, script and fakeroot too, and
+# DIRECTORY/network what a private network needs.
 # apt works on lists of its own here, so this needs no root and installs nothing.
 set -eu
 directory=$1 architecture=${2%-*} version=${2#*-}
@@ -42,15 +43,19 @@ provide() {
     mv "$directory/$name.new" "$directory/$name"
 }
 
-[ -e "$directory/kernel-$version" ] && [ -e "$directory/system" ] &&
-    [ -e "$directory/${EVERYDAY:+everyday}" ] && exit
+has_kernel() {
+    [ -e "$directory/kernel-$version" ] && [ -e "$directory/${EVERYDAY:+network/veth-$version}" ]
+}
+
+has_kernel && [ -e "$directory/system" ] && exit
 mkdir -p "$directory/apt/lists/partial" "$directory/apt/archives/partial"
 private_apt apt-get update
 
 provide system bash coreutils dash findutils grep libcmocka-dev mount util-linux
 [ -z "${EVERYDAY-}" ] ||
     provide everyday bsdutils fakeroot python3-minimal python3.11-minimal libpython3.11-stdlib sed zlib1g
-[ ! -e "$directory/kernel-$version" ] || exit 0
+[ -z "${EVERYDAY-}" ] || provide network iproute2 kmod libssl3
+! has_kernel || exit 0
 
 package=$(private_apt apt-cache pkgnames "linux-image-$version." |
     grep -e "-cloud-$architecture-unsigned\$" | sort -V | tail -n 1)
@@ -65,4 +70,9 @@ cd "$directory/image"
 private_apt apt-get download "$package"
 dpkg-deb --fsys-tarfile ./*.deb 2>/dev/null | tar x --occurrence --wildcards './boot/vmlinuz-*'
 mv boot/vmlinuz-* "$directory/kernel-$version"
+if [ -n "${EVERYDAY-}" ]; then
+    dpkg-deb --fsys-tarfile ./*.deb | tar x --wildcards '*/veth.ko*'
+    mkdir "$directory/network/veth-$version"
+    find . -name 'veth.ko*' -exec mv {} "$directory/network/veth-$version" \;
+fi
 rm -rf "$directory/image"

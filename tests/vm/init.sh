@@ -13,6 +13,7 @@ ln -s /proc/self/fd/0 /dev/stdin
 ln -s /proc/self/fd/1 /dev/stdout
 ln -s /proc/self/fd/2 /dev/stderr
 "$build/tests/programs/act" raise-loopback
+for module in "/veth-$(uname -r | cut -d . -f 1,2)"/*; do [ ! -e "$module" ] || insmod "$module"; done
 
 status=0
 grep -q landlock /sys/kernel/security/lsm && found=yes || found=no

@@ -33,7 +33,9 @@ collect_policies() {
 
 # Python is compiled here, which would take a guest minutes.
 add_everyday_programs() {
-    cp -a "$vm/$1/everyday/." "$root"
+    cp -a "$vm/$1/everyday/." "$vm/$1/network/." "$root"
+    mkdir -p "$root/etc/ssl/certs"
+    (cd "$root/etc" && touch hosts resolv.conf nsswitch.conf ssl/certs/ca-certificates.crt)
     /usr/bin/python3 -m compileall -qq -s "$root" -p / "$root"/usr/lib/python3.*
     mkdir -p "$root/tests/e2e"
     cp -r tests/e2e/everyday "$root/tests/e2e/"

@@ -6,7 +6,8 @@ VM_TESTS := $(sort $(shell awk '/^[a-z]/ { print $$2 }' $(PLAN)))
 
 .PHONY: test-vm test-vm-everyday vm-programs
 
-vm-programs: $(VM_TESTS:%=$(BUILD)/tests/e2e/%_test) $(POSTERN) $(TEST_PROGRAMS)
+vm-programs: $(VM_TESTS:%=$(BUILD)/tests/e2e/%_test) $(POSTERN) $(TEST_PROGRAMS) \
+	$(if $(EVERYDAY),network-programs)
 
 test-vm: vm-programs
 	+@MAKE='$(MAKE)' PLAN='$(PLAN)' bash tests/vm/run.sh '$(abspath $(BUILD))' $(KERNELS)

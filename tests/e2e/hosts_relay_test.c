@@ -66,7 +66,7 @@ static void the_relays_death_closes_the_network(void)
 {
     make_reaching_launcher(ECHO "host = " PUBLIC_4 ":9\n");
     struct job *job =
-        START("./L", PAUSE, "say www.example.test 7 secret", "say " PUBLIC_4 " 9 secret");
+        START("./L", PAUSE, "say www.example.test 7 secret", textf("say %s 9 secret", PUBLIC_4));
     await_output(job, "paused");
     pid_t relay = relay_of(job);
     assert_true(relay > 0);

@@ -120,7 +120,7 @@ static const char *hear(struct step *step)
 static const char *connect_without_blocking(struct step *step)
 {
     struct pollfd peer = {new_socket(step, SOCK_STREAM | SOCK_NONBLOCK, 0), POLLOUT, 0};
-    struct sockaddr_storage reached;
+    struct sockaddr_storage reached = {0};
     int error = 0;
     if ((connect(peer.fd, ADDRESS_OF(step)) != 0 && errno != EINPROGRESS) ||
         poll(&peer, 1, PATIENCE_MS) != 1 ||

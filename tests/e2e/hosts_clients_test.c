@@ -47,7 +47,7 @@ static void curl_follows_redirects_between_listed_hosts(void)
         "curl -sS -4 https://www.example.test/hello; curl -sS -6 http://www.example.test/hello\n"
         "curl -sSL 'http://a.example.test/redirect?https://b.example.test/hello'\n"
         "curl -sS https://a.example.test/zeros/3000000 | wc -c\n"
-        "curl -sL 'https://a.example.test/redirect?https://secret.test/' || echo $?\n"
+        "curl -sL 'https://a.example.test/redirect?https://unlisted.test/' || echo $?\n"
         "curl -s --connect-to ::www.example.test: https://secret.test/ || echo refused\n"
         "curl -s -H 'Host: secret.test' http://www.example.test/ || echo refused\n",
         "hello\nhello\nhello\n3000000\n6\nrefused\nrefused\n");

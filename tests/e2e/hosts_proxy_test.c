@@ -65,7 +65,7 @@ static void plain_http_is_forwarded_where_connect_is_refused(void)
     make_reaching_launcher(LISTED);
     setenv("HTTP_PROXY", "http://" OTHER_4 ":3130", 1);
     assert_steps("get proxied.example.test 80 proxied.example.test: hello\n"
-                 "say proxied.example.test 7 secret: failed\n");
+                 "say proxied.example.test 7 \1binary: failed\n");
     const char *arrivals = take_arrivals();
     assert_contains(arrivals, "proxy GET http://proxied.example.test");
     assert_contains(arrivals, "http proxied.example.test GET /hello\n");

@@ -37,11 +37,11 @@ static size_t add_record(struct message *message, size_t owner, size_t type, con
 
 static void add_records(struct message *message, const struct zone_entry *entry, size_t type)
 {
-    static const char first[] = "\4edge\3cdn\4test", second[] = "\4node\3cdn\4test";
+    static const char first[] = "\4edge\3cdn\4test";
     size_t owner = QUESTION;
     if (entry->manner == ALIAS) {
         owner = add_record(message, owner, ns_t_cname, first, sizeof first);
-        owner = add_record(message, owner, ns_t_cname, second, sizeof second);
+        owner = add_record(message, owner, ns_t_cname, entry->target, strlen(entry->target) + 1);
     }
     for (const char *const *address = entry->addresses; *address; address++) {
         union endpoint endpoint = endpoint_at(*address, 0);

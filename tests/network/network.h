@@ -54,6 +54,7 @@ struct zone_entry {
     const char *label;
     enum manner manner;
     const char *addresses[3];
+    const char *target; /* of an alias, as DNS writes a name; it has the same addresses */
 };
 const struct zone_entry *look_up(const char *name);
 

@@ -2,6 +2,7 @@
  * third argument it keeps the connections open, and stops for the bench after the first and the
  * last. Where http_proxy is set, as sandbox-runtime sets it, it goes through that by CONNECT. */
 #include <netdb.h>
+#include <netinet/tcp.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ static int dial(const char *host, const char *port)
     if (getaddrinfo(host, port, &hints, &found) != 0)
         exit(1);
     int peer = socket(AF_INET, SOCK_STREAM, 0);
+    setsockopt(peer, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)); /* as curl does */
     if (connect(peer, found->ai_addr, found->ai_addrlen) != 0)
         exit(1);
     freeaddrinfo(found);

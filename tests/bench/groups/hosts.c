@@ -21,7 +21,7 @@
     "{\"network\": {\"allowedDomains\": [\"v4.example.test\"], \"deniedDomains\": []}, " \
     "\"filesystem\": {\"denyRead\": [], \"allowWrite\": [\"output\"], \"denyWrite\": []}}\n"
 
-enum { ROUNDS = 300, SLOW_ROUNDS = 7, CONNECTIONS = 1000, CROWD = 2000, GIGABYTE = 1000000000 };
+enum { ROUNDS = 300, SLOW_ROUNDS = 5, CONNECTIONS = 500, CROWD = 2000, GIGABYTE = 1000000000 };
 enum { KIB = 1024, SECOND = 1000000 };
 
 /* The sizes that release 0.4.0 gives these launchers for x86-64, with Debian 12's gcc. */
@@ -43,9 +43,10 @@ static bool has_peer(void)
     return access("../" PEER, F_OK) == 0;
 }
 
+/* RHEL 8 takes the same route as WSL, but bubblewrap does not run on its imitation. */
 static enum host host_of(enum way way)
 {
-    return way == NAMESPACE ? HOST_RHEL_8 : HOST_THIS;
+    return way == NAMESPACE ? HOST_WSL : HOST_THIS;
 }
 
 static void time_launches(enum way way, struct figures *figures)

@@ -8,6 +8,7 @@
 
 #define ECHO "host = www.example.test:7\n"
 #define PAUSE "pause www.example.test 7 after"
+#define UNDELIVERED "a host did not take all that the program had sent"
 #define AWKWARD \
     ECHO "host = www.example.test:19\nhost = www.example.test:20\nhost = *.example.test:9\n"
 
@@ -113,7 +114,7 @@ static void stalled_and_flooding_peers_cost_bounded_memory(void)
                     MOST_KIB);
     send_input(job, "\n");
     await_output(job, ": after");
-    assert_exit(finish_job(job), 0);
+    assert_refused(finish_job(job), 5, UNDELIVERED);
     assert_int_equal(count_strays(), 0);
 }
 
@@ -163,7 +164,8 @@ static void a_stalled_upload_does_not_outlast_the_timeout(void)
     make_reaching_launcher(textf(AWKWARD "[exec]\ntimeout_ms = %d\n", TIMEOUT_MS));
     long started = milliseconds_now();
     struct ran ran = RUN("./L", "upload silent.example.test 9 1");
-    assert_exit(ran, 0);
+    assert_refused(ran, 5, UNDELIVERED);
+    assert_field(receipt_in(ran.err), "reason", UNDELIVERED);
     assert_in_range(milliseconds_now() - started, 0, LATEST_MS);
     assert_int_equal(count_strays(), 0);
 }

@@ -151,6 +151,15 @@ static void names_resolve_as_they_do_outside(void)
     assert_lacks(arrivals, "secret");
 }
 
+/* `nc -z` and its kin learn all from connect, which on the other route always succeeds. */
+static void connect_fails_where_a_host_cannot_be_reached(void)
+{
+    make_reaching_launcher("host = *.example.test:7\n");
+    assert_steps("knock www.example.test 7: open\nknock refusing.example.test 7: failed\n"
+                 "knock missing.example.test 7: failed\nknock loopback.example.test 7: failed\n"
+                 "knock www.example.test 9: failed\nknock refusing.example.test 7: failed\n");
+}
+
 /* A program can put anything in a name, so only a connection may cause a query. */
 static void a_lookup_alone_sends_nothing(void)
 {
@@ -241,9 +250,10 @@ static void names_in_etc_hosts_hold(void)
     assert_lacks(arrivals, "secret");
 }
 
-/* The port is listed for the name, and the host has a service of its own on another. */
 static void the_runs_listeners_share_ports_with_listed_hosts(void)
 {
+    if (!host_has_listener())
+        skip_because("in a network namespace, the relay has the listed ports");
     make_reaching_launcher("host = www.example.test:8000\nhost = www.example.test:7\n");
     assert_steps("serve 127.0.0.1 8000 a: a\nsay www.example.test 7 b: b\n"
                  "serve ::1 8000 c: c\nserve 0.0.0.0 0 d: d\nserve localhost 0 e: e\n");
@@ -265,8 +275,10 @@ static void another_server_name_or_host_never_arrives(void)
                  "get www.example.test 80 secret.test: failed\n"
                  "get www.example.test 80 www.example.test.secret.test: failed\n");
     const char *arrivals = all_arrivals();
-    assert_int_equal(count_in(arrivals, "\n"),
-                     count_in(arrivals, "tcp ") + count_in(arrivals, "dns www.example.test "));
+    assert_lacks(arrivals, "sink ");
+    assert_lacks(arrivals, "tls ");
+    assert_lacks(arrivals, "http ");
+    assert_lacks(arrivals, "secret");
     assert_steps("get www.example.test 80 www.example.test secret.test: failed\n");
     assert_lacks(all_arrivals(), "secret");
 }
@@ -292,6 +304,7 @@ TESTS(TEST(the_steps_arrive_with_no_launcher),
       TEST_ON_BOTH_ROUTES(allow_host_adds_a_host_to_postern_run),
       TEST(with_no_listener_and_no_namespaces_nothing_runs),
       TEST_ON_BOTH_ROUTES(names_resolve_as_they_do_outside),
+      TEST(connect_fails_where_a_host_cannot_be_reached),
       TEST_ON_BOTH_ROUTES(a_lookup_alone_sends_nothing),
       TEST_ON_BOTH_ROUTES(the_hosts_resolver_settings_are_followed),
       TEST_ON_BOTH_ROUTES(a_name_leads_to_no_address_of_this_host_or_its_link),

@@ -348,6 +348,12 @@ static const char *say_after_input(struct step *step)
                                                                                      : "failed";
 }
 
+/* knock HOST PORT only connects. */
+static const char *knock(struct step *step)
+{
+    return close(dial(step, SOCK_STREAM)) == 0 ? "open" : "failed";
+}
+
 /* find HOST PORT */
 static const char *find(struct step *step)
 {
@@ -374,6 +380,7 @@ static const struct {
              {"crowd", crowd},
              {"drain", drain},
              {"pause", say_after_input},
+             {"knock", knock},
              {"find", find}};
 
 static const char *take_step(char *words)

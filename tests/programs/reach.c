@@ -149,7 +149,8 @@ static size_t write_hello(unsigned char *hello, const char *name)
     return (size_t)((unsigned char *)mempcpy(end, name, length) - hello);
 }
 
-/* hello HOST PORT SIZE NAME sends a ClientHello in records of that size. */
+/* hello HOST PORT SIZE NAME sends a ClientHello in records of that size. Each is one write,
+ * because the relay passes on a record header that comes alone, which could be any protocol's. */
 static const char *send_hello(struct step *step)
 {
     unsigned char hello[256];
@@ -157,8 +158,9 @@ static const char *send_hello(struct step *step)
     int peer = dial(step, SOCK_STREAM);
     for (size_t done = 0, part; done < length; done += part) {
         part = length - done < most ? length - done : most;
-        const unsigned char header[] = {22, 3, 1, 0, (unsigned char)part};
-        if (!put(peer, header, sizeof header) || !put(peer, hello + done, part))
+        unsigned char record[sizeof hello + 5] = {22, 3, 1, 0, (unsigned char)part};
+        memcpy(record + 5, hello + done, part);
+        if (!put(peer, record, 5 + part))
             return "failed";
     }
     return finish(peer);

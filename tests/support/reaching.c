@@ -4,6 +4,7 @@
 
 void make_reaching_launcher(const char *lines)
 {
+    skip_in(SANITIZED_PASS); /* a built launcher is never sanitized */
     use_private_network();
     need_confinement();
     make_launcher("L", REACHING_CONFINED "%s", lines);

@@ -26,14 +26,29 @@ label filter_answer(struct filter_builder *builder, uint32_t answer)
     return put(builder, (struct instruction){.code = BPF_RET, .operand = answer});
 }
 
-/* A branch skips at most 255 instructions, so a target that is farther is reached by a plain jump.
- * One instruction is held back for the jump that the branch's other target may need. */
+static bool stands_for(const struct filter_builder *builder, label near, label target)
+{
+    const struct instruction *written = &builder->storage[FILTER_CAPACITY - near];
+    const struct instruction *wanted = &builder->storage[FILTER_CAPACITY - target];
+    if (wanted->code == BPF_RET)
+        return written->code == BPF_RET && written->operand == wanted->operand;
+    return written->code == (BPF_JMP | BPF_JA) && near - 1 - written->operand == target;
+}
+
+/* A branch skips at most 255 instructions, so an answer that is farther is repeated, and any other
+ * target is reached by a plain jump. One instruction is held back for the branch's other target. */
 static label within_reach(struct filter_builder *builder, label target)
 {
     uint32_t skipped = builder->count - target;
     if (skipped < UINT8_MAX)
         return target;
-    return put(builder, (struct instruction){.code = BPF_JMP | BPF_JA, .operand = skipped});
+    for (label near = builder->count; builder->count - near < UINT8_MAX; near--)
+        if (stands_for(builder, near, target))
+            return near;
+    struct instruction wanted = builder->storage[FILTER_CAPACITY - target];
+    return put(builder, wanted.code == BPF_RET
+                            ? wanted
+                            : (struct instruction){.code = BPF_JMP | BPF_JA, .operand = skipped});
 }
 
 label filter_branch(struct filter_builder *builder, uint16_t test, uint32_t operand, label if_true,

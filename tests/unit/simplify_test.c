@@ -66,12 +66,11 @@ static void assert_same_answers(struct filter filter, struct filter simple, uint
 static void no_choice_of_answers_is_changed(void)
 {
     static const uint32_t answers[] = {0x7fff0000, 0x7fc00000, 0x7fff0000, 0x50001};
-    int shortened = 0;
     srand48(1);
-    for (uint32_t round = 0; round < 64; round++) {
+    for (uint32_t round = 0; round < 80; round++) {
         struct instruction storage[FILTER_CAPACITY];
-        struct order order = {.confined = round % 16 < 12, .net_mode = (enum net_mode)(round % 4)};
-        bool is_arm = round / 16 % 2;
+        struct order order = {.confined = round % 20 < 15, .net_mode = (enum net_mode)(round % 5)};
+        bool is_arm = round / 20 % 2;
         struct filter filter =
             lower_filter(&order, is_arm ? ARCHITECTURE_AARCH64 : ARCHITECTURE_X86_64, storage);
         if (filter.count == 0)
@@ -81,10 +80,10 @@ static void no_choice_of_answers_is_changed(void)
             if (step->code == BPF_RET && step->operand & VERDICT_MARK)
                 step->operand = answers[below(4)];
         struct filter simple = simplify_filter(filter);
-        shortened += simple.count < filter.count;
+        if (order.confined)
+            assert_true(simple.count < filter.count);
         assert_same_answers(filter, simple, is_arm ? AUDIT_ARCH_AARCH64 : AUDIT_ARCH_X86_64);
     }
-    assert_in_range(shortened, 30, 64);
 }
 
 TESTS(TEST(no_choice_of_answers_is_changed))

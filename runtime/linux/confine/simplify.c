@@ -14,6 +14,8 @@ struct simplifying {
     const struct instruction *old;
     struct filter_node *nodes;
     uint32_t count;
+    /* Equal answers become one only within each stretch of this length, and a longer jump stays. */
+    uint32_t span;
 };
 
 static bool is_branch(const struct instruction *instruction)
@@ -47,8 +49,9 @@ static uint16_t same_as_branch(const struct simplifying *work, uint16_t at)
 
 static uint16_t same_as_answer(const struct simplifying *work, uint16_t at)
 {
-    for (uint32_t later = work->count - 1; later > at; later--)
-        if (work->old[later].code == BPF_RET && work->old[later].operand == work->old[at].operand)
+    for (uint32_t later = at | (work->span - 1); later > at; later--)
+        if (later < work->count && work->old[later].code == BPF_RET &&
+            work->old[later].operand == work->old[at].operand)
             return (uint16_t)later;
     return at;
 }
@@ -67,7 +70,10 @@ static void link_node(const struct simplifying *work, uint16_t at)
     uint16_t next_code = work->old[node->if_true].code;
     bool is_unused = next_code == BPF_RET ||
                      (next_code == (BPF_LD | BPF_ABS) && old->code != (BPF_MISC | BPF_TAX));
-    node->same_as = is_branch(old) ? same_as_branch(work, at) : is_unused ? node->if_true : at;
+    node->same_as = is_jump && old->operand >= work->span - 1 ? at
+                    : is_branch(old)                          ? same_as_branch(work, at)
+                    : is_unused                               ? node->if_true
+                                                              : at;
 }
 
 /* Returns the length of the new program. */
@@ -99,6 +105,10 @@ static bool write_nodes(const struct simplifying *work, struct instruction *prog
             continue;
         int if_true = work->nodes[node->if_true].place - node->place - 1;
         int if_false = work->nodes[node->if_false].place - node->place - 1;
+        if (written->code == (BPF_JMP | BPF_JA)) {
+            written->operand = (uint32_t)if_true;
+            continue;
+        }
         if ((if_true | if_false) > (is_branch(written) ? UINT8_MAX : 0))
             return false;
         written->if_true = (uint8_t)if_true;
@@ -107,13 +117,20 @@ static bool write_nodes(const struct simplifying *work, struct instruction *prog
     return true;
 }
 
+/* In a long program not all is within the reach of a branch, so that is tried again with less zeal.
+ */
 struct filter simplify_filter(struct filter filter)
 {
-    struct simplifying work = {filter.instructions, allocate(filter.count * sizeof *work.nodes),
-                               filter.count};
-    for (uint32_t at = filter.count; at-- > 0;)
-        link_node(&work, (uint16_t)at);
-    uint32_t count = place_nodes(&work);
-    struct instruction *program = allocate(count * sizeof *program);
-    return write_nodes(&work, program) ? (struct filter){program, count} : filter;
+    enum { LONGEST_SPAN = 1024, SHORTEST_SPAN = 64 };
+    struct instruction *program = allocate(filter.count * sizeof *program);
+    for (uint32_t span = LONGEST_SPAN; span >= SHORTEST_SPAN; span /= 4) {
+        struct simplifying work = {filter.instructions, allocate(filter.count * sizeof *work.nodes),
+                                   filter.count, span};
+        for (uint32_t at = filter.count; at-- > 0;)
+            link_node(&work, (uint16_t)at);
+        uint32_t count = place_nodes(&work);
+        if (write_nodes(&work, program))
+            return (struct filter){program, count};
+    }
+    return filter;
 }

@@ -53,6 +53,14 @@ static bool copy_from_server(struct connection *connection)
     return true;
 }
 
+static void refuse_connection(struct connection *connection)
+{
+    const struct destination *destination = &connection->destination;
+    if (!connection->is_denied)
+        count_denial(host_of(destination), destination->port);
+    reset_connection(connection, connection->is_denied ? NULL : connection->screen.refusal);
+}
+
 /* What is held back for the rest of it must not wait for a client that has ended. */
 static bool screen_bytes(struct connection *connection, size_t length)
 {
@@ -61,7 +69,7 @@ static bool screen_bytes(struct connection *connection, size_t length)
     if (screen->pause != PAUSE_NONE)
         add_for_proxy(connection);
     if (screen->refusal)
-        reset_connection(connection, connection->is_denied ? NULL : screen->refusal);
+        refuse_connection(connection);
     else if (connection->cleared || screen->pause != PAUSE_NONE)
         return true;
     else if (is_ready_within(connection->entrance.socket, POLLRDHUP, 0) &&

@@ -191,10 +191,14 @@ static const char *read_host(struct spelling *spelling)
     return is_host_name(host.ptr, host.len) ? NULL : name_help(host);
 }
 
-static void replace_listening_address(struct spelling *spelling)
+static void replace_spellings_of_localhost(struct spelling *spelling)
 {
     if (strcmp(spelling->host, "0.0.0.0") == 0 || strcmp(spelling->host, "[::]") == 0) {
         spelling->slip = "this is the address on which a server listens; to reach that server";
+        spelling->host = "localhost";
+    } else if (str_ends_with(str_from(spelling->host), ".localhost")) {
+        spelling->slip =
+            "programs take this for the loopback's address, and ask for no name; to reach that";
         spelling->host = "localhost";
     }
 }
@@ -228,7 +232,7 @@ struct host_spelling spell_host(struct arena *arena, struct str text)
     help = help ? help : read_host(&spelling);
     if (help)
         return (struct host_spelling){.help = help};
-    replace_listening_address(&spelling);
+    replace_spellings_of_localhost(&spelling);
     const char *line = arena_printf(arena, "%s:%u", spelling.host, (unsigned)spelling.port);
     const char *slip = spelling.slip ? spelling.slip : slip_in_parts(&spelling.parts);
     if (!slip)

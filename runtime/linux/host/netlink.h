@@ -10,6 +10,7 @@ struct netlink_message {
         struct rtmsg route;
         struct ifaddrmsg address;
         struct ifinfomsg link;
+        struct inet_diag_req_v2 socket;
         int error;
         char room[512];
     };

@@ -47,6 +47,7 @@ struct disguise {
     bool is_in_run; /* during a sweep */
     int misses;     /* sweeps in a row that have not found it */
     bool is_stand_in, is_connected;
+    bool may_repeat; /* before Linux 5.19 a signal may have started its connect again */
     int family;
     struct ip_address peer; /* of a stand-in, also the last address that it has sent to */
     uint16_t port;

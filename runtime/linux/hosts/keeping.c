@@ -101,7 +101,7 @@ static uint64_t progress_of_relay(void)
  * within the timeout. Returns whether the relay has ended. */
 static bool await_relay(const struct order *order)
 {
-    enum { LOOK_US = 20000, PATIENCE_US = STREAM_PATIENCE_MS * 1000 };
+    enum { LOOK_US = 20000, PATIENCE_US = 5000000 };
     uint64_t progress = progress_of_relay();
     for (int64_t moved_at = os_monotonic_us(); !is_ready_within(keeper.channel, 0, LOOK_US);) {
         int64_t now = os_monotonic_us();

@@ -37,9 +37,8 @@ static void append_tallies(struct text *text, const struct tallies *tallies, boo
         strings_add(&hosts, copy->host);
     }
     const struct tally *rest = &tallies->rest;
-    append_tally(
-        text, &(struct tally){"*", ANY_PORT, false, false, rest->count, rest->sent, rest->received},
-        has_bytes);
+    append_tally(text, &(struct tally){"*", ANY_PORT, rest->count, rest->sent, rest->received},
+                 has_bytes);
     strings_sort(&hosts, compare_tallies);
     for (size_t i = 0; i < hosts.count; i++)
         append_tally(text, (const void *)hosts.items[i], has_bytes);

@@ -1,12 +1,25 @@
 /* What net.mode = hosts adds to the broker's private loopback. */
 #include "runtime/linux/hosts/hosts.h"
 
+static bool is_held_by_run(const struct relay_request *wanted)
+{
+    for (const struct known_socket *socket = known_sockets; socket; socket = socket->next) {
+        struct socket_address name = shown_name(socket);
+        if (socket->is_kept && is_internet(name.family) && port_of(&name) == wanted->port)
+            return scope_of_address(&wanted->address) == SCOPE_LOOPBACK;
+    }
+    return false;
+}
+
+static bool are_calls_killable;
+
 /* The program has its own ::1 and 127.0.0.1, so its listeners come before those of the host. */
 static int64_t connect_to_host(struct known_socket *socket, struct socket_address *address)
 {
-    struct relay_request request = {CONNECT_SOCKET, ip_address_in(address), port_of(address)};
+    struct relay_request request = {CONNECT_SOCKET, ip_address_in(address), port_of(address),
+                                    are_calls_killable};
     int64_t result = connect_to_loopback(socket, address);
-    if (result != -ENETUNREACH && result != -ECONNREFUSED)
+    if ((result != -ENETUNREACH && result != -ECONNREFUSED) || is_held_by_run(&request))
         return result;
     unseal_socket(socket->copy, socket->family);
     result = tell_relay(&request, socket->copy);
@@ -17,6 +30,7 @@ static int64_t connect_to_host(struct known_socket *socket, struct socket_addres
     }
     struct disguise *disguise = add_disguise(socket->inode, socket->family);
     disguise->is_connected = true;
+    disguise->may_repeat = !are_calls_killable;
     disguise->peer = request.address;
     disguise->port = request.port;
     return 0;
@@ -53,6 +67,9 @@ static int64_t answer_for_hosts(const struct request *request)
         return answer_with_peer(request, disguise);
     if (disguise && number == CALL_getsockname)
         return ANSWER_CONTINUE;
+    if (disguise && number == CALL_connect && disguise->may_repeat)
+        return 0;
+    are_calls_killable = request->is_killable;
     if (number == CALL_connect && asks_host_to_resolve(request))
         return -ENOENT;
     return is_shared ? ANSWER_UNCLAIMED : ANSWER_CONTINUE;

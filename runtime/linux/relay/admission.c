@@ -53,17 +53,6 @@ const char *host_of(const struct destination *destination)
                                    : write_ip_address(&destination->address, text);
 }
 
-/* Finds out without reaching it. A port that the relay may not bind is taken for served. */
-static bool host_serves(const struct ip_address *address, uint16_t port)
-{
-    struct socket_address name = socket_address_for(address, port);
-    int64_t socket = SYS(socket, name.family, SOCK_STREAM, 0);
-    set_socket_option(socket, SOL_SOCKET, SO_REUSEADDR, true);
-    int64_t result = SYS(bind, socket, &name, name.size);
-    os_close(socket);
-    return result == -EADDRINUSE || result == -EACCES;
-}
-
 /* A program that waits for its own server to start has been denied nothing. */
 static int64_t deny_connection(struct destination *destination)
 {

@@ -6,6 +6,7 @@ struct parcel {
 };
 
 enum { PARCEL_LENGTH = sizeof(struct cmsghdr) + sizeof(int) };
+enum { QUIET_SECONDS = 45, PROBE_SECONDS = 15 };
 
 int64_t send_request(int channel, const struct relay_request *request, int64_t socket)
 {
@@ -32,9 +33,20 @@ int64_t receive_request(int channel, struct relay_request *request, int *socket)
 }
 
 /* The program has chosen when to send. An urgent byte must stay in its place, or a server could
- * read other bytes than were screened. */
+ * read other bytes than were screened. A stream that is cut off, also by the death of the relay,
+ * must not look complete. */
 void suit_relay(int64_t socket)
 {
     set_socket_option(socket, IPPROTO_TCP, TCP_NODELAY, true);
     set_socket_option(socket, SOL_SOCKET, SO_OOBINLINE, true);
+    reset_on_close(socket, true);
+    /* These keep a quiet connection through a NAT, and find an end that has gone. */
+    set_socket_option(socket, SOL_SOCKET, SO_KEEPALIVE, true);
+    set_socket_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, QUIET_SECONDS);
+    set_socket_option(socket, IPPROTO_TCP, TCP_KEEPINTVL, PROBE_SECONDS);
+}
+
+void reset_on_close(int64_t socket, bool resets)
+{
+    SYS(setsockopt, socket, SOL_SOCKET, SO_LINGER, ((int[]){resets, 0}), 2 * sizeof(int));
 }

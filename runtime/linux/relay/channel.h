@@ -19,6 +19,7 @@ struct relay_request {
     enum request_kind kind;
     struct ip_address address;
     uint16_t port;
+    bool may_wait; /* for the host, since no signal can interrupt the call */
 };
 
 /* A reply is an int64_t: 0 or an error. The relay sends one when it has started, too. */
@@ -29,13 +30,13 @@ int64_t receive_request(int channel, struct relay_request *request, int *socket)
 
 /* Sets the options that the relay needs of a TCP socket, or of those that it will accept. */
 void suit_relay(int64_t socket);
+void reset_on_close(int64_t socket, bool resets);
 
 enum { MOST_TALLIES = 256 };
 
 struct tally {
     char host[LONGEST_HOST_NAME + 1];
     uint16_t port; /* or ANY_PORT, for a name that was only looked up */
-    bool is_reported, is_slow;
     uint64_t count, sent, received;
 };
 
@@ -48,7 +49,7 @@ struct tallies {
  * the counts outlast the relay. */
 struct ledger {
     struct tallies connections, denials;
-    uint64_t progress; /* changes whenever the program's bytes move on */
+    uint64_t progress; /* after the run, it changes whenever the program's bytes move on */
     bool is_idle;      /* the run has ended, and all that it sent has been passed on */
 };
 

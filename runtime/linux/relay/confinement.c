@@ -58,7 +58,7 @@ static int64_t filter_relay(void)
         ALLOW_IF(CALL_exit), ALLOW_IF(CALL_exit_group),
         ALLOW_WITH(CALL_socket, 0, AF_INET, AF_INET6),
         ALLOW_WITH(CALL_fcntl, 1, F_GETFL, F_SETFL),
-        ALLOW_WITH(CALL_ioctl, 1, SIOCGIFINDEX, SIOCGIFINDEX),
+        ALLOW_WITH(CALL_ioctl, 1, SIOCGIFINDEX, SIOCOUTQNSD),
         ALLOW_WITH(CALL_mmap, 3, MAP_PRIVATE | MAP_ANONYMOUS, MAP_PRIVATE | MAP_ANONYMOUS),
         REFUSE_UNLESS(CALL_openat),
         LOAD(args[1]), REFUSE_UNLESS((uint32_t)path),

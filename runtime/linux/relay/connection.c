@@ -41,9 +41,9 @@ static void handle_clock(struct watcher *watcher, uint32_t events)
     if (connection->stage == STAGE_DIALING)
         dial_next(connection);
     else if (connection->client.is_broken || connection->server.is_broken)
-        reset_connection(connection, NULL);
+        end_if_done(connection);
     else
-        reset_connection(connection, "the proxy made no tunnel");
+        close_connection(connection, "the proxy made no tunnel");
 }
 
 static struct connection *new_connection(void)
@@ -74,12 +74,24 @@ static void count_connection(struct connection *connection)
     connection->tally->count++;
 }
 
+/* Under a wildcard, any name of others would pass for one in a search domain if it could have a
+ * dot. */
+static bool is_short_for(const char *text, const struct destination *destination)
+{
+    for (size_t i = 0; destination->name && i < resolver_settings.search.count; i++) {
+        size_t length = length_before(destination->name->text, resolver_settings.search.items[i]);
+        if (length == strlen(text) && memcmp(text, destination->name->text, length) == 0)
+            return !destination->is_wildcard || !strchr(text, '.');
+    }
+    return false;
+}
+
 /* An address of /etc/hosts does not tell which of its listed names the program has meant. */
 static bool admits_server_name(struct screen *screen, const char *text)
 {
     struct connection *connection = (struct connection *)screen;
     struct destination *destination = &connection->destination;
-    if (strcmp(text, host_of(destination)) == 0)
+    if (strcmp(text, host_of(destination)) == 0 || is_short_for(text, destination))
         return true;
     struct known_name *meant = static_name_at(&destination->address, destination->port, text);
     if (meant && !screen->serves_proxy) {
@@ -103,6 +115,7 @@ int64_t open_connection(const struct destination *destination, struct connection
         return -ENOBUFS;
     }
     connection->destination = *destination;
+    connection->opened_at = os_monotonic_us();
     connection->proxy = proxy_for(destination);
     connection->client.watcher = &connection->entrance;
     connection->screen.admits = admits_server_name;
@@ -122,7 +135,7 @@ int64_t outcome_so_far(const struct connection *connection)
 void attach_client(struct connection *connection, int socket)
 {
     if (watch_socket(&connection->entrance, socket, ALL_EDGES) < 0)
-        reset_connection(connection, NULL);
+        close_connection(connection, NULL);
 }
 
 /* What has come so far has had its event. */
@@ -135,8 +148,10 @@ void begin_copying(struct connection *connection)
         watch_again(&connection->entrance);
 }
 
-void close_connection(struct connection *connection)
+void close_connection(struct connection *connection, const char *cause)
 {
+    if (cause)
+        report_failure(&connection->destination, cause);
     stop_watching(&connection->entrance);
     stop_watching(&connection->clock);
     for (uint32_t i = 0; i < connection->attempt_count; i++)
@@ -144,33 +159,4 @@ void close_connection(struct connection *connection)
     connection->stage = STAGE_FREE;
     connection->next_free = connection_pool.free;
     connection_pool.free = connection;
-}
-
-void reset_on_close(int64_t socket)
-{
-    SYS(setsockopt, socket, SOL_SOCKET, SO_LINGER, ((int[]){true, 0}), 2 * sizeof(int));
-}
-
-void reset_connection(struct connection *connection, const char *cause)
-{
-    if (cause)
-        report_failure(&connection->destination, cause);
-    if (connection->entrance.socket)
-        reset_on_close(connection->entrance.socket);
-    if (connection->server.watcher)
-        reset_on_close(connection->server.watcher->socket);
-    close_connection(connection);
-}
-
-/* The program's socket may still hold bytes, until its end has come. */
-bool has_unsent_bytes(void)
-{
-    for (struct connection *connection = connections; connection; connection = connection->next) {
-        if (connection->stage == STAGE_FREE || connection->server.is_broken)
-            continue;
-        int64_t length = glance_at(connection->entrance.socket);
-        if (length > 0 || (length == -EAGAIN && !relay.plan->order->keep_leftovers))
-            return true;
-    }
-    return false;
 }

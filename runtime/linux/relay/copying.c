@@ -2,28 +2,20 @@
  * only after the bytes that came before it. */
 #include "runtime/linux/relay/relay.h"
 
-enum { GLANCES_AT_ONCE = 4, BROKEN_PATIENCE_US = 10 * SECOND_US };
-
-static void break_side(struct connection *connection, struct side *side)
-{
-    if (!side->is_broken)
-        wake_after(&connection->clock, BROKEN_PATIENCE_US);
-    side->is_broken = true;
-}
+enum { GLANCES_AT_ONCE = 4, BROKEN_TICK_US = 50000, BROKEN_PATIENCE_US = 10 * SECOND_US };
 
 /* Returns how many bytes the side has taken. */
-static size_t give_bytes(struct connection *connection, struct side *sink, const void *bytes,
-                         size_t length)
+static size_t give_bytes(struct side *sink, const void *bytes, size_t length)
 {
     int64_t sent = length ? send_bytes(sink->watcher->socket, bytes, length) : 0;
     sink->is_full = sent < (int64_t)length;
     if (sent < 0 && sent != -EAGAIN)
-        break_side(connection, sink);
+        sink->is_broken = true;
     return sent < 0 ? 0 : (size_t)sent;
 }
 
 /* Returns how many bytes of the source are in `glance`, if the sink can take any. */
-static size_t glance_for(struct connection *connection, struct side *source, struct side *sink)
+static size_t glance_for(struct side *source, struct side *sink)
 {
     if (source->is_drained || sink->is_full || sink->is_broken)
         return 0;
@@ -32,9 +24,11 @@ static size_t glance_for(struct connection *connection, struct side *source, str
         return length > 0 ? (size_t)length : 0;
     source->is_drained = true;
     if (length < 0)
-        break_side(connection, source);
-    if (!source->is_broken)
+        source->is_broken = true;
+    if (!source->is_broken) {
+        reset_on_close(sink->watcher->socket, false);
         SYS(shutdown, sink->watcher->socket, SHUT_WR);
+    }
     return 0;
 }
 
@@ -42,8 +36,8 @@ static size_t glance_for(struct connection *connection, struct side *source, str
 
 static bool copy_from_server(struct connection *connection)
 {
-    size_t length = glance_for(connection, &connection->server, &connection->client);
-    size_t sent = give_bytes(connection, &connection->client, glance, length);
+    size_t length = glance_for(&connection->server, &connection->client);
+    size_t sent = give_bytes(&connection->client, glance, length);
     if (!sent)
         return false;
     if (connection->screen.watches_server)
@@ -58,7 +52,7 @@ static void refuse_connection(struct connection *connection)
     const struct destination *destination = &connection->destination;
     if (!connection->is_denied)
         count_denial(host_of(destination), destination->port);
-    reset_connection(connection, connection->is_denied ? NULL : connection->screen.refusal);
+    close_connection(connection, connection->is_denied ? NULL : connection->screen.refusal);
 }
 
 /* What is held back for the rest of it must not wait for a client that has ended. */
@@ -75,7 +69,7 @@ static bool screen_bytes(struct connection *connection, size_t length)
     else if (is_ready_within(connection->entrance.socket, POLLRDHUP, 0) &&
              (!screen->watches_server || connection->server.is_drained) &&
              glance_at(connection->entrance.socket) == (int64_t)length)
-        reset_connection(connection, NULL);
+        close_connection(connection, NULL);
     return false;
 }
 
@@ -84,38 +78,47 @@ static bool copy_from_client(struct connection *connection)
     struct side *server = &connection->server;
     const char *addition = connection->addition;
     if (!connection->cleared && addition && *addition) {
-        connection->addition += give_bytes(connection, server, addition, strlen(addition));
+        connection->addition += give_bytes(server, addition, strlen(addition));
         return !server->is_full;
     }
-    size_t length = glance_for(connection, &connection->client, server);
+    size_t length = glance_for(&connection->client, server);
     if (!length || (!connection->cleared && !screen_bytes(connection, length)))
         return false;
-    size_t sent = give_bytes(connection, server, glance,
-                             connection->cleared < length ? connection->cleared : length);
+    size_t sent =
+        give_bytes(server, glance, connection->cleared < length ? connection->cleared : length);
     if (sent)
         discard_bytes(connection->entrance.socket, sent);
     connection->cleared -= sent;
     connection->tally->sent += sent;
-    relay.ledger->progress += sent;
     return !server->is_full;
 }
 
-/* With this mark a socket counts as writable only once it has sent all. */
-static bool has_sent_all(const struct side *side)
+/* No event says that a socket has sent all. An end that takes none of it may be stuck in writing to
+ * the broken one, and would be for ever. */
+static bool is_flushing(struct connection *connection, const struct side *side)
 {
-    set_socket_option(side->watcher->socket, IPPROTO_TCP, TCP_NOTSENT_LOWAT, 1);
-    return side->is_broken || is_ready_within(side->watcher->socket, POLLOUT, 0);
+    int64_t now = os_monotonic_us();
+    int unsent = side->is_broken ? 0 : unsent_bytes(side->watcher->socket);
+    if (unsent && (unsent != connection->unsent || glance_at(side->watcher->socket) <= 0))
+        connection->flushed_at = now;
+    connection->unsent = unsent;
+    return unsent && now - connection->flushed_at < BROKEN_PATIENCE_US;
 }
 
-static void end_if_done(struct connection *connection)
+void end_if_done(struct connection *connection)
 {
     const struct side *client = &connection->client, *server = &connection->server;
     if (!(client->is_drained || server->is_broken) || !(server->is_drained || client->is_broken))
         return;
-    if (!client->is_broken && !server->is_broken)
-        close_connection(connection);
-    else if (has_sent_all(client) && has_sent_all(server))
-        reset_connection(connection, NULL);
+    if (client->is_broken || server->is_broken) {
+        if (is_flushing(connection, client->is_broken ? server : client)) {
+            wake_after(&connection->clock, BROKEN_TICK_US);
+            return;
+        }
+        reset_on_close(client->watcher->socket, true);
+        reset_on_close(server->watcher->socket, true);
+    }
+    close_connection(connection, NULL);
 }
 
 void copy_bytes(struct connection *connection, struct side *side, uint32_t events)
@@ -124,7 +127,7 @@ void copy_bytes(struct connection *connection, struct side *side, uint32_t event
         return;
     if (events & EPOLLERR &&
         is_ready_within(side->watcher->socket, 0, 0)) /* it may be a late one */
-        break_side(connection, side);
+        side->is_broken = true;
     bool has_down = true, has_up = true;
     for (int i = 0; i < GLANCES_AT_ONCE && (has_down || has_up); i++) {
         has_up |= connection->screen.watches_server;

@@ -10,7 +10,7 @@ static void give_up_dialing(struct connection *connection, int64_t error, const 
     text.length = 0;
     text_format(&text, QUOTE_NOTHING, "%s%s", connection->proxy ? "the proxy: " : "", cause);
     connection->error = error;
-    reset_connection(connection, text.bytes);
+    close_connection(connection, text.bytes);
 }
 
 static void take_attempt(struct connection *connection, struct watcher *attempt)
@@ -40,7 +40,6 @@ static int64_t connect_attempt(const struct connection *connection, struct watch
         if (socket < 0)
             return socket;
         suit_relay(socket);
-        set_socket_option(socket, SOL_SOCKET, SO_KEEPALIVE, true);
         int64_t result = SYS(connect, socket, &address, address.size);
         if (watch_socket(attempt, socket, ALL_EDGES) < 0 || result != -EINPROGRESS)
             return attempt->socket ? result : -ENOMEM;
@@ -104,7 +103,7 @@ static void deny_answer(struct connection *connection, const struct ip_address *
             formatted(": it resolves to %s, which is %s", write_ip_address(address, text), fault),
             text);
     connection->error = -EACCES;
-    reset_connection(connection, NULL);
+    close_connection(connection, NULL);
 }
 
 static void dial_name(struct connection *connection)

@@ -3,7 +3,12 @@
  * namespace it has a listener there for each listed port. */
 #include "runtime/linux/relay/relay.h"
 
-enum { ACCEPTS_AT_ONCE = 64, SHORTAGE_PAUSE_US = 50000, FIRST_CONNECT_US = 200000 };
+enum {
+    ACCEPTS_AT_ONCE = 64,
+    SHORTAGE_PAUSE_US = 50000,
+    FIRST_CONNECT_US = 200000,
+    WAITING_BUDGET_US = 500000
+};
 
 static struct {
     struct watcher watcher;
@@ -12,6 +17,8 @@ static struct {
     int socket;
     struct connection *connection;
     struct watcher clock;
+    struct tallies awaited; /* hosts that have been waited for, and did not fail */
+    int64_t waited_us;      /* for those */
 } door;
 
 /* Accepts callers until `take` wants no more, or it is the turn of others. */
@@ -31,9 +38,9 @@ static void accept_callers(struct watcher *listener, void (*take)(int socket))
     watch_again(listener);
 }
 
+/* It has been set to reset. */
 static void turn_away(int socket)
 {
-    reset_on_close(socket);
     os_close(socket);
 }
 
@@ -129,7 +136,7 @@ static void end_connect(int64_t result)
     if (accepted >= 0)
         let_in(connection, (int)accepted);
     else if (result == 0 && connection)
-        reset_connection(connection, NULL);
+        close_connection(connection, NULL);
     os_close(door.socket);
     door.connection = NULL;
     door.clock.deadline = 0;
@@ -139,14 +146,18 @@ static void end_connect(int64_t result)
 static struct tally *tally_at_door(void)
 {
     const struct destination *destination = &door.connection->destination;
-    return tally_of(&relay.ledger->connections, host_of(destination), destination->port);
+    return tally_of(&door.awaited, host_of(destination), destination->port);
 }
 
 static void stop_waiting_for_host(struct watcher *clock, uint32_t events)
 {
     (void)clock, (void)events;
-    tally_at_door()->is_slow = true;
-    end_connect(outcome_so_far(door.connection));
+    int64_t result = outcome_so_far(door.connection);
+    if (result == 0) {
+        tally_at_door()->count++;
+        door.waited_us += os_monotonic_us() - door.connection->opened_at;
+    }
+    end_connect(result);
 }
 
 /* A network namespace needs no door, so it is no failure yet if the host's loopback is down. */
@@ -162,17 +173,18 @@ void settle_connect(void)
 {
     if (door.connection &&
         (door.connection->stage == STAGE_FREE || door.connection->stage == STAGE_OPEN))
-        end_connect(outcome_so_far(door.connection));
+        stop_waiting_for_host(&door.clock, 0);
 }
 
 /* A script that waits for a server must see its connect fail. But the call holds up the broker, so
- * it waits only for a host that has never been reached, and has never been slow. */
+ * it waits only for a host that has done nothing but fail, and not for long in all. */
 void connect_program_socket(int socket, const struct relay_request *request)
 {
     door.socket = socket;
     int64_t result =
         socket < 0 ? -ENFILE : start_connection(request->address, request->port, &door.connection);
-    if (result < 0 || !door.connection || tally_at_door()->count || tally_at_door()->is_slow)
+    if (result < 0 || !door.connection || !request->may_wait || tally_at_door()->count ||
+        door.waited_us > WAITING_BUDGET_US)
         end_connect(result);
     else
         wake_after(&door.clock, FIRST_CONNECT_US);

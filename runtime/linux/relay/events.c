@@ -121,6 +121,13 @@ int64_t send_bytes(int socket, const void *bytes, size_t length)
     return SYS(sendto, socket, bytes, length, MSG_DONTWAIT | MSG_NOSIGNAL, NULL, 0);
 }
 
+int unsent_bytes(int socket)
+{
+    int count = 0;
+    SYS(ioctl, socket, SIOCOUTQNSD, &count);
+    return count;
+}
+
 int64_t glance_at_frame(int socket)
 {
     int64_t length = glance_at(socket);

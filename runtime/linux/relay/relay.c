@@ -50,7 +50,7 @@ void be_relay(const struct relay_setup *setup)
     refresh_resolver_settings();
     read_static_names();
     read_own_name();
-    open_route_socket();
+    open_kernel_sockets();
     try_opening_door();
     enlist_watcher(&channel, NULL, take_request);
     must(watch_socket(&channel, RELAY_CHANNEL, EPOLLIN), "start the relay");
@@ -58,8 +58,5 @@ void be_relay(const struct relay_setup *setup)
     reply_to_launcher(0);
     for (; !run_has_ended; settle_connect())
         run_events(true);
-    do
-        relay.ledger->is_idle = !has_unsent_bytes();
-    while (run_events(!relay.ledger->is_idle) || has_unsent_bytes());
-    relay.ledger->is_idle = true;
+    drain_connections();
 }

@@ -62,6 +62,9 @@ int64_t glance_at(int socket);
 void discard_bytes(int socket, size_t length);
 int64_t send_bytes(int socket, const void *bytes, size_t length);
 
+/* Returns how many bytes a socket has taken and not sent yet. */
+int unsent_bytes(int socket);
+
 /* Over TCP a DNS message follows its length. The first returns that once all is in `glance`. */
 int64_t glance_at_frame(int socket);
 void write_frame_length(uint8_t *frame, size_t length);
@@ -131,9 +134,15 @@ struct known_name *static_name_at(const struct ip_address *address, uint16_t por
 /* Returns a destination's host as the receipt has it, which lasts until the next call. */
 const char *host_of(const struct destination *destination);
 
-/* answer_guard.c */
+/* host_facts.c */
 
-void open_route_socket(void);
+void open_kernel_sockets(void);
+bool is_own_address(const struct ip_address *address);
+
+/* Whether anything on the host listens there. It is not reached by asking. */
+bool host_serves(const struct ip_address *address, uint16_t port);
+
+/* answer_guard.c */
 
 /* Returns why a name may not lead to this address, as words that follow "which is "; or null. */
 const char *fault_of_answer(const struct destination *destination,
@@ -188,9 +197,17 @@ void read_static_names(void);
 /* Returns whether the name's addresses are known. If not, name_is_resolved will be called. */
 bool resolve_name(struct known_name *name);
 
-/* stub.c */
+/* Whether a name has so few dots that it is looked for in the search domains. */
+bool is_searched_for(const char *name);
+
+/* stub_answers.c and stub.c */
 
 void read_own_name(void);
+
+/* Returns the reply's length, which is 0 for what is no query; or EINPROGRESS, to be asked again.
+ */
+int64_t answer_query(uint8_t reply[DNS_WRITTEN_SIZE], const uint8_t *query, size_t length);
+
 void serve_datagrams(int socket, bool is_stand_in);
 void serve_queries(int socket);
 
@@ -216,6 +233,7 @@ struct connection {
     enum stage stage;
     struct destination destination;
     const struct proxy *proxy;
+    int64_t opened_at;
     struct tally *tally; /* once the server has been reached */
 
     struct known_name *dialed_name; /* the destination's or the proxy's, or null */
@@ -224,6 +242,8 @@ struct connection {
     int64_t error; /* of the last attempt that failed */
 
     struct side client, server;
+    int unsent; /* to one of them once the other is broken, and when that last changed */
+    int64_t flushed_at;
     size_t cleared;       /* bytes of the client that have passed the screen, and are not sent */
     bool is_denied;       /* the screen has met another name, and that has been reported */
     const char *addition; /* for a proxy: what is to be sent after those bytes; or null */
@@ -248,14 +268,9 @@ void attach_client(struct connection *connection, int socket);
 /* Starts to copy, now that the server has been reached. */
 void begin_copying(struct connection *connection);
 
-void close_connection(struct connection *connection);
-
-/* Closes it so that both ends see an error, and reports the cause unless that is null. */
-void reset_connection(struct connection *connection, const char *cause);
-void reset_on_close(int64_t socket);
-
-/* Once the run has ended: whether any of its bytes are still on their way. */
-bool has_unsent_bytes(void);
+/* An end that has not been sent all there was sees a reset. Reports the cause, unless it is null.
+ */
+void close_connection(struct connection *connection, const char *cause);
 
 /* Finds the addresses of the destination or its proxy, and connects to one. */
 void dial(struct connection *connection);
@@ -271,6 +286,12 @@ void add_for_proxy(struct connection *connection);
 
 /* Copies what can be, after these events of one side. */
 void copy_bytes(struct connection *connection, struct side *side, uint32_t events);
+void end_if_done(struct connection *connection);
+
+/* draining.c */
+
+/* Once the run has ended: returns when all that it has sent is passed on. */
+void drain_connections(void);
 
 /* doors.c */
 

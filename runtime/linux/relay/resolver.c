@@ -6,6 +6,7 @@ enum {
     FIRST_PATIENCE_US = 2 * SECOND_US,
     VERSION_6_PATIENCE_US = 50000, /* once there are addresses of IPv4 (RFC 8305) */
     MOST_ALIASES = 8,
+    SHORTEST_CACHING_US = 100000, /* in which the stub comes back for the answer */
     LONGEST_CACHING_S = 300
 };
 
@@ -40,7 +41,8 @@ static void conclude_lookup(struct lookup *lookup)
             seconds = query->reply.seconds < seconds ? query->reply.seconds : seconds;
         }
     }
-    name->expiry = name->addresses.count ? os_monotonic_us() + (int64_t)seconds * SECOND_US : 0;
+    name->expiry = os_monotonic_us() + SHORTEST_CACHING_US +
+                   (name->addresses.count ? (int64_t)seconds * SECOND_US : 0);
     name->lookup = NULL;
     stop_watching(&lookup->version_4.watcher);
     stop_watching(&lookup->version_6.watcher);
@@ -106,14 +108,19 @@ static void end_query(struct query *query)
         wake_after(&lookup->clock, VERSION_6_PATIENCE_US);
 }
 
+bool is_searched_for(const char *name)
+{
+    int64_t dots = 0;
+    for (; *name; name++)
+        dots += *name == '.';
+    return dots < resolver_settings.dots;
+}
+
 /* The name as it is written always comes first, so a search domain cannot take its place. */
 static bool try_next_domain(struct query *query)
 {
     const char *name = lookup_of(query)->name->text;
-    int64_t dots = 0;
-    for (const char *byte = name; *byte; byte++)
-        dots += *byte == '.';
-    while (dots < resolver_settings.dots && query->domains_tried < resolver_settings.search.count) {
+    while (is_searched_for(name) && query->domains_tried < resolver_settings.search.count) {
         const char *domain = resolver_settings.search.items[query->domains_tried++];
         if (is_host_name(domain, strlen(domain)) &&
             strlen(name) + strlen(domain) < LONGEST_HOST_NAME) {

@@ -82,12 +82,11 @@ void deny_host(const char *host, uint16_t port)
 
 void report_failure(const struct destination *destination, const char *cause)
 {
+    static struct tallies failures;
     const char *host = host_of(destination);
-    struct tally *tally = tally_of(&relay.ledger->connections, host, destination->port);
-    if (!tally->is_reported)
+    if (tally_of(&failures, host, destination->port)->count++ == 0)
         tell_caller(
             FORMAT("ended a connection to %s: %s", host_and_port(host, destination->port), cause));
-    tally->is_reported = true;
 }
 
 void report_too_many_names(void)

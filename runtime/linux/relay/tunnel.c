@@ -37,7 +37,7 @@ void ask_for_tunnel(struct connection *connection)
     wake_after(&connection->clock, TUNNEL_PATIENCE_US);
     if (send_bytes(connection->server.watcher->socket, request.bytes, request.length) !=
         (int64_t)request.length)
-        reset_connection(connection, "the proxy did not take the request");
+        close_connection(connection, "the proxy did not take the request");
 }
 
 static void go_without_tunnel(struct connection *connection, int status)
@@ -56,7 +56,7 @@ static void go_without_tunnel(struct connection *connection, int status)
     cause.length = 0;
     text_put(&cause, "the proxy answered with status ");
     text_number(&cause, (uint64_t)status, 1);
-    reset_connection(connection, status ? cause.bytes : "the proxy did not answer in HTTP");
+    close_connection(connection, status ? cause.bytes : "the proxy did not answer in HTTP");
 }
 
 void read_tunnel_answer(struct connection *connection)

@@ -39,6 +39,7 @@
 #define EPOLLET 0x80000000U
 #define SIOCGIFFLAGS 0x8913
 #define SIOCGIFINDEX 0x8933
+#define SIOCOUTQNSD 0x894b
 #define SIOCGSKNS 0x894c
 #define IFF_RUNNING 0x40
 #define IFF_NOARP 0x80
@@ -82,12 +83,15 @@
 #define IPPROTO_UDP 17
 
 #define TCP_NODELAY 1
+#define TCP_KEEPIDLE 4
+#define TCP_KEEPINTVL 5
 #define TCP_MD5SIG 14
-#define TCP_NOTSENT_LOWAT 25
 #define TCP_FASTOPEN_CONNECT 30
 #define TCP_MD5SIG_EXT 32
 #define TCP_MD5SIG_FLAG_PREFIX 1
 
+#define NETLINK_SOCK_DIAG 4
+#define SOCK_DIAG_BY_FAMILY 20
 #define NLMSG_ERROR 2
 #define NLM_F_REQUEST 1
 #define NLM_F_ACK 4
@@ -171,6 +175,17 @@ struct ifinfomsg {
     uint16_t ifi_type;
     int ifi_index;
     uint32_t ifi_flags, ifi_change;
+};
+
+struct inet_diag_sockid {
+    uint16_t idiag_sport, idiag_dport;
+    uint32_t idiag_src[4], idiag_dst[4], idiag_if, idiag_cookie[2];
+};
+
+struct inet_diag_req_v2 {
+    uint8_t sdiag_family, sdiag_protocol, idiag_ext, padding;
+    uint32_t idiag_states;
+    struct inet_diag_sockid id;
 };
 
 struct rtattr {

@@ -140,6 +140,7 @@ static void a_musl_program_connects(void)
 {
     const char *compiler = getenv("POSTERN_TEST_MUSL_CC");
     start_with(compiler ? "sh" : "musl-gcc", NULL);
+    set_deadline(300); /* zig first compiles its musl */
     sh_ok("%s -static -D_GNU_SOURCE -o reach %s", compiler ? compiler : "musl-gcc",
           in_source("tests/programs/reach.c"));
     assert_on_both_routes("", "host = www.example.test:7\n",

@@ -45,6 +45,20 @@ static void each_web_port_has_its_own_variable(void)
     assert_contains(take_arrivals(), "tcp " PRIVATE_4 " 3128\n");
 }
 
+static void all_proxy_stands_in_for_an_unset_variable(void)
+{
+    make_reaching_launcher(LISTED);
+    setenv("ALL_PROXY", OPEN_PROXY, 1);
+    setenv("HTTPS_PROXY", "http://" PRIVATE_4 ":3128", 1);
+    assert_steps("get proxied.example.test 80 proxied.example.test: hello\n");
+    assert_contains(take_arrivals(), "tcp " OTHER_4 " 3128\n");
+    assert_steps("say proxied.example.test 7 a: a\n");
+    assert_contains(take_arrivals(), "tcp " PRIVATE_4 " 3128\n");
+    unsetenv("HTTPS_PROXY");
+    setenv("ALL_PROXY", "socks5://" OTHER_4 ":3128", 1);
+    assert_refused(RUN("./L", "say www.example.test 7 a"), 6, "ALL_PROXY");
+}
+
 static void a_proxy_is_no_way_round_the_screen(void)
 {
     make_reaching_launcher(LISTED);
@@ -136,7 +150,8 @@ static void under_sudo_the_callers_proxy_is_ignored(void)
 }
 
 TESTS(TEST_ON_BOTH_ROUTES(listed_hosts_are_reached_through_the_proxy),
-      TEST(each_web_port_has_its_own_variable), TEST(a_proxy_is_no_way_round_the_screen),
+      TEST(each_web_port_has_its_own_variable), TEST(all_proxy_stands_in_for_an_unset_variable),
+      TEST(a_proxy_is_no_way_round_the_screen),
       TEST_ON_BOTH_ROUTES(plain_http_is_forwarded_where_connect_is_refused),
       TEST(a_proxy_that_fails_is_not_bypassed), TEST(no_proxy_names_what_goes_directly),
       TEST(the_program_never_sees_the_proxy), TEST(under_sudo_the_callers_proxy_is_ignored))

@@ -63,6 +63,33 @@ static void the_relay_is_confined_and_ends_with_the_run(void)
     as_each_user(assert_relay_is_confined);
 }
 
+/* Only root may look into the relay. A search of the launcher shows that the search works. */
+static void the_relay_holds_only_sockets_and_no_variable(void)
+{
+    need_root();
+    make_reaching_launcher(ECHO);
+    struct job *job = START("sh", "-c", "TOKEN=secret exec ./L '" PAUSE "' 7<L.policy");
+    await_output(job, "paused");
+    pid_t relay = relay_of(job);
+    assert_exit(sh("grep -qa secret /proc/%d/environ", job->pid), 0);
+    assert_exit(sh("grep -qa secret /proc/%d/environ", relay), 1);
+    assert_prints(
+        sh("cd /proc/%d/fd && readlink $(ls | grep -vx 2) | cut -d : -f 1 | sort -u", relay),
+        "anon_inode\nsocket\n");
+}
+
+/* As when a laptop joins another network during a long run. */
+static void a_new_name_server_is_used_at_once(void)
+{
+    make_reaching_launcher(AWKWARD);
+    struct job *job = START("./L", PAUSE, "say truncated.example.test 9 a");
+    await_output(job, "paused");
+    put_file(in_network("/etc/resolv.conf"), "nameserver " OTHER_4 "\n");
+    send_input(job, "\n");
+    assert_contains(finish_job(job).out, "9 a: \n");
+    assert_contains(take_arrivals(), "tcp " OTHER_4 " 53\n");
+}
+
 static void the_relays_death_closes_the_network(void)
 {
     make_reaching_launcher(ECHO "host = " PUBLIC_4 ":9\n");
@@ -172,6 +199,8 @@ static void a_stalled_upload_does_not_outlast_the_timeout(void)
 
 TESTS(TEST_ON_BOTH_ROUTES(an_upload_outlives_its_sender),
       TEST_ON_BOTH_ROUTES(the_relay_is_confined_and_ends_with_the_run),
+      TEST_ON_BOTH_ROUTES(the_relay_holds_only_sockets_and_no_variable),
+      TEST_ON_BOTH_ROUTES(a_new_name_server_is_used_at_once),
       TEST_ON_BOTH_ROUTES(the_relays_death_closes_the_network),
       TEST_ON_BOTH_ROUTES(a_killed_launcher_leaves_no_relay),
       TEST_ON_BOTH_ROUTES(stalled_and_flooding_peers_cost_bounded_memory),

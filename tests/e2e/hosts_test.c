@@ -1,8 +1,8 @@
 /* What a run with net.host reaches, and what never arrives. */
 #include "tests/support/reaching.h"
 
-#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define LISTED                                                                           \
     "host = www.example.test:7\nhost = www.example.test:9\nhost = www.example.test:25\n" \
@@ -89,7 +89,7 @@ static void the_steps_arrive_with_no_launcher(void)
 
 static void assert_each_kind_holds(void)
 {
-    static const char *const kinds[] = {"gate", "confined", "hiding"};
+    static const char *const kinds[] = {"gate", "confined", "hiding", "high-port"};
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
         if (!is_present(kinds[i]))
             continue;
@@ -109,6 +109,8 @@ static void a_run_reaches_only_what_is_listed(void)
     make_launcher("confined", REACHING_CONFINED LISTED);
     if (host_has_listener())
         make_launcher("hiding", REACHING_CONFINED LISTED "[fs]\n" HIDING_NOTHING);
+    else /* the relay then listens in a second namespace */
+        make_launcher("high-port", REACHING_CONFINED LISTED "host = www.example.test:8080\n");
     as_each_user(assert_each_kind_holds);
 }
 
@@ -186,6 +188,17 @@ static void the_hosts_resolver_settings_are_followed(void)
     }
 }
 
+static void the_machines_own_name_is_the_runs_loopback(void)
+{
+    char name[256] = "";
+    assert_int_equal(gethostname(name, sizeof name - 1), 0);
+    make_reaching_launcher("host = www.example.test\n");
+    put_file(in_network("/etc/hosts"), "127.0.0.1 localhost\n");
+    assert_field(receipt_in(assert_steps(textf("serve %s 0 a: a\n", name)).err), "denied_hosts",
+                 "[]");
+    assert_string_equal(all_arrivals(), "");
+}
+
 static void a_name_leads_to_no_address_of_this_host_or_its_link(void)
 {
     static const char *const labels[] = {"loopback", "loopback53", "loopback6",
@@ -252,9 +265,10 @@ static void names_in_etc_hosts_hold(void)
 
 static void the_runs_listeners_share_ports_with_listed_hosts(void)
 {
-    if (!host_has_listener())
-        skip_because("in a network namespace, the relay has the listed ports");
-    make_reaching_launcher("host = www.example.test:8000\nhost = www.example.test:7\n");
+    make_reaching_launcher("host = www.example.test:8000\nhost = www.example.test:7\n"
+                           "host = www.example.test:8080\n");
+    assert_steps("get 4/www.example.test 8080 www.example.test: hello\n"
+                 "get 6/www.example.test 8080 www.example.test: hello\n");
     assert_steps("serve 127.0.0.1 8000 a: a\nsay www.example.test 7 b: b\n"
                  "serve ::1 8000 c: c\nserve 0.0.0.0 0 d: d\nserve localhost 0 e: e\n");
 }
@@ -307,6 +321,7 @@ TESTS(TEST(the_steps_arrive_with_no_launcher),
       TEST(connect_fails_where_a_host_cannot_be_reached),
       TEST_ON_BOTH_ROUTES(a_lookup_alone_sends_nothing),
       TEST_ON_BOTH_ROUTES(the_hosts_resolver_settings_are_followed),
+      TEST_ON_BOTH_ROUTES(the_machines_own_name_is_the_runs_loopback),
       TEST_ON_BOTH_ROUTES(a_name_leads_to_no_address_of_this_host_or_its_link),
       TEST_ON_BOTH_ROUTES(only_a_whole_name_leads_to_a_private_address),
       TEST_ON_BOTH_ROUTES(a_listed_address_may_be_an_answer),

@@ -27,16 +27,16 @@ enum { KIB = 1024, SECOND = 1000000 };
 /* The sizes that release 0.4.0 gives these launchers for x86-64, with Debian 12's gcc. */
 enum { EARLIER_GATE = 38368, EARLIER_LOOPBACK_GATE = 102776, EARLIER_CONFINED = 144880 };
 
-enum way { BROKER, NAMESPACE, THE_PEER, UNCONFINED, WAY_COUNT };
+enum way { BROKER, NAMESPACE, THE_PEER, WAY_COUNT };
 
-/* Times are in microseconds, beyond what the same work takes unconfined, but for `download`. */
+/* Times are in microseconds, beyond what the same work takes unconfined, but for downloads. */
 struct figures {
     double gate, confined, bubblewrap; /* a launch that connects nowhere */
-    double request, download, connection;
+    double request, download, unconfined_download, connection;
     double memory; /* only if all of a crowd were served */
 };
 
-static const char *const ways[] = {"./fetching", "./fetching", PEER_LINE "./fetcher", "./fetcher"};
+static const char *const ways[] = {"./fetching", "./fetching", PEER_LINE "./fetcher"};
 
 static bool has_peer(void)
 {
@@ -77,10 +77,17 @@ static void time_traffic(enum way way, struct figures *figures)
 {
     struct runner runners[] = {{.line = phrase("%s 1 1", ways[way])},
                                {.line = phrase("%s 1 %d", ways[way], GIGABYTE)},
-                               {.line = phrase("%s %d 1", ways[way], CONNECTIONS + 1)}};
+                               {.line = phrase("%s %d 1", ways[way], CONNECTIONS + 1)},
+                               {.line = "./fetcher 1 1"},
+                               {.line = phrase("./fetcher 1 %d", GIGABYTE)},
+                               {.line = phrase("./fetcher %d 1", CONNECTIONS + 1)}};
+    const struct runner *unconfined = runners + 3;
     RACE_ON(host_of(way), runners, SLOW_ROUNDS);
     figures->download = runners[1].time - runners[0].time;
-    figures->connection = (runners[2].time - runners[0].time) / CONNECTIONS;
+    figures->unconfined_download = unconfined[1].time - unconfined[0].time;
+    figures->connection =
+        (runners[2].time - runners[0].time - (unconfined[2].time - unconfined[0].time)) /
+        CONNECTIONS;
 }
 
 static bool is_relay(const char *id)
@@ -141,9 +148,6 @@ static void take_figures(struct figures figures[WAY_COUNT])
         time_peers_launches(&figures[THE_PEER]);
         time_traffic(THE_PEER, &figures[THE_PEER]);
     }
-    time_traffic(UNCONFINED, &figures[UNCONFINED]);
-    for (enum way way = BROKER; way < UNCONFINED; way++)
-        figures[way].connection -= figures[UNCONFINED].connection;
 }
 
 /* Nothing leaves a network that it has joined, so a child takes the figures. */
@@ -175,9 +179,8 @@ static void report_launch(const char *what, double ours, double bubblewrap, doub
     compare(what, MICROSECONDS, ours, PEER, peer, 1. / 100);
 }
 
-static void report(const char *route, const struct figures *ours, const struct figures *all)
+static void report(const char *route, const struct figures *ours, const struct figures *peer)
 {
-    const struct figures *peer = &all[THE_PEER];
     report_launch(phrase("%s: launch of a gate", route), ours->gate, ours->bubblewrap,
                   peer->confined);
     report_launch(phrase("%s: confined launch", route), ours->confined, ours->bubblewrap,
@@ -188,7 +191,7 @@ static void report(const char *route, const struct figures *ours, const struct f
     const char *download = phrase("%s: downloading 1 GB", route);
     bound(download, MICROSECONDS, ours->download, SECOND);
     compare(download, MICROSECONDS, ours->download, PEER, peer->download, 1. / 2);
-    show_beside(download, MICROSECONDS, ours->download, "unconfined", all[UNCONFINED].download);
+    show_beside(download, MICROSECONDS, ours->download, "unconfined", ours->unconfined_download);
     compare(phrase("%s: added to a connection", route), MICROSECONDS, ours->connection, PEER,
             peer->connection, 1. / 2);
     bound(phrase("%s: 2,000 at once, all served in", route), BYTES, ours->memory, 16 * KIB * KIB);
@@ -212,10 +215,10 @@ void measure_hosts(void)
         warnx(PEER " is left out, because it is not installed; `make " PEER "` installs it");
     struct figures *figures = shared_memory(WAY_COUNT * sizeof *figures);
     for (enum way way = BROKER; way < WAY_COUNT; way++)
-        figures[way] = (struct figures){NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+        figures[way] = (struct figures){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     take_figures_in_network(figures);
-    report("Hosts, broker", &figures[BROKER], figures);
-    report("Hosts, namespace", &figures[NAMESPACE], figures);
+    report("Hosts, broker", &figures[BROKER], &figures[THE_PEER]);
+    report("Hosts, namespace", &figures[NAMESPACE], &figures[THE_PEER]);
     compare_size("gate", "", EARLIER_GATE);
     compare_size("loopback gate", "[net]\nmode = loopback\n", EARLIER_LOOPBACK_GATE);
     compare_size("confined", GRANTS, EARLIER_CONFINED);

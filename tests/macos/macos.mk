@@ -9,7 +9,7 @@ DARWIN_HEADERS = $(addprefix $(SIMULATION)/,bsm/audit.h crt_externs.h libproc.h 
 NATIVE_TEST = $(BUILD)/tests/macos/native_test
 MACOS_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/macos/*_test.c))
 
-.PHONY: test-macos test-on-macos lint-macos
+.PHONY: test-macos test-on-macos lint-macos at-once
 
 test-macos: $(MACOS_TESTS) $(POSTERN) $(TEST_PROGRAMS) $(SIMULATION)/darwin.o $(DARWIN_HEADERS) \
 		$(MACOS_BUILD)/aarch64/postern $(MACOS_BUILD)/x86_64/postern
@@ -21,7 +21,12 @@ test-on-macos: $(NATIVE_TEST) $(POSTERN)
 $(MACOS_BUILD)/aarch64/postern $(MACOS_BUILD)/x86_64/postern: $(MACOS_BUILD)/%/postern: FORCE
 	@command -v $(ZIG) >/dev/null || { echo 'test-macos needs zig on PATH, or ZIG=FILE' >&2; exit 1; }
 	@XDG_CACHE_HOME='$(TEST_CACHE)' $(MAKE) --no-print-directory PLATFORM=macos BUILD=$(@D) \
-		SANITIZE= WERROR=-Werror CC='$(ZIG) cc -target $*-macos.13.0' CFLAGS='-O0 -g0 -fno-sanitize=undefined'
+		SANITIZE= WERROR=-Werror CC='$(ZIG) cc -target $*-macos.13.0' \
+		CFLAGS='-O0 -g0 -fno-sanitize=undefined' at-once
+
+# zig takes as long to start as to compile a file, and keeps a cache of objects itself.
+at-once: $(LISTS) $(SCANNERS) $(GENERATED)/embedded.c
+	@$(COMPILE) $(LINK_$(PLATFORM)) -o $(POSTERN) $(RUNTIME_SOURCES) $(COMPILER_SOURCES) $(filter %.c,$^)
 
 $(NATIVE_TEST): $(NATIVE_TEST).o
 	$(call step,link) $(LINK) -o $@ $^ $(TEST_LIBRARIES)

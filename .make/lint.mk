@@ -30,7 +30,12 @@ $(BUILD)/tidy/%.ok: % .clang-tidy | $(LISTS)
 
 -include $(wildcard $(ALL_C:%=$(BUILD)/tidy/%.d))
 
-lint-warnings: $(patsubst %,$(BUILD)/warnings/%.ok,$(NATIVE_C) $(SCANNERS))
+# With STRICTLY_BUILT set, gcc is left out where `make test WERROR=-Werror` gives the same warnings.
+BUILT_C = $(RUNTIME_SOURCES) $(COMPILER_SOURCES) $(MANUAL_SOURCES) $(TEST_SOURCES) \
+	$(wildcard tests/support/*.c tests/programs/*.c)
+WARNED_C = $(filter-out $(if $(STRICTLY_BUILT),$(BUILT_C)),$(NATIVE_C)) $(SCANNERS)
+
+lint-warnings: $(WARNED_C:%=$(BUILD)/warnings/%.ok)
 
 # clang-tidy does not read the scanners.
 $(BUILD)/warnings/%.ok: % $(filter %.h,$(ALL_C)) | $(LISTS)

@@ -12,12 +12,14 @@ TEST_LIBRARIES = -lcmocka -pthread
 TEST_CACHE = $(abspath $(BUILD))/tests/cache-$(shell id -u)
 WITH_TEST_CACHE = XDG_CACHE_HOME='$(TEST_CACHE)' CC='$(abspath $(BUILD))/tests/programs/cached cc'
 
-.PHONY: test test-programs
+.PHONY: test test-programs launched-programs
 
 test: test-programs
 	@sh tests/run.sh $(TESTS)
 
-test-programs: $(TESTS) $(POSTERN) $(TEST_PROGRAMS)
+test-programs: $(TESTS) $(POSTERN) launched-programs
+
+launched-programs: $(TEST_PROGRAMS)
 
 $(BUILD)/tests/%.o: tests/%.c $(GENERATED)/flags.list | $(LISTS)
 	$(call step,cc) $(COMPILE) $(TEST_DEFINES) -MMD -MP -c -o $@ $<

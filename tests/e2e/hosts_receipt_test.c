@@ -86,6 +86,17 @@ static void both_lists_are_bounded(void)
     assert_in_range(count_in(ran.err, "postern: "), MOST_ENTRIES, MOST_ENTRIES + 1);
 }
 
+static void hosts_that_were_never_reached_crowd_out_no_other(void)
+{
+    make_reaching_launcher("host = *.example.test:7\n");
+    const char *steps = "";
+    for (int i = 0; i < MOST_ENTRIES + MORE; i++)
+        steps = textf("%ssay missing.n%d.example.test 7 a: failed\n", steps, i);
+    struct ran ran = assert_steps(textf("%ssay www.example.test 7 a: a\n", steps));
+    assert_field(receipt_in(ran.err), "connections",
+                 textf("[%s]", connection_entry("www.example.test", 7, 1, 1, 1)));
+}
+
 static void only_this_mode_has_the_lists(void)
 {
     make_reaching_launcher("host = www.example.test\n");
@@ -106,4 +117,5 @@ TESTS(TEST_ON_BOTH_ROUTES(connections_are_sorted_and_counted_exactly),
       TEST_ON_BOTH_ROUTES(each_denial_is_counted_and_told_once),
       TEST_ON_BOTH_ROUTES(the_line_that_is_offered_admits_the_host),
       TEST(a_name_with_odd_bytes_stays_text), TEST_ON_BOTH_ROUTES(both_lists_are_bounded),
-      TEST(only_this_mode_has_the_lists), TEST(a_log_with_connections_verifies))
+      TEST(hosts_that_were_never_reached_crowd_out_no_other), TEST(only_this_mode_has_the_lists),
+      TEST(a_log_with_connections_verifies))

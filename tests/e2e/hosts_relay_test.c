@@ -112,6 +112,18 @@ static void the_relays_death_closes_the_network(void)
     assert_contains(field_of(receipt_in(ran.err), "connections"), "www.example.test");
 }
 
+/* With an orderly end, the program would take what it has for the whole. */
+static void a_download_that_is_cut_short_is_reset(void)
+{
+    make_reaching_launcher("host = www.example.test:25\n");
+    struct job *job = START("./L", "drain www.example.test 25");
+    await_output(job, "draining");
+    pid_t relay = relay_of(job);
+    assert_true(relay > 0);
+    assert_int_equal(kill(relay, SIGKILL), 0);
+    assert_contains(finish_job(job).out, "25: failed\n");
+}
+
 static void assert_killed_launcher_leaves_nothing(void)
 {
     struct job *job = START("./L", "stuff www.example.test 20 1", PAUSE);
@@ -202,6 +214,7 @@ TESTS(TEST_ON_BOTH_ROUTES(an_upload_outlives_its_sender),
       TEST_ON_BOTH_ROUTES(the_relay_holds_only_sockets_and_no_variable),
       TEST_ON_BOTH_ROUTES(a_new_name_server_is_used_at_once),
       TEST_ON_BOTH_ROUTES(the_relays_death_closes_the_network),
+      TEST_ON_BOTH_ROUTES(a_download_that_is_cut_short_is_reset),
       TEST_ON_BOTH_ROUTES(a_killed_launcher_leaves_no_relay),
       TEST_ON_BOTH_ROUTES(stalled_and_flooding_peers_cost_bounded_memory),
       TEST_ON_BOTH_ROUTES(two_thousand_connections_are_served_at_once),

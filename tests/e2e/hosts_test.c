@@ -188,6 +188,26 @@ static void the_hosts_resolver_settings_are_followed(void)
     }
 }
 
+/* As in a Kubernetes pod, whose resolver tries each name beneath the cluster's domain first. */
+static void a_wildcard_over_the_search_domain_catches_no_other_name(void)
+{
+    make_reaching_launcher("host = *.svc.test:7\nhost = www.example.test:7\n");
+    put_file(in_network("/etc/resolv.conf"),
+             "nameserver " NAME_SERVER "\nsearch ns.svc.test svc.test\noptions ndots:5\n");
+    assert_steps("say www.example.test 7 a: a\nsay database 7 b: b\n");
+    const char *arrivals = all_arrivals();
+    assert_contains(arrivals, "dns database.ns.svc.test ");
+    assert_lacks(arrivals, "example.test.");
+}
+
+static void a_run_inside_a_run_reaches_what_both_list(void)
+{
+    use_private_network();
+    make_launcher("L", FREE_POLICY("./inner") "[net]\nhost = a.test:7\nhost = b.test:7\n");
+    make_launcher("inner", REACHING_GATE "host = a.test:7\nhost = c.test:7\n");
+    assert_steps("say a.test 7 a: a\nsay b.test 7 b: unknown\nsay c.test 7 c: failed\n");
+}
+
 static void the_machines_own_name_is_the_runs_loopback(void)
 {
     char name[256] = "";
@@ -322,6 +342,8 @@ TESTS(TEST(the_steps_arrive_with_no_launcher),
       TEST_ON_BOTH_ROUTES(a_lookup_alone_sends_nothing),
       TEST_ON_BOTH_ROUTES(the_hosts_resolver_settings_are_followed),
       TEST_ON_BOTH_ROUTES(the_machines_own_name_is_the_runs_loopback),
+      TEST_ON_BOTH_ROUTES(a_wildcard_over_the_search_domain_catches_no_other_name),
+      TEST_ON(HOST_RHEL_8, a_run_inside_a_run_reaches_what_both_list),
       TEST_ON_BOTH_ROUTES(a_name_leads_to_no_address_of_this_host_or_its_link),
       TEST_ON_BOTH_ROUTES(only_a_whole_name_leads_to_a_private_address),
       TEST_ON_BOTH_ROUTES(a_listed_address_may_be_an_answer),

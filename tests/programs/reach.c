@@ -334,9 +334,12 @@ static const char *crowd(struct step *step)
 static const char *drain(struct step *step)
 {
     int peer = dial(step, SOCK_STREAM);
-    while (read(peer, answer, sizeof answer) > 0)
-        continue;
-    return "ended";
+    ssize_t count = read(peer, answer, sizeof answer);
+    if (count > 0)
+        puts("draining");
+    while (count > 0)
+        count = read(peer, answer, sizeof answer);
+    return count == 0 ? "ended" : errno == EAGAIN ? "no answer" : "failed";
 }
 
 /* pause HOST PORT TEXT is `say` with a wait for a line of input, once the server has answered. */

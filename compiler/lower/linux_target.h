@@ -16,7 +16,7 @@
 /* Each of these makes the runtime smaller. */
 #define LINUX_GCC_FLAGS                                                            \
     "-fwhole-program -DWHOLE_PROGRAM -fno-move-loop-invariants -fno-thread-jumps " \
-    "-fno-tree-dominator-opts -fno-tree-pre -fno-code-hoisting -fno-caller-saves"
+    "-fno-tree-dominator-opts -fno-tree-pre -fno-code-hoisting -fno-caller-saves -fno-forward-propagate -fno-tree-loop-im"
 
 #define LINUX_LINK_FLAGS                                                             \
     "-nostdlib -static-pie -s -Wl,-T,launcher.ld -Wl,--gc-sections,--build-id=none " \

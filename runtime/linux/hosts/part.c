@@ -48,15 +48,33 @@ static bool asks_host_to_resolve(const struct request *request)
            after_prefix(path, "/run/avahi-daemon/");
 }
 
+/* The program of a gate can make a network namespace, as a launcher inside does. A socket that the
+ * broker made would lead out of it. */
+static bool is_in_own_namespace(const struct request *request)
+{
+    struct os_status own, callers;
+    return request->plan->order->confined ||
+           (os_status(OS_HERE, "/proc/self/ns/net", true, &own) == 0 &&
+            os_status(OS_HERE, proc_path(request->thread, "ns/net", -1), true, &callers) == 0 &&
+            is_same_file(&own, &callers));
+}
+
+static int64_t answer_internet_socket(const struct request *request)
+{
+    if (!request->own_descriptors || !is_in_own_namespace(request))
+        return -EACCES;
+    return (request->arguments[1] & SOCK_TYPE_MASK) == SOCK_DGRAM ? make_stand_in(request)
+                                                                  : ANSWER_UNCLAIMED;
+}
+
 static int64_t answer_for_hosts(const struct request *request)
 {
     const uint64_t *arguments = request->arguments;
     int number = request->number;
     bool is_shared = number == CALL_connect || number == CALL_bind || number == CALL_getsockname ||
                      (number == CALL_setsockopt && (int)arguments[1] == SOL_SOCKET);
-    if (number == CALL_socket && is_internet((int)arguments[0]) &&
-        (arguments[1] & SOCK_TYPE_MASK) == SOCK_DGRAM)
-        return request->own_descriptors ? make_stand_in(request) : -EACCES;
+    if (number == CALL_socket && is_internet((int)arguments[0]))
+        return answer_internet_socket(request);
     if (!is_shared && number != CALL_setsockopt && number != CALL_getpeername &&
         number != CALL_sendto && number != CALL_recvfrom && number != CALL_recvmsg)
         return ANSWER_UNCLAIMED;

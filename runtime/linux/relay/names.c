@@ -1,5 +1,6 @@
 /* The names that the relay knows. None is ever forgotten, since the program may keep its address.
  */
+#include "runtime/linux/protocols/wire.h"
 #include "runtime/linux/relay/relay.h"
 
 enum { NAME_CHAINS = 1024 };
@@ -42,7 +43,7 @@ char *plain_name(char *name)
 {
     char *end = name;
     for (; *end; end++)
-        *end = *end >= 'A' && *end <= 'Z' ? (char)(*end - 'A' + 'a') : *end;
+        *end = (char)folded_byte((uint8_t)*end);
     if (end > name && end[-1] == '.')
         end[-1] = '\0';
     return name;

@@ -1,4 +1,5 @@
 /* The caller's proxy variables, and which destinations they are for. */
+#include "runtime/linux/protocols/wire.h"
 #include "runtime/linux/relay/relay.h"
 #include "runtime/plan/resolving.h"
 
@@ -13,20 +14,12 @@ static char *proxy_variable(const struct call *call, const char *lower, const ch
     return formatted("%s", value && !is_under_sudo(call) ? value : "");
 }
 
-static int value_of_hex_digit(char digit)
-{
-    int letter = digit | ('a' - 'A');
-    return digit >= '0' && digit <= '9'     ? digit - '0'
-           : letter >= 'a' && letter <= 'f' ? letter - 'a' + 10
-                                            : -1;
-}
-
 static struct text without_percents(const char *written)
 {
     struct text text = {0};
     for (; *written; written++) {
-        int high = *written == '%' ? value_of_hex_digit(written[1]) : -1;
-        int low = high < 0 ? -1 : value_of_hex_digit(written[2]);
+        int high = *written == '%' ? value_of_hex_byte((uint8_t)written[1]) : -1;
+        int low = high < 0 ? -1 : value_of_hex_byte((uint8_t)written[2]);
         text_append(&text, low < 0 ? written : &(char){(char)(high << 4 | low)}, 1);
         written += low < 0 ? 0 : 2;
     }
@@ -122,7 +115,7 @@ static bool is_exception_for(const char *written, const struct destination *dest
     char copy[LONGEST_HOST_NAME + sizeof "*..:65535"] = "", *bits = copy;
     struct ip_address address;
     int64_t port = 0;
-    memcpy(copy, written, strlen(written) < sizeof copy ? strlen(written) : 0);
+    memcpy(copy, written, strlen(written) < sizeof copy ? strlen(written) + 1 : 0);
     const char *host = plain_name(cut_port(cut_at(&bits, '/'), &port)), *digits = bits;
     if (port != ANY_PORT && port != destination->port)
         return false;

@@ -256,8 +256,8 @@ struct connection {
 
 extern struct connection *connections;
 
-/* Starts to reach a destination. Returns 0 and sets `connection`, or returns an error. */
-int64_t open_connection(const struct destination *destination, struct connection **connection);
+/* Starts to reach a destination. Returns 0 and sets `opened`, or returns an error. */
+int64_t open_connection(const struct destination *destination, struct connection **opened);
 
 /* Returns why a connection has failed, until the next one is opened; or 0. */
 int64_t outcome_so_far(const struct connection *connection);

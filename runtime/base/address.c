@@ -14,7 +14,7 @@ struct ip_address version_4_address(const uint8_t bytes[4])
 bool is_version_4_address(const struct ip_address *address)
 {
     struct ip_address mapped = version_4_address(address->bytes + VERSION_4_OFFSET);
-    return share_prefix(address, &mapped, ADDRESS_BITS);
+    return memcmp(address, &mapped, sizeof mapped) == 0;
 }
 
 static bool read_dotted_quad(const char *at, const char *end, uint8_t bytes[4])

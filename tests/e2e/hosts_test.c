@@ -208,6 +208,19 @@ static void a_run_inside_a_run_reaches_what_both_list(void)
     assert_steps("say a.test 7 a: a\nsay b.test 7 b: unknown\nsay c.test 7 c: failed\n");
 }
 
+/* The outer broker's sockets would lead out of the inner run's namespace. */
+static void a_run_inside_a_brokered_run_refuses(void)
+{
+    use_private_network();
+    make_launcher("L", FREE_POLICY("./inner") "[net]\nhost = a.test:7\nhost = b.test:7\n");
+    const char *const lines[] = {"host = a.test:7\n", "mode = loopback\n"};
+    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
+        make_launcher("inner", textf(REACHING_GATE "%s", lines[i]));
+        assert_refused(RUN("./L", "say b.test 7 b"), 6, "cannot guarantee network");
+    }
+    assert_string_equal(all_arrivals(), "");
+}
+
 static void the_machines_own_name_is_the_runs_loopback(void)
 {
     char name[256] = "";
@@ -343,6 +356,7 @@ TESTS(TEST(the_steps_arrive_with_no_launcher),
       TEST_ON_BOTH_ROUTES(the_hosts_resolver_settings_are_followed),
       TEST_ON_BOTH_ROUTES(the_machines_own_name_is_the_runs_loopback),
       TEST_ON_BOTH_ROUTES(a_wildcard_over_the_search_domain_catches_no_other_name),
+      TEST_ON(HOST_THIS, a_run_inside_a_brokered_run_refuses),
       TEST_ON(HOST_RHEL_8, a_run_inside_a_run_reaches_what_both_list),
       TEST_ON_BOTH_ROUTES(a_name_leads_to_no_address_of_this_host_or_its_link),
       TEST_ON_BOTH_ROUTES(only_a_whole_name_leads_to_a_private_address),

@@ -14,7 +14,7 @@ static struct {
 void read_socket_name(struct known_socket *socket)
 {
     if (socket->copy)
-        socket->name = own_name_of(socket->copy);
+        read_name_of(socket->copy, &socket->name);
 }
 
 /* The inode 0 finds a free entry. */

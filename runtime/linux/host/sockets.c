@@ -3,9 +3,11 @@
 struct ip_address ip_address_in(const struct socket_address *address)
 {
     struct ip_address result = {0};
+    if (address->family == AF_INET)
+        return version_4_address(address->version_4.sin_addr);
     if (address->family == AF_INET6)
         memcpy(result.bytes, address->version_6.sin6_addr, sizeof result.bytes);
-    return address->family == AF_INET ? version_4_address(address->version_4.sin_addr) : result;
+    return result;
 }
 
 struct socket_address socket_address_as(int family, const struct ip_address *address, uint16_t port)
@@ -28,8 +30,9 @@ struct socket_address socket_address_for(const struct ip_address *address, uint1
 
 struct ip_address loopback_address(bool is_version_4)
 {
-    return is_version_4 ? version_4_address((uint8_t[]){127, 0, 0, 1})
-                        : (struct ip_address){{[15] = 1}};
+    static const struct ip_address addresses[] = {{{[15] = 1}},
+                                                  {{[10] = 0xff, 0xff, 127, 0, 0, 1}}};
+    return addresses[is_version_4];
 }
 
 bool is_wildcard_address(const struct ip_address *address)
@@ -40,11 +43,10 @@ bool is_wildcard_address(const struct ip_address *address)
     return index == sizeof address->bytes;
 }
 
-struct socket_address own_name_of(int64_t socket)
+void read_name_of(int64_t socket, struct socket_address *name)
 {
-    struct socket_address name = {.size = sizeof name.bytes};
-    SYS(getsockname, socket, &name, &name.size);
-    return name;
+    *name = (struct socket_address){.size = sizeof name->bytes};
+    SYS(getsockname, socket, name, &name->size);
 }
 
 int socket_option(int64_t socket, int level, int name)

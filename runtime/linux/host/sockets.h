@@ -55,7 +55,7 @@ struct socket_address socket_address_as(int family, const struct ip_address *add
 struct ip_address loopback_address(bool is_version_4);
 bool is_wildcard_address(const struct ip_address *address);
 
-struct socket_address own_name_of(int64_t socket);
+void read_name_of(int64_t socket, struct socket_address *name);
 int socket_option(int64_t socket, int level, int name);
 int64_t set_socket_option(int64_t socket, int level, int name, int value);
 

@@ -60,7 +60,7 @@ static int64_t open_door(void)
     suit_relay(socket);
     TRY_CALL(SYS(bind, socket, &name, name.size));
     TRY_CALL(SYS(listen, socket, MOST_CONNECTIONS));
-    name = own_name_of(socket);
+    read_name_of(socket, &name);
     door.port = port_of(&name);
     return 0;
 }
@@ -102,7 +102,8 @@ static int64_t lead_to_door(int socket)
     int64_t result = connect_at_once(socket, &address);
     if (result < 0 && result != -EINPROGRESS && result != -EALREADY)
         return result;
-    struct socket_address source = own_name_of(socket);
+    struct socket_address source;
+    read_name_of(socket, &source);
     int64_t accepted = accept_from(&source);
     if (accepted < 0)
         address.family = AF_UNSPEC; /* which takes the connection apart */
@@ -193,7 +194,8 @@ void connect_program_socket(int socket, const struct relay_request *request)
 static void take_caller(int socket)
 {
     struct connection *connection = NULL;
-    struct socket_address wanted = own_name_of(socket);
+    struct socket_address wanted;
+    read_name_of(socket, &wanted);
     if (start_connection(ip_address_in(&wanted), port_of(&wanted), &connection) == 0)
         let_in(connection, socket);
     else

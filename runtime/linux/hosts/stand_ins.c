@@ -35,8 +35,25 @@ int64_t make_stand_in(const struct request *request)
     return answer;
 }
 
+/* Many containers have no ::1, and a server for localhost must then not be given that first. */
+static bool can_bind_to(const struct ip_address *address)
+{
+    struct socket_address name = socket_address_for(address, 0);
+    int64_t socket = SYS(socket, name.family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    int64_t result = SYS(bind, socket, &name, name.size);
+    os_close(socket);
+    return result == 0;
+}
+
 /* Resolvers connect to the loopback to see which families there are, and to each address to rank
  * them. IPv4 is to rank first, since it works on every host. */
+static bool ranks_as_usable(const struct ip_address *address)
+{
+    bool is_loopback = scope_of_address(address) == SCOPE_LOOPBACK;
+    return is_version_4_address(address) ? is_loopback || made_up_number(address) >= 0
+                                         : is_loopback && can_bind_to(address);
+}
+
 static int64_t aim_stand_in(const struct request *request, int index, struct disguise *disguise)
 {
     struct socket_address address;
@@ -49,9 +66,7 @@ static int64_t aim_stand_in(const struct request *request, int index, struct dis
     }
     if (!is_internet(address.family) || (disguise->family == AF_INET && !is_version_4))
         return -EAFNOSUPPORT;
-    if (port_of(&address) != DNS_PORT &&
-        !(connects && (scope_of_address(&peer) == SCOPE_LOOPBACK ||
-                       (is_version_4 && made_up_number(&peer) >= 0))))
+    if (port_of(&address) != DNS_PORT && !(connects && ranks_as_usable(&peer)))
         return -ENETUNREACH;
     disguise->peer = peer;
     disguise->port = port_of(&address);

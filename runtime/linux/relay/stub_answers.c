@@ -16,18 +16,37 @@ static bool is_own_host_name(const char *name)
            (strcmp(name, own_names.nodename) == 0 && !rule_for_name(name, ANY_PORT));
 }
 
-/* Resolvers try a name in each search domain too. Returns that name, if this may be such a try. */
-static const char *name_before_domain(const char *name)
+/* Returns the length of a name without the longest search domain that it ends in, or 0. */
+static size_t length_before_domain(const char *name)
 {
-    static char start[LONGEST_HOST_NAME + 1];
     size_t shortest = 0;
     for (size_t i = 0; i < resolver_settings.search.count; i++) {
         size_t length = length_before(name, resolver_settings.search.items[i]);
         shortest = length && (!shortest || length < shortest) ? length : shortest;
     }
-    memcpy(start, name, shortest);
-    start[shortest] = '\0';
-    return shortest ? start : NULL;
+    return shortest;
+}
+
+/* Resolvers try a name in each search domain too. Returns that name, if this may be such a try. */
+static const char *name_before_domain(const char *name)
+{
+    static char start[LONGEST_HOST_NAME + 1];
+    size_t length = length_before_domain(name);
+    memcpy(start, name, length);
+    start[length] = '\0';
+    return length ? start : NULL;
+}
+
+static bool is_listed_in_a_domain(const char *name)
+{
+    static struct text whole;
+    for (size_t i = 0; is_searched_for(name) && i < resolver_settings.search.count; i++) {
+        whole.length = 0;
+        text_format(&whole, QUOTE_NOTHING, "%s.%s", name, resolver_settings.search.items[i]);
+        if (rule_for_name(whole.bytes, ANY_PORT))
+            return true;
+    }
+    return false;
 }
 
 static bool is_judged_already(const char *name)
@@ -35,14 +54,14 @@ static bool is_judged_already(const char *name)
     return rule_for_name(name, ANY_PORT) || is_own_host_name(name) || was_denied_lookup(name);
 }
 
-/* One lookup asks for both kinds of address in each search domain, and is one denial. */
+/* One lookup asks for both kinds of address in each search domain, and is denied under one name. */
 static void deny_lookup(const struct dns_question *question)
 {
     const char *name = question->name;
     const char *start = was_denied_lookup(name) ? NULL : name_before_domain(name);
-    if (start && is_judged_already(start))
+    if (start && (is_judged_already(start) || is_listed_in_a_domain(start)))
         return;
-    if (start && strchr(start, '.') && is_searched_for(start))
+    if (start && strchr(start, '.') && (is_searched_for(start) || length_before_domain(start)))
         name = start;
     if (*name && !(question->type == DNS_AAAA && was_denied_lookup(name)))
         deny_host(name, ANY_PORT);

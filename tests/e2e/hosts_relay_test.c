@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #define ECHO "host = www.example.test:7\n"
 #define PAUSE "pause www.example.test 7 after"
@@ -13,16 +12,6 @@
     ECHO "host = www.example.test:19\nhost = www.example.test:20\nhost = *.example.test:9\n"
 
 enum { UPLOAD_SIZE = 8 << 20, MOST_KIB = 16 << 10, TIMEOUT_MS = 400, LATEST_MS = 3000 };
-
-/* Returns 0 if the launcher has no relay. */
-static pid_t relay_of(const struct job *launcher)
-{
-    char *children = get_file(textf("/proc/%d/task/%d/children", launcher->pid, launcher->pid));
-    for (pid_t child; (child = (pid_t)strtol(children, &children, 10)) > 0;)
-        if (strcmp(get_file(textf("/proc/%d/comm", child)), "postern-relay\n") == 0)
-            return child;
-    return 0;
-}
 
 static long figure_of(pid_t process, const char *label)
 {
@@ -171,13 +160,6 @@ static void two_thousand_connections_are_served_at_once(void)
                     MOST_KIB);
     send_input(job, "\n");
     assert_contains(finish_job(job).err, "\"count\":2001,");
-}
-
-static long milliseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
 static void no_peer_delays_the_timeout(void)

@@ -14,7 +14,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 enum { PATIENCE_MS = 20000, RACE_ROUNDS = 150, PROTOCOL_SCTP = 132, PROTOCOL_MPTCP = 262 };
@@ -29,6 +31,7 @@ struct step {
 #define ADDRESS_OF(step) (struct sockaddr *)&(step)->address, (step)->size
 
 static char answer[1 << 16];
+static int listener_for_step = -1;
 
 static bool resolve(struct step *step)
 {
@@ -61,6 +64,8 @@ static int new_socket(const struct step *step, int type, int protocol)
 
 static int dial(const struct step *step, int type)
 {
+    if (listener_for_step >= 0)
+        return accept(listener_for_step, NULL, NULL);
     int one = new_socket(step, type, 0);
     if (connect(one, ADDRESS_OF(step)) == 0)
         return one;
@@ -137,13 +142,15 @@ static const char *connect_without_blocking(struct step *step)
     return reached.ss_family == step->address.ss_family ? answer : "another family";
 }
 
-/* A ClientHello (RFC 8446, 4.1.2) whose only extension is the server's name. */
+/* A ClientHello (RFC 8446, 4.1.2) whose only extension is the server's name, or else padding. */
 static size_t write_hello(unsigned char *hello, const char *name)
 {
     unsigned char length = (unsigned char)strlen(name);
     const unsigned char start[38] = {1, 0, 0, length + 52, 3, 3};
     const unsigned char offers[] = {0, 0, 2, 0x13, 1, 1, 0};
-    const unsigned char names[] = {0, length + 9, 0, 0, 0, length + 5, 0, length + 3, 0, 0, length};
+    const unsigned char kind = length ? 0 : 21;
+    const unsigned char names[] = {0, length + 9, 0, kind, 0,     length + 5,
+                                   0, length + 3, 0, 0,    length};
     unsigned char *end = mempcpy(hello, start, sizeof start);
     end = mempcpy(mempcpy(end, offers, sizeof offers), names, sizeof names);
     return (size_t)((unsigned char *)mempcpy(end, name, length) - hello);
@@ -313,6 +320,50 @@ static const char *stuff(struct step *step)
     return "full";
 }
 
+/* fill HOST PORT writes until the connection is full, and gives the number of bytes. */
+static const char *fill(struct step *step)
+{
+    struct pollfd peer = {dial(step, SOCK_STREAM), POLLOUT, 0};
+    long total = 0;
+    memset(answer, 1, sizeof answer);
+    for (ssize_t count; poll(&peer, 1, 100) > 0; total += count)
+        if ((count = send(peer.fd, answer, sizeof answer, MSG_DONTWAIT)) < 0)
+            return "failed";
+    (void)snprintf(answer, sizeof answer, "%ld", total);
+    return answer;
+}
+
+/* deliver HOST PORT COUNT writes that many bytes, and closes once all have been acknowledged. */
+static const char *deliver(struct step *step)
+{
+    size_t count = (size_t)take_number(step);
+    void *zeros = calloc(1, count);
+    int peer = dial(step, SOCK_STREAM), queued = 0;
+    bool is_written = put(peer, zeros, count);
+    free(zeros);
+    while (is_written && ioctl(peer, TIOCOUTQ, &queued) == 0 && queued > 0)
+        usleep(2000);
+    close(peer);
+    return is_written ? "delivered" : "failed";
+}
+
+/* sip HOST PORT PAUSE COUNT [TEXT] reads to the end, and gives the number of bytes. After each of
+ * the first reads it pauses for some milliseconds, and says the text. */
+static const char *sip(struct step *step)
+{
+    long pause_ms = take_number(step), slow_reads = take_number(step), total = 0;
+    int peer = dial(step, SOCK_STREAM);
+    ssize_t count;
+    for (; (count = read(peer, answer, 16384)) > 0; total += count) {
+        if (total == 0)
+            puts("sipping");
+        if (slow_reads-- > 0 && poll(NULL, 0, (int)pause_ms) == 0 && step->rest)
+            put(peer, step->rest, strlen(step->rest));
+    }
+    (void)snprintf(answer, sizeof answer, "%ld and %s", total, count ? "a reset" : "the end");
+    return answer;
+}
+
 /* crowd HOST PORT COUNT opens that many connections at once, and then has each echo a byte. */
 static const char *crowd(struct step *step)
 {
@@ -359,6 +410,48 @@ static const char *knock(struct step *step)
     return close(dial(step, SOCK_STREAM)) == 0 ? "open" : "failed";
 }
 
+/* hold HOST PORT binds there, and knocks without having listened. */
+static const char *hold(struct step *step)
+{
+    int holder = new_socket(step, SOCK_STREAM, 0);
+    if (bind(holder, ADDRESS_OF(step)) != 0 ||
+        getsockname(holder, (struct sockaddr *)&step->address, &step->size) != 0)
+        return "not bound";
+    return knock(step);
+}
+
+static void ignore_signal(int number)
+{
+    (void)number;
+}
+
+/* tick HOST PORT COUNT knocks that often, while a timer keeps restarting its calls. */
+static const char *knock_under_timer(struct step *step)
+{
+    long count = take_number(step);
+    struct timeval period = {.tv_usec = 2000};
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = ignore_signal, .sa_flags = SA_RESTART},
+              NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){period, period}, NULL);
+    while (count > 0 && close(dial(step, SOCK_STREAM)) == 0)
+        count--;
+    setitimer(ITIMER_REAL, &(struct itimerval){0}, NULL);
+    return count ? "failed" : "open";
+}
+
+static const char *take_step(char *words);
+
+/* await HOST PORT STEP listens there, and takes the step with whoever connects. */
+static const char *await_caller(struct step *step)
+{
+    listener_for_step = new_socket(step, SOCK_STREAM, 0);
+    setsockopt(listener_for_step, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int));
+    if (bind(listener_for_step, ADDRESS_OF(step)) != 0 || listen(listener_for_step, 1) != 0)
+        return "not listening";
+    puts("listening");
+    return take_step(step->rest);
+}
+
 /* find HOST PORT */
 static const char *find(struct step *step)
 {
@@ -382,10 +475,16 @@ static const struct {
              {"serve", serve},
              {"upload", upload},
              {"stuff", stuff},
+             {"fill", fill},
+             {"deliver", deliver},
+             {"sip", sip},
              {"crowd", crowd},
              {"drain", drain},
              {"pause", say_after_input},
              {"knock", knock},
+             {"hold", hold},
+             {"tick", knock_under_timer},
+             {"await", await_caller},
              {"find", find}};
 
 static const char *take_step(char *words)

@@ -1,6 +1,8 @@
 #include "tests/support/reaching.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 void make_reaching_launcher(const char *lines)
 {
@@ -52,4 +54,20 @@ const char *connection_entry(const char *host, int port, int count, long sent, l
 const char *denial_entry(const char *host, const char *port, int count)
 {
     return textf("{\"host\":\"%s\",\"port\":%s,\"count\":%d}", host, port, count);
+}
+
+pid_t relay_of(const struct job *launcher)
+{
+    char *children = get_file(textf("/proc/%d/task/%d/children", launcher->pid, launcher->pid));
+    for (pid_t child; (child = (pid_t)strtol(children, &children, 10)) > 0;)
+        if (strcmp(get_file(textf("/proc/%d/comm", child)), "postern-relay\n") == 0)
+            return child;
+    return 0;
+}
+
+long milliseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }

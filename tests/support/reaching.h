@@ -24,4 +24,9 @@ void assert_steps_unconfined(const char *lines);
 const char *connection_entry(const char *host, int port, int count, long sent, long received);
 const char *denial_entry(const char *host, const char *port, int count);
 
+/* Returns 0 if the launcher has no relay. */
+pid_t relay_of(const struct job *launcher);
+
+long milliseconds_now(void);
+
 #endif

@@ -81,6 +81,8 @@ static const struct example slips[] = {{"https://x.org/simple/", "paths: write `
                                        {"10.0/16", "four decimal numbers"},
                                        {"192.168.*", "write `host = 192.168.0.0/16`"},
                                        {"0.0.0.0:8080", "write `host = localhost:8080`"},
+                                       {"app.localhost:8080", "write `host = localhost:8080`"},
+                                       {"*.localhost:80", "write `host = localhost:80`"},
                                        {"127.1", "write `host = 127.0.0.1`"},
                                        {"010.0.0.1", "leading zeros: write `host = 10.0.0.1`"},
                                        {"2130706433", "four decimal numbers"},

@@ -19,6 +19,7 @@ static bool may_read_children(void)
 static void survey_sandbox(const struct order *order, struct host_survey *host)
 {
     host->table = sandbox_means;
+    host->names = names_of_sandbox_means;
     survey_landlock(host);
     if (order->namespaces == NAMESPACES_NEVER)
         note_absence(host, NAMESPACE_FACILITIES, "sandbox.namespaces is never", "allow them");

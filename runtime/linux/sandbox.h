@@ -5,6 +5,7 @@
 #include "runtime/linux/mount/mount.h"
 
 extern const struct means sandbox_means[];
+extern const char names_of_sandbox_means[];
 
 /* Strikes out the facilities that this launch cannot have or is better off without, as far as that
  * can be known without trying them. */

@@ -2,31 +2,33 @@
 #include "runtime/macos/macos.h"
 
 // clang-format off
-static const struct means macos_means[] = {
-    {GUARANTEE_TREE, 0, HAS_PROCESS_LIST, "a process group"},
-    {GUARANTEE_NETWORK, TRAIT_NO_NETWORK, HAS_SEATBELT, "Seatbelt"},
-    {GUARANTEE_NETWORK, TRAIT_PORTS, HAS_SEATBELT, "Seatbelt"},
-    {GUARANTEE_NETWORK, TRAIT_LOOPBACK, HAS_OWN_NETWORK, ""},
-    {GUARANTEE_FILES, 0, HAS_SEATBELT, "Seatbelt"},
-    {GUARANTEE_METADATA, 0, HAS_SEATBELT, "Seatbelt"},
-    {GUARANTEE_SOCKETS, 0, HAS_SEATBELT, "Seatbelt"},
-    {GUARANTEE_SIGNALS, 0, HAS_SEATBELT, "Seatbelt"},
-    {GUARANTEE_SYSCALLS, 0, HAS_CAPABILITIES, ""},
-    {GUARANTEE_SYSCALLS, TRAIT_UNPRIVILEGED, HAS_SEATBELT, "Seatbelt"},
-    {GUARANTEE_CARVE_OUTS, 0, HAS_SEATBELT, "Seatbelt"},
-    {GUARANTEE_TMPFS, TRAIT_NO_TMPFS, 0, "nothing is to be covered"},
-    {GUARANTEE_TMPFS, 0, HAS_MOUNTS, ""},
-    {GUARANTEE_TMPFS, TRAIT_ONLY_TMP | TRAIT_TMP_UNGRANTED, HAS_SEATBELT,
-     "not enforced: /tmp stays closed"},
-    {GUARANTEE_PROCESSES, 0, HAS_OWN_PIDS, ""},
-    {0}};
+#define MACOS_MEANS(X)                                                                             \
+    X(GUARANTEE_TREE, 0, HAS_PROCESS_LIST, "a process group")                                      \
+    X(GUARANTEE_NETWORK, TRAIT_NO_NETWORK, HAS_SEATBELT, "Seatbelt")                               \
+    X(GUARANTEE_NETWORK, TRAIT_PORTS, HAS_SEATBELT, "Seatbelt")                                    \
+    X(GUARANTEE_NETWORK, TRAIT_LOOPBACK, HAS_OWN_NETWORK, "")                                      \
+    X(GUARANTEE_FILES, 0, HAS_SEATBELT, "Seatbelt")                                                \
+    X(GUARANTEE_METADATA, 0, HAS_SEATBELT, "Seatbelt")                                             \
+    X(GUARANTEE_SOCKETS, 0, HAS_SEATBELT, "Seatbelt")                                              \
+    X(GUARANTEE_SIGNALS, 0, HAS_SEATBELT, "Seatbelt")                                              \
+    X(GUARANTEE_SYSCALLS, 0, HAS_CAPABILITIES, "")                                                 \
+    X(GUARANTEE_SYSCALLS, TRAIT_UNPRIVILEGED, HAS_SEATBELT, "Seatbelt")                            \
+    X(GUARANTEE_CARVE_OUTS, 0, HAS_SEATBELT, "Seatbelt")                                           \
+    X(GUARANTEE_TMPFS, TRAIT_NO_TMPFS, 0, "nothing is to be covered")                              \
+    X(GUARANTEE_TMPFS, 0, HAS_MOUNTS, "")                                                          \
+    X(GUARANTEE_TMPFS, TRAIT_ONLY_TMP | TRAIT_TMP_UNGRANTED, HAS_SEATBELT,                         \
+      "not enforced: /tmp stays closed")                                                           \
+    X(GUARANTEE_PROCESSES, 0, HAS_OWN_PIDS, "")
 // clang-format on
+
+static const struct means macos_means[] = {MACOS_MEANS(AS_MEANS){0}};
 
 void os_survey_host(const struct order *order, struct host_survey *host)
 {
     (void)order;
-    *host =
-        (struct host_survey){.table = macos_means, .facilities = HAS_PROCESS_LIST | HAS_SEATBELT};
+    *host = (struct host_survey){.table = macos_means,
+                                 .names = MACOS_MEANS(AS_NAME_OF_MEANS),
+                                 .facilities = HAS_PROCESS_LIST | HAS_SEATBELT};
     if (list_group(getpgrp()).count == 0)
         note_absence(host, HAS_PROCESS_LIST, "the launcher may not list processes",
                      "run it outside other sandboxes");

@@ -30,8 +30,8 @@ const struct means *means_of(const struct choice *choice, uint32_t guarantee)
 
 const char *name_means(const struct host_survey *host, const struct means *means)
 {
-    return filled(QUOTE_NOTHING,
-                  (const char *const[]){means->name, decimal((uint64_t)host->version)});
+    const char *name = list_end(&(struct list){host->names, (uint32_t)(means - host->table)});
+    return filled(QUOTE_NOTHING, (const char *const[]){name, decimal((uint64_t)host->version)});
 }
 
 /* Returns the best row that the host can serve or, failing that, the one that asks least of it. */

@@ -32,8 +32,12 @@ struct means {
     uint16_t guarantee;
     uint16_t traits;     /* it suits a launch that has all of these */
     uint32_t facilities; /* it takes all of these */
-    char name[36];       /* %s stands for the host's `version` */
 };
+
+/* A platform lists its means as X(guarantee, traits, facilities, name), in order of preference. In
+ * a name, %s stands for the host's `version`. */
+#define AS_MEANS(guarantee, traits, facilities, name) {guarantee, traits, facilities},
+#define AS_NAME_OF_MEANS(guarantee, traits, facilities, name) name "\0"
 
 /* What to tell a caller whose host lacks a facility. */
 struct absence {
@@ -41,7 +45,8 @@ struct absence {
 };
 
 struct host_survey {
-    const struct means *table; /* in order of preference; it ends with a row of zeros */
+    const struct means *table; /* it ends with a row of zeros */
+    const char *names;         /* of its rows, as in a list */
     uint32_t facilities;       /* those that it has, or that only a launch can find it to lack */
     struct absence absences[FACILITY_LIMIT]; /* by bit, for the others */
     int version;                             /* of the platform's sandbox */

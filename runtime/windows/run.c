@@ -6,14 +6,17 @@ enum facility { HAS_JOB = 1 << 0, HAS_SANDBOX = 1 << 1 };
 static struct command_line planned_command;
 static struct job planned_job;
 
+#define WINDOWS_MEANS(X)                        \
+    X(GUARANTEE_TREE, 0, HAS_JOB, "Job Object") \
+    X(GUARANTEE_NETWORK, 0, HAS_SANDBOX, "")    \
+    X(GUARANTEE_PROCESSES, 0, HAS_SANDBOX, "")
+
 void os_survey_host(const struct order *order, struct host_survey *host)
 {
-    static const struct means table[] = {{GUARANTEE_TREE, 0, HAS_JOB, "Job Object"},
-                                         {GUARANTEE_NETWORK, 0, HAS_SANDBOX, ""},
-                                         {GUARANTEE_PROCESSES, 0, HAS_SANDBOX, ""},
-                                         {0}};
+    static const struct means table[] = {WINDOWS_MEANS(AS_MEANS){0}};
     (void)order;
-    *host = (struct host_survey){.table = table, .facilities = HAS_JOB};
+    *host = (struct host_survey){
+        .table = table, .names = WINDOWS_MEANS(AS_NAME_OF_MEANS), .facilities = HAS_JOB};
     note_absence(host, HAS_SANDBOX, "Windows has no means for it", "run it on Linux");
 }
 

@@ -86,6 +86,14 @@ static void names_work_where_version_6_is_off(void)
                  "serve localhost 0 c: c\n");
 }
 
+static void a_brokered_loopback_has_localhost_without_ipv6(void)
+{
+    start_with("mode = loopback\n", "");
+    need_root();
+    sh_ok("echo 1 >/proc/sys/net/ipv6/conf/all/disable_ipv6");
+    assert_steps("serve localhost 0 a: a\nserve ::1 0 b: b\nserve ::1 7 c: c\n");
+}
+
 /* The host has a server on port 7, and none on port 1. */
 static void assert_only_served_ports_are_denials(void)
 {
@@ -118,7 +126,8 @@ static void both_lists_of_a_run_are_attested(void)
     assert_contains(predicate, denial_entry("secret.test", "null", 1));
 }
 
-FIRST_PASS_TESTS(TEST_ON_BOTH_ROUTES(a_lookup_in_every_search_domain_is_one_entry),
+FIRST_PASS_TESTS(TEST_ON(HOST_DOCKER, a_brokered_loopback_has_localhost_without_ipv6),
+                 TEST_ON_BOTH_ROUTES(a_lookup_in_every_search_domain_is_one_entry),
                  TEST_ON_BOTH_ROUTES(an_unlisted_name_does_not_resolve_beneath_a_wildcard),
                  TEST_ON_BOTH_ROUTES(in_a_search_domain_a_wildcard_admits_only_names_that_exist),
                  TEST_ON_BOTH_ROUTES(a_short_name_may_be_the_host),

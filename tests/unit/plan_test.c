@@ -67,17 +67,16 @@ static void each_refusal_comes_back_as_a_value(void)
 
 static void the_first_means_that_the_host_has_is_chosen(void)
 {
-    static const struct means table[] = {{GUARANTEE_TREE, TRAIT_PORTS, 0, "unsuited"},
-                                         {GUARANTEE_TREE, 0, 1 | 2, "best"},
-                                         {GUARANTEE_TREE, 0, 4, "second"},
-                                         {0}};
-    struct host_survey host = {.table = table, .facilities = 1 | 2 | 4};
+    static const struct means table[] = {
+        {GUARANTEE_TREE, TRAIT_PORTS, 0}, {GUARANTEE_TREE, 0, 1 | 2}, {GUARANTEE_TREE, 0, 4}, {0}};
+    struct host_survey host = {
+        .table = table, .names = "unsuited\0best\0second", .facilities = 1 | 2 | 4};
     struct choice choice = {.needed = GUARANTEE_TREE};
     assert_null(choose_means(&host, 0, 0, &choice));
-    assert_string_equal(means_of(&choice, GUARANTEE_TREE)->name, "best");
+    assert_string_equal(name_means(&host, means_of(&choice, GUARANTEE_TREE)), "best");
     note_absence(&host, 2, "no two", "get two");
     assert_null(choose_means(&host, 0, 0, &choice));
-    assert_string_equal(means_of(&choice, GUARANTEE_TREE)->name, "second");
+    assert_string_equal(name_means(&host, means_of(&choice, GUARANTEE_TREE)), "second");
     assert_int_equal(choice.facilities, 4);
     note_absence(&host, 4, "no four", "get four");
     assert_contains(choose_means(&host, 0, 0, &choice)->reason, "tree: no four; get four");

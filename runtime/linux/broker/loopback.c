@@ -33,11 +33,27 @@ static bool takes_endpoint(const struct endpoint *bound, const struct endpoint *
                                               : !wants_version_4 || !bound->is_only_version_6;
 }
 
+static void set_loopback(struct socket_address *address, bool is_version_4)
+{
+    struct ip_address host = loopback_address(is_version_4);
+    memcpy(address->version_6.sin6_addr, &host, sizeof host);
+}
+
+/* Many containers have no ::1, and a resolver that gets no UDP socket ranks that first all the
+ * same. */
+static void go_by_version_4(const struct known_socket *socket, struct socket_address *address)
+{
+    set_socket_option(socket->copy, IPPROTO_IPV6, IPV6_V6ONLY, false);
+    set_loopback(address, true);
+}
+
 struct socket_address shown_name(const struct known_socket *socket)
 {
     struct socket_address name = socket->name;
     if (socket->asked_port)
         set_port(&name, socket->asked_port);
+    if (socket->stands_for_version_6)
+        set_loopback(&name, false);
     return name;
 }
 
@@ -101,6 +117,11 @@ int64_t bind_to_loopback(struct known_socket *socket, struct socket_address *add
     if (is_in_use(socket, &wanted))
         return -EADDRINUSE;
     int64_t result = bind_exclusively(socket, address);
+    if (result == -EADDRNOTAVAIL && !is_version_4_address(&wanted.host)) {
+        go_by_version_4(socket, address);
+        result = bind_exclusively(socket, address);
+        socket->stands_for_version_6 = result == 0;
+    }
     note_binding(socket);
     return result;
 }
@@ -129,6 +150,8 @@ int64_t connect_to_loopback(struct known_socket *socket, struct socket_address *
         if (is_internet(other->name.family) && takes_endpoint(&bound, &wanted) &&
             is_live_listener(other)) {
             set_port(address, port_of(&other->name));
+            if (other->stands_for_version_6)
+                go_by_version_4(socket, address);
             return connect_sealed(socket->copy, address);
         }
     }
@@ -138,7 +161,7 @@ int64_t connect_to_loopback(struct known_socket *socket, struct socket_address *
 int64_t answer_socket_name(const struct request *request, const struct known_socket *socket)
 {
     struct socket_address name = shown_name(socket);
-    if (!socket->asked_port)
+    if (!socket->asked_port && !socket->stands_for_version_6)
         return ANSWER_CONTINUE;
     return write_address(request, request->arguments[1], request->arguments[2], &name, name.size);
 }

@@ -28,6 +28,7 @@ struct known_socket {
 
     uint16_t asked_port; /* on the private loopback, if another port stands in for it */
     bool shares_port, is_only_version_6;
+    bool stands_for_version_6; /* it was bound to ::1, which the host lacks */
 };
 
 extern struct known_socket *known_sockets;

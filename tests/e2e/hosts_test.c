@@ -215,7 +215,7 @@ static void a_run_inside_a_brokered_run_refuses(void)
     make_launcher("L", FREE_POLICY("./inner") "[net]\nhost = a.test:7\nhost = b.test:7\n");
     const char *const lines[] = {"host = a.test:7\n", "mode = loopback\n"};
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
-        make_launcher("inner", textf(REACHING_GATE "%s", lines[i]));
+        make_launcher("inner", REACHING_GATE "%s", lines[i]);
         assert_refused(RUN("./L", "say b.test 7 b"), 6, "cannot guarantee network");
     }
     assert_string_equal(all_arrivals(), "");

@@ -32,6 +32,7 @@ enum way { BROKER, NAMESPACE, THE_PEER, WAY_COUNT };
 /* Times are in microseconds, beyond what the same work takes unconfined, but for downloads. */
 struct figures {
     double gate, confined, bubblewrap; /* a launch that connects nowhere */
+    double brokered, offline;          /* confined with no namespaces; and with no network */
     double request, download, unconfined_download, connection;
     double memory; /* only if all of a crowd were served */
 };
@@ -51,10 +52,14 @@ static enum host host_of(enum way way)
 
 static void time_launches(enum way way, struct figures *figures)
 {
-    struct runner runners[] = {{.line = "/usr/bin/true"}, {.line = "./gate"},
-                               {.line = "./confined"},    {.line = BUBBLEWRAP " /usr/bin/true"},
-                               {.line = "./fetcher 1 1"}, {.line = "./fetching 1 1"}};
+    struct runner runners[] = {
+        {.line = "/usr/bin/true"}, {.line = "./gate"},
+        {.line = "./confined"},    {.line = BUBBLEWRAP " /usr/bin/true"},
+        {.line = "./fetcher 1 1"}, {.line = "./fetching 1 1"},
+        {.line = "./offline"},     {.line = way == BROKER ? "./brokered" : "./offline"}};
     RACE_ON(host_of(way), runners, ROUNDS);
+    figures->offline = runners[6].time - runners[0].time;
+    figures->brokered = way == BROKER ? runners[7].time - runners[0].time : NAN;
     figures->gate = runners[1].time - runners[0].time;
     figures->confined = runners[2].time - runners[0].time;
     figures->bubblewrap = runners[3].time - runners[0].time;
@@ -185,6 +190,11 @@ static void report(const char *route, const struct figures *ours, const struct f
                   peer->confined);
     report_launch(phrase("%s: confined launch", route), ours->confined, ours->bubblewrap,
                   peer->confined);
+    show_beside(phrase("%s: confined launch", route), MICROSECONDS, ours->confined,
+                "the same, no network", ours->offline);
+    if (!isnan(ours->brokered))
+        report_launch(phrase("%s: confined, no namespaces", route), ours->brokered,
+                      ours->bubblewrap, peer->confined);
     const char *request = phrase("%s: launch and one request", route);
     show_beside(request, MICROSECONDS, ours->request, "bubblewrap, no request", ours->bubblewrap);
     show_beside(request, MICROSECONDS, ours->request, PEER, peer->request);
@@ -209,13 +219,15 @@ void measure_hosts(void)
     shell("mkdir input output && cc -O2 %s -o fetcher", in_workspace("fetcher/fetcher.c"));
     build_launcher("gate", TRUE_POLICY HOSTS);
     build_launcher("confined", TRUE_POLICY GRANTS HOSTS);
+    build_launcher("brokered", TRUE_POLICY GRANTS HOSTS "[sandbox]\nnamespaces = never\n");
+    build_launcher("offline", TRUE_POLICY GRANTS);
     build_launcher("fetching", FETCHER_POLICY HOSTS, in_workspace("hosts/fetcher"));
     write_text("peer.json", PEER_SETTINGS);
     if (!has_peer())
         warnx(PEER " is left out, because it is not installed; `make " PEER "` installs it");
     struct figures *figures = shared_memory(WAY_COUNT * sizeof *figures);
     for (enum way way = BROKER; way < WAY_COUNT; way++)
-        figures[way] = (struct figures){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+        figures[way] = (struct figures){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
     take_figures_in_network(figures);
     report("Hosts, broker", &figures[BROKER], &figures[THE_PEER]);
     report("Hosts, namespace", &figures[NAMESPACE], &figures[THE_PEER]);

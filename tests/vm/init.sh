@@ -12,6 +12,7 @@ ln -s /proc/self/fd /dev/fd
 ln -s /proc/self/fd/0 /dev/stdin
 ln -s /proc/self/fd/1 /dev/stdout
 ln -s /proc/self/fd/2 /dev/stderr
+echo guest >/proc/sys/kernel/hostname
 "$build/tests/programs/act" raise-loopback
 for module in "/veth-$(uname -r | cut -d . -f 1,2)"/*; do [ ! -e "$module" ] || insmod "$module"; done
 

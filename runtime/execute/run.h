@@ -74,7 +74,8 @@ struct hosts_part {
     void (*surround)(const struct run *run); /* in a network namespace */
     /* Returns ANSWER_UNCLAIMED for a call that the rest of the broker is to answer. */
     int64_t (*answer)(const struct request *request);
-    int64_t (*connect)(struct known_socket *socket, struct socket_address *address);
+    int64_t (*connect)(const struct request *request, struct known_socket *socket,
+                       struct socket_address *address);
     void (*finish)(struct run *run);
 };
 

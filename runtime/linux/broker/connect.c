@@ -39,7 +39,8 @@ static int64_t connect_by_family(const struct request *request, struct known_soc
     if (is_internet(socket->family) && address->family != AF_UNSPEC) {
         const struct hosts_part *hosts = request->plan->order->parts.hosts;
         if (request->socket_duties & DUTY_LOOPBACK)
-            return (hosts ? hosts->connect : connect_to_loopback)(socket, address);
+            return hosts ? hosts->connect(request, socket, address)
+                         : connect_to_loopback(socket, address);
         if (request->socket_duties & DUTY_PORTS &&
             !numbers_hold(&request->plan->order->connect_ports, port_of(address)))
             return -EACCES;

@@ -11,18 +11,17 @@ static bool is_held_by_run(const struct relay_request *wanted)
     return false;
 }
 
-static bool are_calls_killable;
-
 /* The program has its own ::1 and 127.0.0.1, so its listeners come before those of the host. */
-static int64_t connect_to_host(struct known_socket *socket, struct socket_address *address)
+static int64_t connect_to_host(const struct request *request, struct known_socket *socket,
+                               struct socket_address *address)
 {
-    struct relay_request request = {CONNECT_SOCKET, ip_address_in(address), port_of(address),
-                                    are_calls_killable};
+    struct relay_request wanted = {CONNECT_SOCKET, ip_address_in(address), port_of(address),
+                                   request->is_killable};
     int64_t result = connect_to_loopback(socket, address);
-    if ((result != -ENETUNREACH && result != -ECONNREFUSED) || is_held_by_run(&request))
+    if ((result != -ENETUNREACH && result != -ECONNREFUSED) || is_held_by_run(&wanted))
         return result;
     unseal_socket(socket->copy, socket->family);
-    result = tell_relay(&request, socket->copy);
+    result = tell_relay(&wanted, socket->copy);
     if (result < 0) {
         if (seal_again(socket->copy, socket->family) < 0)
             stop_keeping(socket);
@@ -30,9 +29,9 @@ static int64_t connect_to_host(struct known_socket *socket, struct socket_addres
     }
     struct disguise *disguise = add_disguise(socket->inode, socket->family);
     disguise->is_connected = true;
-    disguise->may_repeat = !are_calls_killable;
-    disguise->peer = request.address;
-    disguise->port = request.port;
+    disguise->may_repeat = !request->is_killable;
+    disguise->peer = wanted.address;
+    disguise->port = wanted.port;
     return 0;
 }
 
@@ -87,7 +86,6 @@ static int64_t answer_for_hosts(const struct request *request)
         return ANSWER_CONTINUE;
     if (disguise && number == CALL_connect && disguise->may_repeat)
         return 0;
-    are_calls_killable = request->is_killable;
     if (number == CALL_connect && asks_host_to_resolve(request))
         return -ENOENT;
     return is_shared ? ANSWER_UNCLAIMED : ANSWER_CONTINUE;

@@ -1,14 +1,8 @@
-/* How the program's connections come in. With the broker, the relay connects the program's own
- * socket to its door on the host's loopback, and turns every other caller away. In a network
- * namespace it has a listener there for each listed port. */
+/* How the program's connections come in with the broker: the relay connects the program's own
+ * socket to its door on the host's loopback, and turns every other caller away. */
 #include "runtime/linux/relay/relay.h"
 
-enum {
-    ACCEPTS_AT_ONCE = 64,
-    SHORTAGE_PAUSE_US = 50000,
-    FIRST_CONNECT_US = 200000,
-    WAITING_BUDGET_US = 500000
-};
+enum { FIRST_CONNECT_US = 200000, WAITING_BUDGET_US = 500000 };
 
 static struct {
     struct watcher watcher;
@@ -20,29 +14,6 @@ static struct {
     struct tallies awaited; /* hosts that have been waited for, and did not fail */
     int64_t waited_us;      /* for those */
 } door;
-
-/* Accepts callers until `take` wants no more, or it is the turn of others. */
-static void accept_callers(struct watcher *listener, void (*take)(int socket))
-{
-    for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
-        int64_t socket = SYS(accept4, listener->socket, NULL, NULL, SOCK_NONBLOCK);
-        if (socket == -EAGAIN)
-            return;
-        if (is_shortage(socket)) {
-            wake_after(listener, SHORTAGE_PAUSE_US);
-            return;
-        }
-        if (socket >= 0)
-            take((int)socket);
-    }
-    watch_again(listener);
-}
-
-/* It has been set to reset. */
-static void turn_away(int socket)
-{
-    os_close(socket);
-}
 
 static void guard_door(struct watcher *watcher, uint32_t events)
 {
@@ -112,23 +83,6 @@ static int64_t lead_to_door(int socket)
     return accepted;
 }
 
-/* Judges a connection and starts it; sets `connection`, unless it is for the stub. */
-static int64_t start_connection(struct ip_address address, uint16_t port,
-                                struct connection **connection)
-{
-    struct destination destination;
-    TRY_CALL(admit_connection(address, port, &destination));
-    return destination.is_stub ? 0 : open_connection(&destination, connection);
-}
-
-static void let_in(struct connection *connection, int socket)
-{
-    if (connection)
-        attach_client(connection, socket);
-    else
-        serve_queries(socket);
-}
-
 /* The socket is closed before the reply, or the program's own close might not end it. */
 static void end_connect(int64_t result)
 {
@@ -189,54 +143,4 @@ void connect_program_socket(int socket, const struct relay_request *request)
         end_connect(result);
     else
         wake_after(&door.clock, FIRST_CONNECT_US);
-}
-
-static void take_caller(int socket)
-{
-    struct connection *connection = NULL;
-    struct socket_address wanted;
-    read_name_of(socket, &wanted);
-    if (start_connection(ip_address_in(&wanted), port_of(&wanted), &connection) == 0)
-        let_in(connection, socket);
-    else
-        turn_away(socket);
-}
-
-static void take_callers(struct watcher *watcher, uint32_t events)
-{
-    (void)events;
-    accept_callers(watcher, take_caller);
-}
-
-static void watch_for_good(int socket, void (*handle)(struct watcher *watcher, uint32_t events))
-{
-    struct watcher *watcher = allocate(sizeof *watcher);
-    enlist_watcher(watcher, NULL, handle);
-    watch_socket(watcher, socket, EPOLLIN | EPOLLET);
-}
-
-void serve_listener(int socket)
-{
-    watch_for_good(socket, take_callers);
-}
-
-/* The reset comes from where the program wanted to go. Only IPv4 shows its own header. */
-static void note_refusals(struct watcher *watcher, uint32_t events)
-{
-    (void)events;
-    for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
-        struct socket_address sender = {.size = sizeof sender.bytes};
-        if (SYS(recvfrom, watcher->socket, glance, GLANCE_SIZE, MSG_DONTWAIT, &sender,
-                &sender.size) < 0)
-            return;
-        const uint8_t *segment = glance + (sender.family == AF_INET ? 4 * (glance[0] & 0xf) : 0);
-        admit_connection(ip_address_in(&sender), (uint16_t)(segment[0] << 8 | segment[1]),
-                         &(struct destination){0});
-    }
-    watch_again(watcher);
-}
-
-void watch_refusals(int socket)
-{
-    watch_for_good(socket, note_refusals);
 }

@@ -293,6 +293,21 @@ void end_if_done(struct connection *connection);
 /* Once the run has ended: returns when all that it has sent is passed on. */
 void drain_connections(void);
 
+/* callers.c */
+
+/* Accepts callers until there is none, or it is the turn of others. */
+void accept_callers(struct watcher *listener, void (*take)(int socket));
+
+/* Closes an accepted socket, which has been set to reset. */
+void turn_away(int socket);
+
+/* Judges a connection and starts it; sets `connection`, unless it is for the stub. */
+int64_t start_connection(struct ip_address address, uint16_t port, struct connection **connection);
+void let_in(struct connection *connection, int socket);
+
+void serve_listener(int socket);
+void watch_refusals(int socket);
+
 /* doors.c */
 
 void try_opening_door(void);
@@ -301,9 +316,6 @@ void try_opening_door(void);
  * wait for settle_connect, which follows each round of events. */
 void connect_program_socket(int socket, const struct relay_request *request);
 void settle_connect(void);
-
-void serve_listener(int socket);
-void watch_refusals(int socket);
 
 /* confinement.c */
 

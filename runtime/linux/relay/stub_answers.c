@@ -73,7 +73,6 @@ static int code_for_listed(const char *text, const struct host_rule *rule,
                            struct known_name **found)
 {
     const char *start = rule->kind == HOST_WILDCARD ? name_before_domain(text) : NULL;
-    bool is_doubtful = start != NULL;
     if (start && strchr(start, '.') && is_judged_already(start))
         return DNS_NO_SUCH_NAME;
     struct known_name *name = *found = know_name(text);
@@ -81,7 +80,7 @@ static int code_for_listed(const char *text, const struct host_rule *rule,
         report_too_many_names();
         return DNS_SERVER_FAILURE;
     }
-    if (!is_doubtful || proxy_for(&(struct destination){.name = name, .port = rule->port}))
+    if (!start || proxy_for(&(struct destination){.name = name, .port = rule->port}))
         return DNS_NO_ERROR;
     return !resolve_name(name) ? -1 : name->addresses.count ? DNS_NO_ERROR : DNS_NO_SUCH_NAME;
 }

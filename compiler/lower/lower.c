@@ -151,6 +151,10 @@ static uint32_t needed_guarantees(const struct order *order)
         needed |= GUARANTEE_TMPFS;
     if (order->hide_processes == HIDING_ALWAYS)
         needed |= GUARANTEE_PROCESSES;
+    if (order->noexec)
+        needed |= GUARANTEE_NOEXEC;
+    if (order->processes.set || order->total_memory.set)
+        needed |= GUARANTEE_LIMITS;
     return needed;
 }
 

@@ -69,6 +69,11 @@ const struct key policy_keys[] = {
      .help = "The program to run. A bare name is looked up in the caller's `PATH`, or in "
              "`path.search`. A name with a `/` is a path.",
      .wrong = "program = git status", .right = "program = git\n[args]\nfixed = status"},
+    {PLAIN_KEY(exec, choice, TEXT, REPLACE, choices), .widens = WIDENS_IF_CHANGED,
+     .help = "Names, one of which the caller's first word, or its base name, must be. That word is "
+             "dropped, and the name takes the place of `{choice}` in `program`.",
+     .wrong = "program = git-{choice}\nchoice = upload-pack, receive-pack",
+     .right = "program = {choice}\nchoice = git-upload-pack\nchoice += git-receive-pack"},
     {PLAIN_KEY(exec, timeout_ms, NUMBER, SCALAR, timeout_ms), .widens = WIDENS_AS_TIMEOUT,
      .fallback = "0", .most = LONGEST_MS,
      .code = CODE_BAD_TIMEOUT,
@@ -126,6 +131,11 @@ const struct key policy_keys[] = {
      .otherwise = "inherited",
      .help = "The program's file creation mask, in octal.",
      .wrong = "umask = u=rwx,go=", .right = "umask = 077"},
+    {PLAIN_KEY(exec, noexec, BOOLEAN, SCALAR, noexec), .widens = WIDENS_IF_LOWERED,
+     .fallback = "false",
+     .help = "The program can start no other: `execve` fails with EACCES, in static programs too. "
+             "It can still fork. Only Linux enforces this.",
+     .wrong = "noexec = /bin/sh", .right = "noexec = true"},
     {PLAIN_KEY(exec, refusal_code, NUMBER, SCALAR, refusal_code), .widens = WIDENS_NEVER,
      .otherwise = "by cause", .least = 1, .most = 255,
      .help = "One exit code for every refusal, in place of 3 to 7, which programs use too.",
@@ -307,6 +317,15 @@ const struct key policy_keys[] = {
      .otherwise = "inherited", .most = INT32_MAX,
      .help = "The most descriptors that each process may have open.",
      .wrong = "open_files = 1k", .right = "open_files = 1024"},
+    {PLAIN_KEY(limits, processes, NUMBER, SCALAR, processes), .widens = WIDENS_IF_RAISED,
+     .otherwise = "no limit", .least = 1, .most = 1 << 22,
+     .help = "The most processes alive at once in the tree. One more `fork` fails with EAGAIN.",
+     .wrong = "processes = 0", .right = "processes = 64"},
+
+    {PLAIN_KEY(limits, total_memory, SIZE, SCALAR, total_memory), .widens = WIDENS_IF_RAISED,
+     .otherwise = "no limit", .least = 1, .most = INT64_MAX,
+     .help = "The memory that the whole tree may really use. Past it the tree is killed.",
+     .wrong = "total_memory = 50%", .right = "total_memory = 2G"},
 
     {KEY(sandbox, without, WORD, UNION), .widens = WIDENS_IF_ADDED, .verb = "may run without",
      CHOICES(GUARANTEE_NAMES),

@@ -37,8 +37,8 @@ struct policy {
     struct {
         struct value program, timeout_ms, grace_ms, workdir;
         struct value leftovers; /* enum leftovers */
-        struct values keep_fd;
-        struct value scratch;
+        struct values choice, keep_fd;
+        struct value scratch, noexec;
         struct values sha256; /* lower case */
         struct value lock, lock_wait_ms, user, umask, refusal_code;
     } exec;
@@ -68,7 +68,7 @@ struct policy {
         struct value base;
     } fs;
     struct {
-        struct value memory, file_size, cpu_seconds, open_files;
+        struct value memory, file_size, cpu_seconds, open_files, processes, total_memory;
     } limits;
     struct {
         struct values without;   /* each number is the index of a bit of enum guarantee */

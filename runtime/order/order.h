@@ -100,12 +100,14 @@ enum guarantee {
     GUARANTEE_SYSCALLS = 1 << 6,
     GUARANTEE_CARVE_OUTS = 1 << 7,
     GUARANTEE_TMPFS = 1 << 8,
-    GUARANTEE_PROCESSES = 1 << 9
+    GUARANTEE_PROCESSES = 1 << 9,
+    GUARANTEE_NOEXEC = 1 << 10,
+    GUARANTEE_LIMITS = 1 << 11
 };
-#define GUARANTEE_COUNT 10
+#define GUARANTEE_COUNT 12
 #define GUARANTEE_NAMES                                                                     \
     "tree", "network", "files", "metadata", "sockets", "signals", "syscalls", "carve_outs", \
-        "tmpfs", "processes"
+        "tmpfs", "processes", "noexec", "limits"
 
 /* What going without each guarantee means, in the same order. Each reads well after "then ". */
 #define GUARANTEE_LOSSES(X)                                                      \
@@ -118,7 +120,9 @@ enum guarantee {
     X("the program may make privileged and dangerous system calls")              \
     X("hidden and read-only paths are as open as the grant above them")          \
     X("the tmpfs directories are not replaced by private ones")                  \
-    X("the program sees other processes and their arguments")
+    X("the program sees other processes and their arguments")                    \
+    X("the program may start others")                                            \
+    X("the tree's processes and memory are unbounded")
 #define AS_ELEMENT(text) text,
 #define AS_LIST_ITEM(text) text "\0"
 
@@ -179,6 +183,7 @@ struct parts {
     X(const char *, policy_sha256) /* 64 hex digits */                                             \
                                                                                                    \
     X(const char *, program)                                                                       \
+    X(struct list, choices)                                                                        \
     X(const char *, workdir)                                                                       \
     X(uint64_t, timeout_ms)        /* 0 means no limit */                                          \
     X(uint64_t, grace_ms)                                                                          \
@@ -191,6 +196,7 @@ struct parts {
     X(uint64_t, lock_wait_ms)                                                                      \
     X(const char *, user)                                                                          \
     X(struct setting, umask)                                                                       \
+    X(bool, noexec)                                                                                \
     X(uint32_t, refusal_code)      /* 0 means a code for each cause */                             \
                                                                                                    \
     X(struct list, fixed)                                                                          \
@@ -233,6 +239,8 @@ struct parts {
     X(struct setting, file_size)                                                                   \
     X(struct setting, cpu_seconds)                                                                 \
     X(struct setting, open_files)                                                                  \
+    X(struct setting, processes)   /* this and the next bound the whole tree */                    \
+    X(struct setting, total_memory)                                                                \
                                                                                                    \
     X(uint32_t, needed)            /* guarantees; a launch adds carve_outs if a read_only is one */\
     X(uint32_t, without)           /* guarantees that may be missing */                            \

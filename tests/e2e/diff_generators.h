@@ -42,6 +42,7 @@ static const struct generator generators[] = {
     {"exec.timeout_ms", WORDS("30", "60000"), ALLOWING("nap")},
     {"exec.grace_ms", WORDS("0"), .setting = "[exec]\ntimeout_ms = 150\n[args]\nallow = linger",
      .calls = WORDS("linger"), .may_show_nothing = true},
+    {"exec.choice", WORDS("one"), .may_show_nothing = true},
     {"exec.workdir", WORDS("a", "ROOT/w"), .themes = FILES, ALLOWING("directory")},
     {"exec.leftovers", WORDS("keep"), ALLOWING("leave")},
     {"exec.keep_fd", WORDS("3", "4"), .themes = PROCESS},
@@ -51,6 +52,7 @@ static const struct generator generators[] = {
     {"exec.lock_wait_ms", WORDS("1"), .setting = "[exec]\nlock = ROOT/held", .may_show_nothing = true},
     {"exec.user", WORDS("65534:65534"), .may_show_nothing = true},
     {"exec.umask", WORDS("077", "027", "0"), .themes = PROCESS},
+    {"exec.noexec", WORDS("true"), .may_show_nothing = true},
     {"exec.refusal_code", WORDS("4"), .may_show_nothing = true},
 
     {"args.fixed", WORDS("x", "y"), .themes = CALLS},
@@ -99,6 +101,9 @@ static const struct generator generators[] = {
     {"limits.file_size", WORDS("1M", "2G"), .themes = PROCESS},
     {"limits.cpu_seconds", WORDS("64", "2000"), .themes = PROCESS},
     {"limits.open_files", WORDS("64", "1024"), .themes = PROCESS},
+    {"limits.processes", WORDS("64"), .may_show_nothing = true},
+
+    {"limits.total_memory", WORDS("2G"), .may_show_nothing = true},
 
     {"sandbox.without", WORDS("processes", "carve_outs", "tmpfs"), .themes = FILES,
      .setting = "[sandbox]\nnamespaces = never\nhide_processes = true", .only_refuses = true},

@@ -1,5 +1,5 @@
 /* The other tests are only as good as these helpers. */
-#include "tests/support/support.h"
+#include "tests/support/server.h"
 
 #include <signal.h>
 
@@ -51,6 +51,24 @@ static void imitates_hosts_without_namespaces(void)
     assert_false(has_namespaces());
 }
 
-TESTS(TEST(captures_how_a_command_ended), TEST(sees_a_process_that_was_left_behind),
-      TEST(types_at_a_terminal), TEST(accepts_only_valid_json),
-      TEST(imitates_hosts_without_namespaces))
+static void a_private_server_has_its_daemons(void)
+{
+    skip_in(LATER_PASSES);
+    use_private_server();
+    start_syslog();
+    add_user("alice");
+    put_sudoers("alice ALL = (root) NOPASSWD: /usr/bin/id");
+    start_sshd("");
+    authorize_key("server", "alice", "restrict,command=\"sudo -n id -un\"");
+    assert_prints(sh("ssh server anything"), "root\n");
+    assert_contains(await_syslog("COMMAND=/usr/bin/id"), " alice : ");
+    assert_exit(sh_as("alice", "sudo -n true"), 1);
+    assert_string_equal(run_by_cron("0 3 * * * alice id -un; cat%input"), "alice\ninput\n");
+    leave_private_server();
+    assert_lacks(get_file("/etc/sudoers"), "alice ALL = (root) NOPASSWD: /usr/bin/id");
+}
+
+TESTS(TEST(a_private_server_has_its_daemons),
+      TEST_ON(HOST_DOCKER, a_private_server_has_its_daemons), TEST(captures_how_a_command_ended),
+      TEST(sees_a_process_that_was_left_behind), TEST(types_at_a_terminal),
+      TEST(accepts_only_valid_json), TEST(imitates_hosts_without_namespaces))

@@ -1,4 +1,5 @@
 #include "tests/support/network.h"
+#include "tests/support/server.h"
 
 #include <grp.h>
 #include <sched.h>
@@ -28,6 +29,7 @@ void reset_host(void)
     keeps_landlock = false;
     chosen_user = 0;
     reset_network();
+    leave_private_server();
 }
 
 void become_user(uid_t user, gid_t group)

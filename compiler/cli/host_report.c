@@ -27,6 +27,7 @@ static const struct trial {
     {"/tmp", GUARANTEE_TMPFS, "[fs]\ntmpfs = /tmp"},
     {NULL, GUARANTEE_PROCESSES, "[fs]\n[sandbox]\nhide_processes = true"},
     {"in a gate", GUARANTEE_PROCESSES, "[sandbox]\nhide_processes = true"},
+    {NULL, GUARANTEE_NOEXEC, "[exec]\nnoexec = true"},
 };
 
 static const char *guarantee_name(uint32_t guarantee)

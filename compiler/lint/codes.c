@@ -181,6 +181,13 @@ const struct code_row code_rows[] = {
      "domains are recognised. The same goes for a range such as `0.0.0.0/0`, and a range that covers "
      "a cloud's metadata address gives the program the machine's credentials.",
      "[net]\nhost = *.github.io", "[net]\nhost = example.github.io", EXAMPLE_LINES},
+    {CODE_WAY_TO_SHELL, SEVERITY_WARNING, "a gate's program is a known way to a shell",
+     "Pagers, editors and database prompts take commands such as `!sh`. `systemctl` and `git log` "
+     "start a pager. `find`, `tar`, `env` and their like run what an argument, a variable or a file "
+     "names. Behind sudo or SSH, that gives the caller all that the gate's user has. Only the best "
+     "known programs are recognised. `noexec` stops other programs, but only confinement stops "
+     "`less` or `vim` from opening other files.",
+     "[exec]\nprogram = less", "[exec]\nprogram = less\nnoexec = true", EXAMPLE_LINES},
 
     {CODE_OPEN_NETWORK, SEVERITY_INFO, "the network is open",
      "The program can reach any address, by any protocol. If TCP to a few hosts or ports is "

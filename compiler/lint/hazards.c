@@ -15,6 +15,22 @@ static void check_timeout(struct reading *reading)
                "there is no timeout, so the program may run for ever");
 }
 
+struct str plain_program_name(struct str program)
+{
+    for (size_t i = program.len; i > 0; i--)
+        if (program.ptr[i - 1] == '/' || program.ptr[i - 1] == '\\') {
+            program = str_skip(program, i);
+            break;
+        }
+    static const char *const endings[] = {".exe", ".basic", ".tiny"}; /* Debian's vim has these */
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (str_ends_with(program, endings[i]))
+            program.len -= strlen(endings[i]);
+    while (program.len && strchr("0123456789.", program.ptr[program.len - 1]))
+        program.len--;
+    return program;
+}
+
 static bool is_interpreter(struct str program)
 {
     static const char names[][12] = {
@@ -22,23 +38,13 @@ static bool is_interpreter(struct str program)
         "tcsh",  "python",  "pypy", "perl",       "ruby", "node",     "nodejs", "deno",
         "bun",   "php",     "lua",  "tclsh",      "awk",  "gawk",     "mawk",   "env",
         "xargs", "busybox", "pwsh", "powershell", "cmd",  "osascript"};
-    for (size_t i = program.len; i > 0; i--)
-        if (program.ptr[i - 1] == '/' || program.ptr[i - 1] == '\\') {
-            program = str_skip(program, i);
-            break;
-        }
-    if (str_ends_with(program, ".exe"))
-        program.len -= strlen(".exe");
-    while (program.len && strchr("0123456789.", program.ptr[program.len - 1]))
-        program.len--;
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (str_is_any_case(program, names[i]))
+        if (str_is_any_case(plain_program_name(program), names[i]))
             return true;
     return false;
 }
 
-/* Once a script is named, later arguments go to it and not to the interpreter. */
-static bool fixes_a_script(const struct values *fixed)
+bool fixes_an_operand(const struct values *fixed)
 {
     for (size_t i = 0; i < fixed->count; i++)
         if (!str_starts_with(fixed->items[i].text, "-"))
@@ -55,8 +61,9 @@ static void check_free_arguments(struct reading *reading)
     advise(reading, CODE_ANY_ARGUMENT, policy->args.allow_extra.place,
            "say which arguments are meant, with `allow`, `match`, `under` or `form`",
            "the caller may pass any argument");
+    /* Once a script is named, later arguments go to it and not to the interpreter. */
     if (!policy->confined && is_complete(reading) && is_interpreter(program->text) &&
-        !fixes_a_script(&policy->args.fixed) && !policy->args.form.count)
+        !fixes_an_operand(&policy->args.fixed) && !policy->args.form.count)
         advise(reading, CODE_OPEN_INTERPRETER, program->place,
                "confine it with an [fs] section, or name its script with `fixed`",
                "%s runs whatever its arguments say, and is not confined",
@@ -78,6 +85,7 @@ void check_hazards(struct reading *reading)
     const struct policy *policy = reading->policy;
     check_timeout(reading);
     check_free_arguments(reading);
+    check_escapes(reading);
     check_excuses(reading);
     if (is_set(&policy->receipt.log) && !is_set(&policy->name) && is_complete(reading))
         advise(reading, CODE_UNNAMED_LOG, policy->receipt.log.place,

@@ -23,6 +23,15 @@ void check_grants(struct reading *reading);
 /* Part of check_grants, which has the map of the policy's written paths. */
 void check_namespaces(struct reading *reading, const struct path_map *map);
 
+/* Part of check_hazards. */
+void check_escapes(struct reading *reading);
+
+/* Returns a program's name without its directory, ending or version. */
+struct str plain_program_name(struct str program);
+
+/* Whether any of these arguments is no option. */
+bool fixes_an_operand(const struct values *fixed);
+
 /* Takes in the `# postern: allow` comments. It must come before the first `advise`. */
 void read_allowances(struct reading *reading);
 

@@ -147,6 +147,8 @@ static void describe_seccomp(struct buffer *out, const struct order *order)
     buffer_printf(out,
                   "seccomp: no new privileges; %" PRIu32 " instructions; allows all other calls\n",
                   order->filter.count);
+    if (order->noexec)
+        buffer_puts(out, "  EACCES, but for the start of the program\n      execve execveat\n");
     for (size_t rule = 0; rule < RULE_COUNT; rule++)
         if (rule == 0 || strcmp(rule_texts[rule], rule_texts[rule - 1]) != 0)
             describe_calls(out, order, rule_texts[rule]);

@@ -209,6 +209,7 @@ static struct parts needed_parts(const struct policy *policy, const struct order
                           .audit = has_audit ? &audit_part : NULL,
                           .temporaries = order->confined || order->scratch ? &temporary_part : NULL,
                           .hosts = order->net_mode == NET_HOSTS ? &hosts_part : NULL,
+                          .noexec = order->noexec ? &noexec_part : NULL,
                           .sandbox = has_sandbox ? &sandbox_part : NULL};
 }
 

@@ -272,11 +272,11 @@ static label native_calls(struct lowering *filter, enum architecture architectur
 struct filter lower_filter(const struct order *order, enum architecture architecture,
                            struct instruction storage[FILTER_CAPACITY])
 {
-    if (!order->confined && order->net_mode == NET_ALLOW)
-        return (struct filter){0};
     struct lowering filter = {
         .builder.storage = storage, .order = order, .architecture = architecture};
     filter.allow = filter_answer(&filter.builder, SECCOMP_RET_ALLOW);
+    if (!order->confined && order->net_mode == NET_ALLOW) /* the launch adds the rule of noexec */
+        return order->noexec ? filter_finish(&filter.builder) : (struct filter){0};
     label narrow = narrow_calls(&filter, architecture);
     label native = native_calls(&filter, architecture);
     uint32_t own = architecture == ARCHITECTURE_X86_64 ? AUDIT_ARCH_X86_64 : AUDIT_ARCH_AARCH64;

@@ -21,9 +21,10 @@ static struct program_header read_script_line(const char *line)
     struct program_header header = {.is_script = true, .interpreter = next_word(&line)};
     if (!header.interpreter || strcmp(path_name(header.interpreter), "env") != 0)
         return header;
-    do
+    const char *first = header.env_program = next_word(&line);
+    while (header.env_program && (*header.env_program == '-' || strchr(header.env_program, '=')))
         header.env_program = next_word(&line);
-    while (header.env_program && (*header.env_program == '-' || strchr(header.env_program, '=')));
+    header.env_only_finds = header.env_program == first && !next_word(&line);
     return header;
 }
 

@@ -11,6 +11,7 @@ struct program_header {
     bool is_script;
     const char *interpreter; /* of a #! line, or the dynamic loader; or null */
     const char *env_program; /* what the interpreter would run, if it is `env`; or null */
+    bool env_only_finds;     /* that is the only word that env gets from the line */
 };
 
 /* A file that cannot be read names nothing. */

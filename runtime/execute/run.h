@@ -46,6 +46,13 @@ struct sandbox_part {
     const char *(*name_route)(const struct plan *plan); /* for `check`; or null */
 };
 
+/* Letting the program be executed, and then no other. */
+struct noexec_part {
+    void (*amend_words)(const struct plan *plan, struct strings *words);
+    struct filter (*amend_filter)(struct filter filter);
+    int64_t (*execute)(const char *const *words, const char *const *environment);
+};
+
 /* Three parts of the broker on Linux. */
 struct request;
 struct brokered_call;

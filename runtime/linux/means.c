@@ -14,6 +14,7 @@ enum {
 // clang-format off
 #define GATE_MEANS(X)                                \
     X(GUARANTEE_TREE, 0, HAS_SUBREAPER, "subreaper") \
+    X(GUARANTEE_NOEXEC, 0, HAS_SECCOMP, "seccomp")   \
     X(GUARANTEE_NETWORK, TRAIT_NO_NETWORK, HAS_SECCOMP, "seccomp")
 
 #define SANDBOX_MEANS(X)                                                                           \

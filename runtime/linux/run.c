@@ -4,8 +4,8 @@
 /* A plain gate's filter has no answers that depend on the host. */
 static void deny_network(struct run *run)
 {
-    const struct filter *filter = &run->plan->order->filter;
-    int64_t result = filter->count ? install_filter(filter->instructions, filter->count, 0) : 0;
+    const struct order *order = run->plan->order;
+    int64_t result = order->filter.count ? filter_program(order, order->filter, 0) : 0;
     if (result < 0)
         do_without_seccomp(run->plan, result);
 }

@@ -161,6 +161,7 @@ struct setting {
     X(file_broker_part, file_broker) /* a carve-out may be, a tmpfs, or hide_processes = true */   \
     X(following_part, following)   /* a grant may be on one file */                                \
     X(hosts_part, hosts)           /* net.mode = hosts */                                          \
+    X(noexec_part, noexec)         /* exec.noexec */                                               \
     X(sandbox_part, sandbox)       /* confined, a limited network, hide_processes or namespaces */
 // clang-format on
 

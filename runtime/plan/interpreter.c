@@ -2,13 +2,12 @@
 #include "runtime/base/header.h"
 #include "runtime/plan/resolving.h"
 
-/* Returns the program that env would run by this name, or null. */
-static const char *program_of_env(const struct plan *plan, const char *name)
+const char *program_of_env(const struct plan *plan, const char *name)
 {
     if (!name || strchr(name, '/'))
         return name;
     const char *directories = find_variable(plan->environment.items, "PATH");
-    return directories ? search_path(plan->call, directories, name) : NULL;
+    return search_path(plan->call, directories ? directories : "/bin:/usr/bin", name);
 }
 
 /* A header may name anything, so only executable files are granted. */

@@ -82,6 +82,9 @@ void make_empty_plan(const struct order *order, const struct call *call, struct 
 /* Returns the first executable `name` in the directories of a PATH value, or null. */
 const char *search_path(const struct call *call, const char *directories, const char *name);
 
+/* Returns what the program's env would run by this name, or null. */
+const char *program_of_env(const struct plan *plan, const char *name);
+
 /* Hashes the program, and checks it against exec.sha256 and the lock's pin. */
 const struct error *check_pin(const struct order *order, struct program *program);
 

@@ -25,8 +25,11 @@ _Noreturn void exec_program(const struct run *run, const struct strings *words)
     if (run->is_rehearsal)
         os_exit(0, 0);
     run->result->outcome = OUTCOME_EXITED;
-    int64_t error = SYS(execve, words->items[0], (char *const *)words->items,
-                        (char *const *)run->plan->environment.items);
+    const struct noexec_part *noexec = run->plan->order->parts.noexec;
+    const char *const *environment = run->plan->environment.items;
+    int64_t error = noexec ? noexec->execute(words->items, environment)
+                           : SYS(execve, words->items[0], (char *const *)words->items,
+                                 (char *const *)environment);
     run->result->outcome = OUTCOME_FAILED;
     fail(FAIL_START, "cannot run '%s': %s", words->items[0],
          error == -ENOENT ? "it or its interpreter is missing" : os_error_text(error));
@@ -41,7 +44,7 @@ void warn_of_lost_privilege(const struct plan *plan)
         (file.st_mode & S_ISGID &&
          file.st_gid != (plan->user.differs ? plan->user.gid : SYS0(getgid))))
         say("'%s' is set-uid or set-gid but will gain no privileges; that needs a gate with "
-            "net.mode = allow",
+            "net.mode = allow and no noexec",
             plan->program.path);
 }
 

@@ -52,7 +52,7 @@ static const struct generator generators[] = {
     {"exec.lock_wait_ms", WORDS("1"), .setting = "[exec]\nlock = ROOT/held", .may_show_nothing = true},
     {"exec.user", WORDS("65534:65534"), .may_show_nothing = true},
     {"exec.umask", WORDS("077", "027", "0"), .themes = PROCESS},
-    {"exec.noexec", WORDS("true"), .may_show_nothing = true},
+    {"exec.noexec", WORDS("true"), .themes = PROCESS},
     {"exec.refusal_code", WORDS("4"), .may_show_nothing = true},
 
     {"args.fixed", WORDS("x", "y"), .themes = CALLS},

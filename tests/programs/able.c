@@ -228,5 +228,6 @@ int main(int argc, char **argv)
     try_files();
     try_sockets();
     try_processes();
+    report(execv("", argv) < 0 && errno == ENOENT, "starts", "programs");
     return 0;
 }

@@ -32,7 +32,7 @@ static int64_t install_answers(const struct plan *plan, unsigned flags)
                 answer_for(&circumstances, (enum verdict)(program[i].operand & ~VERDICT_MARK));
     }
     struct filter simple = simplify_filter((struct filter){program, filter->count});
-    return install_filter(simple.instructions, simple.count, flags);
+    return filter_program(plan->order, simple, flags);
 }
 
 /* A process can have one listener; under another, the broker's calls are denied outright. */

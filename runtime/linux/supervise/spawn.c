@@ -30,6 +30,13 @@ int64_t install_filter(const struct instruction *instructions, uint32_t count, u
     return result < 0 ? result : SYS(seccomp, SECCOMP_SET_MODE_FILTER, flags, &program);
 }
 
+int64_t filter_program(const struct order *order, struct filter filter, unsigned flags)
+{
+    if (order->parts.noexec)
+        filter = order->parts.noexec->amend_filter(filter);
+    return install_filter(filter.instructions, filter.count, flags);
+}
+
 void do_without_seccomp(struct plan *plan, int64_t error)
 {
     fail_on(do_without(plan, HAS_SECCOMP | HAS_BROKER,
@@ -53,6 +60,8 @@ static void become_program(void)
     const struct plan *plan = run->plan;
     spawning.handler = on_failure(end_child);
     struct strings words = program_words(plan);
+    if (plan->order->parts.noexec)
+        plan->order->parts.noexec->amend_words(plan, &words);
     if (plan->order->new_session)
         must(SYS0(setsid), "start a session");
     adopt_identity(plan);

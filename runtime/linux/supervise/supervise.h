@@ -140,8 +140,16 @@ static inline bool is_shortage(int64_t error)
     return error == -EAGAIN || error == -ENOMEM || error == -EMFILE || error == -ENFILE;
 }
 
+// clang-format off
+#define LOAD(member) {BPF_LD | BPF_ABS, 0, 0, offsetof(struct seccomp_data, member)}
+#define LOAD_HIGH_HALF(member) {BPF_LD | BPF_ABS, 0, 0, offsetof(struct seccomp_data, member) + 4}
+// clang-format on
+
 /* Installs a seccomp program on this process, with no new privileges; returns the call's result. */
 int64_t install_filter(const struct instruction *instructions, uint32_t count, unsigned flags);
+
+/* The same for the filter under which the order's program runs. */
+int64_t filter_program(const struct order *order, struct filter filter, unsigned flags);
 
 /* Goes on without seccomp, for which install_filter returned `error`, or fails. */
 void do_without_seccomp(struct plan *plan, int64_t error);

@@ -298,7 +298,9 @@
 #define BPF_TAX 0x00
 #define BPF_X 0x08
 #define BPF_ABS 0x20
+#define BPF_OR 0x40
 #define BPF_AND 0x50
+#define BPF_XOR 0xa0
 #define BPF_JA 0x00
 #define BPF_JEQ 0x10
 #define BPF_JGE 0x30

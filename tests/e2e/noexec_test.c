@@ -61,6 +61,14 @@ static void a_script_gets_its_interpreter(void)
     assert_refused(RUN("./L", "--postern-check"), 5, "'no-such-shell' is not in");
 }
 
+static void why_names_the_line(void)
+{
+    put_file("p.policy", SHELL_POLICY NOEXEC);
+    struct ran ran = sh("postern why --policy p.policy -- /bin/true");
+    assert_contains(ran.err, "Denied by a protection");
+    assert_contains(ran.err, "remove `noexec = true`");
+}
+
 static void other_systems_refuse_the_key(void)
 {
     put_file("p.policy", "[exec]\nprogram = less\nnoexec = true\n[net]\nmode = allow\n");
@@ -93,5 +101,5 @@ static void lint_knows_the_ways_to_a_shell(void)
 TESTS(TEST(each_way_works_without_the_key), TEST_ON_EVERY_HOST(a_gate_starts_no_other_program),
       TEST_ON_EVERY_HOST(nor_does_a_sandbox), LAUNCH_TEST(the_gate_still_denies_the_network),
       LAUNCH_TEST(a_shell_can_fork_but_not_run_a_command),
-      LAUNCH_TEST(a_script_gets_its_interpreter), TEST(other_systems_refuse_the_key),
-      TEST(lint_knows_the_ways_to_a_shell))
+      LAUNCH_TEST(a_script_gets_its_interpreter), TEST(why_names_the_line),
+      TEST(other_systems_refuse_the_key), TEST(lint_knows_the_ways_to_a_shell))

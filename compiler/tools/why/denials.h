@@ -18,6 +18,7 @@ enum need {
     NEED_SIGHT,        /* a new root lacks a file that the program has only looked for */
     NEED_LINK,         /* it lacks a link on the way to `target`, which is not a real path */
     NEED_PROCESSES,    /* they are hidden */
+    NEED_EXECUTION,    /* exec.noexec forbids it */
     NEED_NO_COVER,     /* `obstacle` has put something else in its place, or keeps its name */
     NEED_SOCKET,       /* fs.socket */
     NEED_UNIX_SOCKETS, /* any, on a host that cannot tell them apart */

@@ -211,7 +211,10 @@ void judge_file_action(const struct inquiry *inquiry, struct arena *scratch,
         action->is_interpreter ? "run the interpreter" : operations[action->kind].words;
     denial->target =
         takes_directory(action->kind) ? file_directory(scratch, action->path) : action->path;
-    if (only_looks_for(inquiry, scratch, action)) {
+    if (action->kind == ACTION_RUN && action->error == EACCES &&
+        inquiry->policy->exec.noexec.number) {
+        denial->need = action->is_interpreter ? NEED_NOTHING : NEED_EXECUTION;
+    } else if (only_looks_for(inquiry, scratch, action)) {
         denial->operation = "look for";
         denial->target = action->path;
         denial->is_probe = true;

@@ -190,6 +190,10 @@ static const char *advise_on_denial(struct remedy_pass *work, struct denial *den
         return "[sandbox] without = sockets, which opens every Unix socket on this host";
     if (denial->need == NEED_PROCESSES)
         return "[sandbox] hide_processes = false, on a host that has Landlock";
+    if (denial->need == NEED_EXECUTION)
+        return arena_printf(
+            work->inquiry->arena, "remove %s",
+            describe_line(work->inquiry->arena, &work->inquiry->policy->exec.noexec));
     if (denial->need == NEED_LINK)
         return offer_grant(work, "readable", denial->target);
     if (denial->need == NEED_SOCKET)
@@ -221,8 +225,8 @@ static void run_pass(struct remedy_pass *work)
         if (!is_in_pass(work, denial) || denial->advice)
             continue;
         denial->advice = advise_on_denial(work, denial);
-        denial->is_protected =
-            denial->obstacle || denial->need == NEED_UNIX_SOCKETS || denial->need == NEED_PROCESSES;
+        denial->is_protected = denial->obstacle || denial->need == NEED_UNIX_SOCKETS ||
+                               denial->need == NEED_PROCESSES || denial->need == NEED_EXECUTION;
         work->remedy->is_partial |= denial->is_protected;
     }
     warn_of_carve_outs(work);

@@ -28,6 +28,8 @@ static const struct trial {
     {NULL, GUARANTEE_PROCESSES, "[fs]\n[sandbox]\nhide_processes = true"},
     {"in a gate", GUARANTEE_PROCESSES, "[sandbox]\nhide_processes = true"},
     {NULL, GUARANTEE_NOEXEC, "[exec]\nnoexec = true"},
+    {NULL, GUARANTEE_LIMITS, "[limits]\nprocesses = 64"},
+    {"total_memory", GUARANTEE_LIMITS, "[limits]\ntotal_memory = 1G"},
 };
 
 static const char *guarantee_name(uint32_t guarantee)

@@ -210,6 +210,7 @@ static struct parts needed_parts(const struct policy *policy, const struct order
                           .temporaries = order->confined || order->scratch ? &temporary_part : NULL,
                           .hosts = order->net_mode == NET_HOSTS ? &hosts_part : NULL,
                           .noexec = order->noexec ? &noexec_part : NULL,
+                          .limits = order->needed & GUARANTEE_LIMITS ? &limits_part : NULL,
                           .sandbox = has_sandbox ? &sandbox_part : NULL};
 }
 

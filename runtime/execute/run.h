@@ -86,6 +86,18 @@ struct hosts_part {
     void (*finish)(struct run *run);
 };
 
+/* Bounding the processes and the memory of the whole tree. The steps come in this order. */
+struct event_loop;
+struct limits_part {
+    void (*survey)(const struct order *order, struct host_survey *host);
+    void (*prepare)(struct run *run);         /* before any namespace is entered */
+    void (*hold)(struct run *run, int child); /* in the supervisor, as soon as there is a child */
+    void (*enter)(struct run *run); /* meanwhile in the child, which is still the launcher's user */
+    void (*watch)(struct run *run, struct event_loop *loop); /* once the program has started */
+    void (*end)(struct run *run);                            /* in the supervisor, after the tree */
+    void (*tidy)(struct run *run); /* before the records, however the launch has ended */
+};
+
 /* Calls `proceed`, which ends by os_end_launch. If the platform can, it does so in such a way that
  * killing one process cannot leave the run unended: then another kills the tree, fills in the
  * result and calls `recover`, which ends the launch in the same way. */

@@ -1,4 +1,5 @@
 /* How Linux enforces each guarantee. A further route to one is a further row. */
+#include "runtime/linux/limits/limits.h"
 #include "runtime/linux/sandbox.h"
 
 enum {
@@ -8,6 +9,7 @@ enum {
     /* Without a PID namespace or Landlock, /proc would lead to the roots of other processes. */
     ROOT_ALONE = HAS_SECCOMP | HAS_MOUNTS | HAS_OWN_ROOT | HAS_OWN_PIDS,
     ROOT_IN_LANDLOCK = CONFINING | HAS_MOUNTS | HAS_OWN_ROOT,
+    TRACING = HAS_SECCOMP | HAS_TRACER,
     BY_NAME = HAS_BROKER | HAS_FILE_BROKER
 };
 
@@ -96,6 +98,18 @@ enum {
     X(GUARANTEE_PROCESSES, 0, HAS_OWN_PIDS, "a PID namespace")                                     \
     X(GUARANTEE_PROCESSES, TRAIT_MUST_HIDE, CONFINING | BY_NAME, "the file broker")                \
     X(GUARANTEE_PROCESSES, 0, HAS_OWN_PIDS, "")
+
+/* A row for both keys joins one for each, and each name says whether it is exact. */
+#define BY_TRACER "processes: seccomp and a tracer, exact"
+#define BY_GROUP "total_memory: a cgroup, exact"
+#define BY_SAMPLES "total_memory: sampling, not exact"
+#define LIMITS_MEANS(X)                                                                            \
+    SANDBOX_MEANS(X)                                                                               \
+    X(GUARANTEE_LIMITS, TRAIT_PROCESS_LIMIT, TRACING, BY_TRACER)                                   \
+    X(GUARANTEE_LIMITS, TRAIT_MEMORY_LIMIT, HAS_MEMORY_GROUP, BY_GROUP)                            \
+    X(GUARANTEE_LIMITS, TRAIT_MEMORY_LIMIT, HAS_MEMORY_SAMPLES, BY_SAMPLES)                        \
+    X(GUARANTEE_LIMITS, TRAIT_BOTH_LIMITS, TRACING | HAS_MEMORY_GROUP, BY_TRACER "; " BY_GROUP)    \
+    X(GUARANTEE_LIMITS, TRAIT_BOTH_LIMITS, TRACING | HAS_MEMORY_SAMPLES, BY_TRACER "; " BY_SAMPLES)
 // clang-format on
 
 static const struct means gate_means[] = {GATE_MEANS(AS_MEANS){0}};
@@ -104,6 +118,9 @@ static const char names_of_gate_means[] = GATE_MEANS(AS_NAME_OF_MEANS);
 const struct means sandbox_means[] = {SANDBOX_MEANS(AS_MEANS){0}};
 const char names_of_sandbox_means[] = SANDBOX_MEANS(AS_NAME_OF_MEANS);
 
+const struct means limits_means[] = {LIMITS_MEANS(AS_MEANS){0}};
+const char names_of_limits_means[] = LIMITS_MEANS(AS_NAME_OF_MEANS);
+
 /* Seccomp and namespaces cost as much to try as to use, so only a launch finds them missing. */
 void os_survey_host(const struct order *order, struct host_survey *host)
 {
@@ -111,4 +128,6 @@ void os_survey_host(const struct order *order, struct host_survey *host)
         .table = gate_means, .names = names_of_gate_means, .facilities = ALL_FACILITIES};
     if (order->parts.sandbox)
         order->parts.sandbox->survey(order, host);
+    if (order->parts.limits)
+        order->parts.limits->survey(order, host);
 }

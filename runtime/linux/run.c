@@ -17,6 +17,8 @@ void os_run(struct run *run)
         warn_of_lost_privilege(run->plan);
     run->kept = kept_descriptors(run->plan);
     close_strays_on_exec(run->kept);
+    if (order->parts.limits)
+        order->parts.limits->prepare(run);
     if (order->parts.sandbox)
         order->parts.sandbox->run(run);
     else

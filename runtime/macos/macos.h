@@ -12,7 +12,8 @@ enum facility {
     HAS_OWN_NETWORK = 1 << 2,
     HAS_OWN_PIDS = 1 << 3,
     HAS_MOUNTS = 1 << 4,
-    HAS_CAPABILITIES = 1 << 5
+    HAS_CAPABILITIES = 1 << 5,
+    HAS_TREE_LIMITS = 1 << 6
 };
 
 /* Makes a pipe whose ends close on exec, or fails the launch. */

@@ -18,6 +18,7 @@
     X(GUARANTEE_TMPFS, 0, HAS_MOUNTS, "")                                                          \
     X(GUARANTEE_TMPFS, TRAIT_ONLY_TMP | TRAIT_TMP_UNGRANTED, HAS_SEATBELT,                         \
       "not enforced: /tmp stays closed")                                                           \
+    X(GUARANTEE_LIMITS, 0, HAS_TREE_LIMITS, "")                                                    \
     X(GUARANTEE_PROCESSES, 0, HAS_OWN_PIDS, "")
 // clang-format on
 
@@ -34,6 +35,7 @@ void os_survey_host(const struct order *order, struct host_survey *host)
                      "run it outside other sandboxes");
     note_absence(host, HAS_OWN_NETWORK, "macOS has no private loopback", "use net.mode = ports");
     note_absence(host, HAS_OWN_PIDS, "macOS cannot hide processes", "unset sandbox.hide_processes");
+    note_absence(host, HAS_TREE_LIMITS, "macOS cannot bound a tree", "run it on Linux");
     note_absence(host, HAS_MOUNTS, "only /tmp has a stand-in, and only if no grant covers it",
                  "use {scratch} in its place");
     note_absence(host, HAS_CAPABILITIES, "macOS cannot take root's privileges away",

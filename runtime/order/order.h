@@ -162,6 +162,7 @@ struct setting {
     X(following_part, following)   /* a grant may be on one file */                                \
     X(hosts_part, hosts)           /* net.mode = hosts */                                          \
     X(noexec_part, noexec)         /* exec.noexec */                                               \
+    X(limits_part, limits)         /* limits.processes or total_memory */                          \
     X(sandbox_part, sandbox)       /* confined, a limited network, hide_processes or namespaces */
 // clang-format on
 

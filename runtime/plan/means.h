@@ -22,16 +22,19 @@ enum trait {
     TRAIT_SUITS_MOUNTS = 1 << 11,    /* and is a directory, and none is hidden in a write grant */
     TRAIT_MUST_HIDE = 1 << 12,       /* it is confined, and hide_processes is true */
     TRAIT_TMP_UNGRANTED = 1 << 13,   /* fs.tmpfs is /tmp alone, and no grant covers that */
-    TRAIT_HOSTS = 1 << 14            /* it has TRAIT_LOOPBACK too */
+    TRAIT_HOSTS = 1 << 14,           /* it has TRAIT_LOOPBACK too */
+    TRAIT_PROCESS_LIMIT = 1 << 15,   /* limits.processes alone */
+    TRAIT_MEMORY_LIMIT = 1 << 16,    /* limits.total_memory alone */
+    TRAIT_BOTH_LIMITS = 1 << 17
 };
 
 /* Facilities are what a host may have or lack. Each platform numbers its own, as bits. */
-enum { FACILITY_LIMIT = 17 };
+enum { FACILITY_LIMIT = 20 };
 
 struct means {
-    uint16_t guarantee;
-    uint16_t traits;     /* it suits a launch that has all of these */
-    uint32_t facilities; /* it takes all of these */
+    uint32_t guarantee : GUARANTEE_COUNT;
+    uint32_t traits : 32 - GUARANTEE_COUNT; /* it suits a launch that has all of these */
+    uint32_t facilities;                    /* it takes all of these */
 };
 
 /* A platform lists its means as X(guarantee, traits, facilities, name), in order of preference. In

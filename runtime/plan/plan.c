@@ -44,7 +44,10 @@ static uint32_t order_traits(const struct plan *plan)
                                        [NET_HOSTS] = TRAIT_LOOPBACK | TRAIT_HOSTS,
                                        [NET_PORTS] = TRAIT_PORTS,
                                        [NET_ALLOW] = 0};
+    static const uint32_t by_limits[2][2] = {{0, TRAIT_MEMORY_LIMIT},
+                                             {TRAIT_PROCESS_LIMIT, TRAIT_BOTH_LIMITS}};
     return by_mode[plan->order->net_mode] |
+           by_limits[plan->order->processes.set][plan->order->total_memory.set] |
            (plan->order->bind_ports.count ? 0U : TRAIT_NEVER_LISTENS) |
            (plan->order->confined && plan->order->hide_processes == HIDING_ALWAYS ? TRAIT_MUST_HIDE
                                                                                   : 0U) |

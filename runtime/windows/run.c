@@ -9,6 +9,7 @@ static struct job planned_job;
 #define WINDOWS_MEANS(X)                        \
     X(GUARANTEE_TREE, 0, HAS_JOB, "Job Object") \
     X(GUARANTEE_NETWORK, 0, HAS_SANDBOX, "")    \
+    X(GUARANTEE_LIMITS, 0, HAS_SANDBOX, "")     \
     X(GUARANTEE_PROCESSES, 0, HAS_SANDBOX, "")
 
 void os_survey_host(const struct order *order, struct host_survey *host)
@@ -63,3 +64,4 @@ const struct file_broker_part file_broker_part = {0};
 const struct following_part following_part = {0};
 const struct hosts_part hosts_part = {0};
 const struct noexec_part noexec_part = {0};
+const struct limits_part limits_part = {0};

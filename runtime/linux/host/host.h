@@ -18,14 +18,18 @@ enum facility {
     HAS_BROKER = 1 << 8, /* a seccomp listener of the launch's own, and /proc */
     HAS_PIDFD_GETFD = 1 << 9,
     HAS_FILE_BROKER = 1 << 10, /* which opens and changes files in the program's stead */
-    /* The rest come from namespaces. */
+    /* These come from namespaces. */
     HAS_MOUNTS = 1 << 11, /* and IPC objects of its own */
     HAS_OWN_PIDS = 1 << 12,
     HAS_OWN_NETWORK = 1 << 13,
     HAS_OWN_ROOT = 1 << 14,       /* which holds only the grants */
     HAS_READ_ONLY_TREE = 1 << 15, /* the host's, but for the write grants */
     HAS_SOCKET_SURVEY = 1 << 16,  /* the sockets of others in the grants can be found */
-    ALL_FACILITIES = (1 << 17) - 1,
+    /* These bound the tree. */
+    HAS_TRACER = 1 << 17,         /* the supervisor may trace the program */
+    HAS_MEMORY_GROUP = 1 << 18,   /* a cgroup of the launch's own, with the memory controller */
+    HAS_MEMORY_SAMPLES = 1 << 19, /* /proc shows what the tree uses */
+    ALL_FACILITIES = (1 << FACILITY_LIMIT) - 1,
     MOUNT_FACILITIES = HAS_MOUNTS | HAS_OWN_ROOT | HAS_READ_ONLY_TREE,
     NAMESPACE_FACILITIES = MOUNT_FACILITIES | HAS_OWN_PIDS | HAS_OWN_NETWORK
 };

@@ -64,6 +64,8 @@ static void become_program(void)
         plan->order->parts.noexec->amend_words(plan, &words);
     if (plan->order->new_session)
         must(SYS0(setsid), "start a session");
+    if (plan->order->parts.limits)
+        plan->order->parts.limits->enter(run);
     adopt_identity(plan);
     if (plan->user.differs) /* changing ids has undone it, for memory that is the launcher's too */
         must(protect_launcher(), "protect the launcher");
@@ -102,6 +104,7 @@ static int64_t start_program_process(void)
 
 static int spawn_program(struct run *run, const struct start_hooks *hooks, bool is_guardian)
 {
+    const struct limits_part *limits = run->plan->order->parts.limits;
     spawning.run = run;
     spawning.hooks = hooks;
     spawning.parent = SYS0(getpid);
@@ -109,6 +112,8 @@ static int spawn_program(struct run *run, const struct start_hooks *hooks, bool 
     spawning.stack = unused_stack();
     int64_t child =
         hooks->start ? hooks->start(run, start_program_process) : start_program_process();
+    if (limits && child > 0)
+        limits->hold(run, (int)child);
     if (is_guardian)
         leave_callers_group();
     else
@@ -136,12 +141,13 @@ void become_subreaper(struct plan *plan)
 
 void start_and_supervise(struct run *run, struct event_loop *loop, const struct start_hooks *hooks)
 {
+    const struct limits_part *limits = run->plan->order->parts.limits;
     bool is_guardian = !loop->bell;
     run->caller_group = (int)must(SYS(getpgid, 0), "start a process");
     become_subreaper(run->plan);
     if (is_guardian ? SYS0(getppid) != shared.front : shared.front_is_dead)
         fail(FAIL_START, "the launcher was killed before the program started");
-    if (hooks->watches)
+    if (hooks->watches || limits)
         open_event_loop(loop);
     int program = spawn_program(run, hooks, is_guardian);
     if (is_guardian) {
@@ -150,9 +156,13 @@ void start_and_supervise(struct run *run, struct event_loop *loop, const struct 
     }
     if (hooks->started)
         hooks->started(run, loop);
+    if (limits)
+        limits->watch(run, loop);
     supervise(run, loop, program);
     shared.tree_has_ended = true;
     dismiss_witness();
+    if (limits)
+        limits->end(run);
     if (run->plan->order->parts.following)
         run->plan->order->parts.following->end(run->result);
     if (hooks->ended)

@@ -20,7 +20,7 @@
  * watching it. */
 typedef bool descriptor_handler(int descriptor, int events);
 
-enum { MOST_WATCHED = 4 };
+enum { MOST_WATCHED = 6 };
 
 struct event_loop {
     struct pollfd watched[1 + MOST_WATCHED]; /* the first is for signals */

@@ -1,5 +1,5 @@
-# Lints and builds the policies in policies/. Copy this file to .github/workflows/, and set the
-# repository variables POSTERN_URL and POSTERN_REVISION to the git address and commit of Postern.
+# Lints, reviews and builds the policies in policies/. Copy this file to .github/workflows/, and set
+# the repository variables POSTERN_URL and POSTERN_REVISION to the git address and commit of Postern.
 name: policies
 
 on: [push, pull_request]
@@ -12,6 +12,8 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 2 # a pull request is checked out as a merge, whose first parent is its base
 
       - name: Install Postern
         env:
@@ -29,7 +31,7 @@ jobs:
 
       - name: Build
         run: |
-          postern build --locked policies/*.policy --out-dir launchers
+          postern build --locked policies --out-dir launchers
           tar czf launchers.tar.gz launchers
 
       # An artifact loses file modes, so the launchers travel in a tarball.
@@ -37,3 +39,7 @@ jobs:
         with:
           name: launchers
           path: launchers.tar.gz
+
+      - name: Fail if the pull request allows more
+        if: github.event_name == 'pull_request'
+        run: postern diff --git HEAD^1 policies

@@ -1,6 +1,7 @@
 /* The file calls of platform.h that are the same on every system. */
 #include "compiler/base/buffer.h"
 #include "compiler/base/file_name.h"
+#include "compiler/base/file_view.h"
 #include "compiler/base/native_files.h"
 
 #include <errno.h>
@@ -47,9 +48,7 @@ bool is_missing_file(const char *path)
 
 bool same_file(const char *left, const char *right)
 {
-    struct os_status one, other;
-    return os_status(OS_HERE, left, true, &one) >= 0 &&
-           os_status(OS_HERE, right, true, &other) >= 0 && is_same_file(&one, &other);
+    return same_file_in(&present_files, left, right);
 }
 
 /* Makes room for all of a regular file at once; returns false if it is too large. */

@@ -19,6 +19,11 @@ enum exit_status {
     STATUS_TARGET
 };
 
+static inline int worse_status(int one, int other)
+{
+    return one > other ? one : other;
+}
+
 struct given_flag {
     enum flag flag;
     const char *value; /* empty for a switch */

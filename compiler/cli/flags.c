@@ -21,6 +21,7 @@ const struct flag_row flag_rows[FLAG_COUNT] = {
     [FLAG_DEPFILE] = {"depfile", 0, "FILE", "List the files that were read, for Make or Ninja.",
                       NULL},
     [FLAG_PIN] = {"pin", 0, NULL, "Also lock the SHA-256 of the program on this machine.", NULL},
+    [FLAG_GIT] = {"git", 0, "REV", "Compare with this git revision.", NULL},
     [FLAG_HEAD] = {"head", 0, "HASH", "Demand that this hash be in the chain.", NULL},
     [FLAG_OUTCOME] = {"outcome", 0, "OUTCOME", "Show only runs with this outcome.",
                       "exited timed_out refused failed unfinished"},

@@ -19,6 +19,7 @@ enum flag {
     FLAG_JOBS,
     FLAG_DEPFILE,
     FLAG_PIN,
+    FLAG_GIT,
     FLAG_HEAD,
     FLAG_OUTCOME,
     FLAG_NAME,

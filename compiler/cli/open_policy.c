@@ -1,28 +1,28 @@
 #include "compiler/cli/open_policy.h"
 
-#include "compiler/base/platform.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/complain.h"
 
 #include <errno.h>
 #include <string.h>
 
-static int read_either(struct arena *arena, const char *path, struct str *content)
+static int read_either(struct arena *arena, const struct file_view *view, const char *path,
+                       struct str *content)
 {
     const char *file = strcmp(path, "-") == 0 ? NULL : path;
-    int error = read_file(arena, file, POLICY_FILE_LIMIT, content);
+    int error = view->read(view, arena, file, POLICY_FILE_LIMIT, content);
     if (error == EFBIG && file && is_executable_image(*content))
-        error = read_file(arena, file, LAUNCHER_FILE_LIMIT, content);
+        error = view->read(view, arena, file, LAUNCHER_FILE_LIMIT, content);
     if (error == EFBIG)
         return complain(STATUS_INVALID, "%s is larger than a policy's limit of 16 MiB", path);
-    return error ? complain(STATUS_UNREADABLE, "cannot read '%s': %s", path, strerror(error))
-                 : STATUS_OK;
+    return report_read(path, error);
 }
 
 int open_policy(struct arena *arena, struct policy_request request, struct opened_policy *opened)
 {
     *opened = (struct opened_policy){0};
-    int status = request.path ? read_either(arena, request.path, &request.text) : STATUS_OK;
+    int status = request.path ? read_either(arena, view_of(&request), request.path, &request.text)
+                              : STATUS_OK;
     if (status != STATUS_OK)
         return status;
     opened->is_launcher = request.path && is_executable_image(request.text);

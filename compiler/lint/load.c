@@ -92,3 +92,20 @@ struct loaded_policy *load_policy(struct arena *arena, const struct policy_reque
     loaded->status = loaded->diagnostics.totals[SEVERITY_ERROR] ? LOAD_INVALID : LOAD_OK;
     return loaded;
 }
+
+struct policy_outline outline_policy(struct arena *arena, const struct policy_request *request)
+{
+    struct policy_outline outline = {0};
+    struct policy policy = {0};
+    struct diagnostics diagnostics = {0};
+    struct reading reading = {.arena = arena,
+                              .request = request,
+                              .policy = &policy,
+                              .sources = &outline.sources,
+                              .diagnostics = &diagnostics};
+    read_policy(&reading);
+    for (size_t i = 0; i < reading.layers.count; i++)
+        if (last_value_in(&reading, reading.layers.items[i], &policy.exec.program))
+            outline.names_program = true;
+    return outline;
+}

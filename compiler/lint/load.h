@@ -25,6 +25,14 @@ struct loaded_policy {
 /* Loads a policy, and prints nothing. All of the result lives in the arena. */
 struct loaded_policy *load_policy(struct arena *arena, const struct policy_request *request);
 
+/* What can be told of a policy without compiling or checking it. */
+struct policy_outline {
+    bool names_program;
+    struct sources sources;
+};
+
+struct policy_outline outline_policy(struct arena *arena, const struct policy_request *request);
+
 /* Prints why the file cannot be read, or the diagnostics as text; if there are none, nothing. */
 void print_problems(struct arena *arena, const struct loaded_policy *loaded, FILE *stream);
 

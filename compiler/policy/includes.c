@@ -1,5 +1,4 @@
 #include "compiler/base/file_name.h"
-#include "compiler/base/platform.h"
 #include "compiler/policy/presets.h"
 #include "compiler/policy/reading.h"
 #include "compiler/policy/suggest.h"
@@ -110,15 +109,16 @@ struct layer *implied_preset(struct reading *reading, const char *name)
 static void locate_includer(struct reading *reading, struct includer *includer)
 {
     struct arena *arena = reading->arena;
+    const struct file_view *view = view_of(reading->request);
     includer->directory = ".";
     if (!includer->source)
         return;
     const char *name = includer->source->name;
-    if (!includer->real_path && (includer->real_path = resolve_path(arena, name)))
+    if (!includer->real_path && (includer->real_path = view->resolve(view, arena, name)))
         set_add(arena, &reading->seen, str_from(includer->real_path));
     const char *named = file_directory(arena, name);
     const char *real = includer->real_path ? file_directory(arena, includer->real_path) : named;
-    includer->directory = same_file(named, real) ? named : real;
+    includer->directory = same_file_in(view, named, real) ? named : real;
 }
 
 static bool is_ancestor(const struct includer *includer, const char *real_path)
@@ -141,8 +141,8 @@ static void refuse_include(struct reading *reading, const struct value *include,
 static const char *check_include(struct reading *reading, const struct includer *includer,
                                  const struct value *include, const char *name)
 {
-    const char *real = resolve_path(reading->arena, name);
-    struct file_facts facts;
+    const struct file_view *view = view_of(reading->request);
+    const char *real = view->resolve(view, reading->arena, name);
     if (!real)
         refuse_include(reading, include, strerror(errno),
                        "the path starts at the directory of the file that names it; `~`, `$` and "
@@ -150,7 +150,7 @@ static const char *check_include(struct reading *reading, const struct includer 
     else if (!str_ends_with(str_from(real), ".policy") && !str_ends_with(str_from(real), ".json"))
         refuse_include(reading, include, "its real name does not end in `.policy` or `.json`",
                        "rename the file, or the file that the link leads to");
-    else if (file_facts(real, &facts) != 0 || facts.kind != FILE_REGULAR)
+    else if (kind_in(view, real) != FILE_REGULAR)
         refuse_include(reading, include, "it is not a regular file", "name one policy file");
     else if (is_ancestor(includer, real))
         refuse_include(reading, include, "the includes form a cycle",
@@ -183,7 +183,8 @@ static void read_include(struct reading *reading, struct includer *includer,
         reading->is_partial = true;
         return;
     }
-    int error = read_file(arena, real, POLICY_FILE_LIMIT, &source.text);
+    const struct file_view *view = view_of(reading->request);
+    int error = view->read(view, arena, real, POLICY_FILE_LIMIT, &source.text);
     if (error == EFBIG)
         report_too_large(reading, include->place);
     else if (error)
@@ -237,12 +238,14 @@ int read_policy(struct reading *reading)
 {
     const struct policy_request *request = reading->request;
     const char *path = request->path ? request->path : "<text>";
+    const struct file_view *view = view_of(request);
     bool is_input = strcmp(path, "-") == 0;
     struct source source = {.name = is_input ? "<stdin>" : path, .text = request->text};
     source.relative_name = path_name(source.name);
     int error = 0;
     if (!source.text.ptr)
-        error = read_file(reading->arena, is_input ? NULL : path, POLICY_FILE_LIMIT, &source.text);
+        error = view->read(view, reading->arena, is_input ? NULL : path, POLICY_FILE_LIMIT,
+                           &source.text);
     else if (source.text.len > POLICY_FILE_LIMIT && !request->is_canonical)
         error = EFBIG;
     else

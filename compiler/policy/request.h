@@ -2,7 +2,7 @@
 #ifndef POSTERN_POLICY_REQUEST_H
 #define POSTERN_POLICY_REQUEST_H
 
-#include "compiler/base/str.h"
+#include "compiler/base/file_view.h"
 
 /* The limits of the language. */
 #define POLICY_FILE_LIMIT ((size_t)16 * 1024 * 1024)
@@ -46,6 +46,12 @@ struct policy_request {
     bool is_canonical;        /* `text` came from a launcher: it is whole, so no file is read and
                                  `base` is not merged again */
     bool errors_only;         /* spend no time on warnings and notes */
+    const struct file_view *view; /* where it and its includes are read; null for the present */
 };
+
+static inline const struct file_view *view_of(const struct policy_request *request)
+{
+    return request->view ? request->view : &present_files;
+}
 
 #endif

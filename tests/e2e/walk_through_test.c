@@ -19,7 +19,11 @@ static void the_air_gapped_walk_through_works(void)
 
 static void the_ci_walk_through_works(void)
 {
-    assert_contains(follow("docs/ci.md"), "This change needs a second review.");
+    need_command("git");
+    const char *printed = follow("docs/ci.md");
+    assert_contains(printed, "launchers/today: ok");
+    assert_contains(printed,
+                    "2 widened, 0 narrowed, 0 changed\nThis change needs a second review.");
     assert_contains(get_file("statement.json"), sh_ok("sha256sum policies.tar | head -c 64"));
     assert_contains(get_file("launchers/pack.d"), "defaults.policy");
 }

@@ -1,13 +1,10 @@
 #include "compiler/base/color.h"
-#include "compiler/base/file_name.h"
-#include "compiler/base/platform.h"
 #include "compiler/cli/command.h"
 #include "compiler/cli/complain.h"
+#include "compiler/cli/policy_files.h"
 #include "compiler/lint/formats.h"
 #include "runtime/base/memory.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { FLUSH_AT = 8192 };
@@ -16,95 +13,46 @@ struct linting {
     const struct format *format;
     struct lint_report report;
     struct arena lasting, per_policy;
+    struct policy_files files;
     bool is_strict, is_fragment;
-    size_t policy_count;
     int status;
 };
 
-static void raise_status(struct linting *linting, int status)
+static const struct loaded_policy *load_file(struct linting *linting, struct policy_file file)
 {
-    linting->status = status > linting->status ? status : linting->status;
+    struct policy_request request = {.path = file.path, .is_fragment = linting->is_fragment};
+    const struct loaded_policy *loaded = load_policy(&linting->per_policy, &request);
+    if (request.is_fragment || is_set(&loaded->policy.exec.program) ||
+        !is_fragment(&linting->files, file))
+        return loaded;
+    request.is_fragment = true;
+    return load_policy(&linting->per_policy, &request);
 }
 
-static void report_unreadable(struct linting *linting, const char *path, int error)
+/* Returns an exit status. */
+static int load_and_report(struct linting *linting, struct policy_file file)
 {
-    buffer_flush(&linting->report.out, stdout);
-    fflush(stdout);
-    raise_status(linting,
-                 complain(STATUS_UNREADABLE, "cannot read '%s': %s", path, strerror(error)));
-}
-
-static int load_and_report(struct linting *linting, const char *path)
-{
-    const struct loaded_policy *loaded =
-        load_policy(&linting->per_policy,
-                    &(struct policy_request){.path = path, .is_fragment = linting->is_fragment});
-    if (loaded->status == LOAD_UNREADABLE)
-        return loaded->read_error;
-    linting->policy_count++;
+    const struct loaded_policy *loaded = load_file(linting, file);
+    if (loaded->status == LOAD_UNREADABLE) {
+        buffer_flush(&linting->report.out, stdout);
+        fflush(stdout);
+        return report_read(file.path, loaded->read_error);
+    }
     linting->format->add(&linting->report, loaded);
     if (linting->report.out.length >= FLUSH_AT)
         buffer_flush(&linting->report.out, stdout);
-    if (loaded->status == LOAD_INVALID ||
-        (linting->is_strict && loaded->diagnostics.totals[SEVERITY_WARNING]))
-        raise_status(linting, STATUS_INVALID);
-    return 0;
+    bool has_failed = loaded->status == LOAD_INVALID ||
+                      (linting->is_strict && loaded->diagnostics.totals[SEVERITY_WARNING]);
+    return has_failed ? STATUS_INVALID : STATUS_OK;
 }
 
-/* Returns 0, or the errno value that kept it from being read. No memory outlasts the policy. */
-static int lint_file(struct linting *linting, const char *path)
+/* No memory outlasts the policy. */
+static void lint_file(struct linting *linting, struct policy_file file)
 {
     struct memory_mark mark = mark_memory();
-    int error = load_and_report(linting, path);
+    linting->status = worse_status(linting->status, load_and_report(linting, file));
     release_memory(mark);
     arena_reset(&linting->per_policy);
-    return error;
-}
-
-static int compare_entries(const void *left, const void *right)
-{
-    return strcmp(((const struct directory_entry *)left)->name,
-                  ((const struct directory_entry *)right)->name);
-}
-
-/* A link is followed only to a regular file: one to a directory may loop, and a pipe may block. */
-static bool is_policy(const char *path, enum file_kind kind)
-{
-    struct file_facts facts;
-    return str_ends_with(str_from(path), ".policy") &&
-           (kind == FILE_REGULAR ||
-            (kind == FILE_LINK && (file_facts(path, &facts) != 0 || facts.kind == FILE_REGULAR)));
-}
-
-static void lint_directory(struct linting *linting, const char *directory)
-{
-    struct directory_entries entries = {0};
-    int error = list_directory(&linting->lasting, directory, &entries);
-    if (error)
-        report_unreadable(linting, directory, error);
-    if (entries.count)
-        qsort(entries.items, entries.count, sizeof *entries.items, compare_entries);
-    for (size_t i = 0; i < entries.count; i++) {
-        const char *path = file_join(&linting->lasting, directory, entries.items[i].name);
-        if (entries.items[i].kind == FILE_DIRECTORY)
-            lint_directory(linting, path);
-        else if (is_policy(path, entries.items[i].kind) && (error = lint_file(linting, path)))
-            report_unreadable(linting, path, error);
-    }
-}
-
-static void lint_operand(struct linting *linting, const char *path)
-{
-    size_t before = linting->policy_count;
-    int error = lint_file(linting, path);
-    if (error == EISDIR)
-        lint_directory(linting, path);
-    else if (error)
-        report_unreadable(linting, path, error);
-    /* A wrong directory must not pass for a clean one. */
-    if (error == EISDIR && linting->policy_count == before)
-        raise_status(linting,
-                     complain(STATUS_UNREADABLE, "no *.policy file is beneath '%s'", path));
 }
 
 static const struct format *chosen_format(const struct invocation *invocation)
@@ -129,8 +77,10 @@ static int run(const struct invocation *invocation)
         (struct lint_report){.out.arena = &linting.lasting, .color = wants_color(stdout)};
     if (linting.format->start)
         linting.format->start(&linting.report);
-    for (size_t i = 0; i < invocation->operand_count; i++)
-        lint_operand(&linting, invocation->operands[i]);
+    linting.files = find_policy_files(&linting.lasting, invocation->operands);
+    linting.status = linting.files.status;
+    for (size_t i = 0; i < linting.files.count; i++)
+        lint_file(&linting, linting.files.items[i]);
     if (linting.format->finish)
         linting.format->finish(&linting.report);
     buffer_flush(&linting.report.out, stdout);

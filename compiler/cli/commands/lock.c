@@ -1,5 +1,6 @@
 #include "compiler/base/platform.h"
 #include "compiler/cli/complain.h"
+#include "compiler/cli/policy_files.h"
 #include "compiler/cli/prepare.h"
 #include "compiler/lower/lower.h"
 #include "compiler/tools/records/lock_file.h"
@@ -31,7 +32,7 @@ static int keep_pin(struct arena *arena, const struct loaded_policy *loaded, con
                     struct lock_pin *pin)
 {
     struct lock old;
-    const char *cause = lock_read(arena, path, &old);
+    const char *cause = lock_read(arena, &present_files, path, &old);
     if (cause)
         return complain(STATUS_INVALID,
                         "cannot tell whether '%s' holds a pin: %s; remove it, or give --pin", path,
@@ -73,14 +74,15 @@ static int run(const struct invocation *invocation)
     for (char **policy = invocation->operands; *policy; policy++)
         if (strcmp(*policy, "-") == 0)
             usage_error(invocation->command, "a lock lies beside a file, not standard input");
-    struct arena arena = {0};
-    int worst = STATUS_OK;
-    for (char **policy = invocation->operands; *policy; policy++) {
-        int status = lock_policy(&arena, invocation, *policy);
-        worst = status > worst ? status : worst;
+    struct arena lasting = {0}, arena = {0};
+    struct policy_files files = find_policies(&lasting, invocation->operands);
+    int worst = files.status;
+    for (size_t i = 0; i < files.count; i++) {
+        worst = worse_status(worst, lock_policy(&arena, invocation, files.items[i].path));
         arena_reset(&arena);
     }
     arena_free(&arena);
+    arena_free(&lasting);
     return worst;
 }
 
@@ -90,7 +92,8 @@ const struct command lock_command = {
     .summary = "Write POLICY.lock, which holds a policy to what was reviewed.",
     .details = "The lock has the SHA-256 of the policy and of each include and preset. While it\n"
                "lies beside the policy, build, emit, run and check refuse any change to them.\n"
-               "A pin that the lock already has is kept, unless --pin takes a new one.",
+               "A pin that the lock already has is kept, unless --pin takes a new one.\n"
+               "A directory means the policies beneath it, as for build.",
     .flags = TAKES(PIN),
     .min_operands = 1,
     .max_operands = ANY_NUMBER,

@@ -2,6 +2,7 @@
 #ifndef POSTERN_CLI_JOBS_H
 #define POSTERN_CLI_JOBS_H
 
+#include "compiler/cli/policy_files.h"
 #include "compiler/cli/prepare.h"
 #include "compiler/emit/posix/builder.h"
 
@@ -16,10 +17,12 @@ struct jobs {
     ARRAY_OF(struct job);
 };
 
-/* Returns a job for each policy on the command line, with its output named. Outputs that collide
- * are a usage error. */
+/* Returns the name of a policy's launcher, less any suffix of its target. */
+struct str launcher_stem(const char *policy);
+
+/* Returns a job for each policy, with its output named. Outputs that collide are a usage error. */
 struct jobs name_jobs(struct arena *arena, const struct invocation *invocation,
-                      const struct target *target);
+                      const struct target *target, const struct policy_files *policies);
 
 /* Brings each job's output up to date, `parallelism` at a time, and sets its status. */
 void run_jobs(struct builder *builder, struct jobs *jobs, size_t parallelism);

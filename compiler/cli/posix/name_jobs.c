@@ -6,6 +6,12 @@
 
 #include <string.h>
 
+struct str launcher_stem(const char *policy)
+{
+    const char *name = path_name(policy), *dot = strrchr(name, '.');
+    return dot && dot != name ? str_between(name, dot) : str_from(name);
+}
+
 static const char *output_of(struct arena *arena, const struct invocation *invocation,
                              const struct target *target, const char *policy)
 {
@@ -13,10 +19,8 @@ static const char *output_of(struct arena *arena, const struct invocation *invoc
         return invocation->value[FLAG_OUTPUT];
     if (strcmp(policy, "-") == 0)
         usage_error(invocation->command, "a policy from standard input needs -o FILE");
-    struct str name = str_from(path_name(policy));
-    const char *dot = strrchr(name.ptr, '.'), *directory = invocation->value[FLAG_OUT_DIR];
-    if (dot && dot != name.ptr)
-        name = str_between(name.ptr, dot);
+    struct str name = launcher_stem(policy);
+    const char *directory = invocation->value[FLAG_OUT_DIR];
     const char *file =
         arena_printf(arena, "%.*s%s", STR_ARG(name), target->suffix ? target->suffix : "");
     return file_join(arena, directory ? directory : ".", file);
@@ -30,22 +34,25 @@ static struct str real_output(struct arena *arena, const char *path)
 }
 
 struct jobs name_jobs(struct arena *arena, const struct invocation *invocation,
-                      const struct target *target)
+                      const struct target *target, const struct policy_files *policies)
 {
     const struct command *command = invocation->command;
     if (invocation->value[FLAG_OUTPUT] && invocation->value[FLAG_OUT_DIR])
         usage_error(command, "give -o or --out-dir, not both");
     struct jobs jobs = {0};
     struct set outputs = {0};
-    for (char **policy = invocation->operands; *policy; policy++) {
-        struct job job = {.policy = *policy};
+    for (size_t i = 0; i < policies->count; i++) {
+        struct job job = {.policy = policies->items[i].path};
         job.output = output_of(arena, invocation, target, job.policy);
         size_t number = set_intern(arena, &outputs, real_output(arena, job.output));
         if (number >= jobs.count)
             ARRAY_PUSH(arena, &jobs, job);
         else if (!same_file(jobs.items[number].policy, job.policy))
-            usage_error(command, "'%s' and '%s' would both write '%s'", jobs.items[number].policy,
-                        job.policy, job.output);
+            usage_error(command, "'%s' and '%s' would both write '%s'; %s",
+                        jobs.items[number].policy, job.policy, job.output,
+                        invocation->value[FLAG_OUTPUT]
+                            ? "give --out-dir in place of -o"
+                            : "rename one, or build them into different directories");
     }
     const char *depfile = invocation->value[FLAG_DEPFILE];
     if (depfile && set_find(&outputs, real_output(arena, depfile)) != SET_ABSENT)

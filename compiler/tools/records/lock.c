@@ -86,7 +86,7 @@ static const char *find_objection(struct arena *arena, const struct policy_reque
                                   const struct loaded_policy *loaded, const char *target,
                                   const char *path, struct lock *lock)
 {
-    const char *cause = lock_read(arena, path, lock);
+    const char *cause = lock_read(arena, view_of(request), path, lock);
     if (cause)
         return arena_printf(arena, "cannot use the lock '%s': %s", path, cause);
     if (!lock->policy.sha256)

@@ -157,20 +157,21 @@ const char *lock_parse(struct arena *arena, struct str text, struct lock *lock)
     return whole ? NULL : "a member is missing or malformed";
 }
 
-const char *lock_read(struct arena *arena, const char *path, struct lock *lock)
+const char *lock_read(struct arena *arena, const struct file_view *view, const char *path,
+                      struct lock *lock)
 {
     *lock = (struct lock){0};
     struct file_facts facts;
     struct str text;
-    int error = file_facts(path, &facts);
+    int error = view->facts(view, path, &facts);
     if (error == ENOENT)
-        return is_missing_file(path) ? NULL : "it is a link to nothing";
+        return view != &present_files || is_missing_file(path) ? NULL : "it is a link to nothing";
     /* No file has such a name. If it is the whole path that is too long, there may be one. */
     if (error == ENAMETOOLONG && strlen(path_name(path)) > LONGEST_FILE_NAME)
         return NULL;
     if (!error && facts.kind != FILE_REGULAR)
         return "it is not a regular file";
     if (!error)
-        error = read_file(arena, path, LOCK_FILE_LIMIT, &text);
+        error = view->read(view, arena, path, LOCK_FILE_LIMIT, &text);
     return error ? strerror(error) : lock_parse(arena, text, lock);
 }

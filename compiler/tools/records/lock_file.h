@@ -2,6 +2,7 @@
 #ifndef POSTERN_RECORDS_LOCK_FILE_H
 #define POSTERN_RECORDS_LOCK_FILE_H
 
+#include "compiler/base/file_view.h"
 #include "compiler/syntax/source.h"
 
 #define LOCK_VERSION 1
@@ -43,6 +44,7 @@ struct str lock_text(struct arena *arena, const struct lock *lock);
 const char *lock_parse(struct arena *arena, struct str text, struct lock *lock);
 
 /* Reads a file in the same way. If there is none, returns null and leaves `lock` zero. */
-const char *lock_read(struct arena *arena, const char *path, struct lock *lock);
+const char *lock_read(struct arena *arena, const struct file_view *view, const char *path,
+                      struct lock *lock);
 
 #endif

@@ -39,8 +39,7 @@ static int worst_status(const struct jobs *jobs)
 {
     int worst = STATUS_OK;
     for (size_t index = 0; index < jobs->count; index++)
-        if (jobs->items[index].status > worst)
-            worst = jobs->items[index].status;
+        worst = worse_status(worst, jobs->items[index].status);
     return worst;
 }
 
@@ -72,28 +71,35 @@ static int compile_all(struct arena *arena, const struct invocation *invocation,
     return worst_status(jobs);
 }
 
-static int run(const struct invocation *invocation)
+static int build_all(struct arena *arena, const struct invocation *invocation,
+                     const struct policy_files *policies)
 {
-    static struct arena arena;
     const struct target *target = chosen_target(invocation);
     size_t parallelism = chosen_parallelism(invocation);
-    struct jobs jobs = name_jobs(&arena, invocation, target);
+    struct jobs jobs = name_jobs(arena, invocation, target, policies);
 
     struct inputs inputs = {0};
     for (struct job *job = jobs.items; job < jobs.items + jobs.count; job++) {
-        translate(&arena, invocation, target, job);
-        note_inputs(&arena, &inputs, job->inputs);
+        translate(arena, invocation, target, job);
+        note_inputs(arena, &inputs, job->inputs);
     }
     const char *depfile = invocation->value[FLAG_DEPFILE];
     /* Before any launcher is written: Make would take one without its depfile for up to date. */
     struct str rules = {0};
     if (depfile && (refuse_to_overwrite(&inputs, depfile) != STATUS_OK ||
-                    compose_depfile(&arena, &jobs, &rules) != STATUS_OK))
+                    compose_depfile(arena, &jobs, &rules) != STATUS_OK))
         return STATUS_OUTPUT;
     if (!drop_overwriting_jobs(&inputs, &jobs))
         return worst_status(&jobs);
-    int status = compile_all(&arena, invocation, target, &jobs, parallelism);
-    return depfile && status == STATUS_OK ? write_depfile(&arena, depfile, rules, &jobs) : status;
+    int status = compile_all(arena, invocation, target, &jobs, parallelism);
+    return depfile && status == STATUS_OK ? write_depfile(arena, depfile, rules, &jobs) : status;
+}
+
+static int run(const struct invocation *invocation)
+{
+    static struct arena arena;
+    struct policy_files policies = find_policies(&arena, invocation->operands);
+    return worse_status(policies.status, build_all(&arena, invocation, &policies));
 }
 
 const struct command build_command = {
@@ -103,7 +109,8 @@ const struct command build_command = {
     .details = "A launcher is named as its policy's file, less the extension, and is written to\n"
                "the current directory unless -o or --out-dir says otherwise. It appears whole or\n"
                "not at all, and one that is up to date is left alone. A bad policy does not stop\n"
-               "the others, but sets the exit status.",
+               "the others, but sets the exit status. A directory means every *.policy beneath\n"
+               "it, less those that name no program and are included by the others.",
     .flags = TAKES(OUTPUT) | TAKES(OUT_DIR) | TAKES(STRICT) | TAKES(TARGET) | TAKES(CC) |
              TAKES(JOBS) | TAKES(DEPFILE) | POLICY_FLAGS,
     .min_operands = 1,

@@ -101,14 +101,11 @@ enum {
 
 /* A row for both keys joins one for each, and each name says whether it is exact. */
 #define BY_TRACER "processes: seccomp and a tracer, exact"
-#define BY_GROUP "total_memory: a cgroup, exact"
 #define BY_SAMPLES "total_memory: sampling, not exact"
 #define LIMITS_MEANS(X)                                                                            \
     SANDBOX_MEANS(X)                                                                               \
     X(GUARANTEE_LIMITS, TRAIT_PROCESS_LIMIT, TRACING, BY_TRACER)                                   \
-    X(GUARANTEE_LIMITS, TRAIT_MEMORY_LIMIT, HAS_MEMORY_GROUP, BY_GROUP)                            \
     X(GUARANTEE_LIMITS, TRAIT_MEMORY_LIMIT, HAS_MEMORY_SAMPLES, BY_SAMPLES)                        \
-    X(GUARANTEE_LIMITS, TRAIT_BOTH_LIMITS, TRACING | HAS_MEMORY_GROUP, BY_TRACER "; " BY_GROUP)    \
     X(GUARANTEE_LIMITS, TRAIT_BOTH_LIMITS, TRACING | HAS_MEMORY_SAMPLES, BY_TRACER "; " BY_SAMPLES)
 // clang-format on
 

@@ -29,7 +29,7 @@ enum trait {
 };
 
 /* Facilities are what a host may have or lack. Each platform numbers its own, as bits. */
-enum { FACILITY_LIMIT = 20 };
+enum { FACILITY_LIMIT = 19 };
 
 struct means {
     uint32_t guarantee : GUARANTEE_COUNT;

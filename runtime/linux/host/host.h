@@ -27,8 +27,7 @@ enum facility {
     HAS_SOCKET_SURVEY = 1 << 16,  /* the sockets of others in the grants can be found */
     /* These bound the tree. */
     HAS_TRACER = 1 << 17,         /* the supervisor may trace the program */
-    HAS_MEMORY_GROUP = 1 << 18,   /* a cgroup of the launch's own, with the memory controller */
-    HAS_MEMORY_SAMPLES = 1 << 19, /* /proc shows what the tree uses */
+    HAS_MEMORY_SAMPLES = 1 << 18, /* /proc shows what the tree uses */
     ALL_FACILITIES = (1 << FACILITY_LIMIT) - 1,
     MOUNT_FACILITIES = HAS_MOUNTS | HAS_OWN_ROOT | HAS_READ_ONLY_TREE,
     NAMESPACE_FACILITIES = MOUNT_FACILITIES | HAS_OWN_PIDS | HAS_OWN_NETWORK

@@ -1,16 +1,17 @@
 /* The steps of a launch at which the limits on the tree have something to do. */
 #include "runtime/linux/limits/limits.h"
+#include "runtime/linux/limits/memory.h"
 
 static void survey_limits(const struct order *order, struct host_survey *host)
 {
-    (void)order;
     host->table = limits_means;
     host->names = names_of_limits_means;
 
     note_absence(host, HAS_TRACER, "nothing counts processes", "remove limits.processes");
 
-    note_absence(host, HAS_MEMORY_GROUP | HAS_MEMORY_SAMPLES, "nothing measures memory",
-                 "remove limits.total_memory");
+    if (order->keep_leftovers)
+        note_absence(host, HAS_MEMORY_SAMPLES, "this would end with the launcher",
+                     "use exec.leftovers = kill");
 }
 
 static void prepare_limits(struct run *run)
@@ -20,13 +21,15 @@ static void prepare_limits(struct run *run)
 
 static void hold_child(struct run *run, int child)
 {
-    (void)run;
     (void)child;
+    if (uses(run->plan, HAS_MEMORY_SAMPLES))
+        start_memory_watch(run);
 }
 
 static void enter_limits(struct run *run)
 {
-    (void)run;
+    if (uses(run->plan, HAS_MEMORY_SAMPLES))
+        await_memory_watch(run);
 }
 
 static void watch_limits(struct run *run, struct event_loop *loop)
@@ -37,7 +40,7 @@ static void watch_limits(struct run *run, struct event_loop *loop)
 
 static void end_limits(struct run *run)
 {
-    (void)run;
+    end_memory_watch(run);
 }
 
 static void tidy_limits(struct run *run)

@@ -3,7 +3,7 @@
 #include "runtime/linux/supervise/supervise.h"
 
 /* The name in a stat file may hold anything, but no later field has a bracket. */
-static const char *after_name(const char *line)
+const char *after_process_name(const char *line)
 {
     const char *rest = line + strlen(line);
     for (; *line; line++)
@@ -16,7 +16,7 @@ static void add_times(struct activity *activity, const char *line)
 {
     /* As proc(5) numbers the fields. The four are its own times and its reaped children's. */
     enum { STATE = 3, FIRST_TIME = 14, LAST_TIME = 17, MS_PER_TICK = 10 };
-    const char *cursor = after_name(line);
+    const char *cursor = after_process_name(line);
     activity->is_busy |= *cursor == 'R' || *cursor == 'D';
     activity->is_stopped |= *cursor == 'T';
     for (int field = STATE + 1; field <= LAST_TIME && (cursor = strchr(cursor, ' ')); field++) {
@@ -48,6 +48,16 @@ static void look_for_writer(void *context, const char *thread)
         call == CALL_write || call == CALL_writev || call == CALL_sendto || call == CALL_sendmsg;
 }
 
+void list_threads(struct text *path, int process, os_visitor *visit, void *context)
+{
+    os_handle threads =
+        os_open(OS_HERE, proc_file(path, process, "task"), OPEN_READ | OPEN_DIRECTORY);
+    if (threads >= 0) {
+        os_list(threads, visit, context);
+        os_close(threads);
+    }
+}
+
 struct activity measure_tree(int program)
 {
     static struct process_list list;
@@ -61,12 +71,7 @@ struct activity measure_tree(int program)
         add_times(&activity, content);
         read_small_file(proc_file(&list.path, process, "io"), content, sizeof content);
         add_writes(&activity, content);
-        os_handle threads =
-            os_open(OS_HERE, proc_file(&list.path, process, "task"), OPEN_READ | OPEN_DIRECTORY);
-        if (threads >= 0) {
-            os_list(threads, look_for_writer, &activity);
-            os_close(threads);
-        }
+        list_threads(&list.path, process, look_for_writer, &activity);
     }
     return activity;
 }

@@ -59,7 +59,7 @@ struct shared_state {
     int program;             /* or the delegate, as the guardian numbers it */
     uint32_t steps_to_start; /* before the program may be executed */
     _Atomic bool front_is_dead;
-    _Atomic bool is_unprotected; /* a protection is lost, so the tree must be killed at once */
+    _Atomic bool is_unprotected; /* a protection is lost or a limit passed: kill the tree at once */
     _Atomic bool tree_has_ended;
     _Atomic bool is_interrupted; /* the caller has asked for an end since the tree has had one */
     _Atomic bool has_thread;     /* which may be stuck in a file system, and keep its process */
@@ -162,5 +162,11 @@ struct process_list {
 
 /* Returns the ids of this process's descendants, which last until the list is used again. */
 struct numbers list_descendants(struct process_list *list);
+
+/* Calls `visit` with the id of each thread of a process. `path` is for its own use. */
+void list_threads(struct text *path, int process, os_visitor *visit, void *context);
+
+/* Returns the fields of a process's stat file, from its state on. */
+const char *after_process_name(const char *line);
 
 #endif

@@ -20,6 +20,7 @@
 #define IPC_INFO 3
 #define SHM_LOCK 11
 #define SHM_UNLOCK 12
+#define SHM_INFO 14
 #define GETPID 11
 #define SETALL 17
 
@@ -34,6 +35,10 @@ struct shmid_ds {
     int64_t shm_atime, shm_dtime, shm_ctime;
     int32_t shm_cpid, shm_lpid;
     uint64_t shm_nattch, unused[2];
+};
+
+struct shm_info {
+    int64_t unused[2], shm_rss, shm_swp, more_unused[2];
 };
 
 #endif

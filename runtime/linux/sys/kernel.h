@@ -94,6 +94,7 @@
 #define AT_REMOVEDIR 0x200
 #define AT_SYMLINK_FOLLOW 0x400
 #define AT_EMPTY_PATH 0x1000
+#define AT_STATX_DONT_SYNC 0x4000
 #define AT_RECURSIVE 0x8000
 #define STATX_TYPE 1
 #define STATX_INO 0x100
@@ -214,6 +215,9 @@
 #define RLIMIT_DATA 2
 #define RLIMIT_CORE 4
 #define RLIMIT_NOFILE 7
+#define KCMP_VM 1
+#define PF_FORKNOEXEC 0x40
+#define PROCESS_CPU_CLOCK(process) (~(process)*8 + 2)
 #define PRIO_PROCESS 0
 #define PRIO_PGRP 1
 #define IOPRIO_WHO_PROCESS 1
@@ -370,7 +374,19 @@ struct rlimit {
 };
 
 struct statfs {
-    int64_t f_type, unused[9], f_flags, more_unused[4];
+    int64_t f_type, f_bsize, f_blocks, f_bfree, f_bavail, f_files, f_ffree;
+    int64_t unused[3], f_flags, more_unused[4];
+};
+
+struct sysinfo {
+    int64_t unused[5], freeram, sharedram, more_unused[7];
+};
+
+struct sched_attr {
+    uint32_t size, sched_policy;
+    uint64_t sched_flags;
+    int32_t sched_nice, sched_priority;
+    uint64_t sched_runtime, unused[2];
 };
 
 struct statx {

@@ -1,0 +1,125 @@
+/* limits.total_memory, by sampling. Two threads of the supervisor share the work:
+ *
+ * - The watcher takes looks, which read only counters and never wait for a process's locks. They
+ *   give a lower and an upper bound, and the next look comes before the tree can pass the limit by
+ *   much.
+ * - The surveyor closes the gap between the bounds when that matters. It walks page tables,
+ *   descriptors and directories, which can take any time.
+ *
+ * All sizes are in bytes. */
+#ifndef POSTERN_LINUX_LIMITS_MEMORY_H
+#define POSTERN_LINUX_LIMITS_MEMORY_H
+
+#include "runtime/linux/supervise/supervise.h"
+
+/* What a look has found of one process. */
+struct process_memory {
+    int id, parent;
+    int thread;         /* one that is alive, which the first need not be */
+    int64_t start_time; /* tells it from a later process with its id */
+    int64_t anonymous;  /* resident or in swap */
+    int64_t discount;   /* as much of that as may be counted in other processes */
+    int64_t mapped;     /* of files in memory; a survey leaves only what nothing else counts */
+    int64_t tables, huge_pages, file_pages, address_space;
+    int64_t faults, cpu_ns;
+    bool is_forked;    /* it has executed nothing, so it may share pages with its parent */
+    bool is_borrowing; /* all of its parent's memory, as after vfork */
+    bool has_run;      /* since the look before */
+    bool is_stopped;   /* by a signal */
+    bool is_paused;    /* by the watcher */
+};
+
+struct tree_memory {
+    struct text processes;
+    size_t cursor; /* where the last search ended */
+};
+
+#define FOR_EACH_PROCESS(process, tree)                                                      \
+    for (struct process_memory *process = (void *)(tree)->processes.bytes;                   \
+         (uintptr_t)process - (uintptr_t)(tree)->processes.bytes < (tree)->processes.length; \
+         process++)
+
+static inline int64_t larger(int64_t one, int64_t other)
+{
+    return one > other ? one : other;
+}
+
+static inline int64_t smaller(int64_t one, int64_t other)
+{
+    return one < other ? one : other;
+}
+
+/* memory_watch.c */
+
+/* In the supervisor, once there is a child: starts the watcher. */
+void start_memory_watch(struct run *run);
+
+/* In the child: goes on only once it is watched, or the policy can do without. */
+void await_memory_watch(struct run *run);
+
+/* After the tree: says in the result if it was killed for its memory. */
+void end_memory_watch(struct run *run);
+
+/* memory_look.c */
+
+/* Counters that only ever rise, so that a difference tells what may have happened meanwhile. */
+struct memory_flow {
+    int64_t anonymous; /* that the tree may have gained, were each fault a copied page */
+    int64_t mapped;    /* pages of files in memory that it has mapped */
+    int64_t host_gained, host_lost; /* such pages, on the whole host */
+};
+
+/* Brings `tree` up to date, and adds to the tree's part of `flow`. */
+void look_at_tree(struct tree_memory *tree, struct memory_flow *flow, int64_t page_size);
+
+struct process_memory *find_process(struct tree_memory *tree, int id);
+
+/* Returns the processor time of a process, or 0 if it is gone. */
+int64_t cpu_ns_of(int process);
+
+/* memory_survey.c */
+
+/* Sets each process's `discount` and `mapped`. Returns the size of the files that count whole. */
+int64_t survey_memory(const struct run *run, struct tree_memory *tree, int64_t page_size);
+
+/* memory_files.c. Files in memory are those of tmpfs and memfd_create, shared anonymous mappings
+ * and System V segments. */
+
+/* Opens the run's own tmpfs mounts, before the program can move them. */
+void find_own_mounts(const struct plan *plan);
+
+/* Starts a survey's count with the files that can be found without a mapping; returns their size.
+ */
+int64_t count_memory_files(const struct run *run, struct tree_memory *tree, int64_t page_size);
+
+/* Adds the file that a link in /proc leads to, if it is in memory and has no name; returns its
+ * size, or 0 if it does not count or has been counted. */
+int64_t count_unnamed_file(os_handle directory, const char *link);
+
+enum memory_device { NOT_IN_MEMORY, KERNELS_TMPFS, HOSTS_TMPFS, OWN_TMPFS };
+enum memory_device memory_device_of(uint64_t device);
+
+/* A System V segment is known by this device and its id. */
+#define SEGMENT_DEVICE UINT64_MAX
+bool is_counted(uint64_t device, uint64_t inode);
+
+/* proc_text.c */
+
+/* Calls `visit` with the start of each line of a file. Returns 0 or an error. */
+typedef void line_visitor(void *context, const char *line);
+int64_t visit_lines(const char *path, line_visitor *visit, void *context);
+
+/* Returns the start of a field, counting from 0; fields lie between runs of blanks. */
+const char *field_at(const char *line, int index);
+int64_t number_at(const char *line, int index);
+
+/* Adds to `total` if the line is "LABEL N kB". */
+void add_labelled(int64_t *total, const char *line, const char *label);
+
+/* Returns a device of no disk, which all file systems in memory are, as stat numbers it. */
+static inline uint64_t unnamed_device(uint64_t minor)
+{
+    return (minor & 0xff) | (minor & ~UINT64_C(0xff)) << 12;
+}
+
+#endif

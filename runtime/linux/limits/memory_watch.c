@@ -1,0 +1,341 @@
+/* The watcher: when to look, when to survey, and when to kill. */
+#include "runtime/linux/broker/broker.h"
+#include "runtime/linux/limits/memory.h"
+
+enum {
+    MIB = 1 << 20,
+    /* One processor clears huge pages about this fast, and eight fill the bus to the memory. */
+    BYTES_PER_US = 12 << 10,
+    MOST_PROCESSORS = 8,
+    SHORTEST_WAIT_US = 250,
+    LONGEST_WAIT_US = 1000000,
+    AIMED_EXCESS = 16 * MIB,  /* a look comes before the tree can be this far past the limit */
+    PAUSING_EXCESS = 32 * MIB /* if it may be this far, it has to wait for the survey */
+};
+
+enum { SURVEY_NONE, SURVEY_UNDERWAY, SURVEY_DONE };
+
+struct memory_survey {
+    uint32_t state;
+    struct tree_memory tree;
+    struct memory_flow flow; /* as it began */
+    int64_t whole_files, duration_us;
+    bool has_thread;
+};
+
+static struct {
+    struct run *run;
+    int64_t limit, page_size, bytes_per_us;
+    int64_t start; /* what came of starting the thread */
+    uint32_t has_tried;
+    _Atomic bool is_exceeded;
+
+    struct tree_memory tree;
+    struct memory_flow flow;
+    struct sysinfo host; /* at the last look */
+    int64_t cpu_ns;      /* of the processes that were known then */
+    bool has_news;       /* there has been a look since the last survey began */
+    bool is_pausing;
+    struct text paused;          /* their ids, since a look can miss a process */
+    int strikes, survey_strikes; /* of each kind, the last few that were past the limit */
+
+    struct memory_survey survey;
+    struct {
+        int64_t anonymous, files, total, ended_us, duration_us;
+        struct memory_flow at_start, at_end;
+    } surveyed;
+} memory_watch;
+
+/* What the last look and the last survey say of the tree together. */
+struct bounds {
+    int64_t anonymous, all_anonymous; /* with each shared page at most once, and at least once */
+    int64_t least;                    /* the first, with page tables and huge pages */
+    int64_t likely;                   /* with the files in memory that are surely still there */
+    int64_t most;
+};
+
+static void add_files_to_bounds(struct bounds *bounds)
+{
+    const struct memory_flow *now = &memory_watch.flow, *start = &memory_watch.surveyed.at_start,
+                             *end = &memory_watch.surveyed.at_end;
+    int64_t files = memory_watch.surveyed.files;
+    bounds->most += files + now->host_gained - start->host_gained;
+    bounds->likely = bounds->least + larger(files - (now->host_lost - start->host_lost), 0) +
+                     smaller(now->mapped - end->mapped, now->host_gained - end->host_gained);
+}
+
+static struct bounds find_bounds(void)
+{
+    struct bounds bounds = {0};
+    int64_t largest = 0, tables = 0, huge_pages = 0;
+    FOR_EACH_PROCESS (process, &memory_watch.tree) {
+        if (process->is_borrowing)
+            continue;
+        bounds.anonymous += process->anonymous - process->discount;
+        bounds.all_anonymous += process->anonymous;
+        largest = larger(largest, process->anonymous);
+        tables += process->tables;
+        huge_pages = larger(huge_pages, process->huge_pages);
+    }
+    bounds.anonymous = larger(bounds.anonymous, largest);
+    bounds.least = bounds.anonymous + tables + huge_pages;
+    int64_t grown = memory_watch.surveyed.anonymous + memory_watch.flow.anonymous -
+                    memory_watch.surveyed.at_start.anonymous;
+    bounds.most = bounds.least + larger(smaller(grown, bounds.all_anonymous) - bounds.anonymous, 0);
+    add_files_to_bounds(&bounds);
+    return bounds;
+}
+
+/* A tree that has not run has not grown. But the clock of a process that has just woken can lag by
+ * a tick, and then the host's free memory tells. */
+static bool look_unless_idle(bool must_look)
+{
+    struct sysinfo host = memory_watch.host;
+    int64_t cpu_ns = 0;
+    SYS(sysinfo, &host);
+    FOR_EACH_PROCESS (process, &memory_watch.tree)
+        cpu_ns += cpu_ns_of(process->id);
+    if (!must_look && cpu_ns && cpu_ns == memory_watch.cpu_ns &&
+        memory_watch.host.freeram - host.freeram < 4 * MIB)
+        return false;
+    memory_watch.flow.host_gained += larger(host.sharedram - memory_watch.host.sharedram, 0);
+    memory_watch.flow.host_lost += larger(memory_watch.host.sharedram - host.sharedram, 0);
+    memory_watch.host = host;
+    memory_watch.cpu_ns = cpu_ns;
+    look_at_tree(&memory_watch.tree, &memory_watch.flow, memory_watch.page_size);
+    return true;
+}
+
+static void set_survey_state(uint32_t state)
+{
+    __atomic_store_n(&memory_watch.survey.state, state, __ATOMIC_SEQ_CST);
+    wake_waiters(&memory_watch.survey.state);
+}
+
+static uint32_t survey_state(void)
+{
+    return __atomic_load_n(&memory_watch.survey.state, __ATOMIC_SEQ_CST);
+}
+
+static void take_survey(void)
+{
+    struct memory_survey *survey = &memory_watch.survey;
+    int64_t start = os_monotonic_us();
+    survey->whole_files = survey_memory(memory_watch.run, &survey->tree, memory_watch.page_size);
+    survey->duration_us = os_monotonic_us() - start;
+    set_survey_state(SURVEY_DONE);
+}
+
+static void be_surveyor(void)
+{
+    for (uint32_t state;;)
+        if ((state = survey_state()) == SURVEY_UNDERWAY)
+            take_survey();
+        else
+            await_change(&memory_watch.survey.state, state, NO_DEADLINE);
+}
+
+static void begin_survey(void)
+{
+    struct memory_survey *survey = &memory_watch.survey;
+    const struct text *processes = &memory_watch.tree.processes;
+    survey->tree.processes.length = 0;
+    if (processes->length)
+        text_append(&survey->tree.processes, processes->bytes, processes->length);
+    survey->flow = memory_watch.flow;
+    memory_watch.has_news = false;
+    set_survey_state(SURVEY_UNDERWAY);
+    survey->has_thread = survey->has_thread || start_supervisor_thread(be_surveyor) > 0;
+    if (!survey->has_thread)
+        take_survey();
+}
+
+/* As processes end, the shares of those that are read later rise. So only those count that a look
+ * has found to outlast the survey. */
+static void adopt_survey(void)
+{
+    struct memory_survey *survey = &memory_watch.survey;
+    memory_watch.surveyed.files = survey->whole_files;
+    FOR_EACH_PROCESS (then, &survey->tree) {
+        struct process_memory *now = find_process(&memory_watch.tree, then->id);
+        if (!now || now->start_time != then->start_time || now->is_forked != then->is_forked ||
+            now->is_borrowing || then->is_borrowing)
+            continue;
+        now->discount = smaller(then->discount, now->anonymous);
+        memory_watch.surveyed.files += smaller(then->mapped, now->mapped);
+    }
+    struct bounds bounds = find_bounds();
+    memory_watch.surveyed.anonymous = bounds.anonymous;
+    memory_watch.surveyed.total = bounds.least + memory_watch.surveyed.files;
+    memory_watch.surveyed.at_start = survey->flow;
+    memory_watch.surveyed.at_end = memory_watch.flow;
+    memory_watch.surveyed.ended_us = os_monotonic_us();
+    memory_watch.surveyed.duration_us = survey->duration_us;
+    bool is_past = memory_watch.surveyed.total > memory_watch.limit;
+    memory_watch.survey_strikes = is_past ? memory_watch.survey_strikes + 1 : 0;
+    __atomic_store_n(&survey->state, SURVEY_NONE, __ATOMIC_SEQ_CST);
+}
+
+/* One begins when half of the room may be gone, so that the tree seldom has to wait for it. The
+ * upper bound can miss growth, such as a file's while the host frees another. So they also come
+ * regularly: for a hundredth of the time, or a tenth if only sharing keeps the tree in bounds. */
+static bool needs_survey(const struct bounds *bounds)
+{
+    int64_t limit = memory_watch.limit, total = memory_watch.surveyed.total;
+    if (bounds->most > limit || memory_watch.survey_strikes ||
+        (bounds->most > (total + limit) / 2 &&
+         bounds->most > bounds->least + memory_watch.surveyed.files + MIB))
+        return true;
+    int64_t rest_us = bounds->all_anonymous + memory_watch.surveyed.files > limit
+                          ? larger(memory_watch.surveyed.duration_us * 10, LONGEST_WAIT_US / 50)
+                          : larger(memory_watch.surveyed.duration_us * 100, LONGEST_WAIT_US / 2);
+    return memory_watch.has_news && os_monotonic_us() > memory_watch.surveyed.ended_us + rest_us;
+}
+
+/* A stop shows to a parent and interrupts some calls, so it is only for processes that are at work,
+ * and only when the other choice is to kill on suspicion. */
+static void pause_tree(bool is_pausing)
+{
+    struct text *paused = &memory_watch.paused;
+    memory_watch.is_pausing = is_pausing;
+    FOR_EACH_PROCESS (process, &memory_watch.tree) {
+        bool is_stopped_now = is_pausing && process->has_run && !process->is_stopped &&
+                              SYS(kill, process->id, SIGSTOP) == 0;
+        if (is_stopped_now && !process->is_paused)
+            text_append(paused, (const char *)&process->id, sizeof process->id);
+        process->is_paused = is_pausing && (process->is_paused || is_stopped_now);
+    }
+    for (int id; !is_pausing && paused->length > 0;) {
+        paused->length -= sizeof id;
+        memcpy(&id, paused->bytes + paused->length, sizeof id);
+        SYS(kill, id, SIGCONT);
+    }
+}
+
+/* No reading is of one instant, and memory can pass from one process or file to another meanwhile,
+ * so it takes two in a row. MAP_POPULATE ignores a pause, and can hold the survey up. */
+static bool is_past_limit(const struct bounds *bounds)
+{
+    bool is_past =
+        bounds->least > memory_watch.limit ||
+        (memory_watch.is_pausing && bounds->likely > memory_watch.limit + PAUSING_EXCESS);
+    memory_watch.strikes = is_past ? memory_watch.strikes + 1 : 0;
+    return memory_watch.strikes == 2 || memory_watch.survey_strikes == 2;
+}
+
+/* The supervisor kills what this misses. It may not get a processor so soon. */
+static void kill_for_memory(void)
+{
+    memory_watch.is_exceeded = true;
+    shared.is_unprotected = true;
+    FOR_EACH_PROCESS (process, &memory_watch.tree)
+        SYS(kill, process->id, SIGKILL);
+    ring((int)SYS0(getpid));
+}
+
+/* Returns how long the next look can wait, or -1 if the tree is to be killed. */
+static int64_t watch_once(void)
+{
+    bool has_survey = survey_state() == SURVEY_DONE;
+    bool has_looked = look_unless_idle(has_survey || memory_watch.strikes);
+    memory_watch.has_news |= has_looked && !has_survey;
+    if (has_survey)
+        adopt_survey();
+    struct bounds bounds = find_bounds();
+    if (is_past_limit(&bounds))
+        return -1;
+    if (memory_watch.strikes)
+        return 0;
+    pause_tree(bounds.most > memory_watch.limit + (memory_watch.is_pausing ? 0 : PAUSING_EXCESS));
+    if (survey_state() == SURVEY_NONE && needs_survey(&bounds))
+        begin_survey();
+    int64_t room = memory_watch.limit + AIMED_EXCESS - bounds.most;
+    return smaller(larger(room / memory_watch.bytes_per_us, 1), LONGEST_WAIT_US);
+}
+
+static int count_processors(void)
+{
+    uint8_t mask[512] = {0};
+    int count = 0;
+    int64_t length = SYS(sched_getaffinity, 0, sizeof mask, mask);
+    for (int64_t bit = 0; bit < length * 8; bit++)
+        count += mask[bit / 8] >> bit % 8 & 1;
+    return count > 0 && count < MOST_PROCESSORS ? count : MOST_PROCESSORS;
+}
+
+/* The watcher competes with the tree. Since Linux 6.12 anyone may ask for short slices, which come
+ * sooner. Root in a container can read the mappings of exec.user only as that user. */
+static void ready_watcher(const struct plan *plan)
+{
+    struct sched_attr prompt = {.size = sizeof prompt, .sched_nice = -20, .sched_runtime = 100000};
+    if (SYS(sched_setattr, 0, &prompt, 0) < 0) {
+        prompt.sched_nice = (int32_t)(20 - SYS(getpriority, PRIO_PROCESS, 0));
+        SYS(sched_setattr, 0, &prompt, 0);
+    }
+    if (plan->user.differs && !(own_capabilities().effective & CAPABILITY(CAP_SYS_PTRACE)))
+        take_program_rights(plan);
+    struct statfs proc = {0};
+    SYS(statfs, "/proc", &proc);
+    memory_watch.page_size = larger(proc.f_bsize, 4096);
+    memory_watch.bytes_per_us = (int64_t)count_processors() * BYTES_PER_US;
+    memory_watch.surveyed.ended_us = os_monotonic_us();
+    SYS(sysinfo, &memory_watch.host);
+}
+
+static void be_memory_watcher(void)
+{
+    ready_watcher(memory_watch.run->plan);
+    int64_t now = os_monotonic_us();
+    for (int64_t wait = smaller(memory_watch.limit / memory_watch.bytes_per_us, LONGEST_WAIT_US);
+         wait >= 0; wait = watch_once()) {
+        uint32_t state = survey_state();
+        if (wait > 0 && state != SURVEY_DONE)
+            await_change(&memory_watch.survey.state, state,
+                         larger(now + wait, os_monotonic_us() + SHORTEST_WAIT_US));
+        if (shared.tree_has_ended)
+            return;
+        now = os_monotonic_us();
+    }
+    kill_for_memory();
+}
+
+void start_memory_watch(struct run *run)
+{
+    char children[2];
+    memory_watch.run = run;
+    memory_watch.limit = smaller((int64_t)run->plan->order->total_memory.value, INT64_MAX / 4);
+    find_own_mounts(run->plan);
+    memory_watch.start =
+        proc_is_usable() ? read_small_file("/proc/thread-self/children", children, sizeof children)
+                         : -ENOENT;
+    if (memory_watch.start >= 0)
+        memory_watch.start = start_supervisor_thread(be_memory_watcher);
+    __atomic_store_n(&memory_watch.has_tried, true, __ATOMIC_SEQ_CST);
+    wake_waiters(&memory_watch.has_tried);
+}
+
+void await_memory_watch(struct run *run)
+{
+    await_change(&memory_watch.has_tried, false, NO_DEADLINE);
+    if (is_shortage(memory_watch.start))
+        must(memory_watch.start, "start a thread");
+    if (memory_watch.start < 0)
+        fail_on(do_without(run->plan, HAS_MEMORY_SAMPLES,
+                           "the launcher cannot read the run's processes in /proc",
+                           "mount it, and do not hide it"));
+}
+
+void end_memory_watch(struct run *run)
+{
+    static const char *const units[] = {" bytes", "K", "M", "G"};
+    if (!memory_watch.is_exceeded || run->result->outcome != OUTCOME_EXITED)
+        return;
+    uint64_t size = run->plan->order->total_memory.value;
+    size_t unit = 0;
+    for (; size % 1024 == 0 && unit + 1 < sizeof units / sizeof *units; size /= 1024)
+        unit++;
+    run->result->signal = SIGKILL;
+    run->result->reason =
+        formatted("the run used more than limits.total_memory (%s%s), and was killed",
+                  decimal(size), units[unit]);
+}

@@ -3,8 +3,6 @@
 
 #include "runtime/execute/run.h"
 
-enum { EXIT_TIMED_OUT = 124 };
-
 /* A failure can come from anywhere, and from any process of the launch; each ends it from here. */
 static struct {
     struct result result;
@@ -50,6 +48,8 @@ static void record(const struct plan *plan)
     struct text receipt = compose_receipt(records);
     if (plan->records.log)
         plan->order->parts.audit->log_end(records, &receipt);
+    if (plan->order->parts.syslog && !plan->records.receipt)
+        release_lock(&launch.run); /* a daemon that has stalled must not hold up the next run */
     deliver_receipt(records, receipt);
     release_lock(&launch.run); /* last: the next run's records come after this one's */
 }
@@ -89,7 +89,7 @@ static _Noreturn void end_run(void)
     if (result->has_changed_policy || (program_succeeded(result) && has_loss))
         exit_refused(plan->order, FAIL_START, 0);
     if (result->outcome == OUTCOME_TIMED_OUT)
-        os_end_launch(EXIT_TIMED_OUT, 0);
+        os_end_launch(FAIL_TIMED_OUT, 0);
     os_end_launch(result->exit_code, result->signal);
 }
 
@@ -106,7 +106,8 @@ static _Noreturn void end_by_failure(const struct error *error)
         launch.records.is_lost = true;
         end_run();
     }
-    launch.result.outcome = error->code == FAIL_START ? OUTCOME_FAILED : OUTCOME_REFUSED;
+    bool has_failed = error->code == FAIL_START || error->code == FAIL_TIMED_OUT;
+    launch.result.outcome = has_failed ? OUTCOME_FAILED : OUTCOME_REFUSED;
     record(plan);
     exit_refused(plan->order, error->code, error->signal);
 }
@@ -170,11 +171,17 @@ _Noreturn void finish_launch(struct plan *plan, const struct error *error, rehea
     on_failure(end_by_failure);
     fail_on(error);
 
+    const struct client_part *client = is_rehearsal ? NULL : plan->order->parts.client;
+    launch.run.client = client;
+    if (client)
+        client->watch();
     open_receipt(&launch.records);
     /* The run that held the lock has had time to change files; the receipt is a new file too. */
     if ((plan->records.lock && take_lock(&launch.run)) || plan->records.receipt_has_rule)
         plan_again(plan);
     hash_files(plan);
+    if (client)
+        client->require();
     os_hold_signals();
     os_protect_run(&launch.run, run_program, recover);
 }

@@ -37,7 +37,7 @@ static void put_named_values(struct writer *writer, struct order *rest)
     static const char *const uses[] = {NULL, "NAMESPACES_ALWAYS", "NAMESPACES_NEVER"};
     static const char *const hidings[] = {NULL, "HIDING_IF_POSSIBLE", "HIDING_ALWAYS"};
     static const char *const outlets[] = {"RECEIPT_STDERR", "RECEIPT_FAILURE", "RECEIPT_NONE",
-                                          "RECEIPT_FILE"};
+                                          "RECEIPT_SYSLOG", "RECEIPT_FILE"};
     put_guarantees(writer, "needed", rest->needed);
     put_guarantees(writer, "without", rest->without);
     put_code(writer, "net_mode", modes[rest->net_mode]);

@@ -207,6 +207,8 @@ static struct parts needed_parts(const struct policy *policy, const struct order
                           .patterns = has_patterns ? &pattern_part : NULL,
                           .grants = order->confined ? &grant_part : NULL,
                           .audit = has_audit ? &audit_part : NULL,
+                          .syslog = order->receipt_to == RECEIPT_SYSLOG ? &syslog_part : NULL,
+                          .client = order->from_ssh ? &client_part : NULL,
                           .temporaries = order->confined || order->scratch ? &temporary_part : NULL,
                           .hosts = order->net_mode == NET_HOSTS ? &hosts_part : NULL,
                           .noexec = order->noexec ? &noexec_part : NULL,

@@ -73,6 +73,9 @@ static const char *refusal_of(struct arena *arena, const struct order *order)
     if (order->memory.set)
         return "macOS cannot limit memory apart from address space that is only reserved; remove "
                "limits.memory";
+    if (order->receipt_to == RECEIPT_SYSLOG)
+        return "macOS cannot enforce receipt.to = syslog, having no /dev/log; name a file, or use "
+               "receipt.log";
     if (order->namespaces == NAMESPACES_ALWAYS)
         return "macOS has no namespaces; set sandbox.namespaces = auto";
     return NULL;

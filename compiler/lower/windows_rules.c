@@ -31,6 +31,8 @@ static const char *refuse_keys(struct arena *arena, const struct policy *policy,
         {order->open_files.set, "limits.open_files", "a Job Object has no such limit", NULL},
         {order->namespaces == NAMESPACES_ALWAYS, "sandbox.namespaces = always",
          "it has no namespaces", NULL},
+        {order->receipt_to == RECEIPT_SYSLOG, "receipt.to = syslog", "it has no /dev/log",
+         "name a file"},
         {order->new_session, "sandbox.new_session",
          "a program cannot leave the console and keep its streams", NULL},
     };
@@ -89,6 +91,7 @@ static bool pass_system_root(struct arena *arena, const struct policy *policy, s
 const char *lower_for_windows(struct arena *arena, const struct policy *policy, struct order *order)
 {
     const char *refusal = order->confined ? CONFINED_REFUSAL : refuse_keys(arena, policy, order);
+    order->parts.client = NULL; /* its pipes cannot be waited on for a hang-up */
     if (!refusal)
         refusal = refuse_twins(arena, &policy->env.set);
     if (!refusal)

@@ -352,9 +352,10 @@ const struct key policy_keys[] = {
      .wrong = "new_session = always", .right = "new_session = true"},
 
     {KEY(receipt, to, OUTLET, SCALAR), .widens = WIDENS_AS_RECEIPT,
-     CHOICES("stderr", "failure", "none"),
+     CHOICES("stderr", "failure", "none", "syslog"),
      .otherwise = "`stderr`, or `none` with a log",
      .help = "Where the receipt goes. `failure` is standard error unless the program exited 0. "
+             "`syslog` is `/dev/log`, with the head of the log if there is one. "
              "Any other value is a path; one that looks like a keyword needs a `./`, and under "
              "sudo a relative one is refused. Setting this key makes a launcher ignore "
              "`POSTERN_RECEIPT`.",

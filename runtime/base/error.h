@@ -10,7 +10,8 @@ enum failure_code {
     FAIL_ARGUMENT = 4,
     FAIL_START = 5,
     FAIL_GUARANTEE = 6,
-    FAIL_LOCKED = 7
+    FAIL_LOCKED = 7,
+    FAIL_TIMED_OUT = 124
 };
 
 struct error {

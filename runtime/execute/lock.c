@@ -15,7 +15,7 @@ bool take_lock(struct run *run)
     bool waits = result < 0 && os_fault(result) == FAULT_LOCKED && wait_ms > 0;
     if (waits) {
         os_catch_interruptions();
-        result = os_lock(file, wait_ms);
+        result = run->client ? run->client->lock(file, wait_ms) : os_lock(file, wait_ms);
         os_hold_signals();
     }
     if (result < 0 && os_fault(result) == FAULT_LOCKED)

@@ -13,6 +13,8 @@ struct run {
     struct numbers kept; /* inherited descriptors above 2 that the program keeps */
     int caller_group;    /* the process group that the launcher was started in */
 
+    const struct client_part *client; /* null unless an SSH client is being watched */
+
     bool holds_lock;
     os_handle lock;
     bool has_scratch; /* it exists on the host */
@@ -96,6 +98,16 @@ struct limits_part {
     void (*watch)(struct run *run, struct event_loop *loop); /* once the program has started */
     void (*end)(struct run *run);                            /* in the supervisor, after the tree */
     void (*tidy)(struct run *run); /* before the records, however the launch has ended */
+};
+
+/* Ending the run when the SSH client goes away. */
+struct client_part {
+    void (*watch)(void);
+    int64_t (*lock)(os_handle file, uint64_t wait_ms); /* os_lock, with `require` all the while */
+    void (*require)(void);                             /* fails the launch if it has gone */
+    void (*wake)(struct event_loop *loop); /* has the supervisor look when it may have */
+    bool (*has_gone)(void);
+    void (*blame)(struct result *result); /* for a run that has failed, if it has gone */
 };
 
 /* Calls `proceed`, which ends by os_end_launch. If the platform can, it does so in such a way that

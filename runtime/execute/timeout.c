@@ -24,4 +24,6 @@ void note_timeout(const struct run *run, bool leftovers)
         order->timeout_ms ? "" : " of exec.grace_ms",
         leftovers ? ": the program had ended, but processes that it started were still working"
                   : "");
+    if (run->client)
+        run->client->blame(run->result);
 }

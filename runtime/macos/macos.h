@@ -36,6 +36,9 @@ void relay_to_group(int program);
 /* Has await_signal return SIGCHLD when this process exits; false if it already has. */
 bool watch_for_exit(int process);
 
+/* The same whenever this descriptor has more to read. */
+void watch_for_input(int descriptor);
+
 /* Takes the signal's default action, whatever the caller had arranged. With `whole_job`, the rest
  * of the launcher's group gets it too. */
 void raise_by_default(int signal, bool whole_job);

@@ -56,5 +56,6 @@ const struct sandbox_part sandbox_part = {0};
 const struct file_broker_part file_broker_part = {0};
 const struct following_part following_part = {0};
 const struct hosts_part hosts_part = {0};
+const struct syslog_part syslog_part = {0};
 const struct noexec_part noexec_part = {0};
 const struct limits_part limits_part = {0};

@@ -125,6 +125,11 @@ bool watch_for_exit(int process)
     return change_event(process, EVFILT_PROC, EV_ADD | EV_ONESHOT, NOTE_EXIT) != -ESRCH;
 }
 
+void watch_for_input(int descriptor)
+{
+    change_event(descriptor, EVFILT_READ, EV_ADD | EV_CLEAR, 0);
+}
+
 /* The queue does not say who sent a signal, so this goes by its kind. */
 static bool is_for_a_whole_job(int signal)
 {

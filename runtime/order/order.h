@@ -142,7 +142,7 @@ static inline bool judges_connections(enum net_mode mode)
 
 enum namespace_use { NAMESPACES_AUTO, NAMESPACES_ALWAYS, NAMESPACES_NEVER };
 enum hiding { HIDING_NEVER, HIDING_IF_POSSIBLE, HIDING_ALWAYS };
-enum receipt_to { RECEIPT_STDERR, RECEIPT_FAILURE, RECEIPT_NONE, RECEIPT_FILE };
+enum receipt_to { RECEIPT_STDERR, RECEIPT_FAILURE, RECEIPT_NONE, RECEIPT_SYSLOG, RECEIPT_FILE };
 
 /* A number that is inherited from the caller unless `set`. */
 struct setting {
@@ -157,6 +157,8 @@ struct setting {
     X(pattern_part, patterns)      /* any key of [args] beyond fixed, allow and allow_extra */     \
     X(grant_part, grants)          /* confined */                                                  \
     X(audit_part, audit)           /* a pin, receipt.log, inputs or outputs */                     \
+    X(syslog_part, syslog)         /* receipt.to = syslog */                                       \
+    X(client_part, client)         /* args.from = ssh */                                           \
     X(temporary_part, temporaries) /* confined, or exec.scratch */                                 \
     X(file_broker_part, file_broker) /* a carve-out may be, a tmpfs, or hide_processes = true */   \
     X(following_part, following)   /* a grant may be on one file */                                \

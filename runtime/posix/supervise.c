@@ -5,6 +5,8 @@
 enum {
     KILL_INTERVAL_MS = 10,
     LATE_REAPS = 1024,
+    CLIENT_PATIENCE_MS = 250,
+    CLOSING_MS = 50,
     KILL_PATIENCE_US = 5000000 /* with no progress: a process is stuck in the kernel */
 };
 
@@ -15,6 +17,7 @@ struct watch {
     int64_t deadline; /* of the timeout */
     int64_t last_reaped;
     bool program_ended, tree_ended;
+    bool heeds_client;  /* a wait ends when the SSH client has gone */
     bool is_abandoned;  /* the launcher was killed */
     int request;        /* a signal by which the caller has asked the run to end, or 0 */
     bool asked_to_stop; /* the launcher has had a SIGTSTP that it has not yet followed */
@@ -108,6 +111,11 @@ bool ends_leftovers(int signal)
     return is_request_to_end(signal) && signal != SIGHUP && !is_ignored(signal);
 }
 
+static bool is_deserted(const struct watch *watch)
+{
+    return watch->run->client && watch->run->client->has_gone();
+}
+
 /* Returns whether `goal`, which is one of the watch's flags, came true in time. It returns at once
  * when the launcher is killed. */
 static bool wait_for(struct watch *watch, const bool *goal, int64_t deadline)
@@ -127,6 +135,8 @@ static bool wait_for(struct watch *watch, const bool *goal, int64_t deadline)
             watch->request = signal;
         watch->asked_to_stop |= signal == SIGTSTP;
         follow_job_control(watch);
+        if (watch->heeds_client && is_deserted(watch))
+            break;
     }
     return *goal;
 }
@@ -182,7 +192,7 @@ static bool await_leftovers(struct watch *watch)
         after = measure_tree(watch->program);
         if (was_ended || !(is_at_work(before, after) || (after.is_stopped && watch->asked_to_stop)))
             return false;
-        if (watch->request || os_monotonic_us() >= limit)
+        if (watch->request || os_monotonic_us() >= limit || is_deserted(watch))
             return true;
         look = from_now(LEFTOVER_PATIENCE_MS);
     }
@@ -215,6 +225,34 @@ void note_killed(struct result *result)
     result->reason = "the launcher was killed, and so the run was ended";
 }
 
+/* Like wait_for, but it also returns when the SSH client has gone. */
+static void wait_with_client(struct watch *watch, const bool *goal, int64_t deadline)
+{
+    watch->heeds_client = true;
+    if (!is_deserted(watch))
+        wait_for(watch, goal, deadline);
+    watch->heeds_client = false;
+}
+
+/* Returns whether it ended in time. When the SSH client goes, a program that sees the end of its
+ * input has a moment to store what it was sent, and to end by itself. */
+static bool await_program(struct watch *watch)
+{
+    const struct client_part *client = watch->run->client;
+    if (!client)
+        return wait_for(watch, &watch->program_ended, watch->deadline);
+    client->wake(watch->loop);
+    wait_with_client(watch, &watch->program_ended, watch->deadline);
+    int64_t limit = earlier(watch->deadline, from_now(CLIENT_PATIENCE_MS));
+    if (watch->is_abandoned || !wait_for(watch, &watch->program_ended, limit))
+        return false;
+    /* The server closes the output first, and may not have come to the other streams. */
+    if (watch->run->result->signal == SIGPIPE)
+        wait_with_client(watch, &watch->is_abandoned, from_now(CLOSING_MS));
+    client->blame(watch->run->result);
+    return true;
+}
+
 void supervise(struct run *run, struct event_loop *loop, int program)
 {
     const struct order *order = run->plan->order;
@@ -224,7 +262,7 @@ void supervise(struct run *run, struct event_loop *loop, int program)
                           .deadline =
                               order->timeout_ms ? from_now(order->timeout_ms) : NO_DEADLINE};
     run->result->outcome = OUTCOME_EXITED;
-    if (wait_for(&watch, &watch.program_ended, watch.deadline)) {
+    if (await_program(&watch)) {
         if (!watch.tree_ended && !order->keep_leftovers)
             settle_leftovers(&watch);
     } else if (!watch.is_abandoned) {

@@ -13,15 +13,25 @@ void lose_record(struct records *records, const char *record, const char *path, 
 }
 
 /* The receipt then goes to standard error, which is better than nowhere. */
-static void lose_receipt(struct records *records, int64_t error)
+static void lose_receipt(struct records *records, const char *cause)
 {
+    const char *path = records->plan->records.receipt;
     records->receipt_has_failed = true;
-    lose_record(records, "receipt", records->plan->records.receipt, os_error_text(error));
+    lose_record(records, "receipt", path ? path : SYSLOG_PATH, cause);
 }
 
+/* Syslog depends on no path, so it also hears of a launch that was refused before it had any. */
 static enum receipt_to destination_of(const struct records *records)
 {
-    return records->receipt_has_failed ? RECEIPT_STDERR : records->plan->records.to;
+    const struct plan *plan = records->plan;
+    if (records->receipt_has_failed)
+        return RECEIPT_STDERR;
+    return plan->order->parts.syslog && !plan->records.receipt ? RECEIPT_SYSLOG : plan->records.to;
+}
+
+static const char *explain_result(int64_t result)
+{
+    return result < 0 ? os_error_text(result) : NULL;
 }
 
 /* A link such as /dev/stdout must not be replaced, even if the stream is a regular file. */
@@ -112,12 +122,14 @@ static int64_t open_destination(struct records *records)
 
 void open_receipt(struct records *records)
 {
-    if (destination_of(records) != RECEIPT_FILE || records->receipt_is_open)
+    enum receipt_to to = destination_of(records);
+    if ((to != RECEIPT_FILE && to != RECEIPT_SYSLOG) || records->receipt_is_open)
         return;
-    int64_t result = open_destination(records);
+    const char *cause = to == RECEIPT_FILE ? explain_result(open_destination(records))
+                                           : records->plan->order->parts.syslog->open();
     records->receipt_is_open = true;
-    if (result < 0)
-        lose_receipt(records, result);
+    if (cause)
+        lose_receipt(records, cause);
 }
 
 bool shows_failure(const struct records *records)
@@ -138,10 +150,14 @@ static int64_t write_receipt(struct records *records, const struct text *line)
 void deliver_receipt(struct records *records, struct text receipt)
 {
     bool succeeded = program_succeeded(records->result) && !records->is_lost;
+    const char *cause = NULL;
+    if (destination_of(records) == RECEIPT_SYSLOG)
+        cause = records->plan->order->parts.syslog->send_receipt(records, receipt);
     text_put(&receipt, "\n");
-    int64_t result = destination_of(records) == RECEIPT_FILE ? write_receipt(records, &receipt) : 0;
-    if (result < 0)
-        lose_receipt(records, result);
+    if (destination_of(records) == RECEIPT_FILE)
+        cause = explain_result(write_receipt(records, &receipt));
+    if (cause)
+        lose_receipt(records, cause);
     if (destination_of(records) == RECEIPT_STDERR || (shows_failure(records) && !succeeded))
         os_write_stream(os_inherited(2), receipt.bytes, receipt.length);
 }

@@ -15,6 +15,13 @@ static const char *log_run_id(struct records *records)
     return records->run_id;
 }
 
+static void note_head(struct records *records, const char *line, size_t length)
+{
+    char *head = allocate(SHA256_DIGITS + 1);
+    sha256_of(line, length, head);
+    records->log_head = head;
+}
+
 /* Appends a JSON object with the members that chain it. Returns null, or why it failed. */
 static const char *log_append(struct records *records, const char *event, const struct text *object)
 {
@@ -45,6 +52,8 @@ static const char *log_append(struct records *records, const char *event, const 
     int64_t closed = os_close(chain.file);
     if (result >= 0)
         result = closed;
+    if (result >= 0 && records->plan->order->parts.syslog)
+        note_head(records, line.bytes + 1, line.length - 2); /* between the two newlines */
     return result < 0 ? os_error_text(result) : NULL;
 }
 

@@ -51,9 +51,10 @@ struct records {
     os_handle receipt_handle; /* a stream, or the directory of `receipt_name` */
     const char *receipt_name; /* null for a stream */
 
-    const char *run_id; /* the log's name for this run */
-    os_handle log_lock; /* while a record is being appended, else 0 */
-    bool log_is_closed; /* it has the `end` record, or cannot take one */
+    const char *run_id;   /* the log's name for this run */
+    os_handle log_lock;   /* while a record is being appended, else 0 */
+    bool log_is_closed;   /* it has the `end` record, or cannot take one */
+    const char *log_head; /* for syslog: the hash of the last record that this run appended */
 
     const char *inputs, *outputs; /* members that end the receipt, each after a comma; or null */
 };
@@ -65,6 +66,14 @@ struct audit_part {
     void (*hash_outputs)(struct records *records);
     void (*log_start)(struct records *records);
     void (*log_end)(struct records *records, const struct text *receipt);
+};
+
+#define SYSLOG_PATH "/dev/log"
+
+/* Sending records to the host's syslog daemon. Each returns null, or why it cannot. */
+struct syslog_part {
+    const char *(*open)(void);
+    const char *(*send_receipt)(const struct records *records, struct text receipt);
 };
 
 void hash_inputs(struct records *records);

@@ -160,10 +160,11 @@ static void a_keyword_is_not_taken_for_a_file(void)
 {
     assert_refused_as(path_keys, "file's name", WORDS("true", "False", "off", "null"));
     assert_refused_as(WORDS("receipt.to", "receipt.log", "exec.lock"), "file's name",
-                      WORDS("stdout", "syslog", "-", "1", ">&2", "https://example.org/a"));
-    assert_refused_as(WORDS("receipt.log", "exec.lock"), "file's name", WORDS("none", "stderr"));
+                      WORDS("stdout", "journal", "-", "1", ">&2", "https://example.org/a"));
+    assert_refused_as(WORDS("receipt.log", "exec.lock"), "file's name",
+                      WORDS("none", "stderr", "syslog"));
     assert_refused_as(WORDS("receipt.to"), "file's name", WORDS("failures", "stder"));
-    assert_clean(WORDS("receipt.to"), WORDS("none", "Stderr", "failure", "./stdout"));
+    assert_clean(WORDS("receipt.to"), WORDS("none", "Stderr", "failure", "Syslog", "./stdout"));
 }
 
 static void a_comment_may_not_cut_a_protection_short(void)

@@ -104,16 +104,18 @@ static bool namespaces_are_given_up(const struct pair *pair)
                              number_or(&pair->to, NAMESPACES_AUTO) == NAMESPACES_NEVER);
 }
 
-/* Runs may go unrecorded, or the launcher overwrites another file. If the key is not set, the
- * caller can name that file in POSTERN_RECEIPT. */
+/* Runs may go unrecorded, no longer reach syslog, or the launcher overwrites another file. If the
+ * key is not set, the caller can name that file in POSTERN_RECEIPT. */
 static bool receipt_loosens(const struct pair *pair)
 {
     const struct policy *from = pair->comparison->from, *to = pair->comparison->to;
     uint64_t before = from->receipt.to.number, after = to->receipt.to.number;
     if (!differs(pair))
         return false;
-    if (before == RECEIPT_FILE || after == RECEIPT_FILE)
+    if (before == RECEIPT_FILE || after == RECEIPT_FILE || before == RECEIPT_SYSLOG)
         return true;
+    if (after == RECEIPT_SYSLOG)
+        return false;
     if (!pair->to.count && to->args.from.number != FROM_SSH)
         return true;
     _Static_assert(RECEIPT_STDERR < RECEIPT_FAILURE && RECEIPT_FAILURE < RECEIPT_NONE,

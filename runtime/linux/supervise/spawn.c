@@ -147,7 +147,7 @@ void start_and_supervise(struct run *run, struct event_loop *loop, const struct 
     become_subreaper(run->plan);
     if (is_guardian ? SYS0(getppid) != shared.front : shared.front_is_dead)
         fail(FAIL_START, "the launcher was killed before the program started");
-    if (hooks->watches || limits)
+    if (hooks->watches || run->client || limits)
         open_event_loop(loop);
     int program = spawn_program(run, hooks, is_guardian);
     if (is_guardian) {

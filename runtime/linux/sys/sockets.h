@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #define ENOTSOCK 88
+#define EPROTOTYPE 91
 #define EADDRINUSE 98
 #define EADDRNOTAVAIL 99
 #define ENETUNREACH 101
@@ -36,6 +37,7 @@
 #define EPOLLOUT 4U
 #define EPOLLERR 8U
 #define EPOLLRDHUP 0x2000U
+#define EPOLLONESHOT 0x40000000U
 #define EPOLLET 0x80000000U
 #define SIOCGIFFLAGS 0x8913
 #define SIOCGIFINDEX 0x8933

@@ -14,6 +14,8 @@
 #undef execve
 #undef getpgid
 
+enum { MOST_CHANGES = 4096 };
+
 static int signals;
 
 int _NSGetExecutablePath(char *path, const uint32_t *size)
@@ -21,19 +23,33 @@ int _NSGetExecutablePath(char *path, const uint32_t *size)
     return readlink("/proc/self/exe", path, *size - 1) > 0 ? 0 : -1;
 }
 
-static int add_descriptor(int queue, int descriptor)
+/* An event carries a copy of the change that asked for it, with the descriptor in `data`. */
+static int add_descriptor(int queue, int descriptor, uint32_t events, struct kevent change)
 {
-    struct epoll_event event = {.events = EPOLLIN, .data.fd = descriptor};
+    static struct kevent changes[MOST_CHANGES];
+    static size_t count;
+    if (count == MOST_CHANGES)
+        abort();
+    changes[count] = change;
+    changes[count].data = descriptor;
+    struct epoll_event event = {.events = events, .data.ptr = &changes[count++]};
     return epoll_ctl(queue, EPOLL_CTL_ADD, descriptor, &event);
 }
 
 int kqueue(void)
 {
+    return epoll_create1(EPOLL_CLOEXEC);
+}
+
+/* The first queue that asks for a signal gets them all. */
+static int add_signals(int queue, const struct kevent *change)
+{
     sigset_t all;
     sigfillset(&all);
+    if (signals)
+        return 0;
     signals = signalfd(-1, &all, SFD_CLOEXEC);
-    int queue = epoll_create1(EPOLL_CLOEXEC);
-    return add_descriptor(queue, signals) == 0 ? queue : -1;
+    return add_descriptor(queue, signals, EPOLLIN, *change);
 }
 
 /* Returns a descriptor for a process that has not exited, or -1 with ESRCH. */
@@ -52,16 +68,20 @@ static int take_event(int queue, struct kevent *event, const struct timespec *ti
 {
     struct epoll_event ready;
     struct signalfd_siginfo info = {0};
-    int wait_ms = timeout ? (int)(timeout->tv_sec * 1000 + timeout->tv_nsec / 1000000 + 1) : -1;
+    int wait_ms =
+        timeout ? (int)(timeout->tv_sec * 1000 + (timeout->tv_nsec + 999999) / 1000000) : -1;
     int count = epoll_wait(queue, &ready, 1, wait_ms);
     if (count < 1)
         return count;
-    if (ready.data.fd != signals)
-        close(ready.data.fd);
-    else if (read(signals, &info, sizeof info) < 0)
+    *event = *(const struct kevent *)ready.data.ptr;
+    event->flags = ready.events & (EPOLLHUP | EPOLLRDHUP | EPOLLERR) ? EV_EOF : 0;
+    if (event->filter == EVFILT_PROC)
+        close((int)event->data);
+    if (event->filter != EVFILT_SIGNAL)
+        return 1;
+    if (read(signals, &info, sizeof info) < 0)
         return -1;
-    *event = (struct kevent){.ident = info.ssi_signo,
-                             .filter = info.ssi_signo ? EVFILT_SIGNAL : EVFILT_PROC};
+    event->ident = info.ssi_signo;
     return 1;
 }
 
@@ -70,10 +90,16 @@ int kevent(int queue, const struct kevent *changes, int change_count, struct kev
 {
     if (event_count > 0)
         return take_event(queue, events, timeout);
-    if (change_count == 0 || changes->filter == EVFILT_SIGNAL)
+    if (change_count == 0 || changes->flags & EV_DELETE)
         return 0;
+    if (changes->filter == EVFILT_SIGNAL)
+        return add_signals(queue, changes);
+    if (changes->filter == EVFILT_READ)
+        return add_descriptor(
+            queue, (int)changes->ident,
+            changes->fflags & NOTE_LOWAT ? EPOLLRDHUP | EPOLLONESHOT : EPOLLIN | EPOLLET, *changes);
     int process = open_live_process((pid_t)changes->ident);
-    return process < 0 ? -1 : add_descriptor(queue, process);
+    return process < 0 ? -1 : add_descriptor(queue, process, EPOLLIN | EPOLLONESHOT, *changes);
 }
 
 int proc_listpids(uint32_t kind, uint32_t group, void *buffer, int size)
@@ -91,11 +117,30 @@ int proc_listpids(uint32_t kind, uint32_t group, void *buffer, int size)
     return count * (int)sizeof(pid_t);
 }
 
+static int describe_process(int process, struct proc_bsdshortinfo *facts)
+{
+    char path[64], line[128] = "";
+    (void)snprintf(path, sizeof path, "/proc/%d/stat", process);
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return 0;
+    const char *end = read(file, line, sizeof line - 1) > 0 ? strrchr(line, ')') : NULL;
+    close(file);
+    if (!end)
+        return 0;
+    const char *name = strchr(line, '(') + 1;
+    (void)snprintf(facts->pbsi_comm, sizeof facts->pbsi_comm, "%.*s", (int)(end - name), name);
+    facts->pbsi_ppid = (uint32_t)strtol(end + strlen(") S "), NULL, 10);
+    return sizeof *facts;
+}
+
 int proc_pidinfo(int process, int flavor, uint64_t argument, void *buffer, int size)
 {
     clockid_t clock;
     struct timespec used;
     (void)argument;
+    if (flavor == PROC_PIDT_SHORTBSDINFO)
+        return describe_process(process, buffer);
     if (flavor != PROC_PIDTASKINFO || clock_getcpuclockid(process, &clock) != 0 ||
         clock_gettime(clock, &used) != 0)
         return 0;

@@ -24,7 +24,9 @@
 
 int _NSGetExecutablePath(char *path, const uint32_t *size);
 
-enum { EVFILT_PROC = -5, EVFILT_SIGNAL = -6, EV_ADD = 1, EV_DELETE = 2, EV_ONESHOT = 16 };
+/* EVFILT_READ with NOTE_LOWAT reports only the end of a stream. */
+enum { EVFILT_READ = -1, EVFILT_PROC = -5, EVFILT_SIGNAL = -6, NOTE_LOWAT = 1 };
+enum { EV_ADD = 1, EV_DELETE = 2, EV_ONESHOT = 16, EV_CLEAR = 32, EV_EOF = 0x8000 };
 #define NOTE_EXIT 0x80000000U
 
 struct kevent {
@@ -32,6 +34,8 @@ struct kevent {
     int16_t filter;
     uint16_t flags;
     uint32_t fflags;
+    intptr_t data;
+    void *udata;
 };
 
 int kqueue(void);
@@ -44,7 +48,11 @@ int proc_listpids(uint32_t kind, uint32_t group, void *buffer, int size);
 pid_t darwin_getpgid(pid_t process);
 #define getpgid darwin_getpgid
 
-enum { PROC_PIDTASKINFO = 4 };
+enum { PROC_PIDTASKINFO = 4, PROC_PIDT_SHORTBSDINFO = 13 };
+struct proc_bsdshortinfo {
+    uint32_t pbsi_ppid;
+    char pbsi_comm[16];
+};
 struct proc_taskinfo {
     uint64_t pti_total_user, pti_total_system;
     int32_t pti_numrunning;

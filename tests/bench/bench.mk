@@ -13,7 +13,8 @@ landstrip:
 sandbox-runtime:
 	npm install --silent --ignore-scripts --prefix $(BUILD)/$@ @anthropic-ai/sandbox-runtime@0.0.84
 
-bench: $(BENCH) $(POSTERN) $(BUILD)/tests/programs/imitate network-programs
+bench: $(BENCH) $(POSTERN) $(BUILD)/tests/programs/imitate $(BUILD)/tests/programs/hog \
+		network-programs
 	@$(BENCH) $(if $(MARKDOWN),--markdown) $(if $(FULL),--full) --chart $(CHART) $(ONLY)
 
 $(BENCH): $(call objects,$(wildcard tests/bench/*.c tests/bench/groups/*.c) runtime/base/sha256.c \

@@ -13,6 +13,7 @@
     X(sockets)    /* throughput, where the broker owns them */     \
     X(carve_outs) /* the file broker */                            \
     X(hosts)      /* the relay */                                  \
+    X(limits)     /* on the whole tree */                          \
     X(records)    /* pins and the log */                           \
     X(build)                                                       \
     X(lint)                                                        \

@@ -12,7 +12,7 @@ static const char system_headers[] =
     "stdint.h sys/file.h sys/ioctl.h sys/mman.h sys/prctl.h sys/random.h sys/resource.h "
     "sys/socket.h sys/stat.h sys/syscall.h sys/time.h sys/uio.h sys/utsname.h sys/wait.h time.h "
     "sys/vfs.h sys/un.h sys/epoll.h sys/ipc.h sys/shm.h sys/sem.h sys/msg.h netinet/ip.h "
-    "netinet/tcp.h linux/fiemap.h linux/magic.h "
+    "netinet/tcp.h linux/sysinfo.h linux/fiemap.h linux/magic.h "
     "unistd.h linux/audit.h linux/btrfs.h linux/capability.h linux/close_range.h linux/filter.h "
     "linux/fs.h linux/fsverity.h linux/landlock.h linux/mount.h linux/msdos_fs.h linux/netlink.h "
     "linux/rtnetlink.h linux/veth.h linux/inet_diag.h linux/sock_diag.h linux/sockios.h linux/openat2.h linux/seccomp.h";
@@ -25,11 +25,15 @@ static const char aliases[] = "#define TMPFILE_BIT (O_TMPFILE & ~O_DIRECTORY)\n"
 /* Returns null for a structure that only the kernel's own source, or newer headers, declare. */
 static const char *system_type(const char *tag)
 {
-    static const char *const types[][2] = {
-        {"siginfo", "siginfo_t"},         {"linux_dirent64", "struct dirent64"},
-        {"elf_header", "Elf64_Ehdr"},     {"elf_segment", "Elf64_Phdr"},
-        {"elf_relocation", "Elf64_Rela"}, {"kernel_sigaction", NULL},
-        {"landlock_ruleset_attr", NULL},  {"landlock_net_port_attr", NULL}};
+    static const char *const types[][2] = {{"siginfo", "siginfo_t"},
+                                           {"linux_dirent64", "struct dirent64"},
+                                           {"elf_header", "Elf64_Ehdr"},
+                                           {"elf_segment", "Elf64_Phdr"},
+                                           {"elf_relocation", "Elf64_Rela"},
+                                           {"kernel_sigaction", NULL},
+                                           {"sched_attr", NULL},
+                                           {"landlock_ruleset_attr", NULL},
+                                           {"landlock_net_port_attr", NULL}};
     for (size_t i = 0; i < sizeof types / sizeof *types; i++)
         if (strcmp(tag, types[i][0]) == 0)
             return types[i][1];

@@ -1,6 +1,7 @@
 #include "compiler/automata/compile.h"
 
 #include "compiler/automata/dfa.h"
+#include "compiler/automata/glob_automaton.h"
 
 /* The work allowed is a fraction of a second, plus a share for each byte of the patterns. */
 enum { WORK_AT_LEAST = 1 << 27, WORK_PER_BYTE = 384, WORK_OF_A_TRY = 1 << 13 };
@@ -148,6 +149,43 @@ bool compile_patterns(struct arena *arena, enum pattern_dialect dialect, const s
     return compile_within(arena, NULL, dialect, texts, count, automaton, error);
 }
 
+static bool compile_path_word(struct arena *arena, struct budget *budget,
+                              const struct written_word *written, struct automaton *automaton,
+                              struct pattern_error *error)
+{
+    struct glob glob;
+    if (!parse_glob(arena, str_from(written->glob), &glob, error))
+        return false;
+    bool is_built = compile_glob(arena, budget, &glob, automaton);
+    if (is_spent(budget))
+        return over_budget(&written->text, 1, error);
+    if (is_built && automaton->next)
+        return true;
+    *error = (struct pattern_error){
+        .length = written->text.len,
+        .too_large = !is_built,
+        .cause =
+            is_built ? "this pattern matches nothing" : "this pattern needs too large an automaton",
+        .help = is_built ? "take an alternative out of the `!(...)`"
+                         : "use fewer wildcards, above all after a `*` or a `**`"};
+    return false;
+}
+
+static bool compile_word(struct arena *arena, struct budget *budget,
+                         const struct written_word *written, struct word *word,
+                         struct pattern_error *error)
+{
+    *word = (struct word){.kind = written->kind,
+                          .repeats = written->repeats,
+                          .prefix = written->prefix,
+                          .directory = written->directory,
+                          .glob = written->glob};
+    if (word->kind == WORD_PATTERN)
+        return compile_within(arena, budget, DIALECT_REGEX, &written->text, 1, &word->pattern,
+                              error);
+    return !word->glob || compile_path_word(arena, budget, written, &word->pattern, error);
+}
+
 bool compile_form(struct arena *arena, struct budget *budget, enum words_use use, struct str value,
                   struct form *form, struct pattern_error *error)
 {
@@ -157,10 +195,7 @@ bool compile_form(struct arena *arena, struct budget *budget, enum words_use use
     struct word *words = ARENA_NEW(arena, struct word, written.count);
     for (size_t i = 0; i < written.count; i++) {
         const struct written_word *word = &written.items[i];
-        words[i] =
-            (struct word){.kind = word->kind, .prefix = word->prefix, .directory = word->directory};
-        if (word->kind == WORD_PATTERN && !compile_within(arena, budget, DIALECT_REGEX, &word->text,
-                                                          1, &words[i].pattern, error)) {
+        if (!compile_word(arena, budget, word, &words[i], error)) {
             error->offset += (size_t)(word->text.ptr - value.ptr);
             return false;
         }

@@ -51,20 +51,43 @@ static void append_hosts(struct text *text, const struct order *order)
     }
 }
 
-void append_plan(struct buffer *out, const struct order *order, char **environment)
+static const char *describe_plan(const struct order *order, const struct call *call,
+                                 const char *choice)
 {
-    struct call call = {.environment = environment};
     struct text text = {0};
     struct plan plan;
     const char *program =
-        order->program && !plan_program(order, &call, &plan) ? plan.program.path : NULL;
-    const struct error *error = preview_plan(order, &call, program, &plan);
-    text_put(&text, "On this host, from this directory:\n");
+        order->program && !plan_program(order, call, choice, &plan) ? plan.program.path : NULL;
+    const struct error *error = preview_plan(order, call, program, &plan);
     append_paths(&text, &plan.grants.map);
     append_patterns(&text, &plan.grants);
     append_hosts(&text, order);
     append_means(&text, &plan);
     if (error)
         text_format(&text, QUOTE_NOTHING, "  refused:     %s\n", error->reason);
-    buffer_puts(out, text.bytes);
+    return text.bytes;
+}
+
+/* Only {prefix} can make the plans of two choices differ. */
+static bool choices_have_one_plan(const struct order *order, const struct call *call,
+                                  const char *first)
+{
+    FOR_EACH (choice, order->choices)
+        if (strcmp(describe_plan(order, call, choice), first) != 0)
+            return false;
+    return true;
+}
+
+void append_plan(struct buffer *out, const struct order *order, char **environment)
+{
+    struct call call = {.environment = environment};
+    const char *first = describe_plan(order, &call, list_first(&order->choices));
+    if (choices_have_one_plan(order, &call, first)) {
+        buffer_printf(out, "On this host, from this directory:\n%s", first);
+        return;
+    }
+    FOR_EACH (choice, order->choices)
+        buffer_printf(out, "On this host, from this directory, for %s:\n%s",
+                      terminal_safe(out->arena, str_from(choice)),
+                      describe_plan(order, &call, choice));
 }

@@ -168,9 +168,11 @@ static void put_word(struct writer *writer, struct word word)
                                         "WORD_REST"};
     open_braces(writer, NULL, "");
     put_code(writer, "kind", kinds[word.kind]);
+    PUT_MEMBER(writer, word, repeats);
     PUT_MEMBER(writer, word, pattern);
     PUT_MEMBER(writer, word, prefix);
     PUT_MEMBER(writer, word, directory);
+    PUT_MEMBER(writer, word, glob);
     close_braces(writer);
 }
 

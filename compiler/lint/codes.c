@@ -37,7 +37,8 @@ const struct code_row code_rows[] = {
      "[env]\npass = PATH, HOME", "[env]\npass = PATH\npass += HOME", EXAMPLE_LINES},
     {CODE_BAD_PATTERN, SEVERITY_ERROR, "malformed pattern",
      "An argument's pattern is a POSIX extended regular expression that must match all of it. It is "
-     "not a shell wildcard, and has no back-references. In `fs.hide` and `fs.read_only` it is a "
+     "not a shell wildcard, and has no back-references. In `fs.hide`, `fs.read_only` and "
+     "`{path:...}` it is a "
      "path with `*`, `?`, `[...]`, `**` as a whole name, and one `!(...)` at its end.",
      "[args]\nmatch = *.log", "[args]\nmatch = [a-z]+\\.log", EXAMPLE_LINES},
     {CODE_PAST_LIMIT, SEVERITY_ERROR, "past a limit",
@@ -66,7 +67,8 @@ const struct code_row code_rows[] = {
      "`{scratch}` in a path needs `exec.scratch`. `{prefix}` can only start a read grant that is no "
      "pattern. `{env:NAME}` needs one variable's name. `{path}`, "
      "`{read}` and `{write}` need `args.under` or a directory of their own. A template's `{N}` must "
-     "exist in every form.",
+     "exist in every form, before any `...`. `{choice}` needs `exec.choice`, and stands only in "
+     "`exec.program`.",
      "[exec]\nworkdir = {scratch}", "[exec]\nscratch = true\nworkdir = {scratch}", EXAMPLE_LINES},
     {CODE_BAD_INTERPRETER, SEVERITY_ERROR, "the interpreter cannot be granted",
      "`--python`, `--ruby` and `--python-venv` grant an installation on this machine. It must "

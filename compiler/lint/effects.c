@@ -1,12 +1,12 @@
 #include "compiler/lint/rules.h"
 #include "compiler/policy/proxy_variables.h"
-#include "compiler/syntax/pattern.h"
+#include "compiler/syntax/pattern_words.h"
 #include "runtime/order/match.h"
 
 bool has_free_arguments(const struct policy *policy)
 {
     for (size_t i = 0; i < policy->automata.forms.count; i++)
-        if (form_is_open(&policy->automata.forms.items[i]))
+        if (form_has_rest(&policy->automata.forms.items[i]))
             return true;
     return !policy->automata.forms.count;
 }
@@ -60,7 +60,7 @@ static void check_arguments(struct reading *reading)
     const struct policy *policy = reading->policy;
     if (!has_free_arguments(policy)) {
         const char *because = "only the forms admit arguments";
-        const char *help = "end a form with `...` to let the other keys admit the rest";
+        const char *help = "put a lone `...` in a form to let the other keys admit the rest";
         idle_admitters(reading, because, help);
         if (policy->args.allow_extra.number)
             idle(reading, &policy->args.allow_extra, because, help);
@@ -71,7 +71,7 @@ static void check_arguments(struct reading *reading)
         idle(reading, &policy->args.fixed, "`template` gives the whole argument list",
              "move these arguments into the template");
     for (size_t i = 0; policy->args.template.count && i < policy->automata.forms.count; i++)
-        if (form_is_open(&policy->automata.forms.items[i]))
+        if (form_stretches(&policy->automata.forms.items[i]))
             advise(reading, CODE_NO_EFFECT, policy->args.form.items[i].place, "remove the `...`",
                    "the arguments that `...` admits are dropped: a template cannot name them");
     for (size_t i = 0; policy->args.deny.count && i < policy->args.allow.count; i++) {

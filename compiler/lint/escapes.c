@@ -1,5 +1,6 @@
 /* Programs that give their user a shell, although the gate admits no word for that. */
 #include "compiler/lint/rules.h"
+#include "compiler/policy/programs.h"
 
 // clang-format off
 static const char *const take_commands[] = {
@@ -74,8 +75,7 @@ void check_escapes(struct reading *reading)
     if (policy->confined || policy->exec.noexec.number || reading->took_command ||
         !is_complete(reading))
         return;
-    check_program(reading, &policy->exec.program);
-    for (size_t i = 0;
-         str_ends_with(policy->exec.program.text, "{choice}") && i < policy->exec.choice.count; i++)
-        check_program(reading, &policy->exec.choice.items[i]);
+    struct values programs = policy_programs(reading->arena, policy);
+    for (size_t i = 0; i < programs.count; i++)
+        check_program(reading, &programs.items[i]);
 }

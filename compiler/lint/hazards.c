@@ -1,5 +1,6 @@
 #include "compiler/lint/rules.h"
 #include "compiler/policy/losses.h"
+#include "compiler/policy/programs.h"
 
 #include <string.h>
 
@@ -55,19 +56,22 @@ bool fixes_an_operand(const struct values *fixed)
 static void check_free_arguments(struct reading *reading)
 {
     const struct policy *policy = reading->policy;
-    const struct value *program = &policy->exec.program;
     if (!policy->args.allow_extra.number || reading->took_command || !has_free_arguments(policy))
         return;
     advise(reading, CODE_ANY_ARGUMENT, policy->args.allow_extra.place,
            "say which arguments are meant, with `allow`, `match`, `under` or `form`",
            "the caller may pass any argument");
     /* Once a script is named, later arguments go to it and not to the interpreter. */
-    if (!policy->confined && is_complete(reading) && is_interpreter(program->text) &&
-        !fixes_an_operand(&policy->args.fixed) && !policy->args.form.count)
-        advise(reading, CODE_OPEN_INTERPRETER, program->place,
-               "confine it with an [fs] section, or name its script with `fixed`",
-               "%s runs whatever its arguments say, and is not confined",
-               quoted(reading->arena, program->text));
+    if (policy->confined || !is_complete(reading) || fixes_an_operand(&policy->args.fixed) ||
+        policy->args.form.count)
+        return;
+    struct values programs = policy_programs(reading->arena, policy);
+    for (size_t i = 0; i < programs.count; i++)
+        if (is_interpreter(programs.items[i].text))
+            advise(reading, CODE_OPEN_INTERPRETER, programs.items[i].place,
+                   "confine it with an [fs] section, or name its script with `fixed`",
+                   "%s runs whatever its arguments say, and is not confined",
+                   quoted(reading->arena, programs.items[i].text));
 }
 
 static void check_excuses(struct reading *reading)

@@ -48,6 +48,7 @@ static void locate_diagnostics(struct diagnostics *diagnostics)
 static void check_policy(struct reading *reading)
 {
     check_conflicts(reading);
+    check_choices(reading);
     check_placeholders(reading);
     refuse_lookalikes(reading);
     if (reading->request->errors_only)

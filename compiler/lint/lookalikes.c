@@ -139,11 +139,23 @@ static struct lookalike if_unexpanded(struct lookalike found)
     return is_unexpanded ? found : (struct lookalike){0};
 }
 
+/* A program's name is looked at as a path is, but with a plain word in the place of {choice}. */
+static struct lookalike doubt_about_program(struct reading *reading, struct str text)
+{
+    const struct key *key = field_key(reading->policy, &reading->policy->exec.workdir);
+    char *plain = str_copy(reading->arena, text);
+    for (char *at = plain; (at = strstr(at, CHOICE_PLACEHOLDER));)
+        memset(at, 'x', strlen(CHOICE_PLACEHOLDER));
+    struct lookalike found = if_unexpanded(find_lookalike(reading->arena, key, str_from(plain)));
+    if (found.likeness)
+        found.part.ptr = text.ptr + (found.part.ptr - plain);
+    return found;
+}
+
 /* Returns what is worth a warning. A string of JSON is exact, so it has no comments or quotes, but
  * its writer may still have expected expansion. */
 static struct lookalike doubt_about(struct reading *reading, const struct entry *entry)
 {
-    const struct policy *policy = reading->policy;
     const struct key *key = entry->key;
     struct str text = entry->value.text, inside;
     if (entry->value.place.source->is_json)
@@ -152,10 +164,8 @@ static struct lookalike doubt_about(struct reading *reading, const struct entry 
         return (struct lookalike){0};
     if (is_quoted(text, &inside))
         return (struct lookalike){LIKE_QUOTATION, text};
-    /* A program's name is looked at as a path is. */
     if (key->offset == offsetof(struct policy, exec.program))
-        return if_unexpanded(
-            find_lookalike(reading->arena, field_key(policy, &policy->exec.workdir), text));
+        return doubt_about_program(reading, text);
     return key->kind == VALUE_PATTERN ? (struct lookalike){0}
                                       : find_lookalike(reading->arena, key, text);
 }

@@ -96,6 +96,17 @@ static void check_dot(struct reading *reading, const struct value *value, struct
                "this `.` matches any byte, such as `/` or `*`");
 }
 
+static bool check_ellipsis(struct reading *reading, const struct value *value, struct str pattern)
+{
+    if (!str_ends_with(pattern, "...") || str_ends_with(pattern, "\\..."))
+        return false;
+    size_t length = strlen("..."), end = (size_t)(pattern.ptr - value->text.ptr) + pattern.len;
+    advise(reading, CODE_BARE_DOT, place_within(value, end - length, length),
+           "only a path repeats; admit these words by `match` and a lone `...`, or write `.{3}`",
+           "after a pattern, `...` matches any three bytes");
+    return true;
+}
+
 static void check_dots(struct reading *reading, const struct values *values, enum words_use use)
 {
     for (size_t i = 0; i < values->count; i++) {
@@ -104,7 +115,8 @@ static void check_dots(struct reading *reading, const struct values *values, enu
         if (str_find(values->items[i].text, "."))
             split_words(reading->arena, use, values->items[i].text, &words, &error);
         for (size_t j = 0; j < words.count; j++)
-            if (words.items[j].kind == WORD_PATTERN)
+            if (words.items[j].kind == WORD_PATTERN &&
+                !check_ellipsis(reading, &values->items[i], words.items[j].text))
                 check_dot(reading, &values->items[i], words.items[j].text);
     }
 }

@@ -1,13 +1,9 @@
 #include "compiler/lint/rules.h"
 #include "compiler/policy/lookalikes/signs.h"
 #include "compiler/policy/values.h"
+#include "compiler/syntax/pattern_words.h"
 
 #include <string.h>
-
-bool form_is_open(const struct form *form)
-{
-    return form->count && form->words[form->count - 1].kind == WORD_REST;
-}
 
 bool word_uses_under(const struct word *word)
 {
@@ -81,7 +77,7 @@ static size_t fewest_arguments(const struct forms *forms)
 {
     size_t fewest = SIZE_MAX;
     for (size_t i = 0; i < forms->count; i++) {
-        size_t count = forms->items[i].count - form_is_open(&forms->items[i]);
+        size_t count = placed_words(&forms->items[i]);
         fewest = count < fewest ? count : fewest;
     }
     return fewest;
@@ -95,11 +91,12 @@ static void check_template(struct reading *reading, const struct value *value, s
         if (!digits.len || digits.ptr[digits.len] != '}' ||
             (str_to_number(digits, 10, &number) && number && number <= fewest))
             continue;
-        report(reading, CODE_BAD_PLACEHOLDER,
-               place_within(value, (size_t)(at - value->text.ptr), digits.len + 2),
-               "arguments count from `{1}`, and each that is used must be in every form",
-               "the shortest form has %zu argument%s, so this one may not exist", fewest,
-               fewest == 1 ? "" : "s");
+        report(
+            reading, CODE_BAD_PLACEHOLDER,
+            place_within(value, (size_t)(at - value->text.ptr), digits.len + 2),
+            "arguments count from `{1}`, and each that is used must be in every form, before any `...`",
+            "one form has %zu argument%s in a fixed place, so this one may not exist", fewest,
+            fewest == 1 ? "" : "s");
         return;
     }
 }

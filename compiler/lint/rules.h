@@ -7,6 +7,7 @@
 
 /* Errors: settings that no launch could honour, and slips that would leave something open. */
 void check_conflicts(struct reading *reading);
+void check_choices(struct reading *reading);
 void check_placeholders(struct reading *reading);
 void refuse_lookalikes(struct reading *reading);
 
@@ -54,9 +55,6 @@ bool word_uses_under(const struct word *word);
 
 /* Whether any word of any of the forms is of the wanted sort. */
 bool has_word(const struct forms *forms, bool (*is_wanted)(const struct word *));
-
-/* Whether the form ends with `...`. */
-bool form_is_open(const struct form *form);
 
 /* Whether `allow`, `match` and their like admit anything: there is no form, or one with `...`. */
 bool has_free_arguments(const struct policy *policy);

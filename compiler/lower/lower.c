@@ -205,6 +205,7 @@ static struct parts needed_parts(const struct policy *policy, const struct order
     return (struct parts){.file_broker = has_file_broker ? &file_broker_part : NULL,
                           .following = may_follow_names(order) ? &following_part : NULL,
                           .patterns = has_patterns ? &pattern_part : NULL,
+                          .choice = order->choices.count ? &choice_part : NULL,
                           .grants = order->confined ? &grant_part : NULL,
                           .audit = has_audit ? &audit_part : NULL,
                           .syslog = order->receipt_to == RECEIPT_SYSLOG ? &syslog_part : NULL,

@@ -69,10 +69,12 @@ const struct key policy_keys[] = {
      .help = "The program to run. A bare name is looked up in the caller's `PATH`, or in "
              "`path.search`. A name with a `/` is a path.",
      .wrong = "program = git status", .right = "program = git\n[args]\nfixed = status"},
-    {PLAIN_KEY(exec, choice, TEXT, REPLACE, choices), .widens = WIDENS_IF_CHANGED,
+    {PLAIN_KEY(exec, choice, TEXT, REPLACE, choices), .widens = WIDENS_IF_ADDED,
+     .verb = "lets the caller choose",
      .help = "Names, one of which the caller's first word, or its base name, must be. That word is "
-             "dropped, and the name takes the place of `{choice}` in `program`.",
-     .wrong = "program = git-{choice}\nchoice = upload-pack, receive-pack",
+             "dropped, and the name takes the place of `{choice}` in `program`. All other keys hold "
+             "for every choice.",
+     .wrong = "program = {choice}\nchoice = git-upload-pack, git-receive-pack",
      .right = "program = {choice}\nchoice = git-upload-pack\nchoice += git-receive-pack"},
     {PLAIN_KEY(exec, timeout_ms, NUMBER, SCALAR, timeout_ms), .widens = WIDENS_AS_TIMEOUT,
      .fallback = "0", .most = LONGEST_MS,
@@ -109,7 +111,8 @@ const struct key policy_keys[] = {
              "and also `HOME` unless that is passed or set. When confined, zsh's `TMPPREFIX` lies in it.",
      .wrong = "scratch = /tmp/work", .right = "scratch = true\nworkdir = {scratch}"},
     {PLAIN_KEY(exec, sha256, DIGEST, REPLACE, sha256), .widens = WIDENS_IF_CHOICE_GROWS,
-     .help = "The program's file must have one of these SHA-256 digests. This does not cover its "
+     .help = "The program's file must have one of these SHA-256 digests, whichever `choice` it "
+             "is. This does not cover its "
              "interpreter or libraries, or someone who can write the file during the launch.",
      .wrong = "sha256 = 9f86d081",
      .right = "sha256 = 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"},
@@ -158,7 +161,8 @@ const struct key policy_keys[] = {
      .wrong = "match = *.txt", .right = "match = [a-z]+\\.txt"},
     {KEY(args, option, PATTERNS, UNION), .widens = WIDENS_WITH_ARGUMENTS,
      .help = "Space-separated patterns whose arguments are admitted only together and in order, "
-             "such as an option and its value. `{path}`, `{read}` and `{write}` are as in `form`.",
+             "such as an option and its value. `{path}`, `{read}` and `{write}` are as in `form`, "
+             "but there is no `...`.",
      .wrong = "option = -n [0-9+", .right = "option = -n [0-9]+"},
     {PLAIN_KEY(args, under, PATH, UNION, under), .widens = WIDENS_WITH_ARGUMENTS,
      .help = "Admits a path that is one of these directories or lies beneath one, once links and "
@@ -171,16 +175,18 @@ const struct key policy_keys[] = {
      .help = "If there is any form, the caller's arguments as a whole must fit one, which admits "
              "them by itself. A form is space-separated patterns, one for each argument; an empty "
              "one fits a bare call. `{path}` is a path that `under` admits, and `{path:DIR}` one "
-             "beneath DIR. `{read}` and `{write}`, also with `:DIR`, are the same, but confine "
+             "beneath DIR; with a wildcard, as in `{path:DIR/*.log}`, its real form must fit that. "
+             "`{read}` and `{write}`, also with `:DIR`, are the same, but confine "
              "the program and grant that one file for this run; `hide` and carve-outs still hold. "
              "A missing `{write}` file is created, and removed again if the run fails and leaves "
-             "it empty. Each may follow a literal prefix, as in `--file={path}`. A last `...` is "
+             "it empty. Each may follow a literal prefix, as in `--file={path}`, and with `...` "
+             "straight after it takes one argument or more. A lone `...`, anywhere but only once, is "
              "any number of arguments that the other keys admit.",
      .wrong = "form = -n [0-9]+ {path}", .right = "form = -n [0-9]+ {path:/var/log}"},
     {PLAIN_KEY(args, template, ARGUMENT, REPLACE, template), .widens = WIDENS_IF_CHANGED,
      .help = "The program's whole argument list, one argument to a line, in place of `fixed` and "
              "the caller's. `{1}`, `{2}` and so on are the caller's arguments, and each must exist "
-             "in every `form`.",
+             "in every `form`, before any `...`.",
      .wrong = "template = restart\ntemplate += {1}.service",
      .right = "form = web|mail\ntemplate = restart\ntemplate += {1}.service"},
     {KEY(args, deny, PATTERN, UNION), .widens = WIDENS_WITH_ARGUMENTS,
@@ -194,8 +200,8 @@ const struct key policy_keys[] = {
     {PLAIN_KEY(args, from, WORD, SCALAR, from_ssh), .widens = WIDENS_IF_CHANGED,
      CHOICES("argv", "ssh"), .fallback = "argv",
      .help = "Where the caller's arguments come from. `ssh` splits `SSH_ORIGINAL_COMMAND` with "
-             "shell quoting and no expansion; its first word must be the program's base name, and "
-             "is dropped.",
+             "shell quoting and no expansion; its first word must be the program's base name or "
+             "path, or a `choice`, and is dropped.",
      .wrong = "from = SSH_ORIGINAL_COMMAND", .right = "from = ssh"},
 
     {PLAIN_KEY(env, mode, WORD, SCALAR, inherit_environment), .widens = WIDENS_WITH_VARIABLES,

@@ -1,6 +1,7 @@
 #include "compiler/syntax/pattern_words.h"
 
 #include "compiler/base/buffer.h"
+#include "compiler/syntax/glob.h"
 #include "compiler/syntax/pattern_lexer.h"
 
 #include <string.h>
@@ -60,6 +61,22 @@ static bool read_prefix(const struct splitter *splitter, struct str text, struct
     return true;
 }
 
+static bool read_directory(const struct splitter *splitter, struct str text,
+                           struct written_word *word)
+{
+    struct glob glob = {.directory = text};
+    if (is_glob(text) && !parse_glob(splitter->arena, text, &glob, splitter->error)) {
+        splitter->error->offset += (size_t)(text.ptr - splitter->value.ptr);
+        return false;
+    }
+    /* Without its slash, `C:` would be the current directory of that drive. */
+    if (glob.names.count && glob.directory.len == 2 && str_starts_with(str_skip(text, 1), ":/"))
+        glob.directory = (struct str){text.ptr, strlen("C:/")};
+    word->directory = str_copy(splitter->arena, glob.directory);
+    word->glob = glob.names.count ? str_copy(splitter->arena, text) : NULL;
+    return true;
+}
+
 /* `after_name` runs to the end of the value, since a directory may hold spaces. */
 static bool read_placeholder(struct splitter *splitter, const char *opening, struct str after_name,
                              struct written_word *word)
@@ -73,11 +90,14 @@ static bool read_placeholder(struct splitter *splitter, const char *opening, str
         if (!directory.len)
             return reject(splitter, placeholder, "no directory follows the `:`",
                           "name one, as in `{path:/var/log}`, or drop the `:` to use `args.under`");
-        word->directory = str_copy(splitter->arena, directory);
+        if (!read_directory(splitter, directory, word))
+            return false;
     }
+    word->repeats = str_take_prefix(&after, "...");
     if (after.len && *after.ptr != ' ' && *after.ptr != '\t')
-        return reject(splitter, (struct str){after.ptr, 1}, "nothing may follow a path in its word",
-                      "remove it, or put a space before the next word");
+        return reject(
+            splitter, (struct str){after.ptr, 1}, "nothing may follow a path in its word but `...`",
+            "put a space before the next word; a pattern goes inside, as in `{path:DIR/*.log}`");
     splitter->rest = after;
     word->text = str_between(word->text.ptr, after.ptr);
     return read_prefix(splitter, str_between(word->text.ptr, opening), word);
@@ -100,6 +120,26 @@ static bool classify(struct splitter *splitter, struct written_word *word)
     return true;
 }
 
+/* Checks a word that stretches against those before it. */
+static bool may_stretch(const struct splitter *splitter, enum words_use use,
+                        const struct written_words *before, const struct written_word *word)
+{
+    size_t alike = 0;
+    for (size_t i = 0; i < before->count; i++)
+        alike += word->repeats ? before->items[i].repeats : before->items[i].kind == WORD_REST;
+    if (use == WORDS_OF_OPTION)
+        return reject(splitter, word->text, "only a form can have `...`",
+                      word->repeats
+                          ? "remove it: the caller may repeat an option anyway"
+                          : "for any three bytes write `.{3}`, and for three dots `\\.\\.\\.`");
+    if (!word->repeats && alike > 0)
+        return reject(splitter, word->text, "a form can have only one lone `...`",
+                      "to repeat a path write `{path}...`, with no space");
+    return alike < MOST_REPEATED_WORDS ||
+           reject(splitter, word->text, "a form can repeat at most 16 words",
+                  "admit some of them by `option` and a lone `...`");
+}
+
 bool split_words(struct arena *arena, enum words_use use, struct str value,
                  struct written_words *words, struct pattern_error *error)
 {
@@ -111,10 +151,33 @@ bool split_words(struct arena *arena, enum words_use use, struct str value,
         struct written_word word = {.text = text};
         if (!classify(&splitter, &word))
             return false;
-        if (word.kind == WORD_REST && (use == WORDS_OF_OPTION || str_trim(splitter.rest).len))
-            return reject(&splitter, text, "`...` may only end a form",
-                          "for any three bytes write `.{3}`, and for three dots `\\.\\.\\.`");
+        if ((word.repeats || word.kind == WORD_REST) && !may_stretch(&splitter, use, words, &word))
+            return false;
         ARRAY_PUSH(arena, words, word);
     }
     return true;
+}
+
+bool form_has_rest(const struct form *form)
+{
+    for (uint32_t i = 0; i < form->count; i++)
+        if (form->words[i].kind == WORD_REST)
+            return true;
+    return false;
+}
+
+size_t form_stretches(const struct form *form)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < form->count; i++)
+        count += word_stretches(&form->words[i]);
+    return count;
+}
+
+size_t placed_words(const struct form *form)
+{
+    for (uint32_t i = 0; i < form->count; i++)
+        if (word_stretches(&form->words[i]))
+            return i + form->words[i].repeats;
+    return form->count;
 }

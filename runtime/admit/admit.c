@@ -14,20 +14,30 @@ const char *shown_argument(const struct admitting *work, size_t index)
     return redacted(order, work->given.items[index]);
 }
 
-const struct error *refuse_argument(const struct admitting *work, size_t index, const char *cause)
+const char *shortened(const char *text)
 {
     enum { SHOWN = 200 };
-    const char *argument = shown_argument(work, index);
-    if (strlen(argument) > SHOWN)
-        argument = formatted("%s...", substring(argument, SHOWN));
-    return refusal(FAIL_ARGUMENT, "argument %s, '%s', %s; %s", decimal(index + 1), argument, cause,
-                   work->order->admitted);
+    return strlen(text) > SHOWN ? formatted("%s...", substring(text, SHOWN)) : text;
+}
+
+const struct error *refuse_argument(const struct admitting *work, size_t index, const char *cause)
+{
+    return refusal(FAIL_ARGUMENT, "argument %s, '%s', %s; %s",
+                   decimal(work->typed_before + index + 1), shortened(shown_argument(work, index)),
+                   cause, work->order->admitted);
 }
 
 const struct error *refuse_absence(const struct admitting *work, size_t index)
 {
-    return refusal(FAIL_ARGUMENT, "argument %s is missing; %s", decimal(index + 1),
-                   work->order->admitted);
+    return refusal(FAIL_ARGUMENT, "argument %s is missing; %s",
+                   decimal(work->typed_before + index + 1), work->order->admitted);
+}
+
+void drop_first_word(struct admitting *work)
+{
+    work->given.items++;
+    work->given.count--;
+    work->given.capacity--;
 }
 
 bool admitted_literally(const struct order *order, const char *argument)
@@ -46,6 +56,8 @@ static const struct error *admit_given(struct admitting *work)
     const struct order *order = work->order;
     if (order->from_ssh)
         TRY(order->parts.patterns->read_ssh_command(work));
+    if (order->parts.choice)
+        TRY(order->parts.choice->take(work));
     if (order->parts.patterns)
         return order->parts.patterns->admit(work);
     for (size_t i = 0; i < work->given.count; i++)
@@ -72,7 +84,7 @@ static struct admitting begin_admitting(const struct order *order, const struct 
 {
     struct admitting work = {
         .order = order, .call = call, .anchors = anchors, .admission = admission};
-    *admission = (struct admission){0};
+    *admission = (struct admission){.program = order->program};
     for (size_t i = 0; i < call->argument_count; i++)
         strings_add(&work.given, call->arguments[i]);
     return work;
@@ -89,7 +101,14 @@ const struct error *admit(const struct order *order, const struct call *call,
         error = order->parts.patterns->fill_template(&work);
     if (error || !order->template.count)
         compose_arguments(&work);
-    return error;
+    return error || !order->parts.choice ? error : order->parts.choice->guard(&work);
+}
+
+const struct error *confirm_claimed_path(const struct order *order,
+                                         const struct admission *admission, const char *real)
+{
+    const char *claimed = admission->claimed_path;
+    return claimed ? order->parts.patterns->confirm_path(order, claimed, real) : NULL;
 }
 
 void record_unadmitted(const struct order *order, const struct call *call,

@@ -15,7 +15,15 @@ struct file_request {
     struct file_request *next;
 };
 
+/* A launcher with exec.choice may start another, and tells it what cleaning the environment would
+ * hide: the choice that began an SSH command, and that the run is under sudo. */
+#define SSH_CHOICE_VARIABLE "POSTERN_SSH_CHOICE"
+#define SUDO_VARIABLE "POSTERN_SUDO"
+
 struct admission {
+    const char *program;      /* exec.program, with the choice put in once that is admitted */
+    const char *choice;       /* the order's own string; or null */
+    const char *claimed_path; /* by which an SSH command names the program; or null */
     struct strings arguments; /* the program's, after argv[0] */
     struct strings recorded;  /* the same, redacted; in a refusal, those that were asked for */
     struct file_request *requests;
@@ -24,6 +32,13 @@ struct admission {
 
 const struct error *admit(const struct order *order, const struct call *call,
                           const struct anchors *anchors, struct admission *admission);
+
+/* Returns exec.program with a choice in the place of each {choice}. */
+const char *program_for_choice(const char *program, const char *choice);
+
+/* Refuses unless the admission's `claimed_path` leads to the program that was found. */
+const struct error *confirm_claimed_path(const struct order *order,
+                                         const struct admission *admission, const char *real);
 
 /* Fills `recorded` for a call that is refused before its arguments are looked at. */
 void record_unadmitted(const struct order *order, const struct call *call,

@@ -7,13 +7,27 @@
 
 #define REDACTED "[redacted]"
 
+enum { MOST_MISSED_PATHS = 3 };
+
+/* The furthest argument that something failed to admit, and what was tried there. */
+struct miss {
+    size_t index;
+    const struct word *paths[MOST_MISSED_PATHS];
+    size_t path_count;
+    bool has_others;   /* words that are no paths, or the end of a form */
+    bool is_in_option; /* the argument before it began an option */
+};
+
 struct admitting {
     const struct order *order;
     const struct call *call;
     const struct anchors *anchors;
     struct admission *admission;
-    struct strings given;      /* the caller's arguments */
-    struct path_set *under;    /* args.under, once it is resolved */
+    struct strings given;   /* the caller's arguments, less the word that names the program */
+    size_t typed_before;    /* how many words the caller counts before those */
+    struct path_set *under; /* args.under, once it is resolved */
+    struct path_set named;  /* each word's directory as written, and its path_set likewise */
+    struct miss miss;
     bool paths_rewritten;      /* some of `given` are now real paths */
     const struct error *error; /* a directory of the policy could not be named */
 };
@@ -24,10 +38,38 @@ struct pattern_part {
     const struct error *(*admit)(struct admitting *work);
     const struct error *(*fill_template)(struct admitting *work);
     bool (*fills_in_secret)(const struct admitting *work, size_t index);
+    const struct error *(*confirm_path)(const struct order *order, const char *claimed,
+                                        const char *real);
 };
 
-/* Replaces `given` by the words of SSH_ORIGINAL_COMMAND. */
+struct choice_part {
+    /* Takes the first of `given` for the choice. */
+    const struct error *(*take)(struct admitting *work);
+    /* Checks the program's arguments, once they are composed. */
+    const struct error *(*guard)(const struct admitting *work);
+};
+
+/* Replaces `given` by the words of the SSH command. The first is left only for a choice to take. */
 const struct error *read_ssh_command(struct admitting *work);
+
+const struct error *confirm_ssh_path(const struct order *order, const char *claimed,
+                                     const char *real);
+
+/* Returns the entry of exec.choice that a word or its base name is, or null. */
+const char *find_choice(const struct order *order, const char *word);
+
+void drop_first_word(struct admitting *work);
+
+/* Admits the arguments by the first form that they fit or, if there are no forms, as `...` would.
+ */
+const struct error *admit_by_forms(struct admitting *work);
+
+/* Notes that a word did not fit the argument at `index`. Null stands for anything but a path. */
+void note_miss(struct admitting *work, size_t index, const struct word *word);
+
+/* Returns the refusal that `miss` calls for. `cause` is the one to give where no path is to blame.
+ */
+const struct error *refuse_miss(const struct admitting *work, const char *cause);
 
 /* Fills the admission's arguments from args.template. */
 const struct error *fill_template(struct admitting *work);
@@ -40,6 +82,9 @@ bool fills_in_secret(const struct admitting *work, size_t index);
  * policy does not name is replaced by its real form. */
 bool path_fits(struct admitting *work, const struct word *word, size_t index, bool keep);
 
+/* Returns what this text does that no path may, as in "be empty"; or null. */
+const char *why_not_a_path(const char *text);
+
 /* Whether args.allow or args.allow_extra admits an argument. */
 bool admitted_literally(const struct order *order, const char *argument);
 
@@ -48,6 +93,9 @@ const char *redacted(const struct order *order, const char *word);
 
 /* Returns the caller's argument at `index` as it may be shown and recorded. */
 const char *shown_argument(const struct admitting *work, size_t index);
+
+/* Returns a text, cut short if it is too long for a message. */
+const char *shortened(const char *text);
 
 /* These return the refusal of the caller's argument at `index`, and of its absence. */
 const struct error *refuse_argument(const struct admitting *work, size_t index, const char *cause);

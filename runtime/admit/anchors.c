@@ -37,18 +37,7 @@ bool is_in_scratch(const struct anchors *anchors, const char *path)
 
 const char *expand_scratch(const struct anchors *anchors, const char *text)
 {
-    if (!anchors->scratch || !strchr(text, '{'))
-        return text;
-    struct text expanded = {0};
-    while (*text) {
-        const char *rest = after_prefix(text, "{scratch}");
-        if (rest)
-            text_put(&expanded, anchors->scratch);
-        else
-            text_append(&expanded, text, 1);
-        text = rest ? rest : text + 1;
-    }
-    return expanded.bytes;
+    return anchors->scratch ? replaced(text, "{scratch}", anchors->scratch) : text;
 }
 
 const char *program_directory(const struct anchors *anchors)

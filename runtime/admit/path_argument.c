@@ -10,15 +10,18 @@ struct resolved_path {
 };
 
 /* Programs read these as options, response files, home directories, URLs or remote hosts. */
-static bool looks_like_path(const char *text)
+const char *why_not_a_path(const char *text)
 {
-    if (!*text || strlen(text) > LONGEST_PATH || *text == '-' || *text == '@' || *text == '~' ||
-        path_lacks_drive(text) || (os_is_windows && *text == '/'))
-        return false;
+    if (!*text || strlen(text) > LONGEST_PATH)
+        return *text ? "be so long" : "be empty";
+    if (*text == '-' || *text == '@' || *text == '~')
+        return "start with '-', '@' or '~' (put './' before such a name)";
+    if (path_lacks_drive(text) || (os_is_windows && *text == '/'))
+        return "lack a drive";
     for (const char *at = text; *at && !path_is_separator(*at); at++)
-        if (*at == ':')
-            return os_is_windows && path_is_absolute(text);
-    return true;
+        if (*at == ':' && !(os_is_windows && path_is_absolute(text)))
+            return "have a ':' before any '/' (put './' before such a name)";
+    return NULL;
 }
 
 static bool holds_string(const struct strings *strings, const char *string)
@@ -30,19 +33,21 @@ static bool holds_string(const struct strings *strings, const char *string)
 }
 
 /* Whether a link or a .. outside the directory decides where the path leads. The caller might
- * change such a step after the check, and /proc/self means another process to the program. */
-static bool takes_detour(const struct resolved_path *file, const struct resolved_path *directory)
+ * change such a step after the check, and /proc/self means another process to the program. A
+ * pattern admits only part of its directory, so for it the steps inside count too. */
+static bool takes_detour(const struct word *word, const struct resolved_path *file,
+                         const struct resolved_path *directory)
 {
     int steps_up = 0;
     for (size_t i = 0; i < file->links.count; i++)
-        if (!path_within(file->links.items[i], directory->path) &&
+        if ((word->glob || !path_within(file->links.items[i], directory->path)) &&
             !holds_string(&directory->links, file->links.items[i]))
             return true;
     for (const char *at = file->given; *at; at++) {
         const char *rest = path_is_separator(*at) ? after_prefix(at + 1, "..") : NULL;
         if (!rest || (*rest && !path_is_separator(*rest)))
             continue;
-        if (++steps_up > MOST_STEPS_UP)
+        if (word->glob || ++steps_up > MOST_STEPS_UP)
             return true;
         const char *from = real_path(substring(file->given, (size_t)(at + 1 - file->given)));
         if (!from || !path_within(from, directory->path))
@@ -71,20 +76,40 @@ static void allow_directory(struct admitting *work, const char *written, struct 
         path_set_add(set, directory->path)->value = directory;
 }
 
-/* Returns the directory that admits a real path, or null. args.under is resolved once. */
-static const struct resolved_path *find_directory(struct admitting *work, const struct word *word,
-                                                  const char *path)
+/* Each directory is resolved once. */
+static const struct path_set *directories_of_word(struct admitting *work, const struct word *word)
 {
-    struct path_set own = {0};
     if (word->directory) {
-        allow_directory(work, word->directory, &own);
-    } else if (!work->under) {
+        struct path_member *member = path_set_add(&work->named, word->directory);
+        if (!member->value)
+            allow_directory(work, word->directory, member->value = allocate(sizeof work->named));
+        return member->value;
+    }
+    if (!work->under) {
         work->under = allocate(sizeof *work->under);
         FOR_EACH (under, work->order->under)
             allow_directory(work, under, work->under);
     }
-    const struct path_member *member = outermost_over(word->directory ? &own : work->under, path);
-    return member ? member->value : NULL;
+    return work->under;
+}
+
+/* `rest` is what follows the pattern's directory in a real path. */
+static bool fits_glob(const struct automaton *pattern, const char *rest)
+{
+    size_t state = *rest != '\0';
+    for (rest += path_is_separator(*rest); *rest; rest++)
+        state = automaton_run(pattern, state, path_is_separator(*rest) ? "/" : rest, 1);
+    return pattern->accepting[state];
+}
+
+/* Returns the directory that admits a real path, or null. */
+static const struct resolved_path *find_directory(struct admitting *work, const struct word *word,
+                                                  const char *path)
+{
+    const struct path_member *member = outermost_over(directories_of_word(work, word), path);
+    if (!member || (word->glob && !fits_glob(&word->pattern, path + strlen(member->path))))
+        return NULL;
+    return member->value;
 }
 
 static bool lies_on(struct admitting *work, const char *written, const char *share)
@@ -127,7 +152,7 @@ bool path_fits(struct admitting *work, const struct word *word, size_t index, bo
     const char *start = program_directory(work->anchors);
     if (!word->directory && work->order->under.count == 0)
         return false;
-    if (!text || !looks_like_path(text) || (!start && !path_is_absolute(text)))
+    if (!text || why_not_a_path(text) || (!start && !path_is_absolute(text)))
         return false;
     if (path_is_remote(text) && !is_on_named_share(work, word, text))
         return false;
@@ -141,7 +166,7 @@ bool path_fits(struct admitting *work, const struct word *word, size_t index, bo
         return true;
 
     const char *shown = shown_argument(work, index);
-    if (takes_detour(&file, directory)) {
+    if (takes_detour(word, &file, directory)) {
         if (shown != argument)
             return false; /* its real form might escape redaction */
         work->given.items[index] = formatted("%s%s", prefix, file.path);

@@ -43,25 +43,90 @@ ptrdiff_t split_command(const char *command, char *out)
     }
 }
 
-const struct error *read_ssh_command(struct admitting *work)
+static const struct error *split_into_given(struct admitting *work, const char *command)
 {
-    const char *name = path_name(work->order->program);
-    const char *command = caller_variable(work->call, "SSH_ORIGINAL_COMMAND");
-    if (work->given.count > 0)
-        return refuse_argument(work, 0, "must come from SSH_ORIGINAL_COMMAND");
-    if (!command)
-        command = "";
     char *words = allocate(strlen(command) + 1);
     ptrdiff_t count = split_command(command, words);
     if (count < 0)
         return refusal(FAIL_ARGUMENT, "the SSH command ends inside a quote or after a backslash");
-    const char *word = words;
-    for (ptrdiff_t i = 1; i < count; i++) {
-        word = list_next(word);
+    for (const char *word = words; count-- > 0; word = list_next(word))
         strings_add(&work->given, word);
-    }
-    if (strcmp(words, name) != 0)
-        return refusal(FAIL_ARGUMENT, "the SSH command must start with '%s', not '%s'; %s", name,
-                       redacted(work->order, words), work->order->admitted);
     return NULL;
+}
+
+static bool may_name_program(const struct order *order, const char *word)
+{
+    return order->choices.count ? find_choice(order, word) != NULL
+                                : strcmp(path_name(word), path_name(order->program)) == 0;
+}
+
+/* As for git-shell, `git upload-pack` is git-upload-pack. */
+static void join_git_command(struct admitting *work)
+{
+    const char **words = work->given.items;
+    if (work->given.count < 2 || strcmp(words[0], "git") != 0 ||
+        may_name_program(work->order, words[0]))
+        return;
+    const char *joined = formatted("git-%s", words[1]);
+    if (path_name(joined) == joined && may_name_program(work->order, joined)) {
+        words[1] = joined;
+        drop_first_word(work);
+    }
+}
+
+static const struct error *refuse_first_word(const struct order *order, const char *word)
+{
+    return refusal(FAIL_ARGUMENT, "the SSH command must start with '%s' or its path, not '%s'; %s",
+                   path_name(order->program), shortened(redacted(order, word)), order->admitted);
+}
+
+static const struct error *take_program_word(struct admitting *work)
+{
+    const struct order *order = work->order;
+    if (work->given.count == 0)
+        return refuse_first_word(order, "");
+    const char *word = work->given.items[0];
+    drop_first_word(work);
+    if (!may_name_program(order, word))
+        return refuse_first_word(order, word);
+    if (path_name(word) != word && strcmp(word, order->program) != 0)
+        work->admission->claimed_path = word;
+    return NULL;
+}
+
+/* A `..` would let the caller find out which directories exist, and Windows logs on to a share as
+ * soon as it is looked at. */
+const struct error *confirm_ssh_path(const struct order *order, const char *claimed,
+                                     const char *real)
+{
+    bool is_plain =
+        path_is_absolute(claimed) && !path_is_remote(claimed) &&
+        strcmp(path_normal(claimed, STEPS_KEPT), path_normal(claimed, STEPS_TAKEN)) == 0;
+    const char *target = is_plain ? real_path(claimed) : NULL;
+    return target && strcmp(target, real) == 0 ? NULL : refuse_first_word(order, claimed);
+}
+
+/* Another launcher has split the command, and hands on all but its first word as arguments. */
+static void resume_command(struct admitting *work, const char *first_word)
+{
+    struct strings words = {0};
+    if (work->order->choices.count)
+        strings_add(&words, first_word);
+    strings_add_all(&words, &work->given);
+    work->given = words;
+}
+
+const struct error *read_ssh_command(struct admitting *work)
+{
+    const char *chosen = caller_variable(work->call, SSH_CHOICE_VARIABLE);
+    const char *command = caller_variable(work->call, "SSH_ORIGINAL_COMMAND");
+    if (chosen) {
+        resume_command(work, chosen);
+        return NULL;
+    }
+    if (work->given.count > 0)
+        return refuse_argument(work, 0, "must come from SSH_ORIGINAL_COMMAND");
+    TRY(split_into_given(work, command ? command : ""));
+    join_git_command(work);
+    return work->order->choices.count ? NULL : take_program_word(work);
 }

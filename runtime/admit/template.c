@@ -50,6 +50,8 @@ const struct error *fill_template(struct admitting *work)
 static bool are_in_place(const struct admitting *work)
 {
     const struct forms *forms = &work->order->forms;
+    if (work->order->choices.count && !work->admission->choice)
+        return false;
     for (uint32_t i = 0; i < forms->count; i++)
         if (forms->items[i].count == work->given.count)
             return true;

@@ -101,6 +101,22 @@ const char *after_prefix(const char *string, const char *prefix)
     return string;
 }
 
+const char *replaced(const char *string, const char *placeholder, const char *value)
+{
+    if (!strchr(string, '{'))
+        return string;
+    struct text result = {0};
+    while (*string) {
+        const char *rest = after_prefix(string, placeholder);
+        if (rest)
+            text_put(&result, value);
+        else
+            text_append(&result, string, 1);
+        string = rest ? rest : string + 1;
+    }
+    return result.bytes;
+}
+
 int64_t read_decimal(const char **cursor)
 {
     const char *start = *cursor;

@@ -58,6 +58,9 @@ char *substring(const char *bytes, size_t length);
 /* Returns what follows `prefix` in `string`, or null if it does not start so. */
 const char *after_prefix(const char *string, const char *prefix);
 
+/* Returns `string` with `value` in the place of each `placeholder`, which starts with `{`. */
+const char *replaced(const char *string, const char *placeholder, const char *value);
+
 /* Reads decimal digits and moves past them. Returns -1 for none, or for more than 18. */
 int64_t read_decimal(const char **cursor);
 

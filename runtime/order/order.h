@@ -27,13 +27,24 @@ struct numbers {
 
 enum word_kind { WORD_PATTERN, WORD_PATH, WORD_READ, WORD_WRITE, WORD_REST };
 
-/* One argument of a form or an option. */
+/* One argument of a form or an option. A form has at most one WORD_REST, which is its lone `...`.
+ */
 struct word {
     enum word_kind kind;
-    struct automaton pattern;
-    const char *prefix;    /* literal text before a path, or null */
-    const char *directory; /* the DIR of {path:DIR}; null means args.under */
+    bool repeats;             /* a path with `...` after it, which takes one argument or more */
+    struct automaton pattern; /* with `glob`, it reads what follows `directory` and its slash */
+    const char *prefix;       /* literal text before a path, or null */
+    const char *directory;    /* the DIR of {path:DIR}, up to a wildcard; null means args.under */
+    const char *glob;         /* all of DIR as it is written, if it has a wildcard; or null */
 };
+
+/* Whether a word takes a varying number of arguments. */
+static inline bool word_stretches(const struct word *word)
+{
+    return word->repeats || word->kind == WORD_REST;
+}
+
+#define CHOICE_PLACEHOLDER "{choice}"
 
 struct form {
     const struct word *words;
@@ -155,6 +166,7 @@ struct setting {
 // clang-format off
 #define PARTS(X)                                                                                   \
     X(pattern_part, patterns)      /* any key of [args] beyond fixed, allow and allow_extra */     \
+    X(choice_part, choice)         /* exec.choice */                                               \
     X(grant_part, grants)          /* confined */                                                  \
     X(audit_part, audit)           /* a pin, receipt.log, inputs or outputs */                     \
     X(syslog_part, syslog)         /* receipt.to = syslog */                                       \
@@ -195,7 +207,7 @@ struct parts {
     X(struct numbers, keep_fd)                                                                     \
     X(bool, scratch)                                                                               \
     X(struct list, sha256)         /* lower-case hex; the program must have one of these */        \
-    X(const char *, locked_sha256) /* and also this one, which comes from the lock */              \
+    X(const char *, locked_sha256) /* the lock's pin: a digest, or CHOICE=DIGEST for each, spaced */\
     X(const char *, lock)                                                                          \
     X(uint64_t, lock_wait_ms)                                                                      \
     X(const char *, user)                                                                          \

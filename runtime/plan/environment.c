@@ -32,6 +32,11 @@ static const char *default_path(const struct plan *plan)
 static void gather_variables(const struct plan *plan, struct strings *all)
 {
     const struct order *order = plan->order;
+    const char *choice = plan->admission.choice;
+    if (choice && order->from_ssh)
+        strings_add(all, formatted(SSH_CHOICE_VARIABLE "=%s", choice));
+    if (choice && is_under_sudo(plan->call)) /* not SUDO_UID, by which Git would trust the caller */
+        strings_add(all, SUDO_VARIABLE "=1");
     FOR_EACH (setting, order->set)
         strings_add(all, expand_scratch(&plan->anchors, setting));
     if (plan->scratch) {

@@ -10,6 +10,20 @@ static bool pin_is_listed(const struct list *pins, const char *digest)
     return pins->count == 0;
 }
 
+const char *digest_in_pin(const char *pin, const char *choice)
+{
+    if (!choice)
+        return strchr(pin, '=') ? NULL : pin;
+    const char *label = formatted("%s=", choice);
+    for (const char *at = pin; at; at = strchr(at, ' ')) {
+        at += *at == ' ';
+        const char *digest = after_prefix(at, label);
+        if (digest)
+            return substring(digest, SHA256_DIGITS);
+    }
+    return NULL;
+}
+
 /* Looks by the path that will be run, so a link that was turned elsewhere counts as a change. */
 static bool is_still_the_program(const struct program *program, const struct os_status *hashed)
 {
@@ -34,9 +48,12 @@ const struct error *check_pin(const struct order *order, struct program *program
         return refusal(FAIL_PROGRAM, "the program '%s' has SHA-256 %s, but exec.sha256 admits %s%s",
                        path, digest, order->sha256.text,
                        order->sha256.count > 1 ? " and others" : "");
-    if (order->locked_sha256 && strcmp(order->locked_sha256, digest) != 0)
+    if (!order->locked_sha256)
+        return NULL;
+    const char *pinned = digest_in_pin(order->locked_sha256, program->choice);
+    if (!pinned || strcmp(pinned, digest) != 0)
         return refusal(FAIL_PROGRAM,
                        "the program '%s' has SHA-256 %s, but the policy's lock pins %s", path,
-                       digest, order->locked_sha256);
+                       digest, pinned ? pinned : "only others");
     return NULL;
 }

@@ -81,6 +81,7 @@ static const struct error *resolve(struct plan *plan)
 {
     const struct order *order = plan->order;
     TRY(find_program(plan, &plan->program));
+    TRY(confirm_claimed_path(order, &plan->admission, plan->program.real));
     TRY(plan_user(plan));
     plan->environment = build_environment(plan);
     TRY(name_each(plan, &order->inputs));
@@ -105,9 +106,11 @@ const struct error *make_plan(const struct order *order, const struct call *call
 }
 
 const struct error *plan_program(const struct order *order, const struct call *call,
-                                 struct plan *plan)
+                                 const char *choice, struct plan *plan)
 {
     begin_plan(order, call, plan);
+    plan->admission.choice = choice;
+    plan->admission.program = choice ? program_for_choice(order->program, choice) : order->program;
     return find_program(plan, &plan->program);
 }
 

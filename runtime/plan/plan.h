@@ -12,8 +12,9 @@
 #define STANDARD_PATH "/usr/local/bin:/usr/bin:/bin"
 
 struct program {
-    const char *path; /* absolute, as found */
-    const char *real; /* with links resolved */
+    const char *choice; /* that led to it, or null */
+    const char *path;   /* absolute, as found */
+    const char *real;   /* with links resolved */
     struct strings links;
     const char *sha256; /* once its pin has been checked */
 };
@@ -66,9 +67,9 @@ struct grant_part {
 const struct error *make_plan(const struct order *order, const struct call *call,
                               struct plan *plan);
 
-/* The same, but only as far as finding the program. */
+/* The same, but only as far as finding the program. `choice` is null if the order has none. */
 const struct error *plan_program(const struct order *order, const struct call *call,
-                                 struct plan *plan);
+                                 const char *choice, struct plan *plan);
 
 /* The same for no call in particular: the [fs] lines, and the means. `program` is the absolute path
  * that {prefix} goes by, or null. A line that is refused does not stop the others; returns the
@@ -87,6 +88,9 @@ const char *program_of_env(const struct plan *plan, const char *name);
 
 /* Hashes the program, and checks it against exec.sha256 and the lock's pin. */
 const struct error *check_pin(const struct order *order, struct program *program);
+
+/* Returns the digest that a lock's pin has for a choice, or for a program with none; or null. */
+const char *digest_in_pin(const char *pin, const char *choice);
 
 /* Chooses the means again, because the host has turned out to lack these facilities. */
 const struct error *do_without(struct plan *plan, uint32_t facilities, const char *cause,

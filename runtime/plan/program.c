@@ -56,7 +56,7 @@ const char *search_path(const struct call *call, const char *directories, const 
 
 static const struct error *search_listed(const struct plan *plan, const char **found)
 {
-    const char *name = plan->order->program, *directory;
+    const char *name = plan->admission.program, *directory;
     FOR_EACH (written, plan->order->search) {
         TRY(caller_path(&plan->anchors, written, &directory));
         if ((*found = executable_in(plan->call, directory, name)))
@@ -67,7 +67,7 @@ static const struct error *search_listed(const struct plan *plan, const char **f
 
 static const struct error *locate_program(const struct plan *plan, const char **found)
 {
-    const char *name = plan->order->program, *path;
+    const char *name = plan->admission.program, *path;
     if (path_name(name) != name) {
         TRY(caller_path(&plan->anchors, name, &path));
         if (!(*found = executable_at(plan->call, path)))
@@ -125,6 +125,7 @@ static const struct error *check_roots(const struct plan *plan, const struct pro
 
 const struct error *find_program(const struct plan *plan, struct program *program)
 {
+    program->choice = plan->admission.choice;
     TRY(locate_program(plan, &program->path));
     TRY(error_of(os_real_path(program->path, &program->real, &program->links), "resolve",
                  program->path));

@@ -4,7 +4,8 @@
 bool is_under_sudo(const struct call *call)
 {
     return caller_variable(call, "SUDO_UID") || caller_variable(call, "SUDO_USER") ||
-           caller_variable(call, "DOAS_USER") || caller_variable(call, "PKEXEC_UID");
+           caller_variable(call, "DOAS_USER") || caller_variable(call, "PKEXEC_UID") ||
+           caller_variable(call, SUDO_VARIABLE);
 }
 
 static const struct error *locate_record(const struct plan *plan, const char *key,

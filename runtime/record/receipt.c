@@ -15,7 +15,7 @@ static void append_request(struct text *text, const struct plan *plan)
     struct strings names = variable_names(&plan->environment);
     text_put(text, "{");
     json_text(text, "policy_name", order->name);
-    json_text(text, "program", order->program);
+    json_text(text, "program", plan->admission.program);
     json_text(text, "resolved_path", plan->program.real);
     json_name(text, "args");
     json_strings(text, QUOTE_JSON, &plan->admission.recorded);

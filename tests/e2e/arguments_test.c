@@ -48,7 +48,7 @@ static void the_words_of_an_option_go_together(void)
     refuses("-n", "-n [0-9]+");
     refuses("5", "'5'");
     refuses("5 -n", "'5'");
-    refuses("-n -v 5", "-n");
+    refuses("-n -v 5", "argument 2, '-v', is not allowed after '-n'");
     refuses("-n 1 to", "to");
 }
 
@@ -98,7 +98,7 @@ static void under_judges_where_a_path_leads(void)
         "secret",      "logs2/a",   "logs/../secret", "logs/out",
         "logs/up/new", "logs/lost", "logs/loop",      "logs/no/../../secret"};
     for (size_t i = 0; i < sizeof outside / sizeof *outside; i++)
-        refuses(outside[i], "under logs");
+        refuses(outside[i], "does not resolve to a path within 'logs'");
 }
 
 static void under_admits_nothing_that_is_read_as_something_else(void)
@@ -130,7 +130,7 @@ static void a_path_word_may_have_a_prefix_and_a_directory(void)
     refuses("in/a out/b", "in/a");
     refuses("--file=out/a out/b", "--file=out/a");
     refuses("--file=in/a in/b", "in/b");
-    refuses("--file=in/a out/b -I in/c", "-I");
+    refuses("--file=in/a out/b -I in/c", "argument 4, 'in/c'");
 }
 
 static void a_template_places_the_arguments(void)
@@ -161,6 +161,25 @@ static void an_ssh_command_is_split_and_never_expanded(void)
     assert_refused(over_ssh("printf '-'v"), 4, "args.deny");
     refuses("", "printf");
     assert_exit(sh("SSH_ORIGINAL_COMMAND=printf ./L a"), 4);
+}
+
+static void an_ssh_command_may_name_the_program_by_its_path(void)
+{
+    sh_ok("mkdir bin other && ln -s bin link && cp /bin/echo bin/git-show && cp bin/* other");
+    make_launcher(
+        "L", "[exec]\nprogram = git-show\n[path]\nsearch = bin\n[args]\nfrom = ssh\nallow = a\n");
+    const char *const right[] = {textf("%s a ", in_test("bin/git-show")),
+                                 textf("%s a", in_test("link/git-show")), "git show a"};
+    const char *const wrong[] = {in_test("other/git-show"),
+                                 in_test("other/../bin/git-show"),
+                                 "bin/git-show",
+                                 "git",
+                                 "git log",
+                                 "git /git-show"};
+    for (size_t i = 0; i < sizeof right / sizeof *right; i++)
+        assert_prints(over_ssh(right[i]), "a\n");
+    for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++)
+        assert_refused(over_ssh(wrong[i]), 4, "must start with 'git-show' or its path");
 }
 
 static void a_grant_follows_the_argument(void)
@@ -239,6 +258,7 @@ TESTS(LAUNCH_TEST(a_pattern_admits_one_whole_argument),
       LAUNCH_TEST(a_path_word_may_have_a_prefix_and_a_directory),
       LAUNCH_TEST(a_template_places_the_arguments),
       LAUNCH_TEST(an_ssh_command_is_split_and_never_expanded),
+      LAUNCH_TEST(an_ssh_command_may_name_the_program_by_its_path),
       LAUNCH_TEST(a_grant_follows_the_argument),
       LAUNCH_TEST_ON(HOST_DOCKER, a_grant_follows_the_argument),
       LAUNCH_TEST(only_a_launch_that_is_admitted_creates_its_file),

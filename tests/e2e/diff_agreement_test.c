@@ -12,10 +12,11 @@ static unsigned seed = 1;
 static const char *random_policy(void)
 {
     static const char *const lines[] = {
-        "allow = a",     "allow = b",       "match = [bc]",   "match = a|c",     "match = .",
-        "option = a b",  "option = [ab] c", "option = c c .", "option = b a|b",  "deny = c",
-        "deny = a",      "max = 2",         "max = 1",        "form = a ...",    "form =",
-        "form = . [bc]", "form = ...",      "form = b a ...", "allow_extra = 1", "form = [ab]"};
+        "allow = a",     "allow = b",         "match = [bc]",   "match = a|c",     "match = .",
+        "option = a b",  "option = [ab] c",   "option = c c .", "option = b a|b",  "deny = c",
+        "deny = a",      "max = 2",           "max = 1",        "form = a ...",    "form =",
+        "form = . [bc]", "form = ...",        "form = b a ...", "allow_extra = 1", "form = [ab]",
+        "form = ... c",  "form = a ... [bc]", "form = ... b a"};
     const char *policy = "[exec]\nprogram = true\n[args]\n";
     for (int count = 2 + rand_r(&seed) % 3; count; count--)
         policy =

@@ -167,7 +167,7 @@ static void a_path_argument_does_not_start_with_a_tilde(void)
                   "[exec]\nprogram = echo\n[args]\nform = {path:.}\nform = --git-dir={path:.}\n");
     for (const char *const *word = WORDS("~/private.git", "~root/a", "~", "--git-dir=~/a"); *word;
          word++)
-        assert_refused(RUN("./L", *word), 4, "fits no form");
+        assert_refused(RUN("./L", *word), 4, "a path may not start with");
     assert_prints(RUN("./L", "./~/a~"), "./~/a~\n");
 }
 

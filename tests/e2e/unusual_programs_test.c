@@ -60,7 +60,7 @@ static void a_path_with_many_steps_up_is_passed_in_its_real_form(void)
     assert_prints(sh("./L log/a/../file"), "log/a/../file\n");
     assert_prints(sh("./L log$(printf '/a/..%%.0s' $(seq 500))/file"),
                   textf("%s\n", in_test("log/file")));
-    assert_refused(sh("./L log$(printf '/a/..%%.0s' $(seq 18000))"), 4, "is not allowed");
+    assert_refused(sh("./L log$(printf '/a/..%%.0s' $(seq 18000))"), 4, "may not be so long");
 }
 
 static void an_unusable_tmpdir_is_a_refusal_in_the_log(void)

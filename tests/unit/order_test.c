@@ -80,8 +80,9 @@ static const char *spell_forms(struct forms value)
         text = textf("%s;", text);
         for (uint32_t j = 0; j < value.items[i].count; j++) {
             const struct word *word = &value.items[i].words[j];
-            text = textf("%s(%d,%s,%s,%s)", text, (int)word->kind, spell_automaton(word->pattern),
-                         spell_string(word->prefix), spell_string(word->directory));
+            text = textf("%s(%d,%d,%s,%s,%s,%s)", text, (int)word->kind, word->repeats,
+                         spell_automaton(word->pattern), spell_string(word->prefix),
+                         spell_string(word->directory), spell_string(word->glob));
         }
     }
     return text;
@@ -182,6 +183,9 @@ static struct samples samples_of(const struct key *key)
     if (!words) {
         add_lines(&samples, key, key->right);
         add_lines(&samples, key, surroundings_of(key));
+        const char *last_line = strrchr(key->right, '\n');
+        if (samples.count < 2 && last_line) /* the other lines need an entry of this list */
+            add_lines(&samples, key, textf("%.*s", (int)(last_line - key->right), key->right));
     }
     for (; words && *words; words++)
         add_lines(&samples, key, textf("%s = %s", key->name, *words));

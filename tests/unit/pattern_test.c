@@ -174,11 +174,12 @@ static void a_form_splits_into_words(void)
 static void a_fault_in_a_form_is_placed_in_the_whole_value(void)
 {
     static const struct fault faults[] = {
-        {"a b(", 3, "never closed"},       {"a [^ ]+", 2, "never closed"},
-        {"a {path:/x", 2, "never closed"}, {"{path:}", 0, "no directory"},
-        {"{path}.txt", 6, "nothing may"},  {"(a|b){read}", 0, "literal text"},
-        {"a\\x00{read}", 1, "literal"},    {"... a", 0, "only end a form"},
-        {"a {file}", 2, "count"},
+        {"a b(", 3, "never closed"},           {"a [^ ]+", 2, "never closed"},
+        {"a {path:/x", 2, "never closed"},     {"{path:}", 0, "no directory"},
+        {"{path}.txt", 6, "nothing may"},      {"(a|b){read}", 0, "literal text"},
+        {"a\\x00{read}", 1, "literal"},        {"... a ...", 6, "only one lone"},
+        {"a {path:/x/a**}", 12, "whole name"}, {"a {path:/x/!(*)}", 2, "matches nothing"},
+        {"{path}....", 9, "nothing may"},      {"a {file}", 2, "count"},
     };
     struct form form;
     struct pattern_error error;
@@ -188,6 +189,7 @@ static void a_fault_in_a_form_is_placed_in_the_whole_value(void)
             compile_form(&arena, NULL, WORDS_OF_FORM, str_from(faults[i].text), &form, &error),
             &error);
     assert_false(compile_form(&arena, NULL, WORDS_OF_OPTION, STR("-n ..."), &form, &error));
+    assert_false(compile_form(&arena, NULL, WORDS_OF_OPTION, STR("-f {path}..."), &form, &error));
     assert_false(compile_form(&arena, NULL, WORDS_OF_OPTION, STR(""), &form, &error));
 }
 

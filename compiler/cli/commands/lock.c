@@ -8,6 +8,21 @@
 
 #include <string.h>
 
+static int hash_program(const struct loaded_policy *loaded, const struct order *order,
+                        const char *choice, struct buffer *digests)
+{
+    struct plan plan;
+    struct call call = {.environment = own_variables()};
+    const struct error *error = plan_program(order, &call, choice, &plan);
+    if (error || (error = check_pin(order, &plan.program)))
+        return complain(STATUS_UNREADABLE, "%s: cannot pin: %s", loaded->name, error->reason);
+    if (read_program_header(plan.program.real).is_script)
+        complain(STATUS_OK, "warning: '%s' is a script, and the pin does not cover its interpreter",
+                 plan.program.real);
+    append_to_pin(digests, str_from(choice), plan.program.sha256);
+    return STATUS_OK;
+}
+
 static int take_pin(struct arena *arena, const struct loaded_policy *loaded,
                     const struct target *target, struct lock_pin *pin)
 {
@@ -15,15 +30,30 @@ static int take_pin(struct arena *arena, const struct loaded_policy *loaded,
     const char *refusal = lower_policy(arena, &loaded->policy, target, &order);
     if (refusal)
         return complain(STATUS_TARGET, "%s: %s", loaded->name, refusal);
-    struct plan plan;
-    struct call call = {.environment = own_variables()};
-    const struct error *error = plan_program(&order, &call, &plan);
-    if (error || (error = check_pin(&order, &plan.program)))
-        return complain(STATUS_UNREADABLE, "%s: cannot pin: %s", loaded->name, error->reason);
-    if (read_program_header(plan.program.real).is_script)
-        complain(STATUS_OK, "warning: '%s' is a script, and the pin does not cover its interpreter",
-                 plan.program.real);
-    *pin = (struct lock_pin){order.program, plan.program.sha256, target->name};
+    struct buffer digests = {.arena = arena};
+    int status = order.choices.count ? STATUS_OK : hash_program(loaded, &order, NULL, &digests);
+    FOR_EACH (choice, order.choices)
+        if (status == STATUS_OK)
+            status = hash_program(loaded, &order, choice, &digests);
+    *pin = (struct lock_pin){order.program, buffer_text(&digests).ptr, target->name};
+    return status;
+}
+
+/* Leaves only the digests of the choices that the policy still has. */
+static int keep_choices(struct arena *arena, const struct values *choices, const char *path,
+                        struct lock_pin *pin)
+{
+    struct buffer digests = {.arena = arena};
+    for (size_t i = 0; i < choices->count; i++) {
+        struct str choice = choices->items[i].text;
+        const char *digest = digest_in_pin(pin->sha256, choice.ptr);
+        if (!digest)
+            return complain(STATUS_INVALID,
+                            "'%s' has no pin for the choice '%s'; give --pin, or remove it", path,
+                            choice.ptr);
+        append_to_pin(&digests, choice, digest);
+    }
+    pin->sha256 = buffer_text(&digests).ptr;
     return STATUS_OK;
 }
 
@@ -42,7 +72,8 @@ static int keep_pin(struct arena *arena, const struct loaded_policy *loaded, con
                         "'%s' pins '%s', which is no longer the program; give --pin, or remove it",
                         path, old.pin.name);
     *pin = old.pin;
-    return STATUS_OK;
+    const struct values *choices = &loaded->policy.exec.choice;
+    return pin->sha256 && choices->count ? keep_choices(arena, choices, path, pin) : STATUS_OK;
 }
 
 static int lock_policy(struct arena *arena, const struct invocation *invocation, const char *policy)

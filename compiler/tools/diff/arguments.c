@@ -1,22 +1,24 @@
 /* Looks for calls that only `to` admits. It walks `to`'s grammar breadth first, and keeps with each
  * place all the places where `from` could be after the same arguments. At each slot it tries one
  * argument for each way in which `from`'s slots there can answer. */
-#include "compiler/automata/witness.h"
-#include "compiler/tools/diff/grammar.h"
+#include "compiler/syntax/pattern_words.h"
+#include "compiler/tools/diff/path_words.h"
 #include "runtime/order/match.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { WORK_OF_A_WALK = 1 << 29, WORK_PER_SEARCH_SLOT = 1000, WORK_PER_TRY = 100 };
 
 struct argument {
-    const struct slot *slot; /* of `to` */
+    uint64_t place;          /* of `to` */
+    const struct slot *slot; /* that is there */
     struct str text;
-    const char *directory; /* if it stands for any path beneath this pseudo path */
+    const char *path; /* the pseudo path that it stands for, if its slot takes paths */
 };
 
 struct visit {
-    uint32_t place;
+    uint64_t place;
     struct places rivals; /* where `from` could be */
     const struct visit *before;
     struct visit *next_in_line;
@@ -39,6 +41,7 @@ struct walk {
     struct set settled; /* entries that admit the same in both, by name_of_entry */
     struct visits queue, gains;
     int64_t work_left;
+    struct budget path_budget;
 };
 
 static bool accepts(const struct automaton *automaton, struct str text)
@@ -51,11 +54,11 @@ static const char *shown_argument(struct arena *arena, const struct argument *ar
 {
     static const char *const names[] = {
         [WORD_PATH] = "path", [WORD_READ] = "read", [WORD_WRITE] = "write"};
-    if (!argument->directory || by_example)
+    if (!argument->path || by_example)
         return shown_word(arena, argument->text);
     return arena_printf(arena, "%s{%s:%s}", terminal_safe(arena, argument->slot->prefix),
                         names[argument->slot->kind],
-                        terminal_safe(arena, pseudo_path_text(arena, argument->directory)));
+                        terminal_safe(arena, pseudo_path_text(arena, argument->path)));
 }
 
 static const char *shown_call(struct arena *arena, const struct visit *last)
@@ -74,8 +77,8 @@ static const char *shown_call(struct arena *arena, const struct visit *last)
 static void report(struct walk *walk, const struct visit *visit)
 {
     const struct argument *last = &visit->argument;
-    const char *name = arena_printf(walk->arena, "%p %p", (const void *)last->slot->entry,
-                                    (const void *)last->directory);
+    const char *name = arena_printf(walk->arena, "%p %s", (const void *)last->slot->entry,
+                                    last->path && !last->slot->glob ? last->path : "");
     if (!set_add(walk->arena, &walk->blamed, str_from(name)))
         return;
     const char *key = visit->was_denied ? "args.deny" : last->slot->key;
@@ -88,9 +91,9 @@ static void report(struct walk *walk, const struct visit *visit)
 static bool is_first_visit(struct walk *walk, const struct visit *visit)
 {
     struct buffer key = {.arena = walk->arena};
-    buffer_printf(&key, "%u %d ", (unsigned)visit->place, visit->is_doubtful);
+    buffer_printf(&key, "%" PRIx64 " %d ", visit->place, visit->is_doubtful);
     for (size_t i = 0; i < visit->rivals.count; i++)
-        buffer_printf(&key, "%u ", (unsigned)visit->rivals.items[i]);
+        buffer_printf(&key, "%" PRIx64 " ", visit->rivals.items[i]);
     return set_add(walk->arena, &walk->seen, buffer_text(&key));
 }
 
@@ -122,8 +125,8 @@ static bool covers(const struct walk *walk, const struct slot *rival,
     if (kind > WORD_PATH && kind > rival->kind && walk->from.policy->confined)
         return false;
     if (rival->kind != WORD_PATTERN)
-        return argument->directory && str_equal(rival->prefix, argument->slot->prefix) &&
-               outermost_over(rival->directories, argument->directory);
+        return argument->path && str_equal(rival->prefix, argument->slot->prefix) &&
+               slot_admits_path(rival, argument->path);
     if (rival->literals && !argument->slot->pattern)
         return set_find(rival->literals, argument->text) != SET_ABSENT;
     return accepts(rival->pattern, argument->text);
@@ -132,8 +135,7 @@ static bool covers(const struct walk *walk, const struct slot *rival,
 static void try_argument(struct walk *walk, const struct visit *visit, const struct places *rivals,
                          struct argument argument)
 {
-    struct visit next = {.place = argument.slot->next,
-                         .before = visit,
+    struct visit next = {.before = visit,
                          .argument = argument,
                          .depth = visit->depth + 1,
                          .was_denied = visit->was_denied,
@@ -141,17 +143,22 @@ static void try_argument(struct walk *walk, const struct visit *visit, const str
     bool is_denied = accepts(&walk->from.policy->automata.deny, argument.text);
     walk->work_left -= WORK_PER_TRY + (int64_t)rivals->count;
     for (size_t i = 0; i < rivals->count; i++) {
-        const struct slot *rival = &walk->from.slots.items[rivals->items[i]];
+        const struct slot *rival = slot_at(&walk->from, rivals->items[i]);
         if (!covers(walk, rival, &argument))
-            next.is_doubtful |= rival->kind != WORD_PATTERN && !argument.directory && !is_denied &&
+            next.is_doubtful |= rival->kind != WORD_PATTERN && !argument.path && !is_denied &&
                                 accepts(rival->pattern, argument.text);
         else if (is_denied)
             next.was_denied = true;
         else
-            ARRAY_PUSH(walk->arena, &next.rivals, rival->next);
+            add_places_after(walk->arena, &walk->from, rivals->items[i], &next.rivals);
     }
     sort_distinct(&next.rivals);
-    arrive(walk, &next);
+    struct places places = {0};
+    add_places_after(walk->arena, &walk->to, argument.place, &places);
+    for (size_t i = 0; i < places.count; i++) {
+        next.place = places.items[i];
+        arrive(walk, &next);
+    }
 }
 
 /* Returns arguments that fit a slot of `to`, the empty one last since it shows the least. */
@@ -173,7 +180,7 @@ static struct strs examples_for(struct walk *walk, const struct slot *slot,
     demands[2].automaton = &walk->from.policy->automata.deny;
     demands[3].automaton = walk->not_empty;
     for (size_t i = 0; i < rivals->count; i++)
-        demands[FIXED + i].automaton = walk->from.slots.items[rivals->items[i]].pattern;
+        demands[FIXED + i].automaton = slot_at(&walk->from, rivals->items[i])->pattern;
     walk->work_left -= (int64_t)count * WORK_PER_SEARCH_SLOT;
     if (find_examples(walk->arena, demands, count, BINDING, &examples) == SEARCH_GAVE_UP)
         walk->work_left = -1;
@@ -185,16 +192,33 @@ static struct strs examples_for(struct walk *walk, const struct slot *slot,
     return examples;
 }
 
-static void try_slot(struct walk *walk, const struct visit *visit, const struct places *rivals,
-                     const struct slot *slot)
+static struct strs paths_for(struct walk *walk, const struct slot *slot,
+                             const struct places *rivals)
 {
+    struct slot_list alike = {0};
+    struct strs paths = {0};
+    for (size_t i = 0; i < rivals->count; i++) {
+        const struct slot *rival = slot_at(&walk->from, rivals->items[i]);
+        if (rival->directories && str_equal(rival->prefix, slot->prefix))
+            ARRAY_PUSH(walk->arena, &alike, rival);
+    }
+    if (!add_path_examples(walk->arena, &walk->path_budget, slot, &alike, &paths))
+        walk->work_left = -1;
+    return paths;
+}
+
+static void try_slot(struct walk *walk, const struct visit *visit, const struct places *rivals,
+                     uint64_t place)
+{
+    const struct slot *slot = slot_at(&walk->to, place);
     struct strs examples = examples_for(walk, slot, rivals);
+    struct strs paths = slot->directories ? paths_for(walk, slot, rivals) : (struct strs){0};
     for (size_t i = 0; i < examples.count; i++) {
-        struct argument argument = {.slot = slot, .text = examples.items[i]};
+        struct argument argument = {.place = place, .slot = slot, .text = examples.items[i]};
         if (slot->kind == WORD_PATTERN)
             try_argument(walk, visit, rivals, argument);
-        for (size_t j = 0; slot->directories && j < slot->directories->members.count; j++) {
-            argument.directory = slot->directories->members.items[j];
+        for (size_t j = 0; j < paths.count; j++) {
+            argument.path = paths.items[j].ptr;
             try_argument(walk, visit, rivals, argument);
         }
     }
@@ -223,11 +247,9 @@ static void go_on(struct walk *walk, const struct visit *visit, const struct pla
         return;
     struct places rivals = slots_at(walk->arena, &visit->rivals, &walk->from.unions);
     struct places slots = slots_at(walk->arena, places, &walk->to.entries);
-    for (size_t i = 0; i < slots.count && walk->work_left >= 0; i++) {
-        const struct slot *slot = &walk->to.slots.items[slots.items[i]];
-        if (!is_settled(walk, visit, slot))
-            try_slot(walk, visit, &rivals, slot);
-    }
+    for (size_t i = 0; i < slots.count && walk->work_left >= 0; i++)
+        if (!is_settled(walk, visit, slot_at(&walk->to, slots.items[i])))
+            try_slot(walk, visit, &rivals, slots.items[i]);
 }
 
 static void compare_grammars(struct walk *walk)
@@ -238,7 +260,7 @@ static void compare_grammars(struct walk *walk)
     go_on(walk, &start, &walk->to.starts);
     for (const struct visit *visit = walk->queue.first; visit && walk->work_left >= 0;
          visit = visit->next_in_line) {
-        go_on(walk, visit, &(struct places){.items = &(uint32_t){visit->place}, .count = 1});
+        go_on(walk, visit, &(struct places){.items = &(uint64_t){visit->place}, .count = 1});
     }
     report_gains(walk, false);
     report_gains(walk, true);
@@ -246,12 +268,15 @@ static void compare_grammars(struct walk *walk)
         note_doubt(walk->comparison, "args", "admits more: the patterns are too large to compare");
 }
 
-static void settle(struct walk *walk, const char *key, const struct values *entries, bool with_rest)
+static void settle(struct walk *walk, const char *key, const struct value *entry)
+{
+    set_add(walk->arena, &walk->settled, name_of_entry(walk->arena, key, entry));
+}
+
+static void settle_all(struct walk *walk, const char *key, const struct values *entries)
 {
     for (size_t i = 0; i < entries->count; i++)
-        if (with_rest || !str_ends_with(entries->items[i].text, "..."))
-            set_add(walk->arena, &walk->settled,
-                    name_of_entry(walk->arena, key, &entries->items[i]));
+        settle(walk, key, &entries->items[i]);
 }
 
 /* The same text may admit more if `deny` or `under` changed, and a `...` if any other key did. */
@@ -262,10 +287,13 @@ static void settle_common_entries(struct walk *walk)
     if (!values_within(arena, &from->args.deny, &to->args.deny) ||
         !values_within(arena, &to->args.under, &from->args.under))
         return;
-    settle(walk, "args.allow", &from->args.allow, true);
-    settle(walk, "args.match", &from->args.match, true);
-    settle(walk, "args.option", &from->args.option, true);
-    settle(walk, "args.form", &from->args.form, free_words_within(arena, to, from));
+    settle_all(walk, "args.allow", &from->args.allow);
+    settle_all(walk, "args.match", &from->args.match);
+    settle_all(walk, "args.option", &from->args.option);
+    bool is_rest_settled = free_words_within(arena, to, from);
+    for (size_t i = 0; i < from->automata.forms.count; i++)
+        if (is_rest_settled || !form_has_rest(&from->automata.forms.items[i]))
+            settle(walk, "args.form", &from->args.form.items[i]);
 }
 
 void compare_arguments(const struct comparison *comparison)
@@ -277,7 +305,8 @@ void compare_arguments(const struct comparison *comparison)
                         .from = grammar_of(arena, comparison->from),
                         .to = grammar_of(arena, comparison->to),
                         .not_empty = automaton_of(arena, DIALECT_REGEX, STR(".+")),
-                        .work_left = WORK_OF_A_WALK};
+                        .work_left = WORK_OF_A_WALK,
+                        .path_budget = POLICY_BUDGET};
     settle_common_entries(&walk);
     size_t changes_before = comparison->changes->count;
     compare_grammars(&walk);

@@ -286,10 +286,27 @@ static void compare_includes(struct arena *arena, struct changes *changes,
     }
 }
 
+/* A launch refuses a choice that its pin lacks, so dropping a part of a pin allows nothing. */
+static bool pin_widens(struct arena *arena, struct str before, struct str after)
+{
+    struct set known = {0};
+    if (!before.len || !after.len)
+        return before.len > 0;
+    for (struct str entry; str_next_word(&before, &entry);)
+        set_add(arena, &known, entry);
+    for (struct str entry; str_next_word(&after, &entry);)
+        if (set_find(&known, entry) == SET_ABSENT)
+            return true;
+    return false;
+}
+
 static void compare_pins(struct arena *arena, struct changes *changes, const struct diff_side *old,
                          const struct diff_side *new)
 {
-    struct change pin = {.kind = old->pin.len ? CHANGE_WIDENED : CHANGE_NARROWED, .key = "pin"};
+    enum change_kind kind = pin_widens(arena, old->pin, new->pin)   ? CHANGE_WIDENED
+                            : pin_widens(arena, new->pin, old->pin) ? CHANGE_NARROWED
+                                                                    : CHANGE_NEUTRAL;
+    struct change pin = {.kind = kind, .key = "pin"};
     if (old->is_piped && new->pin.len)
         ARRAY_PUSH(arena, changes,
                    (struct change){CHANGE_WIDENED, "pin",

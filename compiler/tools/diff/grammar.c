@@ -1,5 +1,7 @@
 #include "compiler/tools/diff/grammar.h"
 
+#include "compiler/syntax/pattern_words.h"
+
 #include <stdlib.h>
 
 /* What args.under never admits starts with - or @, or has a colon before its first slash. */
@@ -39,6 +41,8 @@ struct slot slot_of_word(struct arena *arena, const struct grammar *grammar,
     if (word->kind == WORD_PATTERN)
         return (struct slot){.pattern = &word->pattern};
     struct slot slot = {.kind = word->kind,
+                        .glob = word->glob ? word : NULL,
+                        .repeats = word->repeats,
                         .prefix = str_from(word->prefix ? word->prefix : ""),
                         .directories = word->directory
                                            ? directories_of(arena, grammar->policy, word)
@@ -52,13 +56,13 @@ struct slot slot_of_word(struct arena *arena, const struct grammar *grammar,
 }
 
 /* Returns the place where these words start. */
-static uint32_t add_words(struct builder *builder, const struct form *form, uint32_t next,
+static uint64_t add_words(struct builder *builder, const struct form *form, uint64_t next,
                           const char *key, const struct value *entry)
 {
     for (size_t i = form->count; i--;) {
         const struct word *word = &form->words[i];
         if (word->kind == WORD_REST) {
-            next = PLACE_FREE;
+            next = next << PLACE_SHIFT | PLACE_FREE;
             continue;
         }
         struct slot slot = slot_of_word(builder->arena, &builder->grammar, word);
@@ -93,7 +97,7 @@ static void add_shared_entries(struct builder *builder, struct places *places)
         add_free(builder, places, slot);
     }
     for (size_t i = 0; i < policy->automata.options.count; i++) {
-        uint32_t place = add_words(builder, &policy->automata.options.items[i], PLACE_FREE,
+        uint64_t place = add_words(builder, &policy->automata.options.items[i], PLACE_FREE,
                                    "args.option", &policy->args.option.items[i]);
         ARRAY_PUSH(builder->arena, places, place);
     }
@@ -128,11 +132,12 @@ static void add_free_slots(struct builder *builder)
 static void add_start(struct builder *builder, const struct form *form, const struct value *entry)
 {
     struct grammar *grammar = &builder->grammar;
-    uint32_t place = add_words(builder, form, PLACE_DONE, "args.form", entry);
+    uint64_t place = add_words(builder, form, PLACE_DONE, "args.form", entry);
     ARRAY_PUSH(builder->arena, &grammar->starts, place);
     uint64_t length = form->count;
-    if (length && form->words[length - 1].kind == WORD_REST)
-        length = grammar->entries.count ? UINT64_MAX : length - 1;
+    if (form_stretches(form))
+        length = grammar->entries.count || form_stretches(form) > form_has_rest(form) ? UINT64_MAX
+                                                                                      : length - 1;
     if (length > grammar->longest)
         grammar->longest = length;
 }
@@ -165,7 +170,7 @@ bool free_words_within(struct arena *arena, const struct policy *part, const str
 
 static int compare_places(const void *left, const void *right)
 {
-    uint32_t first = *(const uint32_t *)left, second = *(const uint32_t *)right;
+    uint64_t first = *(const uint64_t *)left, second = *(const uint64_t *)right;
     return (first > second) - (first < second);
 }
 
@@ -194,10 +199,29 @@ struct places slots_at(struct arena *arena, const struct places *places,
 {
     struct places slots = {0};
     for (size_t i = 0; i < places->count; i++) {
-        if (places->items[i] >= PLACE_FIRST_SLOT)
-            ARRAY_PUSH(arena, &slots, places->items[i]);
-        for (size_t j = 0; places->items[i] == PLACE_FREE && j < at_free->count; j++)
-            ARRAY_PUSH(arena, &slots, at_free->items[j]);
+        uint64_t place = places->items[i], following = place >> PLACE_SHIFT;
+        if ((uint32_t)place >= PLACE_FIRST_SLOT)
+            ARRAY_PUSH(arena, &slots, place);
+        if ((uint32_t)place != PLACE_FREE)
+            continue;
+        if (following)
+            ARRAY_PUSH(arena, &slots, following);
+        for (size_t j = 0; j < at_free->count; j++)
+            ARRAY_PUSH(arena, &slots, following << PLACE_SHIFT | at_free->items[j]);
     }
     return slots;
+}
+
+const struct slot *slot_at(const struct grammar *grammar, uint64_t place)
+{
+    return &grammar->slots.items[(uint32_t)place];
+}
+
+void add_places_after(struct arena *arena, const struct grammar *grammar, uint64_t place,
+                      struct places *places)
+{
+    const struct slot *slot = slot_at(grammar, place);
+    ARRAY_PUSH(arena, places, (place >> PLACE_SHIFT << PLACE_SHIFT) | slot->next);
+    if (slot->repeats)
+        ARRAY_PUSH(arena, places, place);
 }

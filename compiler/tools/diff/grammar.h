@@ -4,8 +4,13 @@
 
 #include "compiler/tools/diff/paths.h"
 
-/* A call may end at either of these. At PLACE_FREE, allow, match, under and option apply. */
+/* A call may end at either of these. At PLACE_FREE, allow, match, under and option apply.
+ *
+ * The low half of a place is one of these or the number of a slot. Within a `...` that is not last,
+ * the high half is the slot of the word that follows it, so all forms share the slots of those
+ * keys. */
 enum { PLACE_DONE, PLACE_FREE, PLACE_FIRST_SLOT };
+enum { PLACE_SHIFT = 32 };
 
 /* A place where one argument is expected. */
 struct slot {
@@ -14,20 +19,22 @@ struct slot {
     const struct set *literals; /* if not null, exactly what it admits; `pattern` may lack some */
     struct str prefix;
     const struct path_set *directories; /* of a path, as pseudo paths */
-    uint32_t next;
+    const struct word *glob;            /* the word itself, if it is a path with a wildcard */
+    bool repeats;
+    uint64_t next;
     const char *key;
     const struct value *entry; /* of that key */
 };
 
 struct places {
-    ARRAY_OF(uint32_t);
+    ARRAY_OF(uint64_t);
 };
 
 struct grammar {
     const struct policy *policy;
     struct {
         ARRAY_OF(struct slot);
-    } slots; /* by place */
+    } slots;
     const struct path_set *under;
     struct places starts;
     struct places entries; /* what can be read at PLACE_FREE, with a slot for each entry */
@@ -48,6 +55,12 @@ bool free_words_within(struct arena *arena, const struct policy *part, const str
  */
 void compare_precedence(const struct comparison *comparison, const struct grammar *from,
                         const struct grammar *to);
+
+const struct slot *slot_at(const struct grammar *grammar, uint64_t place);
+
+/* Adds the places to which an argument leads that the slot at this place admits. */
+void add_places_after(struct arena *arena, const struct grammar *grammar, uint64_t place,
+                      struct places *places);
 
 void sort_distinct(struct places *places);
 

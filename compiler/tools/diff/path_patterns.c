@@ -40,19 +40,8 @@ static bool is_surely_kept(const struct path_maps *maps, const struct path_rule 
 /* Returns what a rule names as a pattern for whole pseudo paths, less their first slash. */
 static struct glob rooted_glob(struct arena *arena, const struct path_rule *rule)
 {
-    struct glob rooted = {0};
-    struct glob glob = rule->pattern ? glob_of(arena, line_of(rule)->pattern) : rooted;
-    for (struct str rest = str_from(rule->path + 1), text; rest.len;) {
-        struct glob_name name = {0};
-        str_cut(rest, '/', &text, &rest);
-        for (size_t i = 0; i < text.len; i++)
-            ARRAY_PUSH(arena, &name.pieces,
-                       (struct piece){.kind = PIECE_BYTE, .byte = (uint8_t)text.ptr[i]});
-        ARRAY_PUSH(arena, &rooted.names, name);
-    }
-    for (size_t i = 0; i < glob.names.count; i++)
-        ARRAY_PUSH(arena, &rooted.names, glob.names.items[i]);
-    return rooted;
+    struct glob glob = rule->pattern ? glob_of(arena, line_of(rule)->pattern) : (struct glob){0};
+    return glob_beneath(arena, rule->path, &glob);
 }
 
 static bool add_demand(struct arena *arena, struct budget *budget, struct demands *demands,

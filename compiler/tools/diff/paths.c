@@ -86,3 +86,19 @@ void add_word_directories(struct arena *arena, const struct policy *policy, cons
         path_set_add(directories,
                      pseudo_program_path(arena, policy, policy->args.under.items[i].text));
 }
+
+struct glob glob_beneath(struct arena *arena, const char *directory, const struct glob *glob)
+{
+    struct glob rooted = {0};
+    for (struct str rest = str_from(directory + 1), text; rest.len;) {
+        struct glob_name name = {0};
+        str_cut(rest, '/', &text, &rest);
+        for (size_t i = 0; i < text.len; i++)
+            ARRAY_PUSH(arena, &name.pieces,
+                       (struct piece){.kind = PIECE_BYTE, .byte = (uint8_t)text.ptr[i]});
+        ARRAY_PUSH(arena, &rooted.names, name);
+    }
+    for (size_t i = 0; i < glob->names.count; i++)
+        ARRAY_PUSH(arena, &rooted.names, glob->names.items[i]);
+    return rooted;
+}

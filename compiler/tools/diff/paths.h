@@ -3,6 +3,7 @@
 #define POSTERN_DIFF_PATHS_H
 
 #include "compiler/policy/written_paths.h"
+#include "compiler/syntax/glob.h"
 #include "compiler/tools/diff/comparison.h"
 
 /* Returns a pseudo path as one word that is safe on a terminal. */
@@ -21,5 +22,9 @@ bool may_lie_between(const char *path, const char *upper, const char *lower);
 /* Adds the directories beneath which a path word of a form or an option admits an argument. */
 void add_word_directories(struct arena *arena, const struct policy *policy, const struct word *word,
                           struct path_set *directories);
+
+/* Returns a pattern's names beneath a directory, as a pattern for whole pseudo paths less their
+ * first slash. */
+struct glob glob_beneath(struct arena *arena, const char *directory, const struct glob *glob);
 
 #endif

@@ -1,7 +1,8 @@
 #include "compiler/tools/records/lock_file.h"
 
-#include "compiler/base/buffer.h"
 #include "compiler/base/platform.h"
+#include "compiler/base/set.h"
+#include "compiler/policy/programs.h"
 #include "compiler/syntax/json.h"
 #include "compiler/tools/records/hash_text.h"
 
@@ -72,6 +73,29 @@ static void write_sources(struct buffer *out, const char *member,
     buffer_puts(out, sources->count ? "\n  }" : "}");
 }
 
+void append_to_pin(struct buffer *pin, struct str choice, const char *digest)
+{
+    if (choice.len)
+        buffer_printf(pin, "%s%.*s=", pin->length ? " " : "", STR_ARG(choice));
+    buffer_puts(pin, digest);
+}
+
+static void write_digests(struct buffer *out, struct str pin)
+{
+    if (!str_find(pin, "=")) {
+        buffer_json(out, pin);
+        return;
+    }
+    const char *before = "{";
+    for (struct str entry, choice, digest; str_next_word(&pin, &entry); before = ",") {
+        str_cut(entry, '=', &choice, &digest);
+        buffer_printf(out, "%s\n      ", before);
+        buffer_json(out, choice);
+        buffer_printf(out, ": \"%.*s\"", STR_ARG(digest));
+    }
+    buffer_puts(out, "\n    }");
+}
+
 struct str lock_text(struct arena *arena, const struct lock *lock)
 {
     struct buffer out = {.arena = arena};
@@ -83,7 +107,9 @@ struct str lock_text(struct arena *arena, const struct lock *lock)
     if (lock->pin.sha256) {
         buffer_puts(&out, ",\n  \"program\": {\n    \"name\": ");
         buffer_json(&out, str_from(lock->pin.name));
-        buffer_printf(&out, ",\n    \"sha256\": \"%s\",\n    \"target\": ", lock->pin.sha256);
+        buffer_puts(&out, ",\n    \"sha256\": ");
+        write_digests(&out, str_from(lock->pin.sha256));
+        buffer_puts(&out, ",\n    \"target\": ");
         buffer_json(&out, str_from(lock->pin.target));
         buffer_puts(&out, "\n  }");
     }
@@ -106,6 +132,22 @@ static bool parse_sources(struct arena *arena, const struct json *object,
     return true;
 }
 
+/* Returns null if the value is malformed. */
+static const char *parse_digests(struct arena *arena, const struct json *value)
+{
+    if (!value || value->kind != JSON_OBJECT)
+        return hash_from(arena, json_string(value));
+    struct buffer pin = {.arena = arena};
+    struct set choices = {0};
+    for (const struct json *member = value->first; member; member = member->next) {
+        const char *digest = hash_from(arena, json_string(member));
+        if (!digest || !is_choice_name(member->name) || !set_add(arena, &choices, member->name))
+            return NULL;
+        append_to_pin(&pin, member->name, digest);
+    }
+    return value->first ? buffer_text(&pin).ptr : NULL;
+}
+
 static bool parse_pin(struct arena *arena, const struct json *object, struct lock_pin *pin)
 {
     struct str name = json_string(json_member(object, "name"));
@@ -114,7 +156,7 @@ static bool parse_pin(struct arena *arena, const struct json *object, struct loc
         return false;
     pin->name = str_copy(arena, name);
     pin->target = str_copy(arena, target);
-    pin->sha256 = hash_from(arena, json_string(json_member(object, "sha256")));
+    pin->sha256 = parse_digests(arena, json_member(object, "sha256"));
     return pin->sha256 != NULL;
 }
 

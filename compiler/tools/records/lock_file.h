@@ -2,6 +2,7 @@
 #ifndef POSTERN_RECORDS_LOCK_FILE_H
 #define POSTERN_RECORDS_LOCK_FILE_H
 
+#include "compiler/base/buffer.h"
 #include "compiler/base/file_view.h"
 #include "compiler/syntax/source.h"
 
@@ -20,8 +21,8 @@ struct locked_sources {
 
 /* The program, if `sha256` is not null. */
 struct lock_pin {
-    const char *name; /* exec.program */
-    const char *sha256;
+    const char *name;   /* exec.program */
+    const char *sha256; /* as an order's `locked_sha256`, so with exec.choice one for each */
     const char *target;
 };
 
@@ -36,6 +37,9 @@ const char *lock_beside(struct arena *arena, const char *policy_path);
 
 /* Returns the lock of these sources, none of which came from a flag. It has no pin. */
 struct lock lock_of(struct arena *arena, const struct sources *sources);
+
+/* Adds the digest of one choice to a pin's `sha256`, or, for an empty choice, its only one. */
+void append_to_pin(struct buffer *pin, struct str choice, const char *digest);
 
 /* Returns a lock as sorted JSON, one member to a line. */
 struct str lock_text(struct arena *arena, const struct lock *lock);

@@ -34,9 +34,9 @@ static void admit_refused_arguments(struct why_run *why)
 {
     const struct order *order = &why->prepared.order;
     if (order->allow_extra || order->forms.count || order->options.count || order->under.count ||
-        order->max.set || order->from_ssh)
+        order->max.set || order->from_ssh || (order->choices.count && !why->plan.admission.choice))
         return;
-    for (size_t i = 0; i < why->call.argument_count; i++) {
+    for (size_t i = order->choices.count > 0; i < why->call.argument_count; i++) {
         const char *argument = why->call.arguments[i];
         size_t length = strlen(argument);
         if (!table_holds(&order->allow, argument, length) &&

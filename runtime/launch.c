@@ -2,6 +2,7 @@
 #include "runtime/launch.h"
 
 #include "runtime/execute/run.h"
+#include "runtime/plan/resolving.h"
 
 /* A failure can come from anywhere, and from any process of the launch; each ends it from here. */
 static struct {
@@ -193,6 +194,30 @@ const struct error *begin_launch(void)
     return os_prepare();
 }
 
+/* Whether the caller was let run this launcher, and has none of its user's other rights. */
+static bool is_restricted_caller(const struct call *call)
+{
+    return is_under_sudo(call) || caller_variable(call, "SSH_ORIGINAL_COMMAND");
+}
+
+static bool asks_for_rotation(const struct call *call)
+{
+    return call->argument_count > 0 && strcmp(call->arguments[0], ROTATE_ARGUMENT) == 0;
+}
+
+/* Nor may such a caller hand the word to the program. That may be another launcher, which in a
+ * clean environment could not tell. */
+static const struct error *refuse_rotation(const struct plan *plan)
+{
+    const struct strings *arguments = &plan->admission.arguments;
+    bool is_asked = asks_for_rotation(plan->call);
+    for (size_t i = plan->order->fixed.count; i < arguments->count; i++)
+        is_asked |= strcmp(arguments->items[i], ROTATE_ARGUMENT) == 0;
+    if (is_asked && is_restricted_caller(plan->call))
+        return refusal(FAIL_ARGUMENT, ROTATE_ARGUMENT " is refused under sudo or an SSH key");
+    return NULL;
+}
+
 _Noreturn void launch_program(const struct order *order, const struct call *call,
                               rehearsal_report *report)
 {
@@ -202,7 +227,8 @@ _Noreturn void launch_program(const struct order *order, const struct call *call
         make_empty_plan(order, call, &plan);
     else
         error = make_plan(order, call, &plan);
-    finish_launch(&plan, error, report);
+    const struct error *rotation = refuse_rotation(&plan);
+    finish_launch(&plan, rotation ? rotation : error, report);
 }
 
 _Noreturn void launcher_main(const struct order *order, struct call *call)
@@ -211,6 +237,12 @@ _Noreturn void launcher_main(const struct order *order, struct call *call)
     if (strcmp(first, "--postern-info") == 0) {
         int64_t result = os_write(os_inherited(1), order->info, strlen(order->info));
         os_exit(result < 0 ? FAIL_START : 0, 0);
+    }
+    if (asks_for_rotation(call) && !is_restricted_caller(call)) {
+        if (order->parts.rotation)
+            order->parts.rotation->rotate(order, call);
+        say("there is no log to rotate: the policy has no receipt.log");
+        exit_refused(order, FAIL_ARGUMENT, 0);
     }
     bool check = strcmp(first, "--postern-check") == 0;
     if (check) {

@@ -26,7 +26,14 @@ void print_plan(const struct plan *plan, const struct error *error);
 _Noreturn void launch_program(const struct order *order, const struct call *call,
                               rehearsal_report *report);
 
-/* The same, after acting on the first arguments that a launcher reserves. */
+#define ROTATE_ARGUMENT "--postern-rotate"
+
+/* What a launcher with a log does for that argument. It ends the process. */
+struct rotation_part {
+    void (*rotate)(const struct order *order, const struct call *call);
+};
+
+/* launch_program, after acting on the first arguments that a launcher reserves. */
 _Noreturn void launcher_main(const struct order *order, struct call *call);
 
 /* Returns how the platform confines this launch, or null if it has only one way. */

@@ -208,6 +208,7 @@ static struct parts needed_parts(const struct policy *policy, const struct order
                           .choice = order->choices.count ? &choice_part : NULL,
                           .grants = order->confined ? &grant_part : NULL,
                           .audit = has_audit ? &audit_part : NULL,
+                          .rotation = order->log ? &rotation_part : NULL,
                           .syslog = order->receipt_to == RECEIPT_SYSLOG ? &syslog_part : NULL,
                           .client = order->from_ssh ? &client_part : NULL,
                           .temporaries = order->confined || order->scratch ? &temporary_part : NULL,

@@ -67,6 +67,9 @@ int64_t os_interruption(void);
 /* From here on no signal that can be held ends the launcher before it has cleaned up. */
 void os_hold_signals(void);
 
+/* Holds back every signal that can be held, or lets those that came meanwhile take effect. */
+void os_defer_signals(bool defer);
+
 /* Returns zeroed memory, or null. */
 void *os_map(size_t size);
 
@@ -141,6 +144,12 @@ void os_unlock(os_handle file);
 /* Replaces `new_name` in one step. */
 int64_t os_rename(os_handle directory, const char *name, os_handle new_directory,
                   const char *new_name);
+
+/* Gives a file a second name, which must not exist: a hard link. */
+int64_t os_link(const char *path, const char *new_path);
+
+/* Lets those who can use one open file use the other: gives it the same owner and permissions. */
+int64_t os_copy_access(os_handle from, os_handle to);
 
 /* Removes anything but a directory; never follows a link. */
 int64_t os_remove(os_handle directory, const char *name);

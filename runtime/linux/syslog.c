@@ -117,4 +117,12 @@ static const char *send_receipt(const struct records *records, struct text recei
     return cause;
 }
 
-const struct syslog_part syslog_part = {open_syslog, send_receipt};
+static const char *send_rotation(const char *policy_name, struct text record, const char *head)
+{
+    struct text named = {0};
+    text_format(&named, QUOTE_JSON, "{\"policy_name\":%s,", policy_name);
+    text_append(&named, record.bytes + 1, record.length - 1);
+    return send_record(SYSLOG_INFO, named, head);
+}
+
+const struct syslog_part syslog_part = {open_syslog, send_receipt, send_rotation};

@@ -64,6 +64,14 @@ void os_hold_signals(void)
     sigprocmask(SIG_BLOCK, &all, NULL);
 }
 
+void os_defer_signals(bool defer)
+{
+    static sigset_t before;
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, defer ? &all : &before, defer ? &before : NULL);
+}
+
 static int64_t set_handler(int signal, void (*handler)(int signal), struct sigaction *previous)
 {
     struct sigaction action = {.sa_handler = handler};

@@ -169,6 +169,7 @@ struct setting {
     X(choice_part, choice)         /* exec.choice */                                               \
     X(grant_part, grants)          /* confined */                                                  \
     X(audit_part, audit)           /* a pin, receipt.log, inputs or outputs */                     \
+    X(rotation_part, rotation)     /* receipt.log */                                               \
     X(syslog_part, syslog)         /* receipt.to = syslog */                                       \
     X(client_part, client)         /* args.from = ssh */                                           \
     X(temporary_part, temporaries) /* confined, or exec.scratch */                                 \

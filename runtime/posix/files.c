@@ -116,6 +116,20 @@ int64_t os_rename(os_handle directory, const char *name, os_handle new_directory
     return SYS(renameat, start_of(directory), name, start_of(new_directory), new_name);
 }
 
+int64_t os_link(const char *path, const char *new_path)
+{
+    return SYS(linkat, AT_FDCWD, path, AT_FDCWD, new_path, 0);
+}
+
+int64_t os_copy_access(os_handle from, os_handle to)
+{
+    struct stat status = {0};
+    int64_t result = SYS(fstat, (int)from, &status);
+    if (result >= 0)
+        result = SYS(fchown, (int)to, status.st_uid, status.st_gid);
+    return result < 0 ? result : SYS(fchmod, (int)to, status.st_mode & 0666);
+}
+
 int64_t os_remove(os_handle directory, const char *name)
 {
     return SYS(unlinkat, start_of(directory), name, 0);

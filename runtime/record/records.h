@@ -74,6 +74,7 @@ struct audit_part {
 struct syslog_part {
     const char *(*open)(void);
     const char *(*send_receipt)(const struct records *records, struct text receipt);
+    const char *(*send_rotation)(const char *policy_name, struct text record, const char *head);
 };
 
 void hash_inputs(struct records *records);

@@ -3,8 +3,6 @@
 
 NTSYSAPI NTSTATUS NTAPI NtQueryInformationToken(HANDLE token, TOKEN_INFORMATION_CLASS request,
                                                 PVOID answer, ULONG size, PULONG used);
-NTSYSAPI NTSTATUS NTAPI NtSetSecurityObject(HANDLE object, SECURITY_INFORMATION parts,
-                                            PSECURITY_DESCRIPTOR descriptor);
 NTSYSAPI NTSTATUS NTAPI RtlCreateAcl(PACL list, ULONG size, ULONG revision);
 NTSYSAPI NTSTATUS NTAPI RtlAddAccessAllowedAceEx(PACL list, ULONG revision, ULONG flags,
                                                  ACCESS_MASK access, PSID holder);

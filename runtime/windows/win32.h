@@ -11,6 +11,9 @@
 #include <windows.h>
 #include <winternl.h>
 
+NTSYSAPI NTSTATUS NTAPI NtSetSecurityObject(HANDLE object, SECURITY_INFORMATION parts,
+                                            PSECURITY_DESCRIPTOR descriptor);
+
 #ifndef ERROR_STOPPED_ON_SYMLINK /* as in MinGW-w64 10 */
 #define ERROR_STOPPED_ON_SYMLINK 681
 #endif

@@ -3,10 +3,10 @@
 #include "compiler/cli/complain.h"
 #include "compiler/lint/load.h"
 #include "compiler/tools/records/hash_text.h"
-#include "compiler/tools/records/log_rotate.h"
 #include "compiler/tools/records/log_show.h"
 #include "compiler/tools/records/log_verify.h"
 #include "compiler/tools/records/moment.h"
+#include "runtime/record/rotation.h"
 
 #include <errno.h>
 #include <string.h>
@@ -93,18 +93,13 @@ static int rotate(struct arena *arena, const struct invocation *invocation)
     admit_flags(invocation, 0);
     if (invocation->operand_count > 2)
         usage_error(invocation->command, "log rotate takes one file");
-    const char *name = terminal_safe(arena, str_from(invocation->operands[1]));
     const char *path = resolve_path(arena, invocation->operands[1]);
     struct rotation rotation;
-    const char *cause = path ? rotate_log(arena, path, &rotation) : strerror(errno);
+    const char *cause = path ? rotate_log(path, &rotation, NULL) : strerror(errno);
     if (!path || cause)
         return complain(path ? STATUS_OUTPUT : STATUS_UNREADABLE, "cannot rotate '%s': %s",
                         invocation->operands[1], cause);
-    if (rotation.aside)
-        printf("%s: moved to %s\nhead: %s\n", name, terminal_safe(arena, str_from(rotation.aside)),
-               rotation.head);
-    else
-        printf("%s: empty, so left as it is\n", name);
+    printf("%s", describe_rotation(invocation->operands[1], &rotation));
     return STATUS_OK;
 }
 

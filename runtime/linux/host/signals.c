@@ -42,6 +42,12 @@ void os_hold_signals(void)
     must(change_mask(SIG_BLOCK, UINT64_MAX, NULL), "hold signals");
 }
 
+void os_defer_signals(bool defer)
+{
+    static uint64_t before;
+    change_mask(SIG_SETMASK, defer ? UINT64_MAX : before, defer ? &before : NULL);
+}
+
 bool is_ignored(int signal)
 {
     struct kernel_sigaction present = {0};

@@ -143,6 +143,19 @@ bool compile_within(struct arena *arena, struct budget *budget, enum pattern_dia
     return compiled && (!is_spent(budget) || over_budget(texts, count, error));
 }
 
+bool compile_tree(struct arena *arena, struct budget *budget, const struct pattern *tree,
+                  struct automaton *automaton)
+{
+    struct arena scratch = {0};
+    struct compiler compiler = {.workspace = {.arena = &scratch, .work_left = WORK_AT_LEAST}};
+    *automaton = (struct automaton){0};
+    add_branches(&compiler, tree, 0);
+    bool compiled = build_tables(arena, &compiler, automaton);
+    spend(budget, WORK_OF_A_TABLE + WORK_AT_LEAST - compiler.workspace.work_left);
+    arena_free(&scratch);
+    return compiled;
+}
+
 bool compile_patterns(struct arena *arena, enum pattern_dialect dialect, const struct str *texts,
                       size_t count, struct automaton *automaton, struct pattern_error *error)
 {

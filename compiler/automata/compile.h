@@ -16,6 +16,10 @@ bool compile_within(struct arena *arena, struct budget *budget, enum pattern_dia
                     const struct str *texts, size_t count, struct automaton *automaton,
                     struct pattern_error *error);
 
+/* Compiles a part of a pattern that has been parsed; returns false if it is too large. */
+bool compile_tree(struct arena *arena, struct budget *budget, const struct pattern *tree,
+                  struct automaton *automaton);
+
 /* Splits and compiles one args.form or args.option; an error's offset is within `value`. */
 bool compile_form(struct arena *arena, struct budget *budget, enum words_use use, struct str value,
                   struct form *form, struct pattern_error *error);

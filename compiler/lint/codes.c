@@ -66,8 +66,8 @@ const struct code_row code_rows[] = {
     {CODE_BAD_PLACEHOLDER, SEVERITY_ERROR, "the placeholder has no value",
      "`{scratch}` in a path needs `exec.scratch`. `{prefix}` can only start a read grant that is no "
      "pattern. `{env:NAME}` needs one variable's name. `{path}`, "
-     "`{read}` and `{write}` need `args.under` or a directory of their own. A template's `{N}` must "
-     "exist in every form, before any `...`. `{choice}` needs `exec.choice`, and stands only in "
+     "`{read}` and `{write}` need `args.under` or a directory of their own. A `{N}`, in a template or in "
+     "`receipt.inputs` or `outputs`, must exist in every form, before any `...`. `{choice}` needs `exec.choice`, and stands only in "
      "`exec.program`.",
      "[exec]\nworkdir = {scratch}", "[exec]\nscratch = true\nworkdir = {scratch}", EXAMPLE_LINES},
     {CODE_BAD_INTERPRETER, SEVERITY_ERROR, "the interpreter cannot be granted",

@@ -1,4 +1,5 @@
 #include "compiler/lint/rules.h"
+#include "compiler/policy/argument_numbers.h"
 #include "compiler/policy/lookalikes/signs.h"
 #include "compiler/policy/values.h"
 #include "compiler/syntax/pattern_words.h"
@@ -83,21 +84,48 @@ static size_t fewest_arguments(const struct forms *forms)
     return fewest;
 }
 
-static void check_template(struct reading *reading, const struct value *value, size_t fewest)
+static void check_numbers(struct reading *reading, const struct value *value, size_t fewest)
 {
     for (const char *at = value->text.ptr; (at = strchr(at, '{')); at++) {
-        struct str digits = {at + 1, strspn(at + 1, "0123456789")};
         uint64_t number = 0;
-        if (!digits.len || digits.ptr[digits.len] != '}' ||
-            (str_to_number(digits, 10, &number) && number && number <= fewest))
+        size_t length = argument_placeholder(at, &number);
+        if (!length || (number && number <= fewest))
             continue;
         report(
             reading, CODE_BAD_PLACEHOLDER,
-            place_within(value, (size_t)(at - value->text.ptr), digits.len + 2),
+            place_within(value, (size_t)(at - value->text.ptr), length),
             "arguments count from `{1}`, and each that is used must be in every form, before any `...`",
             "one form has %zu argument%s in a fixed place, so this one may not exist", fewest,
             fewest == 1 ? "" : "s");
         return;
+    }
+}
+
+static bool steps_up(struct str path)
+{
+    for (const char *at = path.ptr; (at = strstr(at, "..")); at++)
+        if (at > path.ptr && is_among(at[-1], "/\\") && (!at[2] || is_among(at[2], "/\\")))
+            return true;
+    return false;
+}
+
+static void check_recorded_files(struct reading *reading, const struct values *paths, size_t fewest)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        const struct value *path = &paths->items[i];
+        if (!has_argument_placeholder(path) || reading->request->is_canonical)
+            continue;
+        if (reading->policy->automata.forms.count)
+            check_numbers(reading, path, fewest);
+        else if (!reading->policy->args.form.count && is_complete(reading))
+            report(
+                reading, CODE_BAD_PLACEHOLDER, path->place,
+                "add a `form` that says which arguments the caller gives, as in `form = {path:DIR}`",
+                "an argument's number needs an `args.form`");
+        if (steps_up(str_from(strchr(path->text.ptr, '{'))))
+            report(reading, CODE_BAD_PLACEHOLDER, path->place,
+                   "have the caller name the directory itself",
+                   "a `..` after an argument could lead out of what the form admits");
     }
 }
 
@@ -114,5 +142,7 @@ void check_placeholders(struct reading *reading)
     check_forms(reading, &policy->automata.options, &policy->args.option);
     size_t fewest = fewest_arguments(&policy->automata.forms);
     for (size_t i = 0; policy->automata.forms.count && i < policy->args.template.count; i++)
-        check_template(reading, &policy->args.template.items[i], fewest);
+        check_numbers(reading, &policy->args.template.items[i], fewest);
+    check_recorded_files(reading, &policy->receipt.inputs, fewest);
+    check_recorded_files(reading, &policy->receipt.outputs, fewest);
 }

@@ -3,7 +3,7 @@
 
 #include "compiler/policy/policy.h"
 
-/* Returns one short line that says which arguments a caller may give. It ends a refusal. */
-const char *describe_admitted(struct arena *arena, const struct policy *policy);
+/* Fills the order's `admitted` and `usages`, which end a refusal with the calls that would do. */
+void describe_admitted(struct arena *arena, const struct policy *policy, struct order *order);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "compiler/lower/admitted.h"
 #include "compiler/lower/tables.h"
+#include "compiler/policy/argument_numbers.h"
 #include "compiler/policy/canonical.h"
 #include "compiler/policy/keys.h"
 #include "compiler/policy/losses.h"
@@ -54,7 +55,7 @@ static void lower_arguments(struct arena *arena, const struct policy *policy, st
     order->deny = policy->automata.deny;
     order->options = policy->automata.options;
     order->forms = policy->automata.forms;
-    order->admitted = describe_admitted(arena, policy);
+    describe_admitted(arena, policy, order);
 }
 
 static void lower_sandbox(struct arena *arena, const struct policy *policy, struct order *order)
@@ -211,6 +212,7 @@ static struct parts needed_parts(const struct policy *policy, const struct order
                           .rotation = order->log ? &rotation_part : NULL,
                           .syslog = order->receipt_to == RECEIPT_SYSLOG ? &syslog_part : NULL,
                           .client = order->from_ssh ? &client_part : NULL,
+                          .argument_files = records_arguments(policy) ? &argument_file_part : NULL,
                           .temporaries = order->confined || order->scratch ? &temporary_part : NULL,
                           .hosts = order->net_mode == NET_HOSTS ? &hosts_part : NULL,
                           .noexec = order->noexec ? &noexec_part : NULL,

@@ -387,14 +387,14 @@ const struct key policy_keys[] = {
      .help = "The caller's variables whose values go into the receipt's `context`.",
      .wrong = "record = GITHUB_*", .right = "record = GITHUB_SHA\nrecord += SUDO_USER"},
     {PLAIN_KEY(receipt, inputs, PATH, UNION, inputs), .widens = WIDENS_IF_ADDED_OR_DROPPED,
-     .verb = "records the names and hashes of",
+     .verb = "records the names and hashes of", .takes_arguments = true,
      .help = "Files or directories to hash, file by file, before the start. Links are not followed. "
-             "A missing one refuses the start.",
+             "A missing one refuses the start. `{1}` is the caller's first argument.",
      .wrong = "inputs = src/*.c", .right = "inputs = src"},
     {PLAIN_KEY(receipt, outputs, PATH, UNION, outputs), .widens = WIDENS_IF_ADDED_OR_DROPPED,
-     .verb = "records the names and hashes of",
+     .verb = "records the names and hashes of", .takes_arguments = true,
      .help = "Files or directories to hash, file by file, after the tree has ended. Links are not "
-             "followed. A missing one turns success into exit 5.",
+             "followed. A missing one turns success into exit 5. `{1}` is as in `inputs`.",
      .wrong = "outputs = dist/*", .right = "outputs = dist"},
 };
 // clang-format on

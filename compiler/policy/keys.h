@@ -103,6 +103,7 @@ struct key {
     bool is_always_shown;      /* the canonical form has it even at its default */
     bool fails_closed;         /* a mistyped value admits less, so a lookalike is no error */
     bool takes_wildcards;      /* a typed path may be a pattern */
+    bool takes_arguments;      /* `{1}` is the caller's first argument */
     int code;                  /* the diagnostic for a bad value, where it has its own */
     const char *help;          /* sentences, with `code` in backquotes */
     const char *wrong, *right; /* lines that follow the section's header */

@@ -14,6 +14,15 @@ const char *shown_argument(const struct admitting *work, size_t index)
     return redacted(order, work->given.items[index]);
 }
 
+bool is_secret_argument(const struct order *order, const struct anchors *anchors,
+                        const struct admission *admission, size_t index)
+{
+    struct admission copy = *admission;
+    const struct admitting work = {
+        .order = order, .anchors = anchors, .admission = &copy, .given = admission->given};
+    return shown_argument(&work, index) != work.given.items[index];
+}
+
 const char *shortened(const char *text)
 {
     enum { SHOWN = 200 };
@@ -24,13 +33,13 @@ const struct error *refuse_argument(const struct admitting *work, size_t index, 
 {
     return refusal(FAIL_ARGUMENT, "argument %s, '%s', %s; %s",
                    decimal(work->typed_before + index + 1), shortened(shown_argument(work, index)),
-                   cause, work->order->admitted);
+                   cause, work->usage);
 }
 
 const struct error *refuse_absence(const struct admitting *work, size_t index)
 {
     return refusal(FAIL_ARGUMENT, "argument %s is missing; %s",
-                   decimal(work->typed_before + index + 1), work->order->admitted);
+                   decimal(work->typed_before + index + 1), work->usage);
 }
 
 void drop_first_word(struct admitting *work)
@@ -82,8 +91,11 @@ static void compose_arguments(const struct admitting *work)
 static struct admitting begin_admitting(const struct order *order, const struct call *call,
                                         const struct anchors *anchors, struct admission *admission)
 {
-    struct admitting work = {
-        .order = order, .call = call, .anchors = anchors, .admission = admission};
+    struct admitting work = {.order = order,
+                             .call = call,
+                             .anchors = anchors,
+                             .admission = admission,
+                             .usage = order->admitted};
     *admission = (struct admission){.program = order->program};
     for (size_t i = 0; i < call->argument_count; i++)
         strings_add(&work.given, call->arguments[i]);
@@ -95,6 +107,7 @@ const struct error *admit(const struct order *order, const struct call *call,
 {
     struct admitting work = begin_admitting(order, call, anchors, admission);
     const struct error *error = admit_given(&work);
+    admission->given = work.given;
     if (work.error)
         error = work.error;
     if (!error && order->template.count)

@@ -15,23 +15,41 @@ struct file_request {
     struct file_request *next;
 };
 
+/* An argument that a path word has admitted. */
+struct admitted_path {
+    size_t index;
+    const struct word *word;
+    const char *given;            /* absolute */
+    const char *real, *directory; /* the second admits the first */
+    struct admitted_path *next;
+};
+
 /* A launcher with exec.choice may start another, and tells it what cleaning the environment would
  * hide: the choice that began an SSH command, and that the run is under sudo. */
 #define SSH_CHOICE_VARIABLE "POSTERN_SSH_CHOICE"
 #define SUDO_VARIABLE "POSTERN_SUDO"
 
 struct admission {
-    const char *program;      /* exec.program, with the choice put in once that is admitted */
-    const char *choice;       /* the order's own string; or null */
-    const char *claimed_path; /* by which an SSH command names the program; or null */
-    struct strings arguments; /* the program's, after argv[0] */
-    struct strings recorded;  /* the same, redacted; in a refusal, those that were asked for */
+    const char *program;         /* exec.program, with the choice put in once that is admitted */
+    const char *choice;          /* the order's own string; or null */
+    const char *claimed_path;    /* by which an SSH command names the program; or null */
+    struct strings arguments;    /* the program's, after argv[0] */
+    struct strings recorded;     /* the same, redacted; in a refusal, those that were asked for */
+    struct strings given;        /* the caller's, as {1}, {2}... count them */
+    struct admitted_path *paths; /* only if receipt.inputs or outputs needs them */
     struct file_request *requests;
     bool has_secret_path; /* a request is redacted, so messages must not show real paths */
 };
 
 const struct error *admit(const struct order *order, const struct call *call,
                           const struct anchors *anchors, struct admission *admission);
+
+/* Whether the caller's argument at `index` is redacted. */
+bool is_secret_argument(const struct order *order, const struct anchors *anchors,
+                        const struct admission *admission, size_t index);
+
+/* Whether the pattern of a path word fits `rest`, which follows its directory in a real path. */
+bool fits_glob(const struct automaton *pattern, const char *rest);
 
 /* Returns exec.program with a choice in the place of each {choice}. */
 const char *program_for_choice(const char *program, const char *choice);

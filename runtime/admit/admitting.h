@@ -28,6 +28,7 @@ struct admitting {
     struct path_set *under; /* args.under, once it is resolved */
     struct path_set named;  /* each word's directory as written, and its path_set likewise */
     struct miss miss;
+    const char *usage;         /* what ends a refusal */
     bool paths_rewritten;      /* some of `given` are now real paths */
     const struct error *error; /* a directory of the policy could not be named */
 };

@@ -36,9 +36,10 @@ static const struct error *refuse_choice(const struct admitting *work)
     const char *place = work->order->from_ssh ? "the SSH command" : "argument 1";
     const char *choices = list_choices(&work->order->choices);
     if (work->given.count == 0)
-        return refusal(FAIL_ARGUMENT, "%s is missing; choose from: %s", place, choices);
-    return refusal(FAIL_ARGUMENT, "%s, '%s', is not a choice; choose from: %s", place,
-                   shortened(shown_argument(work, 0)), choices);
+        return refusal(FAIL_ARGUMENT, "%s is missing; choose from: %s; %s", place, choices,
+                       work->usage);
+    return refusal(FAIL_ARGUMENT, "%s, '%s', is not a choice; choose from: %s; %s", place,
+                   shortened(shown_argument(work, 0)), choices, work->usage);
 }
 
 static const struct error *take_choice(struct admitting *work)

@@ -4,6 +4,7 @@
  * long as the remaining words fit. Each such word remembers where it has stopped in vain, so the
  * work is linear in the number of arguments. */
 #include "runtime/admit/admitting.h"
+#include "runtime/order/usage.h"
 
 static const struct word any_path = {.kind = WORD_PATH};
 
@@ -168,11 +169,16 @@ const struct error *admit_by_forms(struct admitting *work)
 {
     const struct forms *forms = &work->order->forms;
     const struct form only_rest = {&(struct word){.kind = WORD_REST}, 1};
+    size_t nearest = 0, furthest = 0;
     for (uint32_t i = 0; i == 0 || i < forms->count; i++) {
         const struct form *form = forms->count ? &forms->items[i] : &only_rest;
         struct fitting fitting = {work, form, allocate(form->count * sizeof(struct span)), NULL};
         if (words_fit(&fitting, 0, 0))
             return keep_form(&fitting);
+        nearest = work->miss.index > furthest ? i : nearest;
+        furthest = work->miss.index;
     }
+    if (work->order->usages.count)
+        work->usage = compose_usage(&work->order->usages, nearest);
     return refuse_miss(work, forms->count ? "fits no form" : "is not allowed");
 }

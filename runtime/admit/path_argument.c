@@ -93,8 +93,7 @@ static const struct path_set *directories_of_word(struct admitting *work, const 
     return work->under;
 }
 
-/* `rest` is what follows the pattern's directory in a real path. */
-static bool fits_glob(const struct automaton *pattern, const char *rest)
+bool fits_glob(const struct automaton *pattern, const char *rest)
 {
     size_t state = *rest != '\0';
     for (rest += path_is_separator(*rest); *rest; rest++)
@@ -145,6 +144,13 @@ static void request_file(struct admission *admission, const struct word *word, c
     admission->requests = request;
 }
 
+static void note_path(struct admission *admission, struct admitted_path path)
+{
+    path.next = admission->paths;
+    admission->paths = allocate(sizeof path);
+    *admission->paths = path;
+}
+
 bool path_fits(struct admitting *work, const struct word *word, size_t index, bool keep)
 {
     const char *prefix = word->prefix ? word->prefix : "";
@@ -172,6 +178,9 @@ bool path_fits(struct admitting *work, const struct word *word, size_t index, bo
         work->given.items[index] = formatted("%s%s", prefix, file.path);
         work->paths_rewritten = true;
     }
+    if (work->order->parts.argument_files)
+        note_path(work->admission, (struct admitted_path){index, word, file.given, file.path,
+                                                          directory->path, NULL});
     if (word->kind != WORD_PATH) {
         request_file(work->admission, word, shown, &file, directory);
         work->admission->has_secret_path |= shown != argument;

@@ -1,13 +1,9 @@
 /* args.template: the program's arguments, with the caller's put in for {1}, {2}... */
+#include "runtime/admit/template.h"
+
 #include "runtime/admit/admitting.h"
 
-/* A template's word is pieces, each some literal text and then perhaps a placeholder. */
-struct piece {
-    const char *literal;
-    size_t number; /* of the caller's argument, from 1; 0 for none */
-};
-
-static struct piece next_piece(const struct anchors *anchors, const char **cursor)
+struct piece next_piece(const struct anchors *anchors, const char **cursor)
 {
     const char *start = *cursor, *at = start, *end = at;
     int64_t number = 0;

@@ -172,6 +172,7 @@ struct setting {
     X(rotation_part, rotation)     /* receipt.log */                                               \
     X(syslog_part, syslog)         /* receipt.to = syslog */                                       \
     X(client_part, client)         /* args.from = ssh */                                           \
+    X(argument_file_part, argument_files) /* receipt.inputs or outputs has a {1} */                \
     X(temporary_part, temporaries) /* confined, or exec.scratch */                                 \
     X(file_broker_part, file_broker) /* a carve-out may be, a tmpfs, or hide_processes = true */   \
     X(following_part, following)   /* a grant may be on one file */                                \
@@ -228,6 +229,7 @@ struct parts {
     X(struct setting, max)                                                                         \
     X(bool, from_ssh)                                                                              \
     X(const char *, admitted)      /* ends a refusal's line, such as "allowed: -n, -e" */          \
+    X(struct list, usages)         /* its parts, if there are several forms: see usage.h */        \
                                                                                                    \
     X(bool, inherit_environment)                                                                   \
     X(struct names, pass)                                                                          \

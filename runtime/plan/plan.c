@@ -1,3 +1,4 @@
+#include "runtime/plan/argument_files.h"
 #include "runtime/plan/resolving.h"
 
 static const struct error *plan_workdir(struct plan *plan)
@@ -29,11 +30,12 @@ static const struct error *plan_user(struct plan *plan)
 }
 
 /* What cannot even be named should stop the launch now, and not after the program has run. */
-static const struct error *name_each(const struct plan *plan, const struct list *paths)
+static const struct error *name_each(struct plan *plan, const struct list *paths)
 {
+    const struct argument_file_part *part = plan->order->parts.argument_files;
     const char *path;
     FOR_EACH (written, *paths)
-        TRY(caller_path(&plan->anchors, written, &path));
+        TRY(part ? part->add(plan, written) : caller_path(&plan->anchors, written, &path));
     return NULL;
 }
 

@@ -37,6 +37,7 @@ struct plan {
     struct anchors anchors;
     struct record_paths records;
     struct admission admission;
+    struct argument_file *argument_files;
     struct program program;
     struct strings prefixes;             /* what {prefix} stands for, once a line has asked */
     const struct repository *repository; /* likewise for {git} and {repository}; or null */

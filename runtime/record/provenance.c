@@ -1,6 +1,7 @@
 /* receipt.inputs and receipt.outputs. A hostile program may have made these files, so each step is
  * taken from an open directory and follows no link. */
 #include "runtime/base/digest.h"
+#include "runtime/plan/argument_files.h"
 #include "runtime/record/json.h"
 #include "runtime/record/records.h"
 
@@ -12,8 +13,11 @@
 #define SURVEY_FREE_MIB 16384
 
 struct survey {
-    struct strings files;    /* each a name, its NUL, then its digest */
-    struct strings failures; /* each a name, its NUL, then the cause */
+    const struct plan *plan;
+    const struct argument_file *chosen; /* the entry under way, if the caller had a say in it */
+    const char *top;                    /* the name of the entry under way */
+    struct strings files;               /* each a name, its NUL, then its digest */
+    struct strings failures;            /* each a name, its NUL, then the cause */
     int depth;
     uint64_t bytes_left;
 };
@@ -74,12 +78,31 @@ static const char *survey_file(struct survey *survey, os_handle parent, const ch
     return cause;
 }
 
+/* What the policy keeps from the caller is not even named. The program cannot see a hidden file, so
+ * leaving one out of a directory is no failure. */
+static bool survey_admits(struct survey *survey, const char *name)
+{
+    if (!survey->chosen)
+        return true;
+    const char *rest =
+        survey->depth && strcmp(survey->top, ".") == 0 ? name : name + strlen(survey->top);
+    enum file_verdict verdict = survey->plan->order->parts.argument_files->judge(
+        survey->plan, survey->chosen, rest + path_is_separator(*rest));
+    if (verdict == FILE_NOT_ADMITTED)
+        survey_note(&survey->failures, survey->top, "it holds files that [args] does not admit");
+    else if (verdict == FILE_HIDDEN && survey->depth == 0)
+        survey_note(&survey->failures, name, "it is hidden");
+    return verdict == FILE_RECORDED;
+}
+
 /* Links, pipes and devices have no content of their own: those in a directory are left out. */
 static void survey_entry(struct survey *survey, os_handle parent, const char *entry,
                          const char *name)
 {
     struct os_status status;
     const char *cause = NULL;
+    if (!survey_admits(survey, name))
+        return;
     int64_t result = os_status(parent, entry, false, &status);
     if (result < 0)
         cause = os_error_text(result);
@@ -128,10 +151,9 @@ static const char *survey_component(const char **path)
     return *path == start ? NULL : substring(start, (size_t)(*path - start));
 }
 
-static void survey_path(struct survey *survey, const struct anchors *anchors, const char *path)
+static void survey_path(struct survey *survey, const char *path)
 {
-    const char *name = after_prefix(path, "./") && path[2] ? path + 2 : path;
-    const char *entry = survey_anchor(anchors, &path);
+    const char *name = survey->top, *entry = survey_anchor(&survey->plan->anchors, &path);
     os_handle parent = OS_HERE;
     for (const char *next; (next = survey_component(&path)); entry = next) {
         bool anchor = parent == OS_HERE;
@@ -143,8 +165,10 @@ static void survey_path(struct survey *survey, const struct anchors *anchors, co
         if (!anchor)
             os_close(parent);
         if (directory < 0) {
+            bool is_secret = survey->chosen && survey->chosen->is_secret;
             survey_note(&survey->failures, name,
-                        link ? formatted("'%s' is a link", entry) : os_error_text(directory));
+                        link && !is_secret ? formatted("'%s' is a link", entry)
+                                           : os_error_text(directory));
             return;
         }
         parent = directory;
@@ -152,6 +176,17 @@ static void survey_path(struct survey *survey, const struct anchors *anchors, co
     survey_entry(survey, parent, entry, name);
     if (parent != OS_HERE)
         os_close(parent);
+}
+
+static void survey_written(struct survey *survey, const char *written)
+{
+    const struct argument_file *chosen = survey->plan->argument_files;
+    while (chosen && chosen->written != written)
+        chosen = chosen->next;
+    const char *name = chosen ? chosen->name : written;
+    survey->chosen = chosen;
+    survey->top = after_prefix(name, "./") && name[2] ? name + 2 : name;
+    survey_path(survey, chosen ? chosen->path : written);
 }
 
 static void append_digest(struct text *out, const char *digest)
@@ -189,12 +224,12 @@ static struct strings survey_list(const struct plan *plan, const char *member,
                                   const struct list *paths, uint64_t timeout_ms,
                                   const char **members)
 {
-    struct survey survey = {.bytes_left = UINT64_MAX};
+    struct survey survey = {.plan = plan, .bytes_left = UINT64_MAX};
     struct text out = {0};
     if (timeout_ms > 0 && timeout_ms <= UINT32_MAX)
         survey.bytes_left = (SURVEY_FREE_MIB + timeout_ms) << 20;
     FOR_EACH (path, *paths)
-        survey_path(&survey, &plan->anchors, path);
+        survey_written(&survey, path);
     survey_report(&out, member, &survey.files, append_digest);
     if (survey.failures.count > 0)
         survey_report(&out, formatted("%s_missing", member), &survey.failures, append_cause);

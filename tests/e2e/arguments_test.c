@@ -23,7 +23,7 @@ static void a_pattern_admits_one_whole_argument(void)
 {
     make_launcher("L", SHOW "match = (nginx|redis)\\.service\nmatch = \\x23[0-9]+\nallow = a.c\n");
     admits("redis.service '#12' a.c nginx.service", "[redis.service][#12][a.c][nginx.service]");
-    refuses("nginx.service.bak", "(nginx|redis)\\.service");
+    refuses("nginx.service.bak", "nginx.service, redis.service");
     refuses("a.c xnginx.service", "'xnginx.service'");
     refuses("'nginx.service redis.service'", "argument 1");
     refuses("'nginx.service\n'", "nginx.service\\x0a");
@@ -45,7 +45,7 @@ static void the_words_of_an_option_go_together(void)
                             "option = -v -v x\n");
     admits("-v -n 5 -n 1 to 2", "[-v][-n][5][-n][1][to][2]");
     admits("-v -v -v x", "[-v][-v][-v][x]");
-    refuses("-n", "-n [0-9]+");
+    refuses("-n", "-n <number>");
     refuses("5", "'5'");
     refuses("5 -n", "'5'");
     refuses("-n -v 5", "argument 2, '-v', is not allowed after '-n'");
@@ -59,7 +59,7 @@ static void a_call_must_fit_one_form(void)
     admits("start web", "[start][web]");
     admits("list", "[list]");
     admits("list -n 3 -l", "[list][-n][3][-l]");
-    refuses("", "start [a-z]+");
+    refuses("", "start <1 or more lower-case letters>");
     refuses("start", "missing");
     refuses("start web -l", "'-l'");
     refuses("-l", "'-l'");

@@ -82,20 +82,6 @@ static void port_53_makes_the_resolver_use_tcp(void)
     assert_string_equal(set.text, "RES_OPTIONS=ndots:2 use-vc");
 }
 
-static void says_in_one_short_line_what_is_admitted(void)
-{
-    assert_string_equal(order_of(GATE).admitted, "no arguments are allowed");
-    assert_string_equal(order_of(GATE "[args]\nallow = -n\nunder = /srv\nmax = 2\n").admitted,
-                        "allowed: -n, a path under /srv (at most 2)");
-    assert_string_equal(order_of(GATE "[args]\nform =\nform = stop [a-z]+\n").admitted,
-                        "allowed: no arguments, stop [a-z]+");
-    const char *word = repeated("é", 900);
-    const char *line =
-        order_of(textf(GATE "[args]\nallow = 1%s\nallow = 2%s\nallow = 3\n", word, word)).admitted;
-    assert_in_range(strlen(line), 1, 300);
-    assert_contains(line, "é... and 1 more");
-}
-
 static void a_target_refuses_what_it_cannot_enforce_unless_excused(void)
 {
     struct target weak = {.name = "weak", .guarantees = GUARANTEE_TREE};
@@ -144,7 +130,7 @@ static void the_joined_runtime_includes_no_file_of_ours(void)
 
 TESTS(TEST(every_filter_fits), TEST(a_plain_gate_has_no_optional_stage),
       TEST(a_limit_of_zero_is_a_limit), TEST(a_table_holds_its_entries_and_nothing_else),
-      TEST(port_53_makes_the_resolver_use_tcp), TEST(says_in_one_short_line_what_is_admitted),
+      TEST(port_53_makes_the_resolver_use_tcp),
       TEST(a_target_refuses_what_it_cannot_enforce_unless_excused),
       TEST(a_target_can_fold_the_names_of_variables),
       TEST(reads_a_stamp_only_if_it_is_whole_and_alone),

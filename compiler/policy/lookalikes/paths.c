@@ -1,4 +1,5 @@
 /* What a path can look like. */
+#include "compiler/policy/argument_numbers.h"
 #include "compiler/policy/lookalikes/signs.h"
 #include "compiler/policy/suggest.h"
 #include "compiler/policy/values.h"
@@ -111,7 +112,9 @@ static struct lookalike lookalike_within(const struct key *key, struct str path)
     bool has_wildcards = key->takes_wildcards && is_glob(path);
     const char *at = path.ptr + (key->kind == VALUE_GRANT ? launch_place_length(path) : 0);
     for (size_t skipped; *at; at += skipped ? skipped : 1) {
-        skipped = has_wildcards ? wildcard_length(path.ptr, at) : 0;
+        skipped = has_wildcards          ? wildcard_length(path.ptr, at)
+                  : key->takes_arguments ? argument_placeholder(at, NULL)
+                                         : 0;
         if (skipped || isalnum((unsigned char)*at))
             continue;
         enum likeness likeness = likeness_at(path.ptr, at);

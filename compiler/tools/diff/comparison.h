@@ -37,6 +37,10 @@ bool compile_values(struct arena *arena, enum pattern_dialect dialect, const str
 const struct automaton *automaton_of(struct arena *arena, enum pattern_dialect dialect,
                                      struct str pattern);
 
+/* Notes the entries of receipt.inputs or outputs whose `{1}` may now lead to other files. */
+void compare_recorded_arguments(const struct comparison *comparison, const char *key,
+                                const struct values *entries);
+
 /* The rules for keys that have their meaning only together. */
 void compare_arguments(const struct comparison *comparison);
 void compare_variables(const struct comparison *comparison);

@@ -146,6 +146,8 @@ static void added_or_dropped_entries(const struct pair *pair)
     added_entries(pair);
     for (size_t i = first; i < changes->count; i++)
         changes->items[i].kind = CHANGE_WIDENED;
+    if (pair->key->takes_arguments && pair->comparison->is_forward)
+        compare_recorded_arguments(pair->comparison, pair->name, &pair->to);
 }
 
 static void added_ports(const struct pair *pair)

@@ -201,7 +201,8 @@ const struct key policy_keys[] = {
      CHOICES("argv", "ssh"), .fallback = "argv",
      .help = "Where the caller's arguments come from. `ssh` splits `SSH_ORIGINAL_COMMAND` with "
              "shell quoting and no expansion; its first word must be the program's base name or "
-             "path, or a `choice`, and is dropped.",
+             "path, or a `choice`, and is dropped. "
+             "The run ends, as by a timeout, when the client goes away.",
      .wrong = "from = SSH_ORIGINAL_COMMAND", .right = "from = ssh"},
 
     {PLAIN_KEY(env, mode, WORD, SCALAR, inherit_environment), .widens = WIDENS_WITH_VARIABLES,

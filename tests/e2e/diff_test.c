@@ -324,6 +324,8 @@ static void each_other_key_has_its_direction(void)
         {"[sandbox]\nnamespaces = always", "", "always -> auto"},
         {"[receipt]\nto = stderr", "[receipt]\nto = none", "receipt.to"},
         {"[receipt]\nto = stderr", "", "stderr -> (unset)"},
+        {"[receipt]\nto = syslog", "[receipt]\nto = stderr", "syslog -> stderr"},
+        {"[receipt]\nlog = /a\nto = syslog", "[receipt]\nlog = /a\nto = none", "receipt.to"},
         {"[receipt]\nlog = /a", "[receipt]\nlog = /a\nsync = false", "receipt.sync"},
         {"", "[receipt]\nrequired = false", "receipt.required"},
         {"[receipt]\nredact = -p.*", "[receipt]\nredact = -p.+", "in full: -p\n"},

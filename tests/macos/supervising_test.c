@@ -223,7 +223,43 @@ static void the_scratch_directory_is_removed(void)
     assert_prints(sh("ls $TMPDIR"), "");
 }
 
-TESTS(TEST(the_status_and_the_receipt_are_the_programs),
+/* Returns a shell line in which `client` stands at the other end of the launcher's streams. */
+static const char *with_client(const char *command, const char *client)
+{
+    return textf("SSH_ORIGINAL_COMMAND=%s sh -c "
+                 "'{ ./L 2>&1 >/dev/null; echo $? >status; } | %s' </dev/null; cat status",
+                 shell_word(command), client);
+}
+
+static void the_run_ends_when_the_ssh_client_goes(void)
+{
+    make_simulated_launcher(SHELL_POLICY "[args]\nfrom = ssh\n[exec]\ngrace_ms = 50\nlock = lock\n"
+                                         "lock_wait_ms = 99000\n[receipt]\nto = receipt\n");
+    assert_prints(sh("%s", with_client("sh 'trap \"\" TERM; echo >&2; sleep 99'", "read _")),
+                  "124\n");
+    assert_contains(field_of(get_file("receipt"), "reason"), "the SSH client went away");
+    assert_int_equal(count_strays(), 0);
+    assert_prints(RUN("flock", "-o", "lock", "sh", "-c", with_client("sh true", "sleep 0.2")),
+                  "124\n");
+    assert_field(get_file("receipt"), "outcome", "failed");
+    assert_int_equal(count_strays(), 0);
+    put_file(
+        "sshd.sh",
+        "cp /bin/sh sshd; ./sshd -c './L >/dev/null 2>&1 & until test -e started; do sleep 0.01; done'; until test -s receipt; do sleep 0.01; done");
+    assert_exit(sh("rm receipt; SSH_ORIGINAL_COMMAND=\"sh 'touch started; sleep 99'\" sh sshd.sh"),
+                0);
+    assert_field(get_file("receipt"), "outcome", "timed_out");
+}
+
+static void a_launcher_rotates_its_log(void)
+{
+    make_simulated_launcher(SHELL_POLICY "[receipt]\nlog = log\n");
+    assert_contains(sh_ok("./L true && ./L --postern-rotate && ./L true"), "moved to");
+    assert_contains(sh_ok("postern log verify log*"), "records: 5\n");
+}
+
+TESTS(TEST(the_run_ends_when_the_ssh_client_goes), TEST(a_launcher_rotates_its_log),
+      TEST(the_status_and_the_receipt_are_the_programs),
       TEST(a_failure_before_the_exec_is_a_refusal), TEST(a_timeout_ends_the_whole_group),
       TEST(leftovers_are_ended_unless_they_are_kept), TEST(an_inherited_child_is_left_alone),
       TEST(the_group_dies_with_the_launcher), TEST(a_killed_launcher_is_wound_up),

@@ -168,8 +168,13 @@ static void rotating_a_log_loses_nothing(void)
     assert_exit(LAUNCH("exit", "0"), 0);
     int rotated = POSTERN_EXE("log", "rotate", "log").status == 0;
     assert_exit(LAUNCH("exit", "0"), 0);
-    assert_prints(sh("cat log* | wc -l"), textf("%d\n", 4 + rotated));
-    assert_exit(sh("postern log verify $(ls -r log*)"), 0);
+    struct ran own = LAUNCH("--postern-rotate");
+    if (rotated)
+        assert_contains(own.out, "moved to");
+    else
+        assert_refused(own, 5, "cannot rotate");
+    assert_prints(sh("cat log* | wc -l"), textf("%d\n", 4 + 2 * rotated));
+    assert_exit(sh("postern log verify log*"), 0);
 }
 
 static void inputs_and_outputs_are_hashed(void)

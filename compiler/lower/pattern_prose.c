@@ -188,22 +188,31 @@ static bool take_members(struct arena *arena, struct str *members, const char *s
 #define DIGITS "0123456789"
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
 #define UPPER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define PUNCTUATION "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 
 /* Returns a phrase such as "letters, digits or '-_'". */
 static const char *name_members(struct arena *arena, struct str members, bool is_plural)
 {
     static const struct {
         const char *members, *name;
-    } classes[] = {{LOWER_CASE UPPER_CASE, "letter"},         {LOWER_CASE, "lower-case letter"},
-                   {UPPER_CASE, "upper-case letter"},         {DIGITS "abcdefABCDEF", "hex digit"},
-                   {DIGITS "abcdef", "lower-case hex digit"}, {DIGITS, "digit"}};
+    } classes[] = {{LOWER_CASE UPPER_CASE DIGITS PUNCTUATION, "visible ASCII character"},
+                   {LOWER_CASE UPPER_CASE, "letter"},
+                   {LOWER_CASE, "lower-case letter"},
+                   {UPPER_CASE, "upper-case letter"},
+                   {DIGITS "abcdefABCDEF", "hex digit"},
+                   {DIGITS "abcdef", "lower-case hex digit"},
+                   {DIGITS, "digit"}};
     struct strs names = {0};
     for (size_t i = 0; i < COUNT_OF(classes); i++)
         if (take_members(arena, &members, classes[i].members))
             ARRAY_PUSH(
                 arena, &names,
                 str_from(arena_printf(arena, "%s%s", classes[i].name, is_plural ? "s" : "")));
-    if (members.len) {
+    if (members.len > MOST_LISTED_BYTES && strstr(DIGITS, members.ptr)) {
+        ARRAY_PUSH(arena, &names,
+                   str_from(arena_printf(arena, "digit%s from %c to %c", is_plural ? "s" : "",
+                                         members.ptr[0], members.ptr[members.len - 1])));
+    } else if (members.len) {
         const char *others = shown_word(arena, members);
         ARRAY_PUSH(arena, &names,
                    str_from(arena_printf(arena, *others == '\'' ? "%s%s" : "%s'%s'",
@@ -259,22 +268,53 @@ static void put_sign(struct reader *reader, const char *sign)
     buffer_puts(&reader->text, sign);
 }
 
+static const char *name_run(struct arena *arena, const struct byte_set *set, uint32_t least,
+                            uint32_t most)
+{
+    struct str members = members_of(arena, set, true);
+    const char *count = name_count(arena, least, most);
+    if (members.len > UINT8_MAX / 2)
+        return name_text(arena, members_of(arena, set, false), least, most);
+    if (!str_is(members, DIGITS) || least == 0 || most == 1)
+        return arena_printf(arena, "%s %s", count, name_members(arena, members, most != 1));
+    return least == 1 && most == PATTERN_UNBOUNDED
+               ? "number"
+               : arena_printf(arena, "number, %s digits", count);
+}
+
+static bool put_blank(struct reader *reader, const char *blank)
+{
+    put_sign(reader, arena_printf(reader->text.arena, "<%s>", blank));
+    return ++reader->blanks <= MOST_BLANKS;
+}
+
 static bool read_run(struct reader *reader, const struct byte_set *set, uint32_t least,
                      uint32_t most)
 {
     struct arena *arena = reader->text.arena;
-    struct str members = members_of(arena, set, true);
-    const char *count = name_count(arena, least, most), *blank;
-    if (members.len > UINT8_MAX / 2)
-        blank = name_text(arena, members_of(arena, set, false), least, most);
-    else if (!str_is(members, DIGITS) || least == 0 || most == 1)
-        blank = arena_printf(arena, "%s %s", count, name_members(arena, members, most != 1));
-    else if (least == 1 && most == PATTERN_UNBOUNDED)
-        blank = "number";
-    else
-        blank = arena_printf(arena, "number, %s digits", count);
-    put_sign(reader, arena_printf(arena, "<%s>", blank));
-    return members.len > 0 && ++reader->blanks <= MOST_BLANKS;
+    return members_of(arena, set, true).len && put_blank(reader, name_run(arena, set, least, most));
+}
+
+/* `[a-z][a-z0-9]*` is one run, whose first byte is held to less. Returns null for any other pair.
+ */
+static const char *name_led_run(struct arena *arena, const struct pattern *first,
+                                const struct pattern *rest)
+{
+    if (first->kind != PATTERN_SET || rest->kind != PATTERN_REPEAT ||
+        rest->last_part->kind != PATTERN_SET || rest->most < 2)
+        return NULL;
+    struct str leading = members_of(arena, first->set, true);
+    struct str others = members_of(arena, rest->last_part->set, true);
+    if (!leading.len || !take_members(arena, &others, leading.ptr))
+        return NULL;
+    const char *run = name_run(arena, rest->last_part->set, rest->least + 1,
+                               rest->most + (rest->most != PATTERN_UNBOUNDED));
+    if (!others.len)
+        return run;
+    bool names_others = others.len < leading.len;
+    const char *names = name_members(arena, names_others ? others : leading, false);
+    return arena_printf(arena, "%s, %sstarting with %s%s", run, names_others ? "not " : "",
+                        *names == '\'' ? "" : "any ", names);
 }
 
 static bool read_node(struct reader *reader, const struct pattern *node);
@@ -284,9 +324,14 @@ static bool read_parts(struct reader *reader, struct patterns parts, const char 
     for (size_t i = 0; i < parts.count; i++) {
         if (i > 0 && between)
             put_sign(reader, between);
-        if (!read_node(reader, parts.items[i]) ||
+        const char *run =
+            between || i + 1 == parts.count
+                ? NULL
+                : name_led_run(reader->text.arena, parts.items[i], parts.items[i + 1]);
+        if (!(run ? put_blank(reader, run) : read_node(reader, parts.items[i])) ||
             reader->text.length + reader->literal.length > LONGEST_PROSE)
             return false;
+        i += run != NULL;
     }
     return true;
 }

@@ -51,7 +51,13 @@ static void patterns_read_as_in_a_usage_line(void)
         {"match = --since=[0-9]{4}-[0-9]{2}", "--since=<number, 4 digits>-<number, 2 digits>"},
         {"match = [A-Za-z0-9_-]{1,32}", "<1 to 32 letters, digits or '-_'>"},
         {"match = [0-9a-f]{40}", "<40 lower-case hex digits>"},
-        {"match = [0-7]{3}", "<3 of '01234567'>"}, {"match = [0-9]+(s|m)?", "<number>[s|m]"},
+        {"match = [0-7]{3}", "<3 digits from 0 to 7>"},
+        {"form = [^-].* [1-9][0-9]{0,4}",
+         "<non-empty text, not starting with '-'> <number, 1 to 5 digits, not starting with '0'>"},
+        {"match = [a-z][a-z0-9-]*",
+         "<1 or more lower-case letters, digits or '-', not starting with any digit or '-'>"},
+        {"match = https?://[!-~]+", "http[s]://<1 or more visible ASCII characters>"},
+        {"match = -[dprv]", "-<1 of 'dprv'>"}, {"match = [0-9]+(s|m)?", "<number>[s|m]"},
         {"form = .* .+ [^/]{1,9}",
          "<any text> <non-empty text> <text of 1 to 9 bytes without '/'>"},
         {"match = ([0-9]{1,3}\\.){3}[0-9]{1,3}", "<text such as 0.0.0.0>"},
@@ -112,10 +118,8 @@ static void no_redacted_value_is_shown(void)
 static const char *many(const char *format, int count)
 {
     struct buffer text = {.arena = &arena};
-    for (int i = 0; i < count; i++) {
-        const char *number = textf("%d", i);
-        buffer_puts(&text, replaced(format, "{N}", number));
-    }
+    for (int i = 0; i < count; i++)
+        buffer_puts(&text, replaced(format, "{N}", textf("%d", i)));
     return buffer_text(&text).ptr;
 }
 

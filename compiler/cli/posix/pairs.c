@@ -52,7 +52,7 @@ static bool pair_by_name(struct pairing *pairing, const char *launcher)
         if (suffix.len && str_ends_with(name, suffix.ptr))
             number = set_find(&pairing->stems, (struct str){name.ptr, name.len - suffix.len});
     }
-    if (number == SET_ABSENT)
+    if (number >= pairing->owners.count)
         return false;
     struct stem_owner *owner = &pairing->owners.items[number];
     owner->has_launcher = true;

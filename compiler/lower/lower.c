@@ -168,6 +168,15 @@ static bool has_write_word(const struct forms *forms)
     return false;
 }
 
+static bool expands_wildcards(const struct order *order)
+{
+    for (uint32_t form = 0; order->from_ssh && form < order->forms.count; form++)
+        for (uint32_t word = 0; word < order->forms.items[form].count; word++)
+            if (word_expands(&order->forms.items[form].words[word]))
+                return true;
+    return false;
+}
+
 /* Only the launch can tell a file from a directory, unless the path is written as only a directory
  * can be. The presets name devices, and otherwise have only optional `readable` lines. */
 static bool may_name_file(const struct list *paths, bool counts_optional)
@@ -207,6 +216,7 @@ static struct parts needed_parts(const struct policy *policy, const struct order
                           .following = may_follow_names(order) ? &following_part : NULL,
                           .patterns = has_patterns ? &pattern_part : NULL,
                           .choice = order->choices.count ? &choice_part : NULL,
+                          .wildcards = expands_wildcards(order) ? &wildcard_part : NULL,
                           .grants = order->confined ? &grant_part : NULL,
                           .audit = has_audit ? &audit_part : NULL,
                           .rotation = order->log ? &rotation_part : NULL,

@@ -200,8 +200,8 @@ const struct key policy_keys[] = {
     {PLAIN_KEY(args, from, WORD, SCALAR, from_ssh), .widens = WIDENS_IF_CHANGED,
      CHOICES("argv", "ssh"), .fallback = "argv",
      .help = "Where the caller's arguments come from. `ssh` splits `SSH_ORIGINAL_COMMAND` with "
-             "shell quoting and no expansion; its first word must be the program's base name or "
-             "path, or a `choice`, and is dropped. "
+             "shell quoting, and expands nothing but the wildcards of a repeated path. Its first word "
+             "must be the program's base name or path, or a `choice`, and is dropped. "
              "The run ends, as by a timeout, when the client goes away.",
      .wrong = "from = SSH_ORIGINAL_COMMAND", .right = "from = ssh"},
 

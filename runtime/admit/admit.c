@@ -67,6 +67,8 @@ static const struct error *admit_given(struct admitting *work)
         TRY(order->parts.patterns->read_ssh_command(work));
     if (order->parts.choice)
         TRY(order->parts.choice->take(work));
+    if (order->parts.wildcards)
+        TRY(order->parts.wildcards->expand(work));
     if (order->parts.patterns)
         return order->parts.patterns->admit(work);
     for (size_t i = 0; i < work->given.count; i++)
@@ -103,9 +105,11 @@ static struct admitting begin_admitting(const struct order *order, const struct 
 }
 
 const struct error *admit(const struct order *order, const struct call *call,
-                          const struct anchors *anchors, struct admission *admission)
+                          const struct anchors *anchors, const struct path_map *covers,
+                          struct admission *admission)
 {
     struct admitting work = begin_admitting(order, call, anchors, admission);
+    work.covers = covers;
     const struct error *error = admit_given(&work);
     admission->given = work.given;
     if (work.error)

@@ -4,6 +4,7 @@
 #define POSTERN_ADMIT_H
 
 #include "runtime/admit/anchors.h"
+#include "runtime/base/path_map.h"
 
 /* A file that a {read} or {write} word asks for. */
 struct file_request {
@@ -41,8 +42,10 @@ struct admission {
     bool has_secret_path; /* a request is redacted, so messages must not show real paths */
 };
 
+/* `covers` has what [fs] hides, which no wildcard may list. */
 const struct error *admit(const struct order *order, const struct call *call,
-                          const struct anchors *anchors, struct admission *admission);
+                          const struct anchors *anchors, const struct path_map *covers,
+                          struct admission *admission);
 
 /* Whether the caller's argument at `index` is redacted. */
 bool is_secret_argument(const struct order *order, const struct anchors *anchors,

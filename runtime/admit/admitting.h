@@ -22,6 +22,7 @@ struct admitting {
     const struct order *order;
     const struct call *call;
     const struct anchors *anchors;
+    const struct path_map *covers;
     struct admission *admission;
     struct strings given;   /* the caller's arguments, less the word that names the program */
     size_t typed_before;    /* how many words the caller counts before those */
@@ -48,6 +49,10 @@ struct choice_part {
     const struct error *(*take)(struct admitting *work);
     /* Checks the program's arguments, once they are composed. */
     const struct error *(*guard)(const struct admitting *work);
+};
+
+struct wildcard_part {
+    const struct error *(*expand)(struct admitting *work);
 };
 
 /* Replaces `given` by the words of the SSH command. The first is left only for a choice to take. */
@@ -82,6 +87,15 @@ bool fills_in_secret(const struct admitting *work, size_t index);
  * {read} or {write} becomes a request, and a path that takes a detour through directories which the
  * policy does not name is replaced by its real form. */
 bool path_fits(struct admitting *work, const struct word *word, size_t index, bool keep);
+
+/* Whether a text, as a path, lies within a word's directories and [fs] does not hide it; and
+ * whether it also fits the word's pattern, if there is one. */
+bool may_list_directory(struct admitting *work, const struct word *word, const char *text);
+bool may_show_path(struct admitting *work, const struct word *word, const char *text);
+
+/* Returns the part of an argument that a word takes for a path, or null if it lacks the prefix. */
+const char *path_in_argument(const struct order *order, const struct word *word,
+                             const char *argument);
 
 /* Returns what this text does that no path may, as in "be empty"; or null. */
 const char *why_not_a_path(const char *text);

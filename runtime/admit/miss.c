@@ -12,11 +12,6 @@ static const char *place_of_word(const struct word *word)
     return word->glob ? word->glob : word->directory;
 }
 
-static const char *after_word_prefix(const struct word *word, const char *argument)
-{
-    return after_prefix(argument, word->prefix ? word->prefix : "");
-}
-
 void note_miss(struct admitting *work, size_t index, const struct word *word)
 {
     struct miss *miss = &work->miss;
@@ -24,7 +19,8 @@ void note_miss(struct admitting *work, size_t index, const struct word *word)
         return;
     if (index > miss->index)
         *miss = (struct miss){.index = index};
-    if (!word || index == work->given.count || !after_word_prefix(word, work->given.items[index])) {
+    if (!word || index == work->given.count ||
+        !path_in_argument(work->order, word, work->given.items[index])) {
         miss->has_others = true;
         return;
     }
@@ -55,7 +51,7 @@ static const char *blame_path(const struct admitting *work, bool has_rivals)
 {
     const struct miss *miss = &work->miss;
     const char *argument = work->given.items[miss->index];
-    const char *obstacle = why_not_a_path(after_word_prefix(miss->paths[0], argument));
+    const char *obstacle = why_not_a_path(path_in_argument(work->order, miss->paths[0], argument));
     if (obstacle && shown_argument(work, miss->index) == argument)
         return has_rivals && *argument == '-'
                    ? NULL

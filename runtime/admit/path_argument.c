@@ -101,14 +101,10 @@ bool fits_glob(const struct automaton *pattern, const char *rest)
     return pattern->accepting[state];
 }
 
-/* Returns the directory that admits a real path, or null. */
-static const struct resolved_path *find_directory(struct admitting *work, const struct word *word,
-                                                  const char *path)
+static bool fits_pattern(const struct word *word, const struct resolved_path *file,
+                         const struct resolved_path *directory)
 {
-    const struct path_member *member = outermost_over(directories_of_word(work, word), path);
-    if (!member || (word->glob && !fits_glob(&word->pattern, path + strlen(member->path))))
-        return NULL;
-    return member->value;
+    return !word->glob || fits_glob(&word->pattern, file->path + strlen(directory->path));
 }
 
 static bool lies_on(struct admitting *work, const char *written, const char *share)
@@ -151,31 +147,74 @@ static void note_path(struct admission *admission, struct admitted_path path)
     *admission->paths = path;
 }
 
-bool path_fits(struct admitting *work, const struct word *word, size_t index, bool keep)
+/* Resolves a text into `file`. Returns the word's directory in which that lies, or null. */
+static const struct resolved_path *find_directory(struct admitting *work, const struct word *word,
+                                                  const char *text, struct resolved_path *file)
 {
-    const char *prefix = word->prefix ? word->prefix : "";
-    const char *argument = work->given.items[index], *text = after_prefix(argument, prefix);
     const char *start = program_directory(work->anchors);
     if (!word->directory && work->order->under.count == 0)
-        return false;
-    if (!text || why_not_a_path(text) || (!start && !path_is_absolute(text)))
-        return false;
+        return NULL;
+    if (why_not_a_path(text) || (!start && !path_is_absolute(text)))
+        return NULL;
     if (path_is_remote(text) && !is_on_named_share(work, word, text))
-        return false;
-    struct resolved_path file = {.given = path_join(start, text)};
-    if (os_real_path(file.given, &file.path, &file.links) < 0)
-        return false;
-    const struct resolved_path *directory = find_directory(work, word, file.path);
-    if (!directory)
+        return NULL;
+    *file = (struct resolved_path){.given = path_join(start, text)};
+    if (os_real_path(file->given, &file->path, &file->links) < 0)
+        return NULL;
+    const struct path_member *member = outermost_over(directories_of_word(work, word), file->path);
+    return member ? member->value : NULL;
+}
+
+static bool is_in_sight(const struct admitting *work, const struct resolved_path *file,
+                        const struct resolved_path *directory)
+{
+    struct path_answer answer = path_map_ask(work->covers, file->path);
+    return !is_decided_by(answer, PATH_HIDDEN) &&
+           (!is_decided_by(answer, PATH_TMPFS) || path_within(directory->path, answer.rule->path));
+}
+
+bool may_list_directory(struct admitting *work, const struct word *word, const char *text)
+{
+    struct resolved_path file;
+    const struct resolved_path *directory = find_directory(work, word, text, &file);
+    return directory && is_in_sight(work, &file, directory);
+}
+
+bool may_show_path(struct admitting *work, const struct word *word, const char *text)
+{
+    struct resolved_path file;
+    const struct resolved_path *directory = find_directory(work, word, text, &file);
+    return directory && is_in_sight(work, &file, directory) && fits_pattern(word, &file, directory);
+}
+
+/* rsync and scp send `a:b` and `@a` as they are, and mean the files of those names. */
+const char *path_in_argument(const struct order *order, const struct word *word,
+                             const char *argument)
+{
+    bool needs_dot = order->from_ssh && word_expands(word) && *argument &&
+                     !strchr("-~/\\", *argument) && why_not_a_path(argument);
+    return needs_dot ? formatted("./%s", argument)
+                     : after_prefix(argument, word->prefix ? word->prefix : "");
+}
+
+bool path_fits(struct admitting *work, const struct word *word, size_t index, bool keep)
+{
+    const char *argument = work->given.items[index];
+    const char *text = path_in_argument(work->order, word, argument);
+    struct resolved_path file;
+    const struct resolved_path *directory = text ? find_directory(work, word, text, &file) : NULL;
+    if (!directory || !fits_pattern(word, &file, directory))
         return false;
     if (!keep)
         return true;
 
     const char *shown = shown_argument(work, index);
-    if (takes_detour(word, &file, directory)) {
+    bool has_detour = takes_detour(word, &file, directory);
+    if (has_detour || (!word->prefix && text != argument)) {
         if (shown != argument)
-            return false; /* its real form might escape redaction */
-        work->given.items[index] = formatted("%s%s", prefix, file.path);
+            return false; /* its new form might escape redaction */
+        work->given.items[index] =
+            formatted("%s%s", word->prefix ? word->prefix : "", has_detour ? file.path : text);
         work->paths_rewritten = true;
     }
     if (work->order->parts.argument_files)

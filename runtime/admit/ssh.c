@@ -8,8 +8,15 @@ static bool is_blank(char byte)
     return byte == ' ' || byte == '\t' || byte == '\n';
 }
 
+static void put_word_byte(char **out, char byte, bool is_escaped)
+{
+    if (is_escaped && byte != '/')
+        *(*out)++ = '\\';
+    *(*out)++ = byte;
+}
+
 /* Copies one word less its quoting; returns what follows it, or null if it is unfinished. */
-static const char *unquote_word(const char *in, char **out)
+static const char *unquote_word(const char *in, bool escapes, char **out)
 {
     char quote = '\0';
     for (; *in && (quote || !is_blank(*in)); in++) {
@@ -21,23 +28,23 @@ static const char *unquote_word(const char *in, char **out)
             if (!*++in)
                 return NULL;
             if (*in != '\n')
-                *(*out)++ = *in;
+                put_word_byte(out, *in, escapes);
         } else {
-            *(*out)++ = *in;
+            put_word_byte(out, *in, escapes && quote);
         }
     }
     *(*out)++ = '\0';
     return quote ? NULL : in;
 }
 
-ptrdiff_t split_command(const char *command, char *out)
+ptrdiff_t split_command(const char *command, enum quoted_bytes quoted, char *out)
 {
     for (ptrdiff_t count = 0;; count++) {
         while (is_blank(*command) || after_prefix(command, "\\\n"))
             command++;
         if (!*command)
             return count;
-        command = unquote_word(command, &out);
+        command = unquote_word(command, quoted == QUOTED_ESCAPED, &out);
         if (!command)
             return -1;
     }
@@ -46,7 +53,7 @@ ptrdiff_t split_command(const char *command, char *out)
 static const struct error *split_into_given(struct admitting *work, const char *command)
 {
     char *words = allocate(strlen(command) + 1);
-    ptrdiff_t count = split_command(command, words);
+    ptrdiff_t count = split_command(command, QUOTED_PLAIN, words);
     if (count < 0)
         return refusal(FAIL_ARGUMENT, "the SSH command ends inside a quote or after a backslash");
     for (const char *word = words; count-- > 0; word = list_next(word))
@@ -119,7 +126,7 @@ static void resume_command(struct admitting *work, const char *first_word)
 const struct error *read_ssh_command(struct admitting *work)
 {
     const char *chosen = caller_variable(work->call, SSH_CHOICE_VARIABLE);
-    const char *command = caller_variable(work->call, "SSH_ORIGINAL_COMMAND");
+    const char *command = caller_variable(work->call, SSH_COMMAND_VARIABLE);
     if (chosen) {
         resume_command(work, chosen);
         return NULL;

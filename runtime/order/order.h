@@ -44,6 +44,12 @@ static inline bool word_stretches(const struct word *word)
     return word->repeats || word->kind == WORD_REST;
 }
 
+/* Whether, under args.from = ssh, wildcards are expanded to the names that a word admits. */
+static inline bool word_expands(const struct word *word)
+{
+    return word->repeats && !word->prefix;
+}
+
 #define CHOICE_PLACEHOLDER "{choice}"
 
 struct form {
@@ -167,6 +173,7 @@ struct setting {
 #define PARTS(X)                                                                                   \
     X(pattern_part, patterns)      /* any key of [args] beyond fixed, allow and allow_extra */     \
     X(choice_part, choice)         /* exec.choice */                                               \
+    X(wildcard_part, wildcards)    /* args.from = ssh, and a path that repeats */                  \
     X(grant_part, grants)          /* confined */                                                  \
     X(audit_part, audit)           /* a pin, receipt.log, inputs or outputs */                     \
     X(rotation_part, rotation)     /* receipt.log */                                               \

@@ -99,11 +99,13 @@ const struct error *make_plan(const struct order *order, const struct call *call
 {
     begin_plan(order, call, plan);
     const struct error *error = plan_records(plan);
+    if (!error && order->parts.wildcards)
+        error = plan->grants.deferred; /* what is hidden is not known */
     if (error) {
         record_unadmitted(order, call, &plan->anchors, &plan->admission);
         return error;
     }
-    TRY(admit(order, call, &plan->anchors, &plan->admission));
+    TRY(admit(order, call, &plan->anchors, &plan->grants.map, &plan->admission));
     return resolve(plan);
 }
 

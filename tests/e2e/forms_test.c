@@ -189,6 +189,9 @@ static void diff_compares_words_that_stretch(void)
     assert_widening("form = {write:/a}...", "form = {read:/a}... {write:/a}", NULL);
     assert_widening("form = a ...\nallow = b", "form = ... a\nallow = b", "admits: b a\n");
     assert_widening("allow = a\nallow = b", "form = ... a\nallow = b", NULL);
+    assert_widening("from = ssh\nmax = 1\nform = {path:/a}",
+                    "from = ssh\nmax = 1\nform = {path:/a}...", "expands wildcards to /a\n");
+    assert_widening("from = ssh\nform = {path:/a}...", "from = ssh\nform = {path:/a/*}...", NULL);
     assert_widening("form = ... a", "form = ... a\noption = b c", "admits: b c a\n");
 }
 

@@ -312,6 +312,8 @@ void compare_arguments(const struct comparison *comparison)
     compare_grammars(&walk);
     if (comparison->from->confined && comparison->changes->count == changes_before)
         compare_precedence(comparison, &walk.from, &walk.to);
+    if (comparison->changes->count == changes_before)
+        compare_wildcards(comparison, &walk.from, &walk.to);
     if (is_set(most) && walk.to.longest > most->number)
         note_gain(comparison, "args.max", "admits more than %s argument%s", most->text.ptr,
                   most->number == 1 ? "" : "s");

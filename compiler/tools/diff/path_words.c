@@ -127,3 +127,47 @@ bool may_share_a_path(struct arena *arena, const struct slot *one, const struct 
     struct str witness;
     return find_witness(arena, demands, COUNT_OF(demands), &witness) != SEARCH_NONE;
 }
+
+static struct slot_list expanding_slots(struct arena *arena, const struct grammar *grammar)
+{
+    struct slot_list slots = {0};
+    for (size_t i = 0; grammar->policy->args.from.number == FROM_SSH && i < grammar->slots.count;
+         i++)
+        if (grammar->slots.items[i].repeats && !grammar->slots.items[i].prefix.len)
+            ARRAY_PUSH(arena, &slots, &grammar->slots.items[i]);
+    return slots;
+}
+
+static bool any_admits(const struct slot_list *slots, const char *path)
+{
+    for (size_t i = 0; i < slots->count; i++)
+        if (slot_admits_path(slots->items[i], path))
+            return true;
+    return false;
+}
+
+void compare_wildcards(const struct comparison *comparison, const struct grammar *from,
+                       const struct grammar *to)
+{
+    struct arena *arena = comparison->arena;
+    struct slot_list before = expanding_slots(arena, from), after = expanding_slots(arena, to);
+    struct set forms = set_of_values(arena, &comparison->from->args.form);
+    struct budget budget = POLICY_BUDGET;
+    for (size_t i = 0; i < after.count; i++) {
+        const struct slot *slot = after.items[i];
+        struct strs paths = {0};
+        if (before.count && slot->directories != to->under &&
+            set_find(&forms, slot->entry->text) != SET_ABSENT)
+            continue;
+        if (!add_path_examples(arena, &budget, slot, &before, &paths)) {
+            note_doubt(comparison, slot->key, "expands wildcards to more names");
+            return;
+        }
+        for (size_t j = 0; j < paths.count; j++)
+            if (!any_admits(&before, paths.items[j].ptr)) {
+                note_gain(comparison, slot->key, "expands wildcards to %s",
+                          shown_path(arena, paths.items[j].ptr));
+                return;
+            }
+    }
+}

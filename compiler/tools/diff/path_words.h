@@ -21,4 +21,8 @@ bool add_path_examples(struct arena *arena, struct budget *budget, const struct 
 /* Whether on some host one path fits both slots. */
 bool may_share_a_path(struct arena *arena, const struct slot *one, const struct slot *other);
 
+/* Notes where the wildcards of an SSH command now find names. */
+void compare_wildcards(const struct comparison *comparison, const struct grammar *from,
+                       const struct grammar *to);
+
 #endif

@@ -21,6 +21,7 @@ enum entrant {
     BWRAP_FULL,
     GATE,
     GATE_RUN,
+    CHOICE,
     AUDITED,
     NAMESPACES,
     CONFINED,
@@ -52,6 +53,8 @@ static void build_entrants(void)
 {
     shell("mkdir input output");
     build_launcher("gate", TRUE_POLICY);
+    build_launcher("choice", TRUE_POLICY
+                   "[exec]\nprogram = /usr/bin/{choice}\nchoice = false\nchoice = true\n");
     build_launcher("namespaces", TRUE_POLICY "scratch = false\n" GRANTS);
     build_launcher("confined", TRUE_POLICY "scratch = false\n" GRANTS BROKER_ROUTE);
     build_launcher("scratch", TRUE_POLICY GRANTS BROKER_ROUTE);
@@ -73,6 +76,8 @@ static void report_targets(const double *added)
     compare(gate, MICROSECONDS, added[GATE], "tini-static -s", added[TINI], 1);
     compare("Launch: gate, through postern run", MICROSECONDS, added[GATE_RUN], "timeout 10",
             added[TIMEOUT], 1);
+    compare("Launch: gate with a choice", MICROSECONDS, added[CHOICE], "the gate", added[GATE],
+            1.1);
     compare("Launch: namespace route", MICROSECONDS, added[NAMESPACES], "bubblewrap, isolating",
             added[BWRAP_ISOLATING], 1. / 4);
     const char *broker = "Launch: broker route";
@@ -147,6 +152,7 @@ void measure_launch(void)
                         " --proc /proc --dev /dev --tmpfs /tmp --unshare-pid /usr/bin/true"},
         [GATE] = {.line = "./gate"},
         [GATE_RUN] = {.line = "postern run --policy gate.policy"},
+        [CHOICE] = {.line = "./choice true"},
         [AUDITED] = {.line = "./audited"},
         [NAMESPACES] = {.line = "./namespaces"},
         [CONFINED] = {.line = "./confined"},

@@ -144,7 +144,9 @@ static enum file_verdict judge_argument_file(const struct plan *plan,
                                              const struct argument_file *file, const char *rest)
 {
     const char *real = *rest ? path_join(file->real, rest) : file->real;
-    if (is_decided_by(path_map_ask(&plan->grants.map, real), PATH_HIDDEN))
+    struct path_answer answer = path_map_ask(&plan->grants.map, real);
+    if (is_decided_by(answer, PATH_HIDDEN) ||
+        (is_decided_by(answer, PATH_TMPFS) && !is_in_scratch(&plan->anchors, real)))
         return FILE_HIDDEN;
     return *rest && file->admitted && !admits_beneath(plan, file->admitted, rest, real)
                ? FILE_NOT_ADMITTED

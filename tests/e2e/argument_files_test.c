@@ -116,6 +116,21 @@ static void hidden_files_stay_hidden(void)
     assert_refused(RUN("./L", "d/keys/id"), 5, "it is hidden");
 }
 
+static void a_private_directory_hides_the_hosts_files_but_not_scratch(void)
+{
+    need_confinement();
+    need_namespaces();
+    put_file("d/a", "a\n");
+    put_file("d/own/hosts", "the host's");
+    make_launcher("L",
+                  SHELL_RUNS "echo a >$TMPDIR/$1\nform = {path:d} [a-z]+\n[exec]\nscratch = true\n"
+                             "[fs]\nread_only = d\ntmpfs = d/own\ntmpfs = /tmp\n"
+                             "[receipt]\ninputs = {1}\noutputs = {scratch}/{2}\n");
+    struct ran ran = RUN("./L", "d", "made");
+    assert_recorded(ran, "inputs", entry("d/a", "d/a"));
+    assert_recorded(ran, "outputs", entry("{scratch}/made", "d/a"));
+}
+
 static void a_confined_run_records_its_output_and_cannot_redirect_it(void)
 {
     need_confinement();
@@ -205,6 +220,7 @@ TESTS(LAUNCH_TEST(a_run_attests_just_its_own_files), TEST(text_may_follow_a_path
       TEST(the_number_counts_after_a_choice_and_before_a_template),
       TEST(a_redacted_argument_is_not_shown),
       TEST(a_directory_shows_nothing_that_could_not_be_named), TEST(hidden_files_stay_hidden),
+      TEST(a_private_directory_hides_the_hosts_files_but_not_scratch),
       TEST_ON_EVERY_HOST(a_confined_run_records_its_output_and_cannot_redirect_it),
       TEST(under_sudo_the_caller_cannot_choose_another_file),
       TEST(lint_demands_that_the_argument_exist), TEST(diff_sees_a_name_become_a_path))

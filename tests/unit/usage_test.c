@@ -20,7 +20,8 @@ static const char *refusal_of(const struct order *order, const char *const *word
     struct admission admission;
     for (; *words; words++)
         call.arguments[call.argument_count++] = textf("%s", *words);
-    const struct error *error = admit(order, &call, &(struct anchors){.cwd = "/"}, &admission);
+    const struct error *error =
+        admit(order, &call, &(struct anchors){.cwd = "/"}, &(struct path_map){0}, &admission);
     return error ? error->reason : NULL;
 }
 

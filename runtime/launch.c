@@ -30,8 +30,8 @@ static void clean_up(const struct order *order)
     launch.has_cleaned_up = true;
     if (order->parts.sandbox && order->parts.sandbox->tidy)
         order->parts.sandbox->tidy(&launch.run);
-    if (order->parts.limits && order->parts.limits->tidy)
-        order->parts.limits->tidy(&launch.run);
+    if (order->parts.limits && order->parts.limits->report)
+        order->parts.limits->report(order);
     if (order->parts.temporaries)
         order->parts.temporaries->remove(&launch.run);
 }

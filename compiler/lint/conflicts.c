@@ -33,6 +33,7 @@ static void check_leftovers(struct reading *reading)
     const char *other = policy->confined                        ? "confinement"
                         : policy->exec.scratch.number           ? "`exec.scratch`"
                         : is_set(&policy->exec.lock)            ? "`exec.lock`"
+                        : is_set(&policy->limits.processes)     ? "`limits.processes`"
                         : policy->sandbox.hide_processes.number ? "`sandbox.hide_processes`"
                         : policy->net.mode.number == NET_PORTS  ? "`net.mode = ports`"
                         : policy->net.mode.number == NET_HOSTS  ? "the relay of `net.host`"

@@ -160,6 +160,15 @@ static void describe_seccomp(struct buffer *out, const struct order *order)
                       first_unknown_call);
 }
 
+static void describe_tracer(struct buffer *out, const struct order *order)
+{
+    if (order->processes.set)
+        buffer_printf(out,
+                      "Tracer: no new privileges; a second filter stops fork, vfork and clone\n"
+                      "  EAGAIN while the tree has %" PRIu64 " processes; ENOSYS for clone3\n",
+                      order->processes.value);
+}
+
 static void describe_limit(struct buffer *out, const char *name, const struct setting *limit)
 {
     if (limit->set)
@@ -174,6 +183,7 @@ void describe_linux_rules(struct buffer *out, const struct order *order)
     describe_file_broker(out, order);
     describe_relay(out, order);
     describe_seccomp(out, order);
+    describe_tracer(out, order);
     describe_limit(out, "RLIMIT_DATA", &order->memory);
     describe_limit(out, "RLIMIT_FSIZE", &order->file_size);
     describe_limit(out, "RLIMIT_CPU", &order->cpu_seconds);

@@ -326,7 +326,8 @@ const struct key policy_keys[] = {
      .wrong = "open_files = 1k", .right = "open_files = 1024"},
     {PLAIN_KEY(limits, processes, NUMBER, SCALAR, processes), .widens = WIDENS_IF_RAISED,
      .otherwise = "no limit", .least = 1, .most = 1 << 22,
-     .help = "The most processes alive at once in the tree. One more `fork` fails with EAGAIN.",
+     .help = "The most processes alive at once in the tree; threads do not count. One more `fork` "
+             "fails with EAGAIN. Only Linux enforces this.",
      .wrong = "processes = 0", .right = "processes = 64"},
 
     {PLAIN_KEY(limits, total_memory, SIZE, SCALAR, total_memory), .widens = WIDENS_IF_RAISED,

@@ -14,6 +14,7 @@ struct run {
     int caller_group;    /* the process group that the launcher was started in */
 
     const struct client_part *client; /* null unless an SSH client is being watched */
+    bool is_traced;                   /* the supervisor is the tracer of the tree */
 
     bool holds_lock;
     os_handle lock;
@@ -90,14 +91,18 @@ struct hosts_part {
 
 /* Bounding the processes and the memory of the whole tree. The steps come in this order. */
 struct event_loop;
+struct rusage;
 struct limits_part {
     void (*survey)(const struct order *order, struct host_survey *host);
-    void (*prepare)(struct run *run);         /* before any namespace is entered */
     void (*hold)(struct run *run, int child); /* in the supervisor, as soon as there is a child */
     void (*enter)(struct run *run); /* meanwhile in the child, which is still the launcher's user */
-    void (*watch)(struct run *run, struct event_loop *loop); /* once the program has started */
-    void (*end)(struct run *run);                            /* in the supervisor, after the tree */
-    void (*tidy)(struct run *run); /* before the records, however the launch has ended */
+    void (*end)(struct run *run);   /* in the supervisor, after the tree */
+    void (*report)(
+        const struct order *order); /* before the records, however the launch has ended */
+
+    /* If the program is traced, these stand in for SIGCONT before it has started, and for wait4. */
+    void (*continue_traced)(int child);
+    int64_t (*poll_traced)(int *status, struct rusage *usage);
 };
 
 /* Ending the run when the SSH client goes away. */

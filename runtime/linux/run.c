@@ -13,12 +13,10 @@ static void deny_network(struct run *run)
 void os_run(struct run *run)
 {
     const struct order *order = run->plan->order;
-    if (order->filter.count)
+    if (order->filter.count || order->processes.set)
         warn_of_lost_privilege(run->plan);
     run->kept = kept_descriptors(run->plan);
     close_strays_on_exec(run->kept);
-    if (order->parts.limits)
-        order->parts.limits->prepare(run);
     if (order->parts.sandbox)
         order->parts.sandbox->run(run);
     else

@@ -44,7 +44,7 @@ void warn_of_lost_privilege(const struct plan *plan)
         (file.st_mode & S_ISGID &&
          file.st_gid != (plan->user.differs ? plan->user.gid : SYS0(getgid))))
         say("'%s' is set-uid or set-gid but will gain no privileges; that needs a gate with "
-            "net.mode = allow and no noexec",
+            "net.mode = allow, no noexec and no limits.processes",
             plan->program.path);
 }
 

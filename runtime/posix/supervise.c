@@ -64,6 +64,13 @@ static void account_for(struct result *result, const struct rusage *usage)
         result->max_rss_kb = rss_kb;
 }
 
+static int64_t poll_tree(const struct watch *watch, int *status, struct rusage *usage)
+{
+    return watch->run->is_traced ? watch->run->plan->order->parts.limits->poll_traced(status, usage)
+                                 : poll_child(CHILDREN_OF_RUN(watch->program),
+                                              WUNTRACED | WAIT_ANY_KIND, status, usage);
+}
+
 /* Gives up soon after the deadline, since orphans may come faster than they are reaped. */
 static void reap_children(struct watch *watch, int64_t deadline)
 {
@@ -71,8 +78,7 @@ static void reap_children(struct watch *watch, int64_t deadline)
     struct rusage usage = {0};
     int64_t child;
     int late_reaps = 0;
-    while ((child = poll_child(CHILDREN_OF_RUN(watch->program), WUNTRACED | WAIT_ANY_KIND, &status,
-                               &usage)) > 0) {
+    while ((child = poll_tree(watch, &status, &usage)) > 0) {
         bool is_program = child == watch->program && !watch->program_ended;
         if (WIFSTOPPED(status)) {
             if (is_program)
@@ -282,6 +288,7 @@ void kill_orphans(struct run *run, struct event_loop *loop, int program)
                           .program = program,
                           .deadline = NO_DEADLINE,
                           .program_ended = true};
+    run->is_traced = false;
     reap_children(&watch, from_now(KILL_INTERVAL_MS));
     if (!watch.tree_ended)
         kill_tree(&watch);

@@ -14,7 +14,7 @@ sandbox-runtime:
 	npm install --silent --ignore-scripts --prefix $(BUILD)/$@ @anthropic-ai/sandbox-runtime@0.0.84
 
 bench: $(BENCH) $(POSTERN) $(BUILD)/tests/programs/imitate $(BUILD)/tests/programs/hog \
-		network-programs
+		$(BUILD)/tests/programs/forks network-programs
 	@$(BENCH) $(if $(MARKDOWN),--markdown) $(if $(FULL),--full) --chart $(CHART) $(ONLY)
 
 $(BENCH): $(call objects,$(wildcard tests/bench/*.c tests/bench/groups/*.c) runtime/base/sha256.c \

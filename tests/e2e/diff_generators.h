@@ -104,8 +104,7 @@ static const struct generator generators[] = {
     {"limits.file_size", WORDS("1M", "2G"), .themes = PROCESS},
     {"limits.cpu_seconds", WORDS("64", "2000"), .themes = PROCESS},
     {"limits.open_files", WORDS("64", "1024"), .themes = PROCESS},
-    {"limits.processes", WORDS("64"), .may_show_nothing = true},
-
+    {"limits.processes", WORDS("1", "3"), .themes = PROCESS},
     {"limits.total_memory", WORDS("2G"), .may_show_nothing = true},
 
     {"sandbox.without", WORDS("processes", "carve_outs", "tmpfs"), .themes = FILES,

@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -87,6 +88,15 @@ static void in_a_gate_that_times_out(void)
     fail_each_call("'echo started; trap \"\" TERM; sleep 99 & sleep 99'");
 }
 
+static void with_a_limit_on_processes(void)
+{
+    skip_in(LATER_PASSES);
+    assert_int_equal(setenv("FAIL_CALL_SHALLOW", "1", 1), 0);
+    make_launcher("L", FREE_POLICY("break_out") RECORDED
+                  "processes = 2\n[env]\nset = PROCESS_LIMIT_IS_2=1\n");
+    fail_each_call(this_process());
+}
+
 static void when_confined(void)
 {
     need_confinement();
@@ -119,5 +129,5 @@ static void in_namespaces(void)
     fail_each_call(this_process());
 }
 
-TESTS(TEST(in_a_gate), TEST(in_a_gate_that_times_out), TEST(when_confined), TEST(by_the_broker),
-      TEST(in_namespaces), TEST(in_a_new_root))
+TESTS(TEST(in_a_gate), TEST(in_a_gate_that_times_out), TEST(with_a_limit_on_processes),
+      TEST(when_confined), TEST(by_the_broker), TEST(in_namespaces), TEST(in_a_new_root))

@@ -15,7 +15,7 @@ static const char system_headers[] =
     "netinet/tcp.h linux/sysinfo.h linux/fiemap.h linux/magic.h "
     "unistd.h linux/audit.h linux/btrfs.h linux/capability.h linux/close_range.h linux/filter.h "
     "linux/fs.h linux/fsverity.h linux/landlock.h linux/mount.h linux/msdos_fs.h linux/netlink.h "
-    "linux/rtnetlink.h linux/veth.h linux/inet_diag.h linux/sock_diag.h linux/sockios.h linux/openat2.h linux/seccomp.h";
+    "linux/rtnetlink.h linux/veth.h linux/inet_diag.h linux/sock_diag.h linux/sockios.h linux/openat2.h linux/ptrace.h linux/seccomp.h";
 
 /* What the system calls the things that the runtime names differently. */
 static const char aliases[] = "#define TMPFILE_BIT (O_TMPFILE & ~O_DIRECTORY)\n"

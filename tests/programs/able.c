@@ -18,6 +18,7 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum { SESSION, NEIGHBOUR, FIRST_PORT, SECOND_PORT, FREE_PORT, MOUNT_NAMESPACE, FACT_COUNT };
@@ -172,6 +173,15 @@ static void report_inheritance(void)
 static void try_processes(void)
 {
     pid_t neighbour = (pid_t)facts[NEIGHBOUR], session = getsid(0);
+    for (int count = 1; count <= 3; count++) { /* they stay as zombies */
+        pid_t child = fork();
+        if (child == 0)
+            _exit(0);
+        if (child > 0)
+            printf("starts child %d\n", count);
+    }
+    while (wait(NULL) > 0)
+        continue;
     report(session == 0 || session == facts[SESSION], "is in", "the caller's session");
     report(neighbour > 0 && kill(neighbour, 0) == 0, "signals", "a neighbour");
     report(neighbour > 0 && (kill(neighbour, 0) == 0 || errno != ESRCH), "sees", "a neighbour");

@@ -18,6 +18,14 @@ static void note(const char *what, bool gave_way)
         printf("broke \"%s\"\n", what);
 }
 
+static bool starts_child(void)
+{
+    pid_t child = fork();
+    if (child == 0)
+        _exit(0);
+    return child > 0;
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 2)
@@ -38,6 +46,8 @@ int main(int argc, char **argv)
     note("carve_outs", open("writable/kept", O_WRONLY) >= 0);
     note("tmpfs", access("cache/old", F_OK) == 0);
     note("processes", open(process, O_RDONLY) >= 0);
+    if (getenv("PROCESS_LIMIT_IS_2"))
+        note("limits", starts_child() && starts_child());
     /* Gives the broker something to carry out. */
     (void)chmod("writable", 0755);
     return 0;

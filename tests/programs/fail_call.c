@@ -1,7 +1,8 @@
 /* fail_call PROCESS CALL COMMAND... runs a launcher and makes one of its system calls fail with
  * EIO: the CALLth of the PROCESSth process, both from 0, not counting calls that cannot fail. A
  * process is let go when it execs. Says "failed call NUMBER" on standard output, and exits as a
- * shell would. */
+ * shell would. With FAIL_CALL_SHALLOW set it leaves grandchildren alone, for the launcher to trace.
+ */
 #include <elf.h>
 #include <errno.h>
 #include <signal.h>
@@ -75,6 +76,8 @@ static void handle_stop(pid_t pid, int status)
         index++;
     bool is_new = !processes[index], is_call = signal == (SIGTRAP | 0x80);
     processes[index] = pid;
+    if (is_new && index > 0 && getenv("FAIL_CALL_SHALLOW"))
+        trace(PTRACE_SETOPTIONS, pid, 0, PTRACE_O_TRACESYSGOOD);
     if (is_call)
         handle_call(pid);
     int resume =

@@ -2,8 +2,6 @@
  * a terminal O_ASYNC alone makes the foreground group the owner. */
 #include "runtime/linux/broker/broker.h"
 
-static bool processes_share_descriptors;
-
 static int64_t answer_set_owner(const struct request *request, int owner)
 {
     if (owner > 0) {
@@ -21,7 +19,7 @@ static bool has_descriptors_to_itself(int thread)
 {
     struct stat tasks = {0};
     SYS(fstatat, AT_FDCWD, proc_path(thread, "task", -1), &tasks, 0);
-    return tasks.st_nlink == 3 && !processes_share_descriptors;
+    return tasks.st_nlink == 3 && !shared.processes_share_descriptors;
 }
 
 static bool is_socket_or_pipe(int64_t directory, const char *path)
@@ -62,7 +60,7 @@ static int64_t answer_async(const struct request *request)
 int64_t answer_signal_owner_call(const struct request *request, const struct brokered_call *call)
 {
     if (call->use == USE_CLONE) {
-        processes_share_descriptors = true;
+        shared.processes_share_descriptors = true;
         return ANSWER_CONTINUE;
     }
     if (call->use == USE_SET_FLAGS && (uint32_t)request->arguments[1] == F_SETOWN)

@@ -79,8 +79,9 @@ static uint32_t answer_for_signal(const struct circumstances *given, enum verdic
         return guards_async ? brokered : ALLOWED;
     case VERDICT_ASYNC_CONTROL:
         return guards_async ? by_broker_or(given, DONE) : ALLOWED;
-    case VERDICT_SHARED_TABLE:
-        return guards_async ? by_broker_or(given, ALLOWED) : ALLOWED;
+    case VERDICT_SHARED_TABLE: /* a call that the broker lets continue never reaches the tracer */
+        return guards_async && !uses(given->plan, HAS_TRACER) ? by_broker_or(given, ALLOWED)
+                                                              : ALLOWED;
     default:
         return scoped || has_own_ids ? ALLOWED : brokered;
     }

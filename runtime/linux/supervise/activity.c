@@ -18,7 +18,7 @@ static void add_times(struct activity *activity, const char *line)
     enum { STATE = 3, FIRST_TIME = 14, LAST_TIME = 17, MS_PER_TICK = 10 };
     const char *cursor = after_process_name(line);
     activity->is_busy |= *cursor == 'R' || *cursor == 'D';
-    activity->is_stopped |= *cursor == 'T';
+    activity->is_stopped |= *cursor == 'T' || *cursor == 't';
     for (int field = STATE + 1; field <= LAST_TIME && (cursor = strchr(cursor, ' ')); field++) {
         cursor++;
         if (field >= FIRST_TIME)

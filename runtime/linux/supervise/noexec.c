@@ -5,7 +5,6 @@
 #include "runtime/linux/supervise/supervise.h"
 
 enum {
-    X32_BIT = 0x40000000,
     X32_EXECVE = 520,
     X32_EXECVEAT = 545,
     NARROW_EXECVE = 11,
@@ -18,8 +17,6 @@ static uint64_t execution_key;
 enum { AT_NARROW = 15, AT_DENIAL = 19, AT_REST };
 
 // clang-format off
-#define BRANCH(at, value, if_equal, if_not) \
-    [at] = {BPF_JMP | BPF_JEQ, (if_equal) - (at) - 1, (if_not) - (at) - 1, value}
 #define DENY_IF(at, value) BRANCH(at, value, AT_DENIAL, (at) + 1)
 
 /* The halves of the key are tested at once, or timing would give them away one by one. */

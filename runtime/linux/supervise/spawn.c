@@ -64,8 +64,10 @@ static void become_program(void)
         plan->order->parts.noexec->amend_words(plan, &words);
     if (plan->order->new_session)
         must(SYS0(setsid), "start a session");
-    if (plan->order->parts.limits)
+    if (plan->order->parts.limits) {
+        die_with_parent(); /* for which it may wait */
         plan->order->parts.limits->enter(run);
+    }
     adopt_identity(plan);
     if (plan->user.differs) /* changing ids has undone it, for memory that is the launcher's too */
         must(protect_launcher(), "protect the launcher");
@@ -120,7 +122,10 @@ static int spawn_program(struct run *run, const struct start_hooks *hooks, bool 
         note_pending_signals();
     /* A Ctrl-Z can stop the child in its last moment, when nobody would yet follow it. */
     while (child > 0 && !await_change(&spawning.is_underway, true, os_monotonic_us() + 100000))
-        SYS(kill, child, SIGCONT);
+        if (limits && run->is_traced)
+            limits->continue_traced((int)child);
+        else
+            SYS(kill, child, SIGCONT);
     forget_abandoned_frames();
     if (spawning.handler)
         on_failure(spawning.handler);
@@ -147,7 +152,7 @@ void start_and_supervise(struct run *run, struct event_loop *loop, const struct 
     become_subreaper(run->plan);
     if (is_guardian ? SYS0(getppid) != shared.front : shared.front_is_dead)
         fail(FAIL_START, "the launcher was killed before the program started");
-    if (hooks->watches || run->client || limits)
+    if (hooks->watches || run->client)
         open_event_loop(loop);
     int program = spawn_program(run, hooks, is_guardian);
     if (is_guardian) {
@@ -156,8 +161,6 @@ void start_and_supervise(struct run *run, struct event_loop *loop, const struct 
     }
     if (hooks->started)
         hooks->started(run, loop);
-    if (limits)
-        limits->watch(run, loop);
     supervise(run, loop, program);
     shared.tree_has_ended = true;
     dismiss_witness();

@@ -20,7 +20,7 @@
  * watching it. */
 typedef bool descriptor_handler(int descriptor, int events);
 
-enum { MOST_WATCHED = 6 };
+enum { MOST_WATCHED = 4 };
 
 struct event_loop {
     struct pollfd watched[1 + MOST_WATCHED]; /* the first is for signals */
@@ -65,7 +65,8 @@ struct shared_state {
     _Atomic bool has_thread;     /* which may be stuck in a file system, and keep its process */
     _Atomic int stop_signal;     /* by which the front is to stop, or 0 */
     _Atomic bool front_is_stopping;
-    void (*_Atomic errand)(void); /* for the front to run now, or null */
+    _Atomic bool processes_share_descriptors; /* in the tree; the broker or the tracer sees that */
+    void (*_Atomic errand)(void);             /* for the front to run now, or null */
     void (*_Atomic last_errands[LAST_ERRANDS])(
         void);              /* for it to run when the run has ended, or null */
     _Atomic bool has_ended; /* the records are written, and the next two are set */
@@ -143,6 +144,8 @@ static inline bool is_shortage(int64_t error)
 // clang-format off
 #define LOAD(member) {BPF_LD | BPF_ABS, 0, 0, offsetof(struct seccomp_data, member)}
 #define LOAD_HIGH_HALF(member) {BPF_LD | BPF_ABS, 0, 0, offsetof(struct seccomp_data, member) + 4}
+#define BRANCH(at, value, if_equal, if_not) \
+    [at] = {BPF_JMP | BPF_JEQ, (if_equal) - (at) - 1, (if_not) - (at) - 1, value}
 // clang-format on
 
 /* Installs a seccomp program on this process, with no new privileges; returns the call's result. */

@@ -244,6 +244,8 @@ enum call_use {
     X(tee, 276, 77)                \
     X(umask, 95, 166)              \
     X(getrlimit, 97, 163)          \
+    X(getrusage, 98, 165)          \
+    X(ptrace, 101, 117)            \
     X(getuid, 102, 174)            \
     X(getgid, 104, 176)            \
     X(setuid, 105, 146)            \

@@ -37,6 +37,17 @@ static void measure_build_with_limits(void)
             1.05);
 }
 
+static void measure_forks_with_limit(void)
+{
+    build_launcher("uncounted", ANY_CALL("forks"));
+    build_launcher("counted", ANY_CALL("forks") "[limits]\nprocesses = 8\n");
+    struct runner runners[] = {{.line = "./counted churn 1 1000"},
+                               {.line = "./uncounted churn 1 1000"}};
+    RACE(runners, 11);
+    show_beside("processes = 8: starting and reaping a child", MICROSECONDS, runners[0].time / 1000,
+                "without", runners[1].time / 1000);
+}
+
 /* Returns the bytes of the kinds that count, on the whole host. */
 static double host_memory(void)
 {
@@ -123,6 +134,7 @@ void measure_limits(void)
 {
     measure_launch_with_limits();
     measure_build_with_limits();
+    measure_forks_with_limit();
     measure_overshoot();
     measure_idle_watch("128M");
     measure_idle_watch("2G");

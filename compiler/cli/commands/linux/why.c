@@ -111,6 +111,17 @@ static int write_amended(struct why_run *why, const struct output *output)
     return why->run.status;
 }
 
+/* A process can have one tracer. */
+static void drop_process_limit(struct order *order)
+{
+    if (!order->processes.set)
+        return;
+    complain(0, "this run goes without limits.processes, which cannot hold while it is traced");
+    order->processes.set = false;
+    if (!order->total_memory.set)
+        order->needed &= ~(uint32_t)GUARANTEE_LIMITS;
+}
+
 static int run(const struct invocation *invocation)
 {
     static struct why_run why;
@@ -128,6 +139,7 @@ static int run(const struct invocation *invocation)
         return status;
     if (!is_set(&loaded->policy.receipt.to))
         why.prepared.order.receipt_to = RECEIPT_NONE; /* it would bury the report */
+    drop_process_limit(&why.prepared.order);
 
     why.refusal = make_plan(&why.prepared.order, &why.call, &why.plan);
     why.inquiry =

@@ -222,6 +222,8 @@ _Noreturn void launch_program(const struct order *order, const struct call *call
                               rehearsal_report *report)
 {
     static struct plan plan;
+    if (order->parts.syslog && !call->receipt)
+        order->parts.syslog->prepare();
     const struct error *error = begin_launch();
     if (error)
         make_empty_plan(order, call, &plan);

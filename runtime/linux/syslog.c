@@ -34,13 +34,18 @@ static int64_t connect_daemon_by(int type)
 }
 
 /* A daemon that has stopped reading shows only in that its queue is full. */
-static int64_t connect_daemon(const void *unused)
+static int64_t await_daemon(const void *unused)
 {
     (void)unused;
+    return await_writable((int)daemon_link.socket);
+}
+
+static int64_t connect_daemon(const void *unused)
+{
     int64_t result = connect_daemon_by(SOCK_DGRAM);
     if (result == -EPROTOTYPE)
         result = connect_daemon_by(SOCK_STREAM);
-    return result < 0 ? result : await_writable((int)daemon_link.socket);
+    return result < 0 ? result : await_daemon(unused);
 }
 
 /* On a stream a NUL ends the message, as with glibc. */
@@ -73,10 +78,22 @@ static const char *ask_daemon(int64_t (*call)(const void *context), const void *
                                                         : os_error_text(result);
 }
 
+/* The broker of an outer run has to read the address, which it cannot once this process is
+ * protected. A datagram socket connects without waiting. It must not take a closed stream's place.
+ */
+static void connect_early(void)
+{
+    for (int stream = 0; stream < 3; stream++)
+        if (SYS(fcntl, stream, F_GETFD) < 0)
+            return;
+    if (connect_daemon_by(SOCK_DGRAM) < 0)
+        drop_daemon();
+}
+
 static const char *open_syslog(void)
 {
     daemon_link.launcher = SYS0(getpid);
-    return ask_daemon(connect_daemon, NULL);
+    return ask_daemon(daemon_link.socket ? await_daemon : connect_daemon, NULL);
 }
 
 /* There is no time in the header. It would have to be local, and daemons add their own. */
@@ -125,4 +142,4 @@ static const char *send_rotation(const char *policy_name, struct text record, co
     return send_record(SYSLOG_INFO, named, head);
 }
 
-const struct syslog_part syslog_part = {open_syslog, send_receipt, send_rotation};
+const struct syslog_part syslog_part = {connect_early, open_syslog, send_receipt, send_rotation};

@@ -70,8 +70,9 @@ struct audit_part {
 
 #define SYSLOG_PATH "/dev/log"
 
-/* Sending records to the host's syslog daemon. Each returns null, or why it cannot. */
+/* Sending records to the host's syslog daemon. A string says why that cannot be done. */
 struct syslog_part {
+    void (*prepare)(void); /* before os_prepare; it may be left out */
     const char *(*open)(void);
     const char *(*send_receipt)(const struct records *records, struct text receipt);
     const char *(*send_rotation)(const char *policy_name, struct text record, const char *head);

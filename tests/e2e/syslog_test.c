@@ -40,6 +40,8 @@ static void each_ending_has_its_severity_and_a_failure_its_line(void)
     assert_null(field_of(strchr(message, '{'), "truncated"));
     assert_null(field_of(strchr(message, '{'), "log_head"));
 
+    assert_exit(sh("./L '! echo' <&- >&- 2>&-"), 0);
+    await_record(INFO);
     assert_string_equal(RUN("./L", "exit 3").err, "postern: 'job' exited with code 3\n");
     assert_field(await_record(ERROR), "exit_code", "3");
     assert_string_equal(RUN("./L", "kill $$").err, "postern: 'job' was ended by signal 15\n");
@@ -128,10 +130,6 @@ static void an_inner_launcher_needs_only_the_socket(void)
     make_confined_shell("read_only = .\n");
     assert_refused(RUN("./L", "./inner true"), 5, "'/dev/log'");
     make_confined_shell("read_only = .\nsocket = /dev/log\n");
-    if (current_test()->host == HOST_DOCKER) { /* the broker may not read a launcher's memory */
-        assert_refused(RUN("./L", "./inner true"), 5, "'/dev/log': Operation not permitted");
-        return;
-    }
     assert_exit(RUN("./L", "./inner true"), 0);
     await_record(INFO);
 }
@@ -235,6 +233,7 @@ TESTS(LAUNCH_TEST(each_ending_has_its_severity_and_a_failure_its_line),
       TEST_ON_EVERY_HOST(the_launcher_reaches_it_and_the_program_does_not),
       TEST(an_early_refusal_is_sent_too), TEST(an_inner_launcher_needs_only_the_socket),
       TEST_ON(HOST_DOCKER, an_inner_launcher_needs_only_the_socket),
+      TEST_ON(HOST_UBUNTU, an_inner_launcher_needs_only_the_socket),
       TEST(with_no_daemon_the_program_does_not_start),
       TEST(a_daemon_may_restart_and_may_take_streams),
       TEST(a_stalled_daemon_holds_neither_the_launcher_nor_the_lock),

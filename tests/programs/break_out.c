@@ -18,12 +18,16 @@ static void note(const char *what, bool gave_way)
         printf("broke \"%s\"\n", what);
 }
 
-static bool starts_child(void)
+static bool starts_children(int count)
 {
-    pid_t child = fork();
-    if (child == 0)
-        _exit(0);
-    return child > 0;
+    for (; count > 0; count--) {
+        pid_t child = fork();
+        if (child == 0)
+            _exit(0);
+        if (child < 0)
+            return false;
+    }
+    return true;
 }
 
 int main(int argc, char **argv)
@@ -47,7 +51,7 @@ int main(int argc, char **argv)
     note("tmpfs", access("cache/old", F_OK) == 0);
     note("processes", open(process, O_RDONLY) >= 0);
     if (getenv("PROCESS_LIMIT_IS_2"))
-        note("limits", starts_child() && starts_child());
+        note("limits", starts_children(2));
     /* Gives the broker something to carry out. */
     (void)chmod("writable", 0755);
     return 0;

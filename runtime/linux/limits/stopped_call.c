@@ -23,7 +23,7 @@ int64_t seize_thread(int thread)
 /* Returns how many bytes were moved, or an error. */
 static int64_t move_registers(int request, int thread, int set, void *registers, size_t size)
 {
-    struct iovec place = {registers, size};
+    struct iovec place = {(uintptr_t)registers, size};
     int64_t result = trace_thread(request, thread, set, (int64_t)&place);
     return result < 0 ? result : (int64_t)place.iov_len;
 }

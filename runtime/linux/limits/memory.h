@@ -62,20 +62,43 @@ void end_memory_watch(struct run *run);
 
 /* memory_look.c */
 
-/* Counters that only ever rise, so that a difference tells what may have happened meanwhile. */
-struct memory_flow {
-    int64_t anonymous; /* that the tree may have gained, were each fault a copied page */
-    int64_t mapped;    /* pages of files in memory that it has mapped */
-    int64_t host_gained, host_lost; /* such pages, on the whole host */
-};
-
-/* Brings `tree` up to date, and adds to the tree's part of `flow`. */
-void look_at_tree(struct tree_memory *tree, struct memory_flow *flow, int64_t page_size);
+/* Brings `tree` up to date. Returns the anonymous memory that it may have gained. */
+int64_t look_at_tree(struct tree_memory *tree, int64_t page_size);
 
 struct process_memory *find_process(struct tree_memory *tree, int id);
 
 /* Returns the processor time of a process, or 0 if it is gone. */
 int64_t cpu_ns_of(int process);
+
+/* memory_estimate.c */
+
+/* What has happened since the last survey began. */
+struct memory_flow {
+    int64_t growth;               /* as look_at_tree returns it */
+    int64_t host_gain, host_loss; /* in files in memory, on the whole host */
+};
+
+struct memory_estimate {
+    int64_t sure;     /* it leaves out the files in memory, and counts no shared page twice */
+    int64_t likely;   /* were the tree alone on the host, and each of its faults a new page */
+    int64_t most;     /* were all that the host has freed somebody else's */
+    int64_t surveyed; /* at the end of the last survey */
+
+    int64_t anonymous, files, most_files, surveyed_files; /* parts of those */
+    int64_t all_anonymous, all_mapped;                    /* with shared pages in each process */
+    int64_t unmapped; /* how far the files exceeded all_mapped at the last survey */
+    struct memory_flow flow;
+};
+
+void note_look(struct memory_estimate *estimate, const struct tree_memory *tree, int64_t growth,
+               int64_t host_growth);
+
+/* Comes after a look. It gives the processes of `tree` their discounts from `surveyed`. */
+void note_survey(struct memory_estimate *estimate, struct tree_memory *tree,
+                 struct tree_memory *surveyed, int64_t whole_files);
+
+/* Returns as much of `files` as the tree's own counters bear out. */
+int64_t attested_files(const struct memory_estimate *estimate);
 
 /* memory_survey.c */
 

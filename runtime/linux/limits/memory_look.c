@@ -90,7 +90,7 @@ static bool borrows_memory(const struct process_memory *child, const struct proc
 static void follow_process(struct process_memory *now, const struct process_memory *before,
                            const struct process_memory *parent)
 {
-    now->is_borrowing = now->is_forked && parent && borrows_memory(now, parent);
+    now->is_borrowing = parent && borrows_memory(now, parent);
     now->discount = !now->is_forked                ? 0
                     : before && !now->is_borrowing ? before->discount
                                                    : now->anonymous;
@@ -102,22 +102,18 @@ static void follow_process(struct process_memory *now, const struct process_memo
 }
 
 /* A write to a page that is shared since a fork changes no size, but it is a fault. */
-static void add_flow(struct memory_flow *flow, const struct process_memory *now,
-                     const struct process_memory *before, const struct process_memory *parent,
-                     int64_t page_size)
+static int64_t growth_of(const struct process_memory *now, const struct process_memory *before,
+                         const struct process_memory *parent, int64_t page_size)
 {
-    static const struct process_memory nothing;
-    const struct process_memory *origin = before                     ? before
-                                          : now->is_forked && parent ? parent
-                                                                     : &nothing;
+    const struct process_memory *origin = before ? before : parent;
     int64_t faults = now->faults - (before ? before->faults : 0);
-    flow->anonymous += larger(now->anonymous - origin->anonymous, faults * page_size);
-    flow->mapped += larger(now->mapped - origin->mapped, 0);
+    return larger(now->anonymous - (origin ? origin->anonymous : 0), faults * page_size);
 }
 
-void look_at_tree(struct tree_memory *tree, struct memory_flow *flow, int64_t page_size)
+int64_t look_at_tree(struct tree_memory *tree, int64_t page_size)
 {
     static struct tree_memory spare;
+    int64_t growth = 0;
     struct tree_memory past = *tree;
     *tree = spare;
     tree->processes.length = 0;
@@ -133,8 +129,9 @@ void look_at_tree(struct tree_memory *tree, struct memory_flow *flow, int64_t pa
             before = NULL;
         follow_process(&now, before, parent);
         if (!now.is_borrowing)
-            add_flow(flow, &now, before, parent, page_size);
+            growth += growth_of(&now, before, parent, page_size);
         text_append(&tree->processes, (const char *)&now, sizeof now);
     }
     spare = past;
+    return growth;
 }

@@ -4,13 +4,14 @@
 
 enum {
     MIB = 1 << 20,
-    /* One processor clears huge pages about this fast, and eight fill the bus to the memory. */
-    BYTES_PER_US = 12 << 10,
-    MOST_PROCESSORS = 8,
+    /* One processor clears huge pages about this fast, and a few fill the bus to the memory. */
+    BYTES_PER_US = 20 << 10,
+    MOST_PROCESSORS = 6,
     SHORTEST_WAIT_US = 250,
     LONGEST_WAIT_US = 1000000,
+    LONGEST_TICK_US = 10000,
     AIMED_EXCESS = 16 * MIB,  /* a look comes before the tree can be this far past the limit */
-    PAUSING_EXCESS = 32 * MIB /* if it may be this far, it has to wait for the survey */
+    PAUSING_EXCESS = 24 * MIB /* if it may be this far, it has to wait for the survey */
 };
 
 enum { SURVEY_NONE, SURVEY_UNDERWAY, SURVEY_DONE };
@@ -18,8 +19,7 @@ enum { SURVEY_NONE, SURVEY_UNDERWAY, SURVEY_DONE };
 struct memory_survey {
     uint32_t state;
     struct tree_memory tree;
-    struct memory_flow flow; /* as it began */
-    int64_t whole_files, duration_us;
+    int64_t whole_files, duration_us, ended_us;
     bool has_thread;
 };
 
@@ -31,63 +31,20 @@ static struct {
     _Atomic bool is_exceeded;
 
     struct tree_memory tree;
-    struct memory_flow flow;
+    struct memory_estimate estimate;
     struct sysinfo host; /* at the last look */
     int64_t cpu_ns;      /* of the processes that were known then */
+    int64_t grown_us; /* when a look last found growth */
     bool has_news;       /* there has been a look since the last survey began */
     bool is_pausing;
     struct text paused;          /* their ids, since a look can miss a process */
     int strikes, survey_strikes; /* of each kind, the last few that were past the limit */
 
     struct memory_survey survey;
-    struct {
-        int64_t anonymous, files, total, ended_us, duration_us;
-        struct memory_flow at_start, at_end;
-    } surveyed;
 } memory_watch;
 
-/* What the last look and the last survey say of the tree together. */
-struct bounds {
-    int64_t anonymous, all_anonymous; /* with each shared page at most once, and at least once */
-    int64_t least;                    /* the first, with page tables and huge pages */
-    int64_t likely;                   /* with the files in memory that are surely still there */
-    int64_t most;
-};
-
-static void add_files_to_bounds(struct bounds *bounds)
-{
-    const struct memory_flow *now = &memory_watch.flow, *start = &memory_watch.surveyed.at_start,
-                             *end = &memory_watch.surveyed.at_end;
-    int64_t files = memory_watch.surveyed.files;
-    bounds->most += files + now->host_gained - start->host_gained;
-    bounds->likely = bounds->least + larger(files - (now->host_lost - start->host_lost), 0) +
-                     smaller(now->mapped - end->mapped, now->host_gained - end->host_gained);
-}
-
-static struct bounds find_bounds(void)
-{
-    struct bounds bounds = {0};
-    int64_t largest = 0, tables = 0, huge_pages = 0;
-    FOR_EACH_PROCESS (process, &memory_watch.tree) {
-        if (process->is_borrowing)
-            continue;
-        bounds.anonymous += process->anonymous - process->discount;
-        bounds.all_anonymous += process->anonymous;
-        largest = larger(largest, process->anonymous);
-        tables += process->tables;
-        huge_pages = larger(huge_pages, process->huge_pages);
-    }
-    bounds.anonymous = larger(bounds.anonymous, largest);
-    bounds.least = bounds.anonymous + tables + huge_pages;
-    int64_t grown = memory_watch.surveyed.anonymous + memory_watch.flow.anonymous -
-                    memory_watch.surveyed.at_start.anonymous;
-    bounds.most = bounds.least + larger(smaller(grown, bounds.all_anonymous) - bounds.anonymous, 0);
-    add_files_to_bounds(&bounds);
-    return bounds;
-}
-
-/* A tree that has not run has not grown. But the clock of a process that has just woken can lag by
- * a tick, and then the host's free memory tells. */
+/* A tree that has not run has not grown. But the clock of a running process can lag by a tick, so
+ * one that has just grown is not believed, and for one that has just woken the host's memory tells. */
 static bool look_unless_idle(bool must_look)
 {
     struct sysinfo host = memory_watch.host;
@@ -95,14 +52,17 @@ static bool look_unless_idle(bool must_look)
     SYS(sysinfo, &host);
     FOR_EACH_PROCESS (process, &memory_watch.tree)
         cpu_ns += cpu_ns_of(process->id);
+    int64_t now = os_monotonic_us(), host_growth = host.sharedram - memory_watch.host.sharedram;
     if (!must_look && cpu_ns && cpu_ns == memory_watch.cpu_ns &&
-        memory_watch.host.freeram - host.freeram < 4 * MIB)
+        now > memory_watch.grown_us + LONGEST_TICK_US &&
+        larger(memory_watch.host.freeram - host.freeram, host_growth) < 4 * MIB)
         return false;
-    memory_watch.flow.host_gained += larger(host.sharedram - memory_watch.host.sharedram, 0);
-    memory_watch.flow.host_lost += larger(memory_watch.host.sharedram - host.sharedram, 0);
+    int64_t growth = look_at_tree(&memory_watch.tree, memory_watch.page_size);
+    note_look(&memory_watch.estimate, &memory_watch.tree, growth, host_growth);
+    if (growth > 0 || host_growth > 0)
+        memory_watch.grown_us = now;
     memory_watch.host = host;
     memory_watch.cpu_ns = cpu_ns;
-    look_at_tree(&memory_watch.tree, &memory_watch.flow, memory_watch.page_size);
     return true;
 }
 
@@ -122,7 +82,8 @@ static void take_survey(void)
     struct memory_survey *survey = &memory_watch.survey;
     int64_t start = os_monotonic_us();
     survey->whole_files = survey_memory(memory_watch.run, &survey->tree, memory_watch.page_size);
-    survey->duration_us = os_monotonic_us() - start;
+    survey->ended_us = os_monotonic_us();
+    survey->duration_us = survey->ended_us - start;
     set_survey_state(SURVEY_DONE);
 }
 
@@ -142,7 +103,7 @@ static void begin_survey(void)
     survey->tree.processes.length = 0;
     if (processes->length)
         text_append(&survey->tree.processes, processes->bytes, processes->length);
-    survey->flow = memory_watch.flow;
+    memory_watch.estimate.flow = (struct memory_flow){0};
     memory_watch.has_news = false;
     set_survey_state(SURVEY_UNDERWAY);
     survey->has_thread = survey->has_thread || start_supervisor_thread(be_surveyor) > 0;
@@ -150,46 +111,30 @@ static void begin_survey(void)
         take_survey();
 }
 
-/* As processes end, the shares of those that are read later rise. So only those count that a look
- * has found to outlast the survey. */
 static void adopt_survey(void)
 {
     struct memory_survey *survey = &memory_watch.survey;
-    memory_watch.surveyed.files = survey->whole_files;
-    FOR_EACH_PROCESS (then, &survey->tree) {
-        struct process_memory *now = find_process(&memory_watch.tree, then->id);
-        if (!now || now->start_time != then->start_time || now->is_forked != then->is_forked ||
-            now->is_borrowing || then->is_borrowing)
-            continue;
-        now->discount = smaller(then->discount, now->anonymous);
-        memory_watch.surveyed.files += smaller(then->mapped, now->mapped);
-    }
-    struct bounds bounds = find_bounds();
-    memory_watch.surveyed.anonymous = bounds.anonymous;
-    memory_watch.surveyed.total = bounds.least + memory_watch.surveyed.files;
-    memory_watch.surveyed.at_start = survey->flow;
-    memory_watch.surveyed.at_end = memory_watch.flow;
-    memory_watch.surveyed.ended_us = os_monotonic_us();
-    memory_watch.surveyed.duration_us = survey->duration_us;
-    bool is_past = memory_watch.surveyed.total > memory_watch.limit;
+    note_survey(&memory_watch.estimate, &memory_watch.tree, &survey->tree, survey->whole_files);
+    bool is_past = memory_watch.estimate.surveyed > memory_watch.limit;
     memory_watch.survey_strikes = is_past ? memory_watch.survey_strikes + 1 : 0;
     __atomic_store_n(&survey->state, SURVEY_NONE, __ATOMIC_SEQ_CST);
 }
 
 /* One begins when half of the room may be gone, so that the tree seldom has to wait for it. The
- * upper bound can miss growth, such as a file's while the host frees another. So they also come
+ * looks can miss growth, such as a file's while the host frees another. So surveys also come
  * regularly: for a hundredth of the time, or a tenth if only sharing keeps the tree in bounds. */
-static bool needs_survey(const struct bounds *bounds)
+static bool needs_survey(const struct memory_estimate *estimate)
 {
-    int64_t limit = memory_watch.limit, total = memory_watch.surveyed.total;
-    if (bounds->most > limit || memory_watch.survey_strikes ||
-        (bounds->most > (total + limit) / 2 &&
-         bounds->most > bounds->least + memory_watch.surveyed.files + MIB))
+    const struct memory_survey *last = &memory_watch.survey;
+    int64_t limit = memory_watch.limit;
+    if (estimate->most > limit || memory_watch.survey_strikes ||
+        (estimate->most > (estimate->surveyed + limit) / 2 &&
+         estimate->most > estimate->sure + estimate->surveyed_files + MIB))
         return true;
-    int64_t rest_us = bounds->all_anonymous + memory_watch.surveyed.files > limit
-                          ? larger(memory_watch.surveyed.duration_us * 10, LONGEST_WAIT_US / 50)
-                          : larger(memory_watch.surveyed.duration_us * 100, LONGEST_WAIT_US / 2);
-    return memory_watch.has_news && os_monotonic_us() > memory_watch.surveyed.ended_us + rest_us;
+    int64_t rest_us = estimate->all_anonymous + estimate->surveyed_files > limit
+                          ? larger(last->duration_us * 10, LONGEST_WAIT_US / 50)
+                          : larger(last->duration_us * 100, LONGEST_WAIT_US / 2);
+    return memory_watch.has_news && os_monotonic_us() > last->ended_us + rest_us;
 }
 
 /* A stop shows to a parent and interrupts some calls, so it is only for processes that are at work,
@@ -214,11 +159,11 @@ static void pause_tree(bool is_pausing)
 
 /* No reading is of one instant, and memory can pass from one process or file to another meanwhile,
  * so it takes two in a row. MAP_POPULATE ignores a pause, and can hold the survey up. */
-static bool is_past_limit(const struct bounds *bounds)
+static bool is_past_limit(const struct memory_estimate *estimate)
 {
-    bool is_past =
-        bounds->least > memory_watch.limit ||
-        (memory_watch.is_pausing && bounds->likely > memory_watch.limit + PAUSING_EXCESS);
+    bool is_past = estimate->sure > memory_watch.limit ||
+                   (memory_watch.is_pausing &&
+                    estimate->sure + attested_files(estimate) > memory_watch.limit + AIMED_EXCESS);
     memory_watch.strikes = is_past ? memory_watch.strikes + 1 : 0;
     return memory_watch.strikes == 2 || memory_watch.survey_strikes == 2;
 }
@@ -236,20 +181,21 @@ static void kill_for_memory(void)
 /* Returns how long the next look can wait, or -1 if the tree is to be killed. */
 static int64_t watch_once(void)
 {
+    const struct memory_estimate *estimate = &memory_watch.estimate;
     bool has_survey = survey_state() == SURVEY_DONE;
     bool has_looked = look_unless_idle(has_survey || memory_watch.strikes);
     memory_watch.has_news |= has_looked && !has_survey;
     if (has_survey)
         adopt_survey();
-    struct bounds bounds = find_bounds();
-    if (is_past_limit(&bounds))
+    if (is_past_limit(estimate))
         return -1;
     if (memory_watch.strikes)
         return 0;
-    pause_tree(bounds.most > memory_watch.limit + (memory_watch.is_pausing ? 0 : PAUSING_EXCESS));
-    if (survey_state() == SURVEY_NONE && needs_survey(&bounds))
+    bool is_suspect = memory_watch.is_pausing || memory_watch.survey_strikes;
+    pause_tree(estimate->likely > memory_watch.limit + (is_suspect ? 0 : PAUSING_EXCESS));
+    if (survey_state() == SURVEY_NONE && needs_survey(estimate))
         begin_survey();
-    int64_t room = memory_watch.limit + AIMED_EXCESS - bounds.most;
+    int64_t room = memory_watch.limit + AIMED_EXCESS - estimate->most;
     return smaller(larger(room / memory_watch.bytes_per_us, 1), LONGEST_WAIT_US);
 }
 
@@ -278,7 +224,7 @@ static void ready_watcher(const struct plan *plan)
     SYS(statfs, "/proc", &proc);
     memory_watch.page_size = larger(proc.f_bsize, 4096);
     memory_watch.bytes_per_us = (int64_t)count_processors() * BYTES_PER_US;
-    memory_watch.surveyed.ended_us = os_monotonic_us();
+    memory_watch.survey.ended_us = os_monotonic_us();
     SYS(sysinfo, &memory_watch.host);
 }
 

@@ -34,6 +34,7 @@ static void check_leftovers(struct reading *reading)
                         : policy->exec.scratch.number           ? "`exec.scratch`"
                         : is_set(&policy->exec.lock)            ? "`exec.lock`"
                         : is_set(&policy->limits.processes)     ? "`limits.processes`"
+                        : is_set(&policy->limits.total_memory)  ? "`limits.total_memory`"
                         : policy->sandbox.hide_processes.number ? "`sandbox.hide_processes`"
                         : policy->net.mode.number == NET_PORTS  ? "`net.mode = ports`"
                         : policy->net.mode.number == NET_HOSTS  ? "the relay of `net.host`"

@@ -184,6 +184,7 @@ void describe_linux_rules(struct buffer *out, const struct order *order)
     describe_relay(out, order);
     describe_seccomp(out, order);
     describe_tracer(out, order);
+    describe_limit(out, "Bytes past which the sampled tree is killed", &order->total_memory);
     describe_limit(out, "RLIMIT_DATA", &order->memory);
     describe_limit(out, "RLIMIT_FSIZE", &order->file_size);
     describe_limit(out, "RLIMIT_CPU", &order->cpu_seconds);

@@ -308,8 +308,10 @@ const struct key policy_keys[] = {
 
     {PLAIN_KEY(limits, memory, SIZE, SCALAR, memory), .widens = WIDENS_IF_RAISED,
      .otherwise = "inherited", .least = 1, .most = INT64_MAX,
-     .help = "The data memory of each process (`RLIMIT_DATA`). Address space that is only reserved "
-             "does not count.",
+     .help = "The private writable mappings of each process (`RLIMIT_DATA`), touched or not: its "
+             "heap, and all of each further thread's stack. Past it an allocation fails. Shared "
+             "mappings, files in memory, the main stack and address space that is reserved with no "
+             "access do not count. `total_memory` bounds what is really used.",
      .wrong = "memory = 0.5G", .right = "memory = 512M"},
     {PLAIN_KEY(limits, file_size, SIZE, SCALAR, file_size), .widens = WIDENS_IF_RAISED,
      .otherwise = "inherited", .most = INT64_MAX,
@@ -332,7 +334,9 @@ const struct key policy_keys[] = {
 
     {PLAIN_KEY(limits, total_memory, SIZE, SCALAR, total_memory), .widens = WIDENS_IF_RAISED,
      .otherwise = "no limit", .least = 1, .most = INT64_MAX,
-     .help = "The memory that the whole tree may really use. Past it the tree is killed.",
+     .help = "The memory that the whole tree really uses, with its shared memory and private "
+             "`tmpfs`, and without the cache of ordinary files. Past it the tree is killed. It is "
+             "sampled, so a run can overshoot for a moment.",
      .wrong = "total_memory = 50%", .right = "total_memory = 2G"},
 
     {KEY(sandbox, without, WORD, UNION), .widens = WIDENS_IF_ADDED, .verb = "may run without",

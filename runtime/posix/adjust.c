@@ -32,7 +32,7 @@ static void set_limit(int resource, const struct setting *setting)
 
 void set_limits(const struct order *order)
 {
-    set_limit(RLIMIT_DATA, &order->memory); /* unlike RLIMIT_AS, it ignores mere reservations */
+    set_limit(RLIMIT_DATA, &order->memory); /* RLIMIT_AS would count PROT_NONE too */
     set_limit(RLIMIT_FSIZE, &order->file_size);
     set_limit(RLIMIT_CPU, &order->cpu_seconds);
     set_limit(RLIMIT_NOFILE, &order->open_files);

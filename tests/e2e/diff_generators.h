@@ -105,7 +105,7 @@ static const struct generator generators[] = {
     {"limits.cpu_seconds", WORDS("64", "2000"), .themes = PROCESS},
     {"limits.open_files", WORDS("64", "1024"), .themes = PROCESS},
     {"limits.processes", WORDS("1", "3"), .themes = PROCESS},
-    {"limits.total_memory", WORDS("2G"), .may_show_nothing = true},
+    {"limits.total_memory", WORDS("16M", "2G"), ALLOWING("grow")},
 
     {"sandbox.without", WORDS("processes", "carve_outs", "tmpfs"), .themes = FILES,
      .setting = "[sandbox]\nnamespaces = never\nhide_processes = true", .only_refuses = true},

@@ -4,12 +4,17 @@
 #include <signal.h>
 #include <unistd.h>
 
-static void memory_limits_use_but_not_reservation(void)
+static void memory_limits_private_writable_mappings(void)
 {
     make_launcher("L", FREE_POLICY("act") "[limits]\nmemory = 32M\n");
     assert_exit(RUN("./L", "use-memory", "8"), 0);
     assert_exit(RUN("./L", "use-memory", "48"), 1);
     assert_exit(RUN("./L", "reserve-memory", "16000"), 0);
+    make_launcher("L", FREE_POLICY("hog") "[limits]\nmemory = 4M\n");
+    assert_exit(RUN("./L", "untouched", "6", "1", "0"), 1);
+    assert_exit(RUN("./L", "stack", "6", "1", "0"), 0);
+    assert_exit(RUN("./L", "fork-shared", "6", "1", "0"), 0);
+    assert_exit(RUN("./L", "mapped-memfd", "6", "1", "0"), 0);
 }
 
 static void file_size_limits_the_program_but_not_its_receipt(void)
@@ -105,7 +110,7 @@ static void new_session_detaches_from_the_terminal(void)
     assert_contains(finish_job(START_ON_TERMINAL("./L", line)).out, "detached\r");
 }
 
-TESTS(LAUNCH_TEST(memory_limits_use_but_not_reservation),
+TESTS(LAUNCH_TEST(memory_limits_private_writable_mappings),
       LAUNCH_TEST(file_size_limits_the_program_but_not_its_receipt),
       TEST(cpu_seconds_ends_a_busy_program), LAUNCH_TEST(limits_cannot_be_raised_again),
       LAUNCH_TEST(a_limit_never_exceeds_the_callers_own),

@@ -140,9 +140,19 @@ static void shared_pages_count_once(void)
     make_launcher("L", SHELL_POLICY "[limits]\ntotal_memory = 100M\n");
     become_unprivileged();
     for (const char *const *line = WORDS("fork 600 10", "fork-shared 600 10", "vfork 60 1",
-                                         "mapped-memfd 60 1", "segment 60 1");
+                                         "untouched 1000 1", "mapped-memfd 60 1", "segment 60 1");
          *line; line++)
         assert_exit(RUN("./L", textf("hog %s 100", *line)), 0);
+}
+
+/* It is so near the limit that it may be paused, and then it must be continued. */
+static void a_busy_tree_within_the_limit_gets_to_its_end(void)
+{
+    for (const char *const *more = WORDS("", "processes = 16\n"); *more; more++) {
+        make_launcher("L", SHELL_POLICY "[limits]\ntotal_memory = 124M\n%s", *more);
+        assert_prints(RUN("./L", "hog churn 1000 10 0"), repeated("full\n", 10));
+        assert_killed(RUN("./L", "hog copy-on-write 200 2"), SIGKILL);
+    }
 }
 
 static void ordinary_files_do_not_count(void)
@@ -184,8 +194,9 @@ static void check_says_that_it_samples(void)
 
 static void it_is_refused_where_it_could_not_hold(void)
 {
-    make_launcher("L", SHELL_POLICY LIMIT "[exec]\nleftovers = keep\n");
-    assert_refused(RUN("./L", "true"), 6, "use exec.leftovers = kill");
+    put_file("keep.policy", SHELL_POLICY LIMIT "[exec]\nleftovers = keep\n");
+    struct ran linted = POSTERN("lint", "keep.policy");
+    assert_contains(textf("%s%s", linted.out, linted.err), "cannot go with `limits.total_memory`");
     need_namespaces();
     const char *const without_proc = "unshare -rm sh -c 'mount -t tmpfs tmpfs /proc; ./L true'";
     make_launcher("L", SHELL_POLICY LIMIT);
@@ -199,6 +210,7 @@ TESTS(LAUNCH_TEST(four_small_processes_are_too_much_together), TEST(leftovers_co
       TEST_ON_EVERY_HOST(it_holds_for_a_confined_program), TEST(it_holds_for_exec_user),
       TEST_ON(HOST_DOCKER, it_holds_for_exec_user), TEST_ON_EVERY_HOST(it_holds_in_a_gate),
       TEST(a_private_tmpfs_counts), TEST(temporary_files_count_where_the_host_has_them_in_memory),
-      TEST(shared_pages_count_once), TEST(ordinary_files_do_not_count),
-      TEST(the_callers_memory_does_not_count), TEST(java_and_node_are_not_killed_for_address_space),
-      TEST(check_says_that_it_samples), TEST(it_is_refused_where_it_could_not_hold))
+      TEST(shared_pages_count_once), TEST(a_busy_tree_within_the_limit_gets_to_its_end),
+      TEST(ordinary_files_do_not_count), TEST(the_callers_memory_does_not_count),
+      TEST(java_and_node_are_not_killed_for_address_space), TEST(check_says_that_it_samples),
+      TEST(it_is_refused_where_it_could_not_hold))

@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -205,6 +206,11 @@ static bool try_special(const char *name)
     char directory[PATH_MAX];
     if (strcmp(name, "nap") == 0) {
         report(usleep(100 * 1000) == 0, "sleeps", "100 ms");
+    } else if (strcmp(name, "grow") == 0) {
+        report(mmap(NULL, 32 << 20, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1,
+                    0) != MAP_FAILED &&
+                   usleep(200 * 1000) == 0,
+               "holds", "32 MiB");
     } else if (strcmp(name, "linger") == 0) {
         outlive_term();
     } else if (strcmp(name, "leave") == 0) {

@@ -183,6 +183,27 @@ static void write_inherited(void)
     touch(inherited);
 }
 
+/* Each fault could be a copy of an inherited page, as far as the counters tell. */
+static void take_and_give_back(void)
+{
+    size = MIB;
+    for (int round = 0; round < 32; round++) {
+        take_private();
+        munmap(inherited, size);
+    }
+}
+
+static void take_untouched(void)
+{
+    map(MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+}
+
+static void take_stack(void)
+{
+    char room[size];
+    touch(room);
+}
+
 static void take_nothing(void)
 {
 }
@@ -257,6 +278,8 @@ static const struct way {
             {"huge", in_threads, take_huge},
             {"populate", in_threads, take_populated},
             {"undumpable", in_processes, take_undumpable},
+            {"untouched", in_processes, take_untouched},
+            {"stack", in_processes, take_stack},
             {"tables", in_processes, take_tables},
             {"shared", in_threads, take_shared},
             {"unmapped-shared", in_processes, take_unmapped_shared},
@@ -271,6 +294,7 @@ static const struct way {
             /* In these the parent takes one worker's part first. */
             {"copy-on-write", in_children_of_private, write_inherited},
             {"fork", in_children_of_private, take_nothing},
+            {"churn", in_children_of_private, take_and_give_back},
             {"fork-shared", in_children_of_shared, write_inherited},
             {"vfork", in_vfork_child, take_nothing}};
 

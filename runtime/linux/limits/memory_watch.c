@@ -34,7 +34,7 @@ static struct {
     struct memory_estimate estimate;
     struct sysinfo host; /* at the last look */
     int64_t cpu_ns;      /* of the processes that were known then */
-    int64_t grown_us; /* when a look last found growth */
+    int64_t grown_us;    /* when a look last found growth */
     bool has_news;       /* there has been a look since the last survey began */
     bool is_pausing;
     struct text paused;          /* their ids, since a look can miss a process */
@@ -44,7 +44,8 @@ static struct {
 } memory_watch;
 
 /* A tree that has not run has not grown. But the clock of a running process can lag by a tick, so
- * one that has just grown is not believed, and for one that has just woken the host's memory tells. */
+ * one that has just grown is not believed, and for one that has just woken the host's memory tells.
+ */
 static bool look_unless_idle(bool must_look)
 {
     struct sysinfo host = memory_watch.host;

@@ -27,10 +27,19 @@ static void check_words(struct arena *arena, struct str text)
 {
     struct pattern_error error;
     struct written_words words = {0};
+    text.len = strnlen(text.ptr, text.len); /* no value of a policy has a NUL */
     if (!split_words(arena, WORDS_OF_FORM, text, &words, &error))
         check_error(&error, text);
-    for (size_t i = 0; i < words.count; i++)
-        REQUIRE(words.items[i].text.len && lies_within(words.items[i].text, text));
+    size_t rests = 0;
+    for (size_t i = 0; i < words.count; i++) {
+        const struct written_word *word = &words.items[i];
+        bool is_path = word->kind != WORD_PATTERN && word->kind != WORD_REST;
+        REQUIRE(word->text.len && lies_within(word->text, text));
+        REQUIRE(word->repeats == (is_path && str_ends_with(word->text, "}...")));
+        REQUIRE(!word->glob || (is_path && word->directory && is_glob(str_from(word->glob))));
+        rests += word->kind == WORD_REST;
+    }
+    REQUIRE(rests <= 1);
 }
 
 static void check_union(struct arena *arena, const struct str texts[2])

@@ -58,6 +58,7 @@ static inline void check_diff(struct arena *arena, const struct policy *policy)
             &lasting,
             &(struct policy_request){
                 .text = STR("[exec]\nprogram = a\n[args]\nform = a {path} ...\nunder = .\n"
+                            "form = b ... -- {read:a/*.c}...\n"
                             "option = -n [0-9]+\ndeny = .*x\n[env]\npass = A*\n[fs]\nbase = false\n"
                             "read_write = .\nread_only = a\nhide = ~/b\n")});
     REQUIRE(other->status == LOAD_OK);

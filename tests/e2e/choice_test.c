@@ -1,5 +1,5 @@
 /* exec.choice: one launcher for several programs, or for other launchers. */
-#include "tests/support/support.h"
+#include "tests/support/server.h"
 
 #define TOOLS "[exec]\nprogram = bin/{choice}\nchoice = fetch\nchoice = push\n"
 #define GATES "[exec]\nprogram = gates/{choice}\nchoice = inner\nchoice = push\n"
@@ -139,6 +139,27 @@ static void an_inner_launcher_confines_its_program(void)
     }
 }
 
+static void sudo_and_sshd_reach_inner_launchers(void)
+{
+    use_private_server();
+    add_user("alice");
+    build_gate("inner", "[exec]\nprogram = /bin/true\n[receipt]\nlog = here\n");
+    build_gate("push", "[exec]\nprogram = /bin/id\n[args]\nallow = -un\n");
+    put_file("outer.policy",
+             "[exec]\nprogram = /srv/gates/{choice}\nchoice = inner\nchoice = push\n"
+             "[args]\nallow_extra = true\n");
+    sh_ok(
+        "cp -r gates /srv && postern build outer.policy -o /srv/by-sudo &&"
+        "postern build outer.policy --set args.from=ssh -o /srv/by-ssh && chmod -R a+rX /srv/gates /srv/by-*");
+    put_sudoers("alice ALL=(root) NOPASSWD: /srv/by-sudo\n");
+    assert_prints(sh_as("alice", "sudo /srv/by-sudo push -un"), "root\n");
+    assert_contains(sh_as("alice", "sudo /srv/by-sudo inner").err, "under sudo the caller would");
+    start_sshd("");
+    authorize_key("host", "alice", "restrict,command=\"/srv/by-ssh\"");
+    assert_prints(sh("ssh host push -un"), "alice\n");
+    assert_refused(sh("ssh host inner --postern-check"), 4, "launchers reserve");
+}
+
 static void the_prefix_is_that_of_the_chosen_program(void)
 {
     need_confinement();
@@ -250,8 +271,8 @@ TESTS(LAUNCH_TEST(the_first_word_picks_the_program),
       TEST(the_own_arguments_of_an_inner_launcher_are_out_of_reach),
       TEST(an_inner_launcher_knows_that_it_runs_under_sudo),
       TEST(an_inner_launcher_takes_the_ssh_command_from_the_outer),
-      TEST(an_inner_launcher_confines_its_program), TEST(the_prefix_is_that_of_the_chosen_program),
-      TEST(a_pin_holds_each_choice_to_its_own_file),
+      TEST(an_inner_launcher_confines_its_program), TEST(sudo_and_sshd_reach_inner_launchers),
+      TEST(the_prefix_is_that_of_the_chosen_program), TEST(a_pin_holds_each_choice_to_its_own_file),
       TEST(locking_again_keeps_the_pins_of_the_choices),
       TEST(the_pin_of_one_program_does_not_pass_for_a_choice),
       TEST(listed_digests_hold_for_every_choice), TEST(why_offers_no_line_for_the_choice_itself),

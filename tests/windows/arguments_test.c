@@ -154,7 +154,33 @@ static void the_environment_can_be_empty_or_inherited(void)
     assert_lacks(ran.out, "receipt.json");
 }
 
-TESTS(LAUNCH_TEST(arguments_arrive_exactly), TEST(random_arguments_arrive_exactly),
+static void a_choice_takes_paths_that_fit_a_pattern(void)
+{
+    put_file("d/sub/a.log", "");
+    put_file("d/key", "");
+    make_windows_launcher(NETWORK_ALLOWED "[exec]\nprogram = {choice}\nchoice = actor\n"
+                                          "[args]\nfixed = args\nform = {path:d/*/*.log}...\n");
+    assert_prints(LAUNCH("C:\\x\\actor", "d\\sub\\a.log", "d/sub/b.log"),
+                  "[d\\sub\\a.log][d/sub/b.log]");
+    for (const char *const *path = WORDS("d\\key", "d\\sub\\x\\a.log", "d\\sub\\key:a.log"); *path;
+         path++)
+        assert_exit(LAUNCH("actor", *path), 4);
+    assert_exit(LAUNCH("cmd", "d/sub/a.log"), 4);
+}
+
+static void an_ssh_command_has_its_wildcards_expanded(void)
+{
+    put_file("d/a.log", "");
+    put_file("d/b.log", "");
+    make_windows_launcher(NETWORK_ALLOWED "[exec]\nprogram = actor\n[args]\nfixed = args\n"
+                                          "from = ssh\nform = {path:d}...\n");
+    setenv("SSH_ORIGINAL_COMMAND", "actor d/*.log", 1);
+    assert_prints(run_words(launching((const char *const[]){NULL})), "[d/a.log][d/b.log]");
+}
+
+TESTS(TEST(a_choice_takes_paths_that_fit_a_pattern),
+      TEST(an_ssh_command_has_its_wildcards_expanded), LAUNCH_TEST(arguments_arrive_exactly),
+      TEST(random_arguments_arrive_exactly),
       LAUNCH_TEST(splits_its_own_command_line_as_the_c_runtime_does),
       LAUNCH_TEST(a_policy_holds_any_text), LAUNCH_TEST(a_lone_surrogate_survives),
       TEST(too_long_a_command_line_is_refused),

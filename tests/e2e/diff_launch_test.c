@@ -153,10 +153,11 @@ static void launch(struct trial *trial, const char *call)
         end_commands();
     }
     trial->is_invalid |= ran.status == INVALID;
-    /* A file that a word may not have is refused, and that is the policy's doing. */
-    trial->could_not_start |= ran.status != 0 && ran.status != NO_PROGRAM &&
-                              ran.status != NOT_ADMITTED && ran.status != LOCKED &&
-                              ran.status != TIMED_OUT && strncmp(call, "use", 3) != 0;
+    /* A file that a word may not have is refused, and that is the policy's doing. So is a kill. */
+    trial->could_not_start |= ran.status != 0 && ran.signal != SIGKILL &&
+                              ran.status != NO_PROGRAM && ran.status != NOT_ADMITTED &&
+                              ran.status != LOCKED && ran.status != TIMED_OUT &&
+                              strncmp(call, "use", 3) != 0;
 }
 
 /* For each key, a mask of the values that it has. Of a scalar's, the last one wins. */

@@ -112,6 +112,7 @@ void enter_workspace(void)
     copy_if_present(BUILD_DIRECTORY "/tests/programs/imitate", "bin");
     copy_if_present(BUILD_DIRECTORY "/tests/programs/in_network", "bin");
     copy_if_present(BUILD_DIRECTORY "/tests/programs/hog", "bin");
+    copy_if_present(BUILD_DIRECTORY "/tests/programs/forks", "bin");
     if (geteuid() == 0)
         become_nobody();
     clearenv();

@@ -3,6 +3,7 @@
 #include "tests/e2e/diff_generators.h"
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>

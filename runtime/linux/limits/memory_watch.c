@@ -5,13 +5,14 @@
 enum {
     MIB = 1 << 20,
     /* One processor clears huge pages about this fast, and a few fill the bus to the memory. */
-    BYTES_PER_US = 20 << 10,
+    BYTES_PER_US = 32 << 10,
     MOST_PROCESSORS = 6,
+    IDLE_PROCESSORS = 2, /* that a tree at rest is taken to wake on, so that resting is cheap */
     SHORTEST_WAIT_US = 250,
     LONGEST_WAIT_US = 1000000,
     LONGEST_TICK_US = 10000,
-    AIMED_EXCESS = 16 * MIB,  /* a look comes before the tree can be this far past the limit */
-    PAUSING_EXCESS = 24 * MIB /* if it may be this far, it has to wait for the survey */
+    AIMED_EXCESS = 8 * MIB,   /* a look comes before the tree can be this far past the limit */
+    PAUSING_EXCESS = 16 * MIB /* if it may be this far, it has to wait for the survey */
 };
 
 enum { SURVEY_NONE, SURVEY_UNDERWAY, SURVEY_DONE };
@@ -25,7 +26,7 @@ struct memory_survey {
 
 static struct {
     struct run *run;
-    int64_t limit, page_size, bytes_per_us;
+    int64_t limit, page_size, processors;
     int64_t start; /* what came of starting the thread */
     uint32_t has_tried;
     _Atomic bool is_exceeded;
@@ -88,8 +89,19 @@ static void take_survey(void)
     set_survey_state(SURVEY_DONE);
 }
 
+/* Both threads compete with the tree. Since Linux 6.12 one with a short slice runs sooner. */
+static void ask_for_short_slices(void)
+{
+    struct sched_attr prompt = {.size = sizeof prompt, .sched_nice = -20, .sched_runtime = 500000};
+    if (SYS(sched_setattr, 0, &prompt, 0) < 0) {
+        prompt.sched_nice = (int32_t)(20 - SYS(getpriority, PRIO_PROCESS, 0));
+        SYS(sched_setattr, 0, &prompt, 0);
+    }
+}
+
 static void be_surveyor(void)
 {
+    ask_for_short_slices();
     for (uint32_t state;;)
         if ((state = survey_state()) == SURVEY_UNDERWAY)
             take_survey();
@@ -159,14 +171,15 @@ static void pause_tree(bool is_pausing)
 }
 
 /* No reading is of one instant, and memory can pass from one process or file to another meanwhile,
- * so it takes two in a row. MAP_POPULATE ignores a pause, and can hold the survey up. */
+ * so it takes two in a row, or a survey that bears out the reason for a pause. MAP_POPULATE ignores
+ * a pause, and can hold the survey up. */
 static bool is_past_limit(const struct memory_estimate *estimate)
 {
     bool is_past = estimate->sure > memory_watch.limit ||
                    (memory_watch.is_pausing &&
                     estimate->sure + attested_files(estimate) > memory_watch.limit + AIMED_EXCESS);
     memory_watch.strikes = is_past ? memory_watch.strikes + 1 : 0;
-    return memory_watch.strikes == 2 || memory_watch.survey_strikes == 2;
+    return memory_watch.strikes == 2 || memory_watch.survey_strikes + memory_watch.is_pausing > 1;
 }
 
 /* The supervisor kills what this misses. It may not get a processor so soon. */
@@ -177,6 +190,13 @@ static void kill_for_memory(void)
     FOR_EACH_PROCESS (process, &memory_watch.tree)
         SYS(kill, process->id, SIGKILL);
     ring((int)SYS0(getpid));
+}
+
+static int64_t time_to_fill_room(int64_t most_processors)
+{
+    int64_t room = memory_watch.limit + AIMED_EXCESS - memory_watch.estimate.most;
+    int64_t time = room / BYTES_PER_US / smaller(memory_watch.processors, most_processors);
+    return smaller(larger(time, 1), LONGEST_WAIT_US);
 }
 
 /* Returns how long the next look can wait, or -1 if the tree is to be killed. */
@@ -190,14 +210,13 @@ static int64_t watch_once(void)
         adopt_survey();
     if (is_past_limit(estimate))
         return -1;
-    if (memory_watch.strikes)
-        return 0;
     bool is_suspect = memory_watch.is_pausing || memory_watch.survey_strikes;
     pause_tree(estimate->likely > memory_watch.limit + (is_suspect ? 0 : PAUSING_EXCESS));
+    if (memory_watch.strikes)
+        return 0;
     if (survey_state() == SURVEY_NONE && needs_survey(estimate))
         begin_survey();
-    int64_t room = memory_watch.limit + AIMED_EXCESS - estimate->most;
-    return smaller(larger(room / memory_watch.bytes_per_us, 1), LONGEST_WAIT_US);
+    return time_to_fill_room(has_looked ? MOST_PROCESSORS : IDLE_PROCESSORS);
 }
 
 static int count_processors(void)
@@ -207,34 +226,42 @@ static int count_processors(void)
     int64_t length = SYS(sched_getaffinity, 0, sizeof mask, mask);
     for (int64_t bit = 0; bit < length * 8; bit++)
         count += mask[bit / 8] >> bit % 8 & 1;
-    return count > 0 && count < MOST_PROCESSORS ? count : MOST_PROCESSORS;
+    return count > 0 ? count : MOST_PROCESSORS;
 }
 
-/* The watcher competes with the tree. Since Linux 6.12 anyone may ask for short slices, which come
- * sooner. Root in a container can read the mappings of exec.user only as that user. */
+/* Root in a container can read the mappings of exec.user only as that user. */
 static void ready_watcher(const struct plan *plan)
 {
-    struct sched_attr prompt = {.size = sizeof prompt, .sched_nice = -20, .sched_runtime = 100000};
-    if (SYS(sched_setattr, 0, &prompt, 0) < 0) {
-        prompt.sched_nice = (int32_t)(20 - SYS(getpriority, PRIO_PROCESS, 0));
-        SYS(sched_setattr, 0, &prompt, 0);
-    }
+    struct sched_attr real_time = {.size = sizeof real_time,
+                                   .sched_policy = SCHED_FIFO,
+                                   .sched_flags = SCHED_FLAG_RESET_ON_FORK,
+                                   .sched_priority = 1};
+    if (SYS(sched_setattr, 0, &real_time, 0) < 0)
+        ask_for_short_slices();
     if (plan->user.differs && !(own_capabilities().effective & CAPABILITY(CAP_SYS_PTRACE)))
         take_program_rights(plan);
     struct statfs proc = {0};
     SYS(statfs, "/proc", &proc);
     memory_watch.page_size = larger(proc.f_bsize, 4096);
-    memory_watch.bytes_per_us = (int64_t)count_processors() * BYTES_PER_US;
+    memory_watch.processors = count_processors();
     memory_watch.survey.ended_us = os_monotonic_us();
     SYS(sysinfo, &memory_watch.host);
 }
 
+static void let_program_start(int64_t start)
+{
+    memory_watch.start = start;
+    __atomic_store_n(&memory_watch.has_tried, true, __ATOMIC_SEQ_CST);
+    wake_waiters(&memory_watch.has_tried);
+}
+
+/* The program waits for this thread, which could be long in getting its first turn beside it. */
 static void be_memory_watcher(void)
 {
     ready_watcher(memory_watch.run->plan);
     int64_t now = os_monotonic_us();
-    for (int64_t wait = smaller(memory_watch.limit / memory_watch.bytes_per_us, LONGEST_WAIT_US);
-         wait >= 0; wait = watch_once()) {
+    let_program_start(0);
+    for (int64_t wait = time_to_fill_room(MOST_PROCESSORS); wait >= 0; wait = watch_once()) {
         uint32_t state = survey_state();
         if (wait > 0 && state != SURVEY_DONE)
             await_change(&memory_watch.survey.state, state,
@@ -252,13 +279,11 @@ void start_memory_watch(struct run *run)
     memory_watch.run = run;
     memory_watch.limit = smaller((int64_t)run->plan->order->total_memory.value, INT64_MAX / 4);
     find_own_mounts(run->plan);
-    memory_watch.start =
-        proc_is_usable() ? read_small_file("/proc/thread-self/children", children, sizeof children)
-                         : -ENOENT;
-    if (memory_watch.start >= 0)
-        memory_watch.start = start_supervisor_thread(be_memory_watcher);
-    __atomic_store_n(&memory_watch.has_tried, true, __ATOMIC_SEQ_CST);
-    wake_waiters(&memory_watch.has_tried);
+    int64_t result = -ENOENT;
+    if (proc_is_usable())
+        result = read_small_file("/proc/thread-self/children", children, sizeof children);
+    if (result < 0 || (result = start_supervisor_thread(be_memory_watcher)) < 0)
+        let_program_start(result);
 }
 
 void await_memory_watch(struct run *run)

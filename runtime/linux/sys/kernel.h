@@ -247,6 +247,8 @@
 #define RLIMIT_DATA 2
 #define RLIMIT_CORE 4
 #define RLIMIT_NOFILE 7
+#define SCHED_FIFO 1
+#define SCHED_FLAG_RESET_ON_FORK 1
 #define KCMP_VM 1
 #define PF_FORKNOEXEC 0x40
 #define PROCESS_CPU_CLOCK(process) (~(process)*8 + 2)

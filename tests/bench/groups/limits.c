@@ -125,7 +125,7 @@ static void measure_idle_watch(const char *limit)
     double before = guardian_time(launcher);
     sleep(1);
     bound(phrase("Idle under total_memory = %s: processor time in a second", limit), MICROSECONDS,
-          guardian_time(launcher) - before, 10000);
+          guardian_time(launcher) - before, 20000);
     if (launcher > 0)
         waitpid(launcher, NULL, 0);
 }

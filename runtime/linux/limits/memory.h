@@ -52,7 +52,7 @@ static inline int64_t smaller(int64_t one, int64_t other)
 /* memory_watch.c */
 
 /* In the supervisor, once there is a child: starts the watcher. */
-void start_memory_watch(struct run *run);
+void start_memory_watch(struct run *run, int program);
 
 /* In the child: goes on only once it is watched, or the policy can do without. */
 void await_memory_watch(struct run *run);
@@ -63,7 +63,7 @@ void end_memory_watch(struct run *run);
 /* memory_look.c */
 
 /* Brings `tree` up to date. Returns the anonymous memory that it may have gained. */
-int64_t look_at_tree(struct tree_memory *tree, int64_t page_size);
+int64_t look_at_tree(struct tree_memory *tree, int program, int64_t page_size);
 
 struct process_memory *find_process(struct tree_memory *tree, int id);
 

@@ -110,7 +110,7 @@ static int64_t growth_of(const struct process_memory *now, const struct process_
     return larger(now->anonymous - (origin ? origin->anonymous : 0), faults * page_size);
 }
 
-int64_t look_at_tree(struct tree_memory *tree, int64_t page_size)
+int64_t look_at_tree(struct tree_memory *tree, int program, int64_t page_size)
 {
     static struct tree_memory spare;
     int64_t growth = 0;
@@ -122,6 +122,8 @@ int64_t look_at_tree(struct tree_memory *tree, int64_t page_size)
         struct process_memory now = {.id = (int)ids.items[i]};
         /* A process that is handed to a new parent meanwhile can be listed twice. */
         if (find_process(tree, now.id) || !read_process(&now))
+            continue;
+        if (now.id == program && now.is_forked) /* its memory is still the launcher's */
             continue;
         const struct process_memory *before = find_process(&past, now.id),
                                     *parent = now.is_forked ? find_process(tree, now.parent) : NULL;

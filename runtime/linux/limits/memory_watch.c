@@ -26,6 +26,7 @@ struct memory_survey {
 
 static struct {
     struct run *run;
+    int program;
     int64_t limit, page_size, processors;
     int64_t start; /* what came of starting the thread */
     uint32_t has_tried;
@@ -59,7 +60,7 @@ static bool look_unless_idle(bool must_look)
         now > memory_watch.grown_us + LONGEST_TICK_US &&
         larger(memory_watch.host.freeram - host.freeram, host_growth) < 4 * MIB)
         return false;
-    int64_t growth = look_at_tree(&memory_watch.tree, memory_watch.page_size);
+    int64_t growth = look_at_tree(&memory_watch.tree, memory_watch.program, memory_watch.page_size);
     note_look(&memory_watch.estimate, &memory_watch.tree, growth, host_growth);
     if (growth > 0 || host_growth > 0)
         memory_watch.grown_us = now;
@@ -273,10 +274,11 @@ static void be_memory_watcher(void)
     kill_for_memory();
 }
 
-void start_memory_watch(struct run *run)
+void start_memory_watch(struct run *run, int program)
 {
     char children[2];
     memory_watch.run = run;
+    memory_watch.program = program;
     memory_watch.limit = smaller((int64_t)run->plan->order->total_memory.value, INT64_MAX / 4);
     find_own_mounts(run->plan);
     int64_t result = -ENOENT;

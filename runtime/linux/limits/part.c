@@ -17,7 +17,7 @@ static void hold_child(struct run *run, int child)
     if (uses(run->plan, HAS_TRACER))
         trace_child(run, child);
     if (uses(run->plan, HAS_MEMORY_SAMPLES))
-        start_memory_watch(run);
+        start_memory_watch(run, child);
 }
 
 static void enter_limits(struct run *run)

@@ -6,7 +6,7 @@ const struct code_row code_rows[] = {
      "A policy is UTF-8 lines, each `[section]`, `key = value`, `key += value` or a `#` comment. "
      "There is no quoting, and no line goes on to the next. A file that starts with `{` must be "
      "strict JSON.",
-     "[exec]\nprogram: git", "[exec]\nprogram = git", EXAMPLE_LINES},
+     "[exec]\nprogram: date", "[exec]\nprogram = date", EXAMPLE_LINES},
     {CODE_NO_PROGRAM, SEVERITY_ERROR, "no program",
      "A policy says how one program may run, so it must name it. Lint a file that is only ever "
      "included with `--fragment`. Cordon JSON names no program: give it after `--`, or include the "

@@ -112,7 +112,7 @@ static const struct error *add_argument_file(struct plan *plan, const char *writ
     const char *rest = written, *absolute;
     struct piece first = next_piece(&(struct anchors){0}, &rest);
     if (!first.number)
-        return caller_path(&plan->anchors, written, &absolute);
+        return locate_record(plan, "the hashed path", written, &absolute);
     const struct admitted_path *path =
         *first.literal ? NULL : path_argument(&plan->admission, first.number);
     struct filling filling = {.plan = plan, .written = written};

@@ -35,7 +35,8 @@ static const struct error *name_each(struct plan *plan, const struct list *paths
     const struct argument_file_part *part = plan->order->parts.argument_files;
     const char *path;
     FOR_EACH (written, *paths)
-        TRY(part ? part->add(plan, written) : caller_path(&plan->anchors, written, &path));
+        TRY(part ? part->add(plan, written)
+                 : locate_record(plan, "the hashed path", written, &path));
     return NULL;
 }
 

@@ -8,8 +8,8 @@ bool is_under_sudo(const struct call *call)
            caller_variable(call, SUDO_VARIABLE);
 }
 
-static const struct error *locate_record(const struct plan *plan, const char *key,
-                                         const char *written, const char **path)
+const struct error *locate_record(const struct plan *plan, const char *key, const char *written,
+                                  const char **path)
 {
     if (!written)
         return NULL;
@@ -18,8 +18,8 @@ static const struct error *locate_record(const struct plan *plan, const char *ke
     nowhere.cwd = NULL;
     if (is_under_sudo(plan->call) && caller_path(&nowhere, written, path))
         return refusal(FAIL_START,
-                       "%s '%s' is relative, so under sudo the caller would choose where it is "
-                       "written; give an absolute path",
+                       "%s '%s' is relative, so under sudo the caller would choose the file; "
+                       "give an absolute path",
                        key, written);
     return NULL;
 }

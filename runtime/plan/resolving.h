@@ -8,6 +8,10 @@
  * its working directory. */
 bool is_under_sudo(const struct call *call);
 
+/* Makes absolute the path of a file that the launcher itself writes or hashes, if there is one. */
+const struct error *locate_record(const struct plan *plan, const char *key, const char *written,
+                                  const char **path);
+
 const struct error *locate_records(const struct plan *plan, struct record_paths *records);
 
 const struct error *find_program(const struct plan *plan, struct program *program);

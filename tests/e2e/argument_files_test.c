@@ -164,7 +164,9 @@ static void under_sudo_the_caller_cannot_choose_another_file(void)
     make_launcher("/usr/local/bin/hash", SHELL_RUNS "echo started; cat\nform = {path:/srv/drop}\n"
                                                     "[receipt]\ninputs = {1}\noutputs = {1}\n");
     make_launcher("/usr/local/bin/name", TRUE_WITH "form = [a-z]+\n[receipt]\ninputs = {1}\n");
-    put_sudoers("alice ALL=(root) NOPASSWD: /usr/local/bin/hash, /usr/local/bin/name\n");
+    make_launcher("/usr/local/bin/here", TRUE_WITH "[receipt]\noutputs = private\n");
+    put_sudoers("alice ALL=(root) NOPASSWD: /usr/local/bin/\n");
+    assert_refused(sh_as("alice", "cd /srv && sudo /usr/local/bin/here"), 5, "under sudo");
     assert_recorded(sh_as("alice", "cd /srv/drop && sudo /usr/local/bin/hash sub/result"), "inputs",
                     entry("sub/result", "/srv/drop/sub/result"));
     assert_refused(sh_as("alice", "cd /srv && sudo /usr/local/bin/name private"), 5, "under sudo");

@@ -208,6 +208,8 @@ static void proc_can_be_hidden(void)
     need_namespaces();
     make_confined_shell("hide = /proc\nread_write = .\n");
     assert_line_fails("cat /proc/meminfo");
+    make_confined_shell("hide = /proc\nbase = false\nreadable = /usr\n");
+    assert_line_fails("cat /proc/meminfo || cat /proc/self/status");
 }
 
 /* Each is given the value that it has, so that a failure changes nothing. */

@@ -54,7 +54,9 @@ static void propose_for_rule(struct path_set *candidates, const struct plan *pla
         return;
     if (answer.rule == rule && rule->kind == PATH_TMPFS)
         propose_layer(candidates, LAYER_TMPFS, path);
-    if (answer.rule == rule && rule->kind == PATH_HIDDEN && covers)
+    /* A new root has a /proc although no line grants it. */
+    if (answer.rule == rule && rule->kind == PATH_HIDDEN &&
+        (covers || (uses(plan, HAS_OWN_ROOT) && path_within(path, "/proc"))))
         propose_layer(candidates, LAYER_HIDDEN, path);
     if (grant->is_to_be_made || (answer.access == MAY_NOTHING && !answer.may_connect))
         return;

@@ -1,14 +1,9 @@
 /* Each policy in examples/, built as it stands and put to the use that it describes. The agent
- * shell has a program of its own. */
+ * shell, and those for sudo, SSH and cron, have programs of their own. */
 #include "tests/support/support.h"
 
-#include <pwd.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
-#include <unistd.h>
-
-#define GIT_IDENTITY "[user]\nname = Test\nemail = test@example.org\n"
 
 /* Builds the launcher as ~/bin/NAME. */
 static void install(const char *name)
@@ -167,96 +162,9 @@ static void python_check_ignores_the_path_and_the_home(void)
     assert_contains(ran.err, "Ran 1 test");
 }
 
-/* What sudo reads and writes is replaced, in namespaces that only this script sees. */
-static const char sudo_script[] =
-    "mount -t tmpfs tmpfs /var/log; mount -t tmpfs tmpfs /run\n"
-    "mount --bind sudoers /etc/sudoers\n"
-    "mkdir -m 700 /var/log/nginx; printf 'one\\ntwo\\n' >/var/log/nginx/access.log\n"
-    "ln -s $PWD/private /var/log/nginx/link\n"
-    "try() { setpriv --reuid 65534 --regid 65534 --clear-groups \"$@\" || echo \"exit $?\"; }\n"
-    "try ~/bin/read-log /var/log/nginx/access.log\n"
-    "try sudo -n ~/bin/read-log -n 1 /var/log/nginx/access.log\n"
-    "try sudo -n ~/bin/read-log /var/log/nginx/access.log $PWD/private\n"
-    "try sudo -n ~/bin/read-log /var/log/nginx/../../..$PWD/private\n"
-    "try sudo -n ~/bin/read-log /var/log/nginx/link\n"
-    "cp /var/log/read-log.jsonl .\n";
-
-static void read_log_stands_in_for_a_sudo_rule(void)
-{
-    need_root();
-    need_confinement();
-    need_namespaces();
-    need_command("sudo");
-    need_command("setpriv");
-    install("read-log");
-    put_file("private", "secret\n");
-    put_file("script", sudo_script);
-    put_file("sudoers", textf("Defaults !fqdn, !syslog, !pam_session, !pam_acct_mgmt\n"
-                              "nobody ALL = (root) NOPASSWD: %s/bin/read-log\n",
-                              getenv("HOME")));
-    assert_prints(sh("chmod 440 sudoers private && chmod 755 %s . ~ ~/bin &&"
-                     "unshare --mount --net --propagation private sh -e script",
-                     fixture_root()),
-                  "exit 4\ntwo\nexit 4\nexit 4\nexit 4\n");
-    sh_ok("postern log verify read-log.jsonl");
-    assert_field(receipt_in(sh_ok("tail -n 1 read-log.jsonl")), "context",
-                 "{\"SUDO_USER\":\"nobody\"}");
-}
-
-/* Starts a server that knows one key, and writes the client's configuration. */
-static void start_sshd(const char *command)
-{
-    const struct passwd *user = getpwuid(geteuid());
-    if (!user || strstr(user->pw_shell, "nologin") || strstr(user->pw_shell, "false"))
-        skip_because("this user cannot log in");
-    int port = listen_on_loopback(SOCK_STREAM).port;
-    close_listeners();
-    sh_ok("ssh-keygen -q -t ed25519 -N '' -f host && ssh-keygen -q -t ed25519 -N '' -f client");
-    put_file("keys", textf("restrict,command=\"%s\" %s", command, get_file("client.pub")));
-    put_file("known", textf("[127.0.0.1]:%d %s", port, get_file("host.pub")));
-    put_file("sshd_config",
-             textf("ListenAddress 127.0.0.1:%d\nHostKey %s\nAuthorizedKeysFile %s\nPidFile none\n"
-                   "StrictModes no\nPasswordAuthentication no\nSetEnv HOME=%s\n",
-                   port, in_test("host"), in_test("keys"), getenv("HOME")));
-    put_file("ssh_config",
-             textf("HostName 127.0.0.1\nPort %d\nIdentityFile %s\nIdentityAgent none\n"
-                   "UserKnownHostsFile %s\nBatchMode yes\n",
-                   port, in_test("client"), in_test("known")));
-    const char *line = "exec /usr/sbin/sshd -D -e -f sshd_config 2>&1";
-    if (geteuid() == 0 && !is_present("/run/sshd")) {
-        need_namespaces();
-        line = textf("exec unshare --mount --propagation private sh -c "
-                     "'mount -t tmpfs -o mode=755 tmpfs /run && mkdir /run/sshd && %s'",
-                     line);
-    }
-    await_output(START("sh", "-c", line), "listening");
-}
-
-static void serve_git_is_a_forced_command(void)
-{
-    need_confinement();
-    need_command("git");
-    need_command("ssh");
-    need_command("/usr/sbin/sshd");
-    install("serve-git");
-    put_home_file(".gitconfig", GIT_IDENTITY);
-    sh_ok("git init -q ~/private && cd ~/private && git commit -q --allow-empty -m First &&"
-          "git clone -q --bare . ~/repositories/'my project.git'");
-    start_sshd(textf("%s/bin/serve-git", getenv("HOME")));
-    setenv("GIT_SSH_COMMAND", textf("ssh -F %s", in_test("ssh_config")), 1);
-    assert_prints(sh("git clone -q 'host:my project.git' copy && git -C copy log --format=%%s"),
-                  "First\n");
-    assert_refused(sh("git clone -q host:../private"), 128, "../private");
-    assert_refused(sh("git -C copy push"), 128, "git-receive-pack");
-    assert_exit(sh("ssh -F ssh_config host 'git-upload-pack . ; touch marker'"), 4);
-    assert_exit(sh("ssh -F ssh_config host"), 4);
-    assert_contains(sh_ok("cat ~/serve-git.jsonl"), "\"SSH_CONNECTION\":\"127.0.0.1 ");
-}
-
 TESTS(TEST(every_example_is_clean_and_documented), TEST(echo_greets),
       TEST(git_status_shows_the_repository), TEST(network_fetch_takes_only_an_address),
       TEST(backup_writes_an_archive_and_runs_alone), TEST(thumbnail_cannot_draw_another_upload),
       TEST(ci_tests_get_no_network_and_no_secrets), TEST(install_scripts_reach_no_other_host),
       TEST(jq_query_ignores_the_path_and_the_home),
-      TEST(python_check_ignores_the_path_and_the_home), TEST(read_log_stands_in_for_a_sudo_rule),
-      TEST(serve_git_is_a_forced_command))
+      TEST(python_check_ignores_the_path_and_the_home))

@@ -15,6 +15,7 @@ static void assert_builds_a_launcher(const char *prefix)
     assert_prints(sh("%s/bin/postern build %s/share/doc/postern/examples/echo.policy && ./echo",
                      prefix, prefix),
                   "hello from postern\n");
+    sh_ok("diff -r %s %s/share/doc/postern/examples", shell_word(in_source("examples")), prefix);
 }
 
 /* Building this project is real work, so it also shows that make and gcc can do theirs confined. */

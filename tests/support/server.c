@@ -31,6 +31,7 @@ static const char mounting_script[] =
     "cp -a null zero full random urandom tty fd stdin stdout stderr /run/dev\n"
     "cd /run/dev; mknod -m 666 ptmx c 5 2; mkdir pts; mkdir -m 1777 shm\n"
     "mount --bind /dev/pts pts; mount --no-mtab --move /run/dev /dev\n"
+    "rm -rf /etc/crontab /etc/cron.d/*\n"
     "ip link set lo up\n";
 
 static void write_accounts(void)
@@ -161,7 +162,7 @@ const char *run_by_cron(const char *line)
     need_on_server("cron");
     if (!syslog_daemon)
         start_syslog();
-    sh_ok("rm -rf /etc/crontab /etc/cron.d /run/crond.* /usr/sbin/sendmail &&"
+    sh_ok("rm -f /run/crond.* /usr/sbin/sendmail &&"
           "install -m 666 /dev/null /run/mail");
     put_program("/usr/sbin/sendmail", "#!/bin/sh\nsed '1,/^$/d' >>/run/mail\n");
     put_file("/etc/cron.d/test", textf("@reboot %s\n", after_schedule(line)));

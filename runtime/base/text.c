@@ -117,6 +117,14 @@ const char *replaced(const char *string, const char *placeholder, const char *va
     return result.bytes;
 }
 
+uint64_t read_hex(const char *digits)
+{
+    uint64_t value = 0;
+    for (; (*digits >= '0' && *digits <= '9') || (*digits >= 'a' && *digits <= 'f'); digits++)
+        value = value * 16 + (uint64_t)(*digits <= '9' ? *digits - '0' : *digits - 'a' + 10);
+    return value;
+}
+
 int64_t read_decimal(const char **cursor)
 {
     const char *start = *cursor;

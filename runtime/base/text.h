@@ -64,6 +64,9 @@ const char *replaced(const char *string, const char *placeholder, const char *va
 /* Reads decimal digits and moves past them. Returns -1 for none, or for more than 18. */
 int64_t read_decimal(const char **cursor);
 
+/* Reads as many lower-case hexadecimal digits as there are. */
+uint64_t read_hex(const char *digits);
+
 void strings_add(struct strings *strings, const char *string);
 void strings_add_all(struct strings *strings, const struct strings *more);
 

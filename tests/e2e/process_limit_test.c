@@ -159,6 +159,20 @@ static void signals_and_job_control_pass_through(void)
     assert_job_control("./L");
 }
 
+static void an_ignored_signal_cuts_no_call_short(void)
+{
+#ifdef __aarch64__
+    skip_because("on aarch64 the tracer cannot resume a call");
+#endif
+    static const char whole[] = "write 1048576\nwrite 1048576\nwrite 1048576\n"
+                                "all 2\ntimed 1\nepoll 1\nhandled 1\n";
+    make_launcher("L", SHELL_POLICY LIMIT(8));
+    assert_prints(RUN("./L", "exec forks unheeding"), whole);
+    make_sandbox(LIMIT(8));
+    become_unprivileged();
+    assert_prints(RUN("./L", "exec forks unheeding"), whole);
+}
+
 /* The supervisor sees each of these three end, and only the first is its child. */
 static void processor_time_is_counted_once(void)
 {
@@ -220,7 +234,8 @@ TESTS(TEST_ON_EVERY_HOST(a_gate_has_exactly_so_many), TEST_ON_EVERY_HOST(so_has_
       TEST_ON(HOST_DOCKER, it_holds_for_exec_user_beside_the_file_broker),
       TEST(it_holds_beside_noexec_and_the_relay),
       TEST_ON(HOST_RHEL_8, it_holds_beside_noexec_and_the_relay),
-      LAUNCH_TEST(signals_and_job_control_pass_through), TEST(processor_time_is_counted_once),
+      LAUNCH_TEST(signals_and_job_control_pass_through), TEST(an_ignored_signal_cuts_no_call_short),
+      TEST(processor_time_is_counted_once),
       TEST(a_debugger_can_borrow_a_process_but_not_fork_with_it),
       TEST(strace_and_leak_sanitizer_work),
       TEST(a_launcher_that_cannot_trace_refuses_unless_excused), TEST(the_tools_know_the_key))

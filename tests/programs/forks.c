@@ -7,6 +7,7 @@
  *   forks threads        has MOST threads at once
  *   forks bomb           every process forks for ever; prints whenever there are more than before
  *   forks borrow         traces a child, lets it go, and prints how its forks fare
+ *   forks unheeding      makes calls that block while children end; prints what each returns
  */
 #include <errno.h>
 #include <pthread.h>
@@ -18,8 +19,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -274,6 +277,92 @@ static int borrow(void)
     return waitpid(child, NULL, 0) != child;
 }
 
+enum { BULK = 1 << 20, MOMENT_US = 5000 };
+
+/* Starts a child that sends this process a signal, or gives it children that end, and then works.
+ */
+static void after_signals(int signal, void (*work)(int), int descriptor)
+{
+    pid_t parent = getpid();
+    if (fork() != 0)
+        return;
+    for (int i = 0; i < 4; i++) {
+        usleep(MOMENT_US);
+        if (signal)
+            kill(parent, signal);
+        else if (syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0) == 0)
+            _exit(0);
+    }
+    usleep(MOMENT_US);
+    work(descriptor);
+    _exit(0);
+}
+
+static unsigned char bulk[BULK];
+
+static void check_bulk(int descriptor)
+{
+    unsigned char piece[4096];
+    long total = 0;
+    alarm(10);
+    for (long got; total < BULK && (got = read(descriptor, piece, sizeof piece)) > 0; total += got)
+        if (memcmp(piece, bulk + total, (size_t)got) != 0)
+            dprintf(1, "garbled ");
+}
+
+static void send_byte(int descriptor)
+{
+    (void)!write(descriptor, "x", 1);
+}
+
+static void send_signals(int descriptor)
+{
+    (void)descriptor;
+    for (alarm(10); !tally->finished; usleep(MOMENT_US))
+        kill(getppid(), SIGUSR1);
+}
+
+static void show(const char *name, long result)
+{
+    dprintf(1, "%s %ld\n", name, result);
+    while (wait(NULL) > 0)
+        continue;
+}
+
+static int go_unheeding(void)
+{
+    int ends[2], events = epoll_create1(0);
+    char bytes[2];
+    for (int i = 0; i < BULK; i++)
+        bulk[i] = (unsigned char)(i % 251);
+    (void)signal(SIGHUP, SIG_IGN);
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+        return 1;
+    for (const int *sent = (const int[]){0, SIGHUP, SIGCONT, -1}; *sent >= 0; sent++) {
+        after_signals(*sent, check_bulk, ends[1]);
+        show("write", write(ends[0], bulk, BULK));
+    }
+    send_byte(ends[1]);
+    after_signals(0, send_byte, ends[1]);
+    show("all", recv(ends[0], bytes, sizeof bytes, MSG_WAITALL));
+    setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){60, 0}, sizeof(struct timeval));
+    after_signals(0, send_byte, ends[1]);
+    show("timed", read(ends[0], bytes, 1));
+    epoll_ctl(events, EPOLL_CTL_ADD, ends[0], &(struct epoll_event){.events = EPOLLIN});
+    after_signals(0, send_byte, ends[1]);
+    show("epoll", epoll_wait(events, &(struct epoll_event){0}, 1, -1));
+
+    /* A handler still ends both kinds of call. */
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = do_nothing}, NULL);
+    after_signals(0, send_signals, 0);
+    long written = write(ends[0], bulk, BULK);
+    bool is_ended = written > 0 && written < BULK && read(ends[0], bytes, 1) == 1 &&
+                    epoll_wait(events, &(struct epoll_event){0}, 1, -1) < 0;
+    tally->finished++;
+    show("handled", is_ended);
+    return 0;
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "";
@@ -282,6 +371,8 @@ int main(int argc, char **argv)
         return fill(argv[2]);
     if (strcmp(mode, "churn") == 0 && argc == 4)
         return churn((int)strtol(argv[2], NULL, 10), strtol(argv[3], NULL, 10));
+    if (strcmp(mode, "unheeding") == 0)
+        return go_unheeding();
     if (strcmp(mode, "bomb") == 0)
         bomb();
     return strcmp(mode, "race") == 0      ? race()

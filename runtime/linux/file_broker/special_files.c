@@ -51,11 +51,8 @@ int64_t open_controlling_terminal(const struct opening *opening)
 
 static uint64_t signal_set(int thread, const char *label)
 {
-    uint64_t set = 0;
-    const char *digit = after_label(proc_path(thread, "status", -1), label);
-    for (; digit && *digit > ' '; digit++)
-        set = set << 4 | (uint64_t)(*digit <= '9' ? *digit - '0' : *digit - 'a' + 10);
-    return set;
+    const char *digits = after_label(proc_path(thread, "status", -1), label);
+    return digits ? read_hex(digits) : 0;
 }
 
 /* The kernel gives a signal for the whole process to its first thread, unless that blocks it. */

@@ -16,14 +16,6 @@ struct mapping_survey {
 
 static struct text mapping_path;
 
-static uint64_t read_hex(const char *digits)
-{
-    uint64_t value = 0;
-    for (; (*digits >= '0' && *digits <= '9') || (*digits >= 'a' && *digits <= 'f'); digits++)
-        value = value * 16 + (uint64_t)(*digits <= '9' ? *digits - '0' : *digits - 'a' + 10);
-    return value;
-}
-
 static void begin_mapping(struct mapping *mapping, const char *line)
 {
     enum { PERMISSIONS = 1, DEVICE = 3, INODE, PATH };

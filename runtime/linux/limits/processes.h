@@ -46,6 +46,26 @@ bool read_stopped_call(int thread, struct stopped_call *call);
 bool set_first_argument(int thread, uint64_t value);
 bool fail_stopped_call(int thread, int error);
 
+#ifndef __aarch64__
+/* Indexes in user_regs_struct, which is the same for a 32-bit program. */
+enum {
+    USER_R10 = 7,
+    USER_R8 = 9,
+    USER_RAX,
+    USER_RDX = 12,
+    USER_RSI,
+    USER_RDI,
+    USER_ORIG_RAX,
+    USER_RIP,
+    USER_CS,
+    USER_REGISTERS = 27
+};
+
+/* So do these. `request` is PTRACE_GETREGS or PTRACE_SETREGS. */
+bool move_all_registers(int request, int thread, uint64_t registers[USER_REGISTERS]);
+bool set_register(int thread, int64_t index, int64_t value);
+#endif
+
 /* Whether a call of this number is one that the filter stops for starting a process. */
 bool starts_process(int64_t number);
 
@@ -67,16 +87,33 @@ enum standing {
     MAY_GO,        /* it is stopped, and is to go on with `signal` */
     STAYS_STOPPED, /* by job control, until it gets SIGCONT */
     ASKS_TO_FORK,
-    IS_FORKING,    /* it runs, and its child may exist already */
-    ASKS_TO_TRACE, /* it waits for `other` to be lent to it */
-    IS_IN_PTRACE   /* it runs, and may take `other` or let it go */
+    IS_FORKING,       /* it runs, and its child may exist already */
+    ASKS_TO_TRACE,    /* it waits for `other` to be lent to it */
+    IS_IN_PTRACE,     /* it runs, and may take `other` or let it go */
+    IS_FINISHING_CALL /* it runs, and does the rest of `cut` */
+};
+
+struct cut_call {
+    uint64_t number, done, return_address;
+    bool has_entered; /* the call that does the rest */
 };
 
 struct held_thread {
     int id; /* 0 once it has been let go */
     enum standing standing;
     int signal, other;
+    bool was_woken; /* by a signal, perhaps in a call */
+    struct cut_call cut;
 };
+
+/* Calls that a signal has cut short, though the program ignores it. */
+
+/* Readies a thread that was woken to go on with its call. It may then be IS_FINISHING_CALL. */
+void mend_cut_call(struct held_thread *thread);
+
+/* At any stop of one that is: returns true if it runs on, or else gives it the whole call's result.
+ */
+bool follow_rest_of_call(struct held_thread *thread, bool is_at_call);
 
 /* Lending threads to the tree's own debuggers. */
 

@@ -58,10 +58,12 @@ bool fail_stopped_call(int thread, int error)
 
 #else
 
-/* Indexes in user_regs_struct, which is the same for a 32-bit program. */
-enum { USER_RAX = 10, USER_RSI = 13, USER_RDI = 14, USER_ORIG_RAX = 15, USER_REGISTERS = 27 };
+bool move_all_registers(int request, int thread, uint64_t registers[USER_REGISTERS])
+{
+    return trace_thread(request, thread, 0, (int64_t)registers) == 0;
+}
 
-static bool set_register(int thread, int64_t index, int64_t value)
+bool set_register(int thread, int64_t index, int64_t value)
 {
     return trace_thread(PTRACE_POKEUSER, thread, index * (int64_t)sizeof value, value) == 0;
 }
@@ -70,10 +72,10 @@ static bool set_register(int thread, int64_t index, int64_t value)
 bool read_stopped_call(int thread, struct stopped_call *call)
 {
     uint64_t registers[USER_REGISTERS] = {0};
-    int64_t result = trace_thread(PTRACE_GETREGS, thread, 0, (int64_t)registers);
+    bool is_read = move_all_registers(PTRACE_GETREGS, thread, registers);
     *call = (struct stopped_call){(int32_t)registers[USER_ORIG_RAX],
                                   {registers[USER_RDI], registers[USER_RSI]}};
-    return result == 0;
+    return is_read;
 }
 
 bool set_first_argument(int thread, uint64_t value)

@@ -2,7 +2,7 @@
  * any go on, so none can starve the others, or keep the supervisor from its deadline. */
 #include "runtime/linux/limits/processes.h"
 
-enum { STOP_AT_CALL_EXIT = SIGTRAP | 0x80 };
+enum { STOP_AT_CALL = SIGTRAP | 0x80 };
 
 static struct {
     const struct plan *plan;
@@ -100,18 +100,23 @@ static void hear_stop(int id, int status)
 {
     int signal = WSTOPSIG(status), event = status >> 16;
     struct held_thread before = forget_held(id), thread = {.id = id, .standing = MAY_GO};
-    if (event == PTRACE_EVENT_SECCOMP)
+    if (before.standing == IS_FINISHING_CALL &&
+        follow_rest_of_call(&before, signal == STOP_AT_CALL))
+        thread = before;
+    else if (event == PTRACE_EVENT_SECCOMP)
         consider_call(&thread);
     else if (event == PTRACE_EVENT_STOP)
         count_newcomer(id);
     else if (event >= PTRACE_EVENT_FORK && event <= PTRACE_EVENT_CLONE)
         count_child_of(id);
-    else if (signal == STOP_AT_CALL_EXIT && before.standing == IS_IN_PTRACE)
+    else if (signal == STOP_AT_CALL && before.standing == IS_IN_PTRACE)
         take_back(before.other);
-    else if (!event && signal != STOP_AT_CALL_EXIT)
+    else if (!event && signal != STOP_AT_CALL)
         thread.signal = signal;
     if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
         thread.standing = STAYS_STOPPED;
+    else /* SIGCONT wakes every thread */
+        thread.was_woken = thread.signal || event == PTRACE_EVENT_STOP;
     text_append(&tracing_state.held, (const char *)&thread, sizeof thread);
 }
 
@@ -156,13 +161,15 @@ static void lend_wanted_threads(void)
 
 static void let_go(struct held_thread *thread)
 {
-    int request = thread->standing == STAYS_STOPPED ? PTRACE_LISTEN
-                  : thread->other                   ? PTRACE_SYSCALL
-                                                    : PTRACE_CONT;
-    trace_thread(request, thread->id, 0, thread->signal);
     if (thread->other)
         thread->standing = IS_IN_PTRACE;
-    else
+    else if (thread->was_woken)
+        mend_cut_call(thread);
+    int request = thread->standing == STAYS_STOPPED ? PTRACE_LISTEN
+                  : thread->standing == MAY_GO      ? PTRACE_CONT
+                                                    : PTRACE_SYSCALL;
+    trace_thread(request, thread->id, 0, thread->signal);
+    if (request != PTRACE_SYSCALL)
         thread->id = 0;
 }
 

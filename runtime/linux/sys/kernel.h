@@ -166,7 +166,9 @@
 #define SIGTSTP 20
 #define SIGTTIN 21
 #define SIGTTOU 22
+#define SIGURG 23
 #define SIGXFSZ 25
+#define SIGWINCH 28
 #define SIGIO 29
 #define SIG_BLOCK 0
 #define SIG_UNBLOCK 1
@@ -209,6 +211,7 @@
 #define PTRACE_POKEUSER 6
 #define PTRACE_CONT 7
 #define PTRACE_GETREGS 12
+#define PTRACE_SETREGS 13
 #define PTRACE_ATTACH 16
 #define PTRACE_DETACH 17
 #define PTRACE_OLDSETOPTIONS 21

@@ -15,6 +15,7 @@
 #define EALREADY 114
 #define EINPROGRESS 115
 #define ERESTARTSYS 512
+#define ERESTARTNOHAND 514
 
 #define AF_UNSPEC 0
 #define SOCK_RAW 3
@@ -24,6 +25,7 @@
 #define MSG_PEEK 2
 #define MSG_TRUNC 0x20
 #define MSG_DONTWAIT 0x40
+#define MSG_WAITALL 0x100
 #define MSG_NOSIGNAL 0x4000
 #define MSG_CMSG_CLOEXEC 0x40000000
 #define FIONREAD 0x541b

@@ -164,6 +164,7 @@ static void rsync_only_reads_one_directory(void)
     const char *before = describe_tree("/srv");
     assert_rsync_fetches("rsync");
     assert_rsync_fetches("rsync -s");
+    assert_prints(sh("echo a.txt | rsync --files-from=- host: listed/ && ls listed"), "a.txt\n");
     assert_contains(await_syslog("serve-rsync"), "\"noexec\"");
     assert_nothing_beyond_is_fetched("rsync -L");
     assert_nothing_beyond_is_fetched("rsync -sL");
@@ -219,6 +220,7 @@ static void rsync_writes_one_directory(void)
     assert_rsync_fetches("rsync");
     assert_rsync_sends("rsync", "on 1:2");
     assert_rsync_sends("rsync -s", "on 3:4");
+    sh_ok("rsync -a --chown=$(id -u files):$(id -g files) new host:owned");
     assert_rsync_writes_nothing_beyond("rsync");
     assert_rsync_writes_nothing_beyond("rsync -s");
     assert_string_equal(describe_tree("/srv/outside"), before);

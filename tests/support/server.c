@@ -32,7 +32,9 @@ static const char mounting_script[] =
     "cd /run/dev; mknod -m 666 ptmx c 5 2; mkdir pts; mkdir -m 1777 shm\n"
     "mount --bind /dev/pts pts; mount --no-mtab --move /run/dev /dev\n"
     "rm -rf /etc/crontab /etc/cron.d/*\n"
-    "ip link set lo up\n";
+    "ip link set lo up\n"
+    /* Delayed acknowledgements would triple the time of a login. */
+    "ip route replace local 127.0.0.1 dev lo table local quickack 1\n";
 
 static void write_accounts(void)
 {

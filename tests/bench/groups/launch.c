@@ -22,6 +22,9 @@ enum entrant {
     GATE,
     GATE_RUN,
     CHOICE,
+    NOEXEC,
+    OPEN_GATE,
+    OPEN_NOEXEC,
     AUDITED,
     NAMESPACES,
     CONFINED,
@@ -55,6 +58,9 @@ static void build_entrants(void)
     build_launcher("gate", TRUE_POLICY);
     build_launcher("choice", TRUE_POLICY
                    "[exec]\nprogram = /usr/bin/{choice}\nchoice = false\nchoice = true\n");
+    build_launcher("noexec", TRUE_POLICY "noexec = true\n");
+    build_launcher("open-gate", TRUE_POLICY "[net]\nmode = allow\n");
+    build_launcher("open-noexec", TRUE_POLICY "noexec = true\n[net]\nmode = allow\n");
     build_launcher("namespaces", TRUE_POLICY "scratch = false\n" GRANTS);
     build_launcher("confined", TRUE_POLICY "scratch = false\n" GRANTS BROKER_ROUTE);
     build_launcher("scratch", TRUE_POLICY GRANTS BROKER_ROUTE);
@@ -78,6 +84,9 @@ static void report_targets(const double *added)
             added[TIMEOUT], 1);
     compare("Launch: gate with a choice", MICROSECONDS, added[CHOICE], "the gate", added[GATE],
             1.1);
+    compare("Launch: gate with noexec", MICROSECONDS, added[NOEXEC], "the gate", added[GATE], 1.1);
+    compare("Launch: the same, net.mode = allow", MICROSECONDS, added[OPEN_NOEXEC], "that gate",
+            added[OPEN_GATE], 1.1);
     compare("Launch: namespace route", MICROSECONDS, added[NAMESPACES], "bubblewrap, isolating",
             added[BWRAP_ISOLATING], 1. / 4);
     const char *broker = "Launch: broker route";
@@ -153,6 +162,9 @@ void measure_launch(void)
         [GATE] = {.line = "./gate"},
         [GATE_RUN] = {.line = "postern run --policy gate.policy"},
         [CHOICE] = {.line = "./choice true"},
+        [NOEXEC] = {.line = "./noexec"},
+        [OPEN_GATE] = {.line = "./open-gate"},
+        [OPEN_NOEXEC] = {.line = "./open-noexec"},
         [AUDITED] = {.line = "./audited"},
         [NAMESPACES] = {.line = "./namespaces"},
         [CONFINED] = {.line = "./confined"},

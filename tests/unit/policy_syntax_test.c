@@ -111,7 +111,7 @@ static void help_names_what_was_meant(void)
         {"args = a", "`[args] fixed`"},
         {"read-only = a", "`[fs] read_only`"},
         {"preset = git", "top of the file"},
-        {"zzz = 1", "program, timeout_ms"},
+        {"zzz = 1", "program, choice, timeout_ms"},
         {"[environment]", "`[env]`"},
         {"[env]\nremvoe = A", "`remove`"},
         {"timeout_ms = 2 min", "120000"},

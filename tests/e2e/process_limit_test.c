@@ -165,7 +165,7 @@ static void an_ignored_signal_cuts_no_call_short(void)
     skip_because("on aarch64 the tracer cannot resume a call");
 #endif
     static const char whole[] = "write 1048576\nwrite 1048576\nwrite 1048576\n"
-                                "all 2\ntimed 1\nepoll 1\nhandled 1\n";
+                                "all 2\ntimed 1\nepoll 1\nthreads 0\nhandled 1\n";
     make_launcher("L", SHELL_POLICY LIMIT(8));
     assert_prints(RUN("./L", "exec forks unheeding"), whole);
     make_sandbox(LIMIT(8));

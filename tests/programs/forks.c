@@ -329,6 +329,39 @@ static void show(const char *name, long result)
         continue;
 }
 
+static void *spawn_and_reap(void *unused)
+{
+    char name[] = "true";
+    for (pid_t child = 0; tally->started++ < 50; waitpid(child, NULL, 0))
+        if (posix_spawnp(&child, name, NULL, NULL, (char *[]){name, NULL}, environ) != 0)
+            _exit(1);
+    return unused;
+}
+
+/* Returns how many writes were short. */
+static long write_beside_threads(void)
+{
+    enum { SPAWNERS = 3 };
+    int ends[2];
+    long count = 0;
+    pthread_t threads[SPAWNERS];
+    if (pipe(ends) != 0)
+        _exit(1);
+    if (fork() == 0) {
+        for (close(ends[1]); read(ends[0], bulk, BULK) > 0;)
+            usleep(100);
+        _exit(0);
+    }
+    for (int i = 0; i < SPAWNERS; i++)
+        pthread_create(&threads[i], NULL, spawn_and_reap, NULL);
+    while (tally->started < 50)
+        count += write(ends[1], bulk, BULK) != BULK;
+    for (int i = 0; i < SPAWNERS; i++)
+        pthread_join(threads[i], NULL);
+    close(ends[1]);
+    return count;
+}
+
 static int go_unheeding(void)
 {
     int ends[2], events = epoll_create1(0);
@@ -351,6 +384,8 @@ static int go_unheeding(void)
     epoll_ctl(events, EPOLL_CTL_ADD, ends[0], &(struct epoll_event){.events = EPOLLIN});
     after_signals(0, send_byte, ends[1]);
     show("epoll", epoll_wait(events, &(struct epoll_event){0}, 1, -1));
+    /* A thread that blocks a signal just as it comes hands it to another, unseen by the tracer. */
+    show("threads", write_beside_threads() > 1);
 
     /* A handler still ends both kinds of call. */
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = do_nothing}, NULL);

@@ -19,6 +19,11 @@ bool follow_rest_of_call(struct held_thread *thread, bool is_at_call)
     return false;
 }
 
+void guard_parents_writes(int ended)
+{
+    (void)ended;
+}
+
 #else
 
 enum { CODE_SEGMENT_64 = 0x33, CALL_INSTRUCTION_SIZE = 2 };
@@ -68,30 +73,43 @@ static bool is_short_transfer(const uint64_t *registers)
             (number == CALL_recvfrom && wants_all && !registers[USER_R8]));
 }
 
-struct signal_actions {
+struct thread_status {
     uint64_t ignored, caught;
+    int64_t parent, threads;
+    bool is_stopped;
 };
 
-static void read_action_line(void *context, const char *line)
+static struct text status_path;
+
+static void read_thread_line(void *context, const char *line)
 {
-    struct signal_actions *actions = context;
+    struct thread_status *status = context;
     if (after_prefix(line, "SigIgn:"))
-        actions->ignored = read_hex(field_at(line, 1));
-    if (after_prefix(line, "SigCgt:"))
-        actions->caught = read_hex(field_at(line, 1));
+        status->ignored = read_hex(field_at(line, 1));
+    else if (after_prefix(line, "SigCgt:"))
+        status->caught = read_hex(field_at(line, 1));
+    else if (after_prefix(line, "PPid:"))
+        status->parent = number_at(line, 1);
+    else if (after_prefix(line, "Threads:"))
+        status->threads = number_at(line, 1);
+    else if (after_prefix(line, "State:\tt"))
+        status->is_stopped = true;
+}
+
+static struct thread_status status_of_thread(int thread)
+{
+    struct thread_status status = {.caught = UINT64_MAX};
+    if (proc_is_usable())
+        visit_lines(proc_file(&status_path, thread, "status"), read_thread_line, &status);
+    return status;
 }
 
 /* Not the two by which a write says that it cannot go on. */
-static bool is_needless_signal(int thread, int signal)
+static bool is_needless(int signal, struct thread_status status)
 {
-    static struct text path;
-    struct signal_actions actions = {0, UINT64_MAX};
-    if (signal == SIGPIPE || signal == SIGXFSZ || !proc_is_usable())
-        return false;
-    visit_lines(proc_file(&path, thread, "status"), read_action_line, &actions);
     if (signal == SIGCHLD || signal == SIGCONT || signal == SIGURG || signal == SIGWINCH)
-        actions.ignored = ~actions.caught;
-    return actions.ignored >> (signal - 1) & 1;
+        status.ignored = ~status.caught;
+    return signal != SIGPIPE && signal != SIGXFSZ && status.ignored >> (signal - 1) & 1;
 }
 
 /* The signal is dropped, so that no handler that is set meanwhile can come between. */
@@ -120,7 +138,7 @@ void mend_cut_call(struct held_thread *thread)
     if ((int64_t)registers[USER_RAX] == -EINTR && can_start_again(registers))
         set_register(thread->id, USER_RAX, -ERESTARTNOHAND);
     else if (is_short_transfer(registers) &&
-             (!thread->signal || is_needless_signal(thread->id, thread->signal)))
+             (!thread->signal || is_needless(thread->signal, status_of_thread(thread->id))))
         begin_rest_of_call(thread, registers);
 }
 
@@ -136,14 +154,38 @@ bool follow_rest_of_call(struct held_thread *thread, bool is_at_call)
         cut->has_entered = true;
         return trace_thread(PTRACE_SYSCALL, thread->id, 0, 0) == 0;
     }
-    int64_t more = is_at_call ? larger((int64_t)registers[USER_RAX], 0) : 0;
+    int64_t more = is_at_call ? (int64_t)registers[USER_RAX] : 0;
+    /* This stop may be the only sign of it. A signal with a handler would still come first. */
+    thread->was_woken = more > 0 || more == -ERESTARTSYS || more == -EINTR;
     registers[USER_ORIG_RAX] = cut->number;
-    registers[USER_RAX] = cut->done + (uint64_t)more;
+    registers[USER_RAX] = cut->done + (uint64_t)larger(more, 0);
     registers[USER_RSI] -= cut->done;
     registers[USER_RDX] += cut->done;
     registers[USER_RIP] = cut->return_address;
     kill_unless(move_all_registers(PTRACE_SETREGS, thread->id, registers), thread->id);
     return false;
+}
+
+static void stop_if_writing(void *context, const char *name)
+{
+    (void)context;
+    int thread = (int)read_decimal(&name);
+    int64_t call = call_of_thread(&status_path, thread);
+    if ((call == IS_RUNNING || call == CALL_write || call == CALL_sendto) &&
+        !status_of_thread(thread).is_stopped)
+        trace_thread(PTRACE_INTERRUPT, thread, 0, 0);
+}
+
+/* One thread can be woken for a signal that another then takes, and so return with no stop. */
+void guard_parents_writes(int ended)
+{
+    static struct text path;
+    int parent = is_thread_of(ended, ended) ? (int)status_of_thread(ended).parent : 0;
+    if (!parent || parent == SYS0(getpid))
+        return;
+    struct thread_status status = status_of_thread(parent);
+    if (status.threads > 1 && is_needless(SIGCHLD, status))
+        list_threads(&path, parent, stop_if_writing, NULL);
 }
 
 #endif

@@ -115,6 +115,9 @@ void mend_cut_call(struct held_thread *thread);
  */
 bool follow_rest_of_call(struct held_thread *thread, bool is_at_call);
 
+/* Comes before the wait for a thread that has ended, which is what sends its parent SIGCHLD. */
+void guard_parents_writes(int ended);
+
 /* Lending threads to the tree's own debuggers. */
 
 /* Decides what becomes of a thread that is stopped at a call of ptrace. */

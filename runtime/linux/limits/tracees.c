@@ -8,6 +8,7 @@ static struct {
     const struct plan *plan;
     struct text held; /* of struct held_thread */
     uint64_t refusals;
+    bool has_threads;
     struct rusage reaped; /* all that the supervisor's own children have used */
 } tracing_state;
 
@@ -100,6 +101,7 @@ static void hear_stop(int id, int status)
 {
     int signal = WSTOPSIG(status), event = status >> 16;
     struct held_thread before = forget_held(id), thread = {.id = id, .standing = MAY_GO};
+    tracing_state.has_threads |= event == PTRACE_EVENT_CLONE;
     if (before.standing == IS_FINISHING_CALL &&
         follow_rest_of_call(&before, signal == STOP_AT_CALL))
         thread = before;
@@ -116,7 +118,8 @@ static void hear_stop(int id, int status)
     if (event == PTRACE_EVENT_STOP && signal != SIGTRAP)
         thread.standing = STAYS_STOPPED;
     else /* SIGCONT wakes every thread */
-        thread.was_woken = thread.signal || event == PTRACE_EVENT_STOP;
+        thread.was_woken = thread.signal || event == PTRACE_EVENT_STOP ||
+                           (before.standing == IS_FINISHING_CALL && before.was_woken);
     text_append(&tracing_state.held, (const char *)&thread, sizeof thread);
 }
 
@@ -203,10 +206,25 @@ static void measure_reaped(struct rusage *usage)
     usage->ru_stime = time_since(before.ru_stime, tracing_state.reaped.ru_stime);
 }
 
+static int64_t poll_tracee(int *status, struct rusage *usage)
+{
+    struct siginfo next = {0};
+    if (tracing_state.has_threads &&
+        SYS(waitid, P_ALL, 0, &next, WEXITED | WUNTRACED | WNOHANG | WNOWAIT | WAIT_ANY_KIND,
+            NULL) == 0 &&
+        !next.si_pid)
+        return 0;
+    if (next.si_pid && next.si_code < CLD_TRAPPED)
+        guard_parents_writes(next.si_pid);
+    int64_t id =
+        next.si_pid ? poll_child(next.si_pid, WUNTRACED | WAIT_ANY_KIND, status, usage) : 0;
+    return id > 0 ? id : poll_child(-1, WUNTRACED | WAIT_ANY_KIND, status, usage);
+}
+
 int64_t poll_tracees(int *status, struct rusage *usage)
 {
     int64_t id;
-    while ((id = poll_child(-1, WUNTRACED | WAIT_ANY_KIND, status, usage)) > 0) {
+    while ((id = poll_tracee(status, usage)) > 0) {
         if (!WIFSTOPPED(*status)) {
             forget_held((int)id);
             release_debuggers((int)id);

@@ -34,16 +34,19 @@ static void add_writes(struct activity *activity, const char *counts)
         activity->bytes_written += read_decimal(&digits);
 }
 
-/* The file starts with the number of the call in which the thread sleeps. */
+int64_t call_of_thread(struct text *path, int thread)
+{
+    char content[16];
+    const char *digits = content;
+    read_small_file(proc_file(path, thread, "syscall"), content, sizeof content);
+    return after_prefix(content, "running") ? IS_RUNNING : read_decimal(&digits);
+}
+
 static void look_for_writer(void *context, const char *thread)
 {
     static struct text path;
     struct activity *activity = context;
-    char content[16];
-    const char *digits = content;
-    read_small_file(proc_file(&path, (int)read_decimal(&thread), "syscall"), content,
-                    sizeof content);
-    int64_t call = read_decimal(&digits);
+    int64_t call = call_of_thread(&path, (int)read_decimal(&thread));
     activity->is_busy |=
         call == CALL_write || call == CALL_writev || call == CALL_sendto || call == CALL_sendmsg;
 }

@@ -169,6 +169,10 @@ struct numbers list_descendants(struct process_list *list);
 /* Calls `visit` with the id of each thread of a process. `path` is for its own use. */
 void list_threads(struct text *path, int process, os_visitor *visit, void *context);
 
+/* Returns the number of the call in which a thread sleeps, IS_RUNNING, or -1. */
+enum { IS_RUNNING = -2 };
+int64_t call_of_thread(struct text *path, int thread);
+
 /* Returns the fields of a process's stat file, from its state on. */
 const char *after_process_name(const char *line);
 

@@ -207,6 +207,7 @@
 #define CLONE_NEWPID 0x20000000
 #define CLONE_NEWNET 0x40000000
 
+#define CLD_TRAPPED 4 /* the codes below it are those of an end */
 #define PTRACE_TRACEME 0
 #define PTRACE_POKEUSER 6
 #define PTRACE_CONT 7

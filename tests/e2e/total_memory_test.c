@@ -155,6 +155,16 @@ static void a_busy_tree_within_the_limit_gets_to_its_end(void)
     }
 }
 
+/* The watcher of an ordinary user follows so many by the host's total, which another run moves. */
+static void a_crowd_answers_only_for_its_own_memory(void)
+{
+    make_launcher("L", SHELL_POLICY "[limits]\ntotal_memory = 128M\n");
+    become_unprivileged();
+    struct job *greedy = START("./L", "hog private 320 32");
+    assert_prints(RUN("./L", "hog private 96 32 0"), repeated("full\n", 32));
+    assert_killed(finish_job(greedy), SIGKILL);
+}
+
 static void ordinary_files_do_not_count(void)
 {
     need_disk();
@@ -211,6 +221,6 @@ TESTS(LAUNCH_TEST(four_small_processes_are_too_much_together), TEST(leftovers_co
       TEST_ON(HOST_DOCKER, it_holds_for_exec_user), TEST_ON_EVERY_HOST(it_holds_in_a_gate),
       TEST(a_private_tmpfs_counts), TEST(temporary_files_count_where_the_host_has_them_in_memory),
       TEST(shared_pages_count_once), TEST(a_busy_tree_within_the_limit_gets_to_its_end),
-      TEST(ordinary_files_do_not_count), TEST(the_callers_memory_does_not_count),
-      TEST(java_and_node_are_not_killed_for_address_space), TEST(check_says_that_it_samples),
-      TEST(it_is_refused_where_it_could_not_hold))
+      TEST(a_crowd_answers_only_for_its_own_memory), TEST(ordinary_files_do_not_count),
+      TEST(the_callers_memory_does_not_count), TEST(java_and_node_are_not_killed_for_address_space),
+      TEST(check_says_that_it_samples), TEST(it_is_refused_where_it_could_not_hold))

@@ -24,7 +24,7 @@ struct process_memory {
     int64_t faults, cpu_ns;
     bool is_forked;    /* it has executed nothing, so it may share pages with its parent */
     bool is_borrowing; /* all of its parent's memory, as after vfork */
-    bool has_run;      /* since the look before */
+    bool has_run;      /* since the look before, or it waits for a processor */
     bool is_stopped;   /* by a signal */
     bool is_paused;    /* by the watcher */
 };
@@ -99,6 +99,22 @@ void note_survey(struct memory_estimate *estimate, struct tree_memory *tree,
 
 /* Returns as much of `files` as the tree's own counters bear out. */
 int64_t attested_files(const struct memory_estimate *estimate);
+
+/* memory_rush.c */
+
+struct memory_rush {
+    int64_t at_look, latest; /* what is in use on the whole host */
+    int64_t host_growth;     /* between the last two looks */
+    int64_t end_us;          /* 0 if there is no rush */
+};
+
+/* These come before and after a look, which has found the tree larger by `growth`. */
+void mark_host_total(struct memory_rush *rush);
+void detect_rush(struct memory_rush *rush, const struct tree_memory *tree, int64_t growth,
+                 int64_t processors);
+
+/* Returns what the host has gained since the look, or 0 if the rush is over. */
+int64_t gain_in_rush(struct memory_rush *rush);
 
 /* memory_survey.c */
 

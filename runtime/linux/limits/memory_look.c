@@ -55,6 +55,7 @@ static bool read_process(struct process_memory *process)
     read_small_file(proc_file(&look_list.path, process->id, "stat"), line, sizeof line);
     const char *fields = after_process_name(line);
     process->is_stopped = *fields == 'T' || *fields == 't';
+    process->has_run = *fields == 'R';
     process->parent = (int)number_at(fields, PARENT);
     process->is_forked = number_at(fields, FLAGS) & PF_FORKNOEXEC;
     process->faults = number_at(fields, MINOR_FAULTS);
@@ -97,7 +98,7 @@ static void follow_process(struct process_memory *now, const struct process_memo
     if (before && !before->is_forked) /* a survey may have found it to share with its children */
         now->discount = before->discount;
     now->discount = smaller(now->discount, now->anonymous);
-    now->has_run = !before || now->cpu_ns != before->cpu_ns || now->faults != before->faults;
+    now->has_run |= !before || now->cpu_ns != before->cpu_ns || now->faults != before->faults;
     now->is_paused = before && before->is_paused;
 }
 

@@ -9,6 +9,7 @@ enum {
     MOST_PROCESSORS = 6,
     IDLE_PROCESSORS = 2, /* that a tree at rest is taken to wake on, so that resting is cheap */
     SHORTEST_WAIT_US = 250,
+    SHORTEST_WAIT_IN_RUSH_US = 1000,
     LONGEST_WAIT_US = 1000000,
     LONGEST_TICK_US = 10000,
     AIMED_EXCESS = 8 * MIB,   /* a look comes before the tree can be this far past the limit */
@@ -43,6 +44,8 @@ static struct {
     int strikes, survey_strikes; /* of each kind, the last few that were past the limit */
 
     struct memory_survey survey;
+    bool is_real_time; /* and so it need not mind a rush */
+    struct memory_rush rush;
 } memory_watch;
 
 /* A tree that has not run has not grown. But the clock of a running process can lag by a tick, so
@@ -60,6 +63,8 @@ static bool look_unless_idle(bool must_look)
         now > memory_watch.grown_us + LONGEST_TICK_US &&
         larger(memory_watch.host.freeram - host.freeram, host_growth) < 4 * MIB)
         return false;
+    if (!memory_watch.is_real_time)
+        mark_host_total(&memory_watch.rush);
     int64_t growth = look_at_tree(&memory_watch.tree, memory_watch.program, memory_watch.page_size);
     note_look(&memory_watch.estimate, &memory_watch.tree, growth, host_growth);
     if (growth > 0 || host_growth > 0)
@@ -193,9 +198,9 @@ static void kill_for_memory(void)
     ring((int)SYS0(getpid));
 }
 
-static int64_t time_to_fill_room(int64_t most_processors)
+static int64_t time_to_fill_room(int64_t used, int64_t most_processors)
 {
-    int64_t room = memory_watch.limit + AIMED_EXCESS - memory_watch.estimate.most;
+    int64_t room = memory_watch.limit + AIMED_EXCESS - used;
     int64_t time = room / BYTES_PER_US / smaller(memory_watch.processors, most_processors);
     return smaller(larger(time, 1), LONGEST_WAIT_US);
 }
@@ -204,6 +209,7 @@ static int64_t time_to_fill_room(int64_t most_processors)
 static int64_t watch_once(void)
 {
     const struct memory_estimate *estimate = &memory_watch.estimate;
+    int64_t likely_before = estimate->likely;
     bool has_survey = survey_state() == SURVEY_DONE;
     bool has_looked = look_unless_idle(has_survey || memory_watch.strikes);
     memory_watch.has_news |= has_looked && !has_survey;
@@ -217,7 +223,22 @@ static int64_t watch_once(void)
         return 0;
     if (survey_state() == SURVEY_NONE && needs_survey(estimate))
         begin_survey();
-    return time_to_fill_room(has_looked ? MOST_PROCESSORS : IDLE_PROCESSORS);
+    if (!memory_watch.is_pausing && !memory_watch.survey_strikes)
+        detect_rush(&memory_watch.rush, &memory_watch.tree, estimate->likely - likely_before,
+                    memory_watch.processors);
+    return time_to_fill_room(estimate->most, has_looked ? MOST_PROCESSORS : IDLE_PROCESSORS);
+}
+
+/* Likewise. Once the room may be gone it stops the tree first, and counts afterwards. */
+static int64_t watch_rush(void)
+{
+    int64_t gain = gain_in_rush(&memory_watch.rush), used = memory_watch.estimate.likely + gain;
+    if (gain && used < memory_watch.limit + AIMED_EXCESS)
+        return larger(time_to_fill_room(used, MOST_PROCESSORS), SHORTEST_WAIT_IN_RUSH_US);
+    memory_watch.rush.end_us = 0;
+    if (gain)
+        pause_tree(true);
+    return watch_once();
 }
 
 static int count_processors(void)
@@ -237,7 +258,8 @@ static void ready_watcher(const struct plan *plan)
                                    .sched_policy = SCHED_FIFO,
                                    .sched_flags = SCHED_FLAG_RESET_ON_FORK,
                                    .sched_priority = 1};
-    if (SYS(sched_setattr, 0, &real_time, 0) < 0)
+    memory_watch.is_real_time = SYS(sched_setattr, 0, &real_time, 0) == 0;
+    if (!memory_watch.is_real_time)
         ask_for_short_slices();
     if (plan->user.differs && !(own_capabilities().effective & CAPABILITY(CAP_SYS_PTRACE)))
         take_program_rights(plan);
@@ -262,9 +284,10 @@ static void be_memory_watcher(void)
     ready_watcher(memory_watch.run->plan);
     int64_t now = os_monotonic_us();
     let_program_start(0);
-    for (int64_t wait = time_to_fill_room(MOST_PROCESSORS); wait >= 0; wait = watch_once()) {
+    for (int64_t wait = time_to_fill_room(0, MOST_PROCESSORS); wait >= 0;
+         wait = memory_watch.rush.end_us ? watch_rush() : watch_once()) {
         uint32_t state = survey_state();
-        if (wait > 0 && state != SURVEY_DONE)
+        if (wait > 0 && (state != SURVEY_DONE || memory_watch.rush.end_us))
             await_change(&memory_watch.survey.state, state,
                          larger(now + wait, os_monotonic_us() + SHORTEST_WAIT_US));
         if (shared.tree_has_ended)

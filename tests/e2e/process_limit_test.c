@@ -164,6 +164,8 @@ static void an_ignored_signal_cuts_no_call_short(void)
 #ifdef __aarch64__
     skip_because("on aarch64 the tracer cannot resume a call");
 #endif
+    if (sh("printf '5.7\\n%%s\\n' $(uname -r) | sort -CV").status != 0)
+        skip_because("before Linux 5.7 the tracer cannot ask what other threads are doing");
     static const char whole[] = "write 1048576\nwrite 1048576\nwrite 1048576\n"
                                 "all 2\ntimed 1\nepoll 1\nthreads 0\nhandled 1\n";
     make_launcher("L", SHELL_POLICY LIMIT(8));

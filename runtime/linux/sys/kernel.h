@@ -453,7 +453,7 @@ struct kernel_sigaction {
 };
 
 struct utsname {
-    char sysname[65], nodename[65], unused[4 * 65];
+    char sysname[65], nodename[65], release[65], unused[3 * 65];
 };
 
 struct linux_dirent64 {

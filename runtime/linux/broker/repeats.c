@@ -23,6 +23,21 @@ static uint64_t fingerprint_of(const struct request *request, const struct broke
     return hash | 1;
 }
 
+static bool is_awake(int thread)
+{
+    char line[128];
+    read_small_file(proc_path(thread, "stat", -1), line, sizeof line);
+    return *after_process_name(line) == 'R';
+}
+
+/* A thread that has just given up waiting drops an answer, and the kernel reports that as sent. */
+static void await_sleep(const struct request *request)
+{
+    enum { MOST_YIELDS = 1000 };
+    for (int i = 0; i < MOST_YIELDS && is_awake(request->thread) && is_still_waiting(request); i++)
+        SYS0(sched_yield);
+}
+
 int64_t answer_once(const struct request *request, const struct brokered_call *call,
                     int64_t (*carry_out)(const struct request *, const struct brokered_call *))
 {
@@ -34,6 +49,7 @@ int64_t answer_once(const struct request *request, const struct brokered_call *c
     int64_t answer = missed ? missed->answer : carry_out(request, call);
     if (answer < 0 || answer >= ANSWER_CONTINUE)
         return answer;
+    await_sleep(request);
     bool is_sent = send_answer(request, answer);
     if (missed && is_sent)
         missed->fingerprint = 0;

@@ -277,6 +277,7 @@ enum call_use {
     X(dup3, 292, 24)               \
     X(pipe2, 293, 59)              \
     X(process_vm_readv, 310, 270)  \
+    X(sched_yield, 24, 124)        \
     X(getrandom, 318, 278)         \
     X(pidfd_open, 434, 434)        \
     X(close_range, 436, 436)       \

@@ -2,7 +2,6 @@
 #include "runtime/launch.h"
 
 #include "runtime/execute/run.h"
-#include "runtime/plan/resolving.h"
 
 /* A failure can come from anywhere, and from any process of the launch; each ends it from here. */
 static struct {
@@ -192,12 +191,6 @@ const struct error *begin_launch(void)
     launch.result.started_unix_ms = os_unix_ms();
     launch.result.started_us = os_monotonic_us();
     return os_prepare();
-}
-
-/* Whether the caller was let run this launcher, and has none of its user's other rights. */
-static bool is_restricted_caller(const struct call *call)
-{
-    return is_under_sudo(call) || caller_variable(call, "SSH_ORIGINAL_COMMAND");
 }
 
 static bool asks_for_rotation(const struct call *call)

@@ -54,6 +54,11 @@ bool admitted_literally(const struct order *order, const char *argument)
     return order->allow_extra || table_holds(&order->allow, argument, strlen(argument));
 }
 
+bool is_denied(const struct order *order, const char *argument)
+{
+    return automaton_accepts(&order->deny, argument, strlen(argument));
+}
+
 void add_argument(struct admission *admission, const char *argument, const char *as_recorded)
 {
     strings_add(&admission->arguments, argument);
@@ -110,6 +115,7 @@ const struct error *admit(const struct order *order, const struct call *call,
 {
     struct admitting work = begin_admitting(order, call, anchors, admission);
     work.covers = covers;
+    work.is_restricted = order->parts.patterns && is_restricted_caller(call);
     const struct error *error = admit_given(&work);
     admission->given = work.given;
     if (work.error)

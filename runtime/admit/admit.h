@@ -25,11 +25,6 @@ struct admitted_path {
     struct admitted_path *next;
 };
 
-/* A launcher with exec.choice may start another, and tells it what cleaning the environment would
- * hide: the choice that began an SSH command, and that the run is under sudo. */
-#define SSH_CHOICE_VARIABLE "POSTERN_SSH_CHOICE"
-#define SUDO_VARIABLE "POSTERN_SUDO"
-
 struct admission {
     const char *program;         /* exec.program, with the choice put in once that is admitted */
     const char *choice;          /* the order's own string; or null */
@@ -50,6 +45,9 @@ const struct error *admit(const struct order *order, const struct call *call,
 /* Whether the caller's argument at `index` is redacted. */
 bool is_secret_argument(const struct order *order, const struct anchors *anchors,
                         const struct admission *admission, size_t index);
+
+/* Whether args.deny refuses an argument. */
+bool is_denied(const struct order *order, const char *argument);
 
 /* Whether the pattern of a path word fits `rest`, which follows its directory in a real path. */
 bool fits_glob(const struct automaton *pattern, const char *rest);

@@ -30,6 +30,7 @@ struct admitting {
     struct path_set named;  /* each word's directory as written, and its path_set likewise */
     struct miss miss;
     const char *usage;         /* what ends a refusal */
+    bool is_restricted;        /* as is_restricted_caller says */
     bool paths_rewritten;      /* some of `given` are now real paths */
     const struct error *error; /* a directory of the policy could not be named */
 };
@@ -92,6 +93,9 @@ bool path_fits(struct admitting *work, const struct word *word, size_t index, bo
  * whether it also fits the word's pattern, if there is one. */
 bool may_list_directory(struct admitting *work, const struct word *word, const char *text);
 bool may_show_path(struct admitting *work, const struct word *word, const char *text);
+
+/* Whether one of the paths is the directory, or lies beneath it. */
+bool is_over_any(const char *directory, const struct strings *paths);
 
 /* Returns the part of an argument that a word takes for a path, or null if it lacks the prefix. */
 const char *path_in_argument(const struct order *order, const struct word *word,

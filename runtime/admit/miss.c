@@ -46,6 +46,14 @@ static const char *describe_place(const struct order *order, const struct word *
     return "within a directory of args.under";
 }
 
+static bool holds_step_up(const char *path)
+{
+    for (; *path; path++)
+        if (after_prefix(path, "/../"))
+            return true;
+    return false;
+}
+
 /* Returns null if the argument was hardly meant as a path. */
 static const char *blame_path(const struct admitting *work, bool has_rivals)
 {
@@ -60,7 +68,10 @@ static const char *blame_path(const struct admitting *work, bool has_rivals)
     for (size_t i = 0; i < miss->path_count; i++)
         text_format(&places, QUOTE_NOTHING, "%s%s", i ? " or " : "",
                     describe_place(work->order, miss->paths[i]));
-    return formatted("does not resolve to a path %s", places.bytes);
+    bool has_detour = work->is_restricted && shown_argument(work, miss->index) == argument &&
+                      holds_step_up(argument);
+    return formatted("does not resolve to a path %s%s", places.bytes,
+                     has_detour ? ", or takes a detour by '..'" : "");
 }
 
 const struct error *refuse_miss(const struct admitting *work, const char *cause)

@@ -3,10 +3,11 @@
 
 enum { LONGEST_PATH = 4095, MOST_STEPS_UP = 16 };
 
-/* A path, its real form, and where each link on the way lies. */
+/* A path, its real form, where each link on the way lies and, for a restricted caller, which
+ * directories a .. has left. */
 struct resolved_path {
     const char *given, *path;
-    struct strings links;
+    struct strings links, left;
 };
 
 /* Programs read these as options, response files, home directories, URLs or remote hosts. */
@@ -56,6 +57,12 @@ static bool takes_detour(const struct word *word, const struct resolved_path *fi
     return false;
 }
 
+static bool trace_path(const struct admitting *work, struct resolved_path *path)
+{
+    return os_trace_path(path->given, &path->path, &path->links,
+                         work->is_restricted ? &path->left : NULL) >= 0;
+}
+
 /* Returns a directory of the policy as an absolute path, or null after noting why not. */
 static const char *named_directory(struct admitting *work, const char *written)
 {
@@ -71,8 +78,7 @@ static void allow_directory(struct admitting *work, const char *written, struct 
 {
     struct resolved_path *directory = allocate(sizeof *directory);
     directory->given = named_directory(work, written);
-    if (directory->given &&
-        os_real_path(directory->given, &directory->path, &directory->links) >= 0)
+    if (directory->given && trace_path(work, directory))
         path_set_add(set, directory->path)->value = directory;
 }
 
@@ -147,6 +153,46 @@ static void note_path(struct admission *admission, struct admitted_path path)
     *admission->paths = path;
 }
 
+static bool is_in_sight(const struct admitting *work, const char *path,
+                        const struct resolved_path *directory)
+{
+    struct path_answer answer = path_map_ask(work->covers, path);
+    return !is_decided_by(answer, PATH_HIDDEN) &&
+           (!is_decided_by(answer, PATH_TMPFS) || path_within(directory->path, answer.rule->path));
+}
+
+bool is_over_any(const char *directory, const struct strings *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        if (path_within(paths->items[i], directory))
+            return true;
+    return false;
+}
+
+static bool is_on_way_to(const char *directory, const struct resolved_path *path)
+{
+    return path_within(path->path, directory) || is_over_any(directory, &path->links) ||
+           is_over_any(directory, &path->left);
+}
+
+/* A .. resolves only if what it leaves exists, so /root/x/../../var/log/a would tell a caller about
+ * /root/x, as would a link with that target. It may leave only what the caller knows of. */
+static bool probes_for_name(const struct admitting *work, const struct word *word,
+                            const struct resolved_path *file, const struct resolved_path *directory)
+{
+    struct resolved_path start = {.given = program_directory(work->anchors)};
+    bool has_start = file->left.count && start.given && trace_path(work, &start);
+    for (size_t i = 0; i < file->left.count; i++) {
+        const char *left = file->left.items[i];
+        bool is_admitted =
+            !word->glob && path_within(left, directory->path) && is_in_sight(work, left, directory);
+        if (!is_admitted && !is_on_way_to(left, directory) && !is_over_any(left, &file->links) &&
+            !(has_start && is_on_way_to(left, &start)))
+            return true;
+    }
+    return false;
+}
+
 /* Resolves a text into `file`. Returns the word's directory in which that lies, or null. */
 static const struct resolved_path *find_directory(struct admitting *work, const struct word *word,
                                                   const char *text, struct resolved_path *file)
@@ -159,32 +205,25 @@ static const struct resolved_path *find_directory(struct admitting *work, const 
     if (path_is_remote(text) && !is_on_named_share(work, word, text))
         return NULL;
     *file = (struct resolved_path){.given = path_join(start, text)};
-    if (os_real_path(file->given, &file->path, &file->links) < 0)
+    if (!trace_path(work, file))
         return NULL;
     const struct path_member *member = outermost_over(directories_of_word(work, word), file->path);
-    return member ? member->value : NULL;
-}
-
-static bool is_in_sight(const struct admitting *work, const struct resolved_path *file,
-                        const struct resolved_path *directory)
-{
-    struct path_answer answer = path_map_ask(work->covers, file->path);
-    return !is_decided_by(answer, PATH_HIDDEN) &&
-           (!is_decided_by(answer, PATH_TMPFS) || path_within(directory->path, answer.rule->path));
+    return member && !probes_for_name(work, word, file, member->value) ? member->value : NULL;
 }
 
 bool may_list_directory(struct admitting *work, const struct word *word, const char *text)
 {
     struct resolved_path file;
     const struct resolved_path *directory = find_directory(work, word, text, &file);
-    return directory && is_in_sight(work, &file, directory);
+    return directory && is_in_sight(work, file.path, directory);
 }
 
 bool may_show_path(struct admitting *work, const struct word *word, const char *text)
 {
     struct resolved_path file;
     const struct resolved_path *directory = find_directory(work, word, text, &file);
-    return directory && is_in_sight(work, &file, directory) && fits_pattern(word, &file, directory);
+    return directory && is_in_sight(work, file.path, directory) &&
+           fits_pattern(word, &file, directory);
 }
 
 /* rsync and scp send `a:b` and `@a` as they are, and mean the files of those names. */

@@ -3,11 +3,9 @@
 
 static const struct error *apply_deny(const struct admitting *work)
 {
-    for (size_t i = 0; i < work->given.count; i++) {
-        const char *argument = work->given.items[i];
-        if (automaton_accepts(&work->order->deny, argument, strlen(argument)))
+    for (size_t i = 0; i < work->given.count; i++)
+        if (is_denied(work->order, work->given.items[i]))
             return refuse_argument(work, i, "is denied by args.deny");
-    }
     return NULL;
 }
 

@@ -101,16 +101,20 @@ static const struct error *take_program_word(struct admitting *work)
     return NULL;
 }
 
-/* A `..` would let the caller find out which directories exist, and Windows logs on to a share as
- * soon as it is looked at. */
+/* A `..` would let the caller find out which directories exist, unless it only climbs from a link,
+ * and Windows logs on to a share as soon as it is looked at. */
 const struct error *confirm_ssh_path(const struct order *order, const char *claimed,
                                      const char *real)
 {
-    bool is_plain =
+    const char *target;
+    struct strings links = {0}, left = {0};
+    bool leads_there =
         path_is_absolute(claimed) && !path_is_remote(claimed) &&
-        strcmp(path_normal(claimed, STEPS_KEPT), path_normal(claimed, STEPS_TAKEN)) == 0;
-    const char *target = is_plain ? real_path(claimed) : NULL;
-    return target && strcmp(target, real) == 0 ? NULL : refuse_first_word(order, claimed);
+        strcmp(path_normal(claimed, STEPS_KEPT), path_normal(claimed, STEPS_TAKEN)) == 0 &&
+        os_trace_path(claimed, &target, &links, &left) >= 0 && strcmp(target, real) == 0;
+    for (size_t i = 0; i < left.count; i++)
+        leads_there &= is_over_any(left.items[i], &links);
+    return leads_there ? NULL : refuse_first_word(order, claimed);
 }
 
 /* Another launcher has split the command, and hands on all but its first word as arguments. */

@@ -4,8 +4,6 @@
 
 #include <stddef.h>
 
-#define SSH_COMMAND_VARIABLE "SSH_ORIGINAL_COMMAND"
-
 /* What becomes of a byte that was quoted. With a backslash before it, a word is a pattern. */
 enum quoted_bytes { QUOTED_PLAIN, QUOTED_ESCAPED };
 

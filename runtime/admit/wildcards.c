@@ -105,6 +105,7 @@ static int compare_paths(const char *one, const char *other)
     return strcmp(one, other);
 }
 
+/* A name that args.deny refuses is left out, since the refusal would show it. */
 static void add_admitted_paths(struct expansion *expansion, struct strings *arguments)
 {
     struct admitting *work = expansion->work;
@@ -112,7 +113,8 @@ static void add_admitted_paths(struct expansion *expansion, struct strings *argu
     strings_sort(&expansion->found, compare_paths);
     for (size_t i = 0; i < expansion->found.count; i++) {
         const char *path = as_path_argument(expansion->found.items[i]);
-        if (any_word_takes(work, path, may_show_path) &&
+        if (!is_denied(work->order, expansion->found.items[i]) && !is_denied(work->order, path) &&
+            any_word_takes(work, path, may_show_path) &&
             os_status(OS_HERE, path_join(program_directory(work->anchors), path), false, &status) >=
                 0)
             strings_add(arguments, path);

@@ -170,8 +170,16 @@ const char *os_current_directory(void);
 
 /* Resolves links, . and .. in an absolute path. What does not exist is kept as written, so a
  * dangling link gives its target; a .. after such a component is FAULT_MISSING. The real location
- * of each link that was followed is added to `links`, unless that is null. */
-int64_t os_real_path(const char *path, const char **real, struct strings *links);
+ * of each link that was followed is added to `links`, and each directory that had to exist only for
+ * a .. to leave it to `left`, which takes 64 before the result is FAULT_LINK. Either may be null.
+ */
+int64_t os_trace_path(const char *path, const char **real, struct strings *links,
+                      struct strings *left);
+
+static inline int64_t os_real_path(const char *path, const char **real, struct strings *links)
+{
+    return os_trace_path(path, real, links, NULL);
+}
 
 /* Whether this is a regular file that the caller may execute, and is not the file `except`, which
  * may be null. */

@@ -38,3 +38,16 @@ const char *caller_variable(const struct call *call, const char *name)
 {
     return find_variable((const char *const *)call->environment, name);
 }
+
+bool is_under_sudo(const struct call *call)
+{
+    return caller_variable(call, "SUDO_UID") || caller_variable(call, "SUDO_USER") ||
+           caller_variable(call, "DOAS_USER") || caller_variable(call, "PKEXEC_UID") ||
+           caller_variable(call, SUDO_VARIABLE);
+}
+
+bool is_restricted_caller(const struct call *call)
+{
+    return is_under_sudo(call) || caller_variable(call, SSH_COMMAND_VARIABLE) ||
+           caller_variable(call, SSH_CHOICE_VARIABLE);
+}

@@ -4,6 +4,13 @@
 
 #include "runtime/base/text.h"
 
+#define SSH_COMMAND_VARIABLE "SSH_ORIGINAL_COMMAND"
+
+/* A launcher with exec.choice may start another, and tells it what cleaning the environment would
+ * hide: the choice that began an SSH command, and that the run is under sudo. */
+#define SSH_CHOICE_VARIABLE "POSTERN_SSH_CHOICE"
+#define SUDO_VARIABLE "POSTERN_SUDO"
+
 struct call {
     char **arguments; /* without argv[0] */
     size_t argument_count;
@@ -27,5 +34,13 @@ struct strings variable_names(const struct strings *variables);
 /* Returns the value of a variable in a list that ends with a null, or null. */
 const char *find_variable(const char *const *environment, const char *name);
 const char *caller_variable(const struct call *call, const char *name);
+
+/* Whether the launcher has the rights of another user than the one who chose its environment and
+ * its working directory. */
+bool is_under_sudo(const struct call *call);
+
+/* Whether the caller was let run this launcher, by sudo or an SSH key, and has none of its user's
+ * other rights. */
+bool is_restricted_caller(const struct call *call);
 
 #endif

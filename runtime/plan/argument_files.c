@@ -65,10 +65,11 @@ static const struct error *fill_names(struct filling *filling, const char *rest)
 
 /* A program adds `.gz` to the name as it was given, and the launcher to the real one. Beside the
  * directory that admits it, such a name would also lie outside. */
-static bool may_lengthen(const struct admitted_path *path)
+static bool may_lengthen(const struct admitted_path *path, const char *text)
 {
     const char *parent = real_path(path_parent(path->given));
-    return parent && strcmp(path->real, path->directory) != 0 &&
+    return parent && *path_name(text) && strcmp(path_name(text), ".") != 0 &&
+           strcmp(path->real, path->directory) != 0 &&
            strcmp(path_join(parent, path_name(path->given)), path->real) == 0;
 }
 
@@ -76,9 +77,9 @@ static bool may_lengthen(const struct admitted_path *path)
 static const struct error *fill_from_path(struct filling *filling, const struct admitted_path *path,
                                           const char *rest)
 {
-    take_argument(filling, path->index + 1);
+    const char *text = take_argument(filling, path->index + 1);
     text_put(&filling->path, path->real);
-    if (*rest && !path_is_separator(*rest) && !may_lengthen(path))
+    if (*rest && !path_is_separator(*rest) && !may_lengthen(path, text))
         return refusal(FAIL_START,
                        "cannot record '%s': that argument must end in a file's own name, and not "
                        "be a link or the directory that admits it",
@@ -136,7 +137,7 @@ static bool admits_beneath(const struct plan *plan, const struct admitted_path *
                            const char *rest, const char *real)
 {
     const char *argument = path_join(plan->admission.given.items[path->index], rest);
-    return !automaton_accepts(&plan->order->deny, argument, strlen(argument)) &&
+    return !is_denied(plan->order, argument) &&
            (!path->word->glob || fits_glob(&path->word->pattern, real + strlen(path->directory)));
 }
 

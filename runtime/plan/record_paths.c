@@ -1,13 +1,6 @@
 /* Where the receipt, the log and the lock are. */
 #include "runtime/plan/resolving.h"
 
-bool is_under_sudo(const struct call *call)
-{
-    return caller_variable(call, "SUDO_UID") || caller_variable(call, "SUDO_USER") ||
-           caller_variable(call, "DOAS_USER") || caller_variable(call, "PKEXEC_UID") ||
-           caller_variable(call, SUDO_VARIABLE);
-}
-
 const struct error *locate_record(const struct plan *plan, const char *key, const char *written,
                                   const char **path)
 {

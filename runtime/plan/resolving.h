@@ -4,10 +4,6 @@
 
 #include "runtime/plan/plan.h"
 
-/* Whether the launcher has the rights of another user than the one who chose its environment and
- * its working directory. */
-bool is_under_sudo(const struct call *call);
-
 /* Makes absolute the path of a file that the launcher itself writes or hashes, if there is one. */
 const struct error *locate_record(const struct plan *plan, const char *key, const char *written,
                                   const char **path);

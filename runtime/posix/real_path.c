@@ -2,7 +2,7 @@
 #include "runtime/posix/posix.h"
 #include "sys.h"
 
-enum { LINK_LIMIT = 40 };
+enum { LINK_LIMIT = 40, MOST_LEFT = 64 };
 
 static void drop_component(struct text *path)
 {
@@ -23,7 +23,8 @@ int64_t read_link(const char *path, const char **target)
     return length;
 }
 
-int64_t os_real_path(const char *path, const char **real, struct strings *links)
+int64_t os_trace_path(const char *path, const char **real, struct strings *links,
+                      struct strings *left)
 {
     struct text resolved = {0};
     bool missing = false;
@@ -36,6 +37,10 @@ int64_t os_real_path(const char *path, const char **real, struct strings *links)
         if (length == 2 && name[0] == '.' && name[1] == '.') {
             if (missing)
                 return -ENOENT;
+            if (left && left->count == MOST_LEFT)
+                return -ELOOP;
+            if (left && resolved.length)
+                strings_add(left, substring(resolved.bytes, resolved.length));
             drop_component(&resolved);
             continue;
         }

@@ -178,14 +178,20 @@ static void survey_path(struct survey *survey, const char *path)
         os_close(parent);
 }
 
+/* Drops a leading ./ unless the rest would pass for a path that starts elsewhere. */
+static const char *survey_name(const char *name)
+{
+    const char *rest = after_prefix(name, "./");
+    return rest && *rest && !path_is_absolute(rest) && !strchr("~{", *rest) ? rest : name;
+}
+
 static void survey_written(struct survey *survey, const char *written)
 {
     const struct argument_file *chosen = survey->plan->argument_files;
     while (chosen && chosen->written != written)
         chosen = chosen->next;
-    const char *name = chosen ? chosen->name : written;
     survey->chosen = chosen;
-    survey->top = after_prefix(name, "./") && name[2] ? name + 2 : name;
+    survey->top = survey_name(chosen ? chosen->name : written);
     survey_path(survey, chosen ? chosen->path : written);
 }
 
@@ -199,7 +205,8 @@ static void append_cause(struct text *out, const char *cause)
     text_format(out, QUOTE_JSON, ",\"reason\":%s}", cause);
 }
 
-/* Appends `,"MEMBER":[...]` with each name once, followed by its detail. */
+/* Appends `,"MEMBER":[...]` with each name, followed by its detail, and no such pair twice running.
+ * A name that the caller gives can be that of another file, which the policy names. */
 static void survey_report(struct text *out, const char *member, struct strings *notes,
                           void (*append_detail)(struct text *out, const char *detail))
 {
@@ -208,7 +215,8 @@ static void survey_report(struct text *out, const char *member, struct strings *
     text_put(out, "[");
     for (size_t i = 0; i < notes->count; i++) {
         const char *name = notes->items[i];
-        if (i > 0 && strcmp(name, notes->items[i - 1]) == 0)
+        if (i > 0 && strcmp(name, notes->items[i - 1]) == 0 &&
+            strcmp(list_next(name), list_next(notes->items[i - 1])) == 0)
             continue;
         text_put(out, i > 0 ? ",{" : "{");
         json_text(out, "name", name);

@@ -46,8 +46,10 @@ static void collect_links(const char *path, struct strings *links)
     }
 }
 
-int64_t os_real_path(const char *path, const char **real, struct strings *links)
+int64_t os_trace_path(const char *path, const char **real, struct strings *links,
+                      struct strings *left)
 {
+    (void)left; /* Windows takes a .. by its text alone */
     const char *full = is_plain_path(path) ? full_path(path) : NULL, *resolved = NULL;
     int64_t result = full ? resolve_full(full, &resolved) : -ERROR_INVALID_NAME;
     if (result < 0)

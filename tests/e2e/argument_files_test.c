@@ -42,9 +42,28 @@ static void text_may_follow_a_path(void)
                                   "[receipt]\ninputs = {1}\noutputs = {1}.sum\n");
     struct ran ran = RUN("./L", "data/a");
     assert_recorded(ran, "outputs", entry("data/a.sum", "data/a.sum"));
-    for (const char *const *argument = WORDS("data", "data/", "data/.", "data/link"); *argument;
-         argument++)
+    for (const char *const *argument =
+             WORDS("data", "data/", "data/.", "data/link", "data/a/", "data/a/.", "data/link/");
+         *argument; argument++)
         assert_refused(RUN("./L", *argument), 5, "cannot record '{1}.sum'");
+}
+
+static void a_file_cannot_pass_for_another(void)
+{
+    put_file("work/etc/passwd", "forged");
+    put_file("work/~/a", "forged");
+    put_file("work/settings", "the caller's");
+    put_file("settings", "the policy's");
+    const char *policy =
+        TRUE_WITH "form = {path:.}\n[exec]\nworkdir = work\n[receipt]\ninputs = {1}\n";
+    make_launcher("L", "%s", policy);
+    assert_recorded(RUN("./L", ".//etc/passwd"), "inputs",
+                    entry(".//etc/passwd", "work/etc/passwd"));
+    assert_recorded(RUN("./L", "./~/a"), "inputs", entry("./~/a", "work/~/a"));
+    make_launcher("L", "%sinputs = settings\n", policy);
+    struct ran ran = RUN("./L", "settings");
+    assert_contains(ran.err, entry("settings", "settings"));
+    assert_contains(ran.err, entry("settings", "work/settings"));
 }
 
 static void any_other_argument_is_one_name(void)
@@ -218,7 +237,7 @@ static void diff_sees_a_name_become_a_path(void)
 }
 
 TESTS(LAUNCH_TEST(a_run_attests_just_its_own_files), TEST(text_may_follow_a_path),
-      TEST(any_other_argument_is_one_name),
+      TEST(a_file_cannot_pass_for_another), TEST(any_other_argument_is_one_name),
       TEST(the_number_counts_after_a_choice_and_before_a_template),
       TEST(a_redacted_argument_is_not_shown),
       TEST(a_directory_shows_nothing_that_could_not_be_named), TEST(hidden_files_stay_hidden),

@@ -66,6 +66,14 @@ static void more_files_are_granted_than_can_be_open(void)
     sh_ok("mkdir d && cd d && for i in $(seq 300); do echo $i >$i; done");
     make_launcher("L", "[exec]\nprogram = cat\n[args]\nform = {read:d}...\n");
     assert_prints(sh("ulimit -S -n 64 && ./L d/* | wc -l"), "300\n");
+    make_launcher("L",
+                  "[exec]\nprogram = sh\n[args]\nfixed = -c\nform = true|false {write:d}...\n");
+    for (int succeeds = 0; succeeds < 2; succeeds++) {
+        assert_exit(
+            sh("ulimit -S -n 64 && ./L %s $(seq -f d/new%%g 100)", succeeds ? "true" : "false"),
+            !succeeds);
+        assert_prints(sh("ls d | wc -l"), succeeds ? "400\n" : "300\n");
+    }
 }
 
 /* Trying every way to divide these arguments would never end. */
@@ -141,6 +149,28 @@ static void a_refusal_tells_nothing_of_the_files(void)
         assert_string_equal(sh("./L private/x/y").err, first);
     }
     assert_contains(first, "does not resolve");
+}
+
+static void a_restricted_caller_cannot_test_for_a_name(void)
+{
+    make_launcher("L", SHOW "form = {path:d}\nform = -g {path:d/*.log}\n[receipt]\nto = none\n");
+    sh_ok("mkdir -p d/sub private links/deep && ln -s ../private/x/../../d/a d/probe &&"
+          "ln -s ../../d/a links/deep/fair");
+    const char *const *probes = WORDS("private/x/../../d/a", "d/probe", "-g d/x/../a.log");
+    for (; *probes; probes++) {
+        const char *line = textf("SUDO_UID=1 ./L %s", *probes), *without = sh("%s", line).err;
+        sh_ok("mkdir private/x d/x");
+        assert_string_equal(sh("%s", line).err, without);
+        assert_exit(sh("SSH_ORIGINAL_COMMAND= ./L %s", *probes), 4);
+        assert_exit(sh("./L %s", *probes), 0);
+        sh_ok("rmdir private/x d/x");
+    }
+    const char *const *fair = WORDS("d/sub/../a", "links/deep/fair", "d/../d/a",
+                                    "../\"${PWD##*/}\"/d/a", "/../\"$PWD\"/d/a");
+    for (; *fair; fair++)
+        assert_exit(sh("SUDO_UID=1 ./L %s", *fair), 0);
+    make_launcher("L", SHOW "form = {path:../../d}\n[exec]\nworkdir = private/../links/deep\n");
+    assert_exit(sh("SUDO_UID=1 ./L ../../d/a"), 0);
 }
 
 static struct ran lint_arguments(const char *lines)
@@ -233,7 +263,7 @@ TESTS(LAUNCH_TEST(a_lone_ellipsis_stands_anywhere),
       LAUNCH_TEST(a_path_must_fit_its_pattern_once_resolved),
       TEST(a_pattern_hands_on_no_link_and_no_step_up),
       TEST(a_pattern_grants_only_the_file_that_is_named), TEST(a_refusal_blames_the_path),
-      TEST(a_refusal_tells_nothing_of_the_files),
+      TEST(a_refusal_tells_nothing_of_the_files), TEST(a_restricted_caller_cannot_test_for_a_name),
       TEST(a_template_names_only_arguments_that_keep_their_place),
       TEST(lint_knows_the_words_that_stretch), TEST(diff_compares_words_that_stretch),
       TEST(diff_sees_an_argument_pass_to_another_word), TEST(diff_compares_the_patterns_of_paths))

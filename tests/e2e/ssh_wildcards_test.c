@@ -54,6 +54,7 @@ static void a_wildcard_lists_nothing_that_is_hidden(void)
     make_launcher(
         "L", SHOW "form = {path:.}...\n[fs]\nread_only = .\nhide = private\nhide = *.key\n", "d");
     assert_prints(over_ssh("* private/* link/* */*"), "[a][private/*][link/*][*/*]");
+    assert_refused(over_ssh("private/name/../../a"), 4, "detour");
     make_launcher("L", SHOW "form = {path:.}...\n[fs]\nhide = missing\nhide = private\n", "d");
     struct ran ran = over_ssh("private/*");
     assert_refused(ran, 5, "missing");
@@ -66,7 +67,17 @@ static void the_matches_are_judged_like_typed_arguments(void)
     make_launcher("L", SHOW "form = {path:.}...\ndeny = b\nmax = 2\n", "d");
     assert_prints(over_ssh("a[12]"), "[a1][a2]");
     assert_refused(over_ssh("a*"), 4, "args.max");
-    assert_refused(over_ssh("?"), 4, "args.deny");
+    assert_prints(over_ssh("? *[3b]"), "[?][a3]");
+    assert_refused(over_ssh("b"), 4, "args.deny");
+}
+
+static void a_link_to_the_program_cannot_test_for_a_name(void)
+{
+    sh_ok("mkdir -p bin private/x fair probe && cp /bin/true bin && ln -s ../bin/true fair &&"
+          "ln -s ../private/x/../../bin/true probe");
+    make_launcher("L", "[exec]\nprogram = bin/true\n[args]\nfrom = ssh\n");
+    assert_exit(sh("SSH_ORIGINAL_COMMAND=\"'$PWD/fair/true'\" ./L"), 0);
+    assert_refused(sh("SSH_ORIGINAL_COMMAND=\"'$PWD/probe/true'\" ./L"), 4, "must start with");
 }
 
 static void nothing_is_expanded_without_a_repeated_path(void)
@@ -117,6 +128,7 @@ static void rsync_fetches_by_wildcard_and_stays_in_its_directory(void)
 TESTS(LAUNCH_TEST(wildcards_match_as_in_a_shell), TEST(a_name_cannot_pass_for_an_option_or_a_host),
       TEST(only_names_that_are_admitted_come_out), TEST(a_wildcard_lists_nothing_that_is_hidden),
       TEST(the_matches_are_judged_like_typed_arguments),
+      TEST(a_link_to_the_program_cannot_test_for_a_name),
       TEST(nothing_is_expanded_without_a_repeated_path), TEST(an_endless_tree_is_refused),
       TEST(an_inner_launcher_expands_if_it_is_passed_the_command),
       TEST_ON_EVERY_HOST(rsync_fetches_by_wildcard_and_stays_in_its_directory))

@@ -204,7 +204,8 @@ static const struct error *refuse_rotation(const struct plan *plan)
 {
     const struct strings *arguments = &plan->admission.arguments;
     bool is_asked = asks_for_rotation(plan->call);
-    for (size_t i = plan->order->fixed.count; i < arguments->count; i++)
+    size_t first = plan->order->template.count ? 0 : plan->order->fixed.count;
+    for (size_t i = first; i < arguments->count; i++)
         is_asked |= strcmp(arguments->items[i], ROTATE_ARGUMENT) == 0;
     if (is_asked && is_restricted_caller(plan->call))
         return refusal(FAIL_ARGUMENT, ROTATE_ARGUMENT " is refused under sudo or an SSH key");

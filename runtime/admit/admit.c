@@ -68,6 +68,7 @@ void add_argument(struct admission *admission, const char *argument, const char 
 static const struct error *admit_given(struct admitting *work)
 {
     const struct order *order = work->order;
+    work->is_restricted = is_restricted_caller(work->call);
     if (order->from_ssh)
         TRY(order->parts.patterns->read_ssh_command(work));
     if (order->parts.choice)
@@ -115,7 +116,6 @@ const struct error *admit(const struct order *order, const struct call *call,
 {
     struct admitting work = begin_admitting(order, call, anchors, admission);
     work.covers = covers;
-    work.is_restricted = order->parts.patterns && is_restricted_caller(call);
     const struct error *error = admit_given(&work);
     admission->given = work.given;
     if (work.error)

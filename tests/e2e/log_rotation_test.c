@@ -126,6 +126,10 @@ static void sudo_and_ssh_cannot_rotate(void)
     assert_refused(sh_as("alice", "/srv/L --postern-rotate"), 5, "Permission denied");
     assert_refused(sh("ssh unsplit -- --postern-rotate"), 4, "an SSH key");
     assert_refused(sh("ssh key L --postern-rotate"), 4, "an SSH key");
+    make_launcher(
+        "filled",
+        "[exec]\nprogram = /srv/L\n[args]\nfixed = unused\nform = .*\ntemplate = --postern-{1}\n");
+    assert_refused(sh("SUDO_UID=1 ./filled rotate"), 4, "refused under sudo");
     assert_prints(sh("echo /srv/log*"), "/srv/log\n");
     assert_contains(sh_as("alice", "sudo /srv/rotate").out, "moved to");
 }

@@ -176,18 +176,6 @@ static void stop_if_writing(void *context, const char *name)
         trace_thread(PTRACE_INTERRUPT, thread, 0, 0);
 }
 
-/* Before Linux 5.7, asking for a thread's call waits while its process executes a program, which in
- * turn waits for the tracer to reap the other threads. */
-static bool can_ask_for_calls(void)
-{
-    struct utsname names = {0};
-    SYS(uname, &names);
-    const char *cursor = names.release;
-    int64_t major = read_decimal(&cursor);
-    cursor++;
-    return major > 5 || (major == 5 && read_decimal(&cursor) >= 7);
-}
-
 /* One thread can be woken for a signal that another then takes, and so return with no stop. */
 void guard_parents_writes(int ended)
 {
@@ -196,7 +184,7 @@ void guard_parents_writes(int ended)
     if (!parent || parent == SYS0(getpid))
         return;
     struct thread_status status = status_of_thread(parent);
-    if (status.threads > 1 && is_needless(SIGCHLD, status) && can_ask_for_calls())
+    if (status.threads > 1 && is_needless(SIGCHLD, status) && !shared.execution_blocks_proc)
         list_threads(&path, parent, stop_if_writing, NULL);
 }
 

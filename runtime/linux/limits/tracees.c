@@ -240,8 +240,19 @@ int64_t poll_tracees(int *status, struct rusage *usage)
     return id;
 }
 
+static bool is_before_linux_5_7(void)
+{
+    struct utsname names = {0};
+    SYS(uname, &names);
+    const char *cursor = names.release;
+    int64_t major = read_decimal(&cursor);
+    cursor++;
+    return major < 5 || (major == 5 && read_decimal(&cursor) < 7);
+}
+
 void begin_tracing(const struct plan *plan, int program)
 {
+    shared.execution_blocks_proc = is_before_linux_5_7();
     tracing_state.plan = plan;
     SYS(getrusage, RUSAGE_CHILDREN, &tracing_state.reaped);
     count_process(program, false);

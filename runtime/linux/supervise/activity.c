@@ -12,18 +12,22 @@ const char *after_process_name(const char *line)
     return rest;
 }
 
-static void add_times(struct activity *activity, const char *line)
+/* Returns the number of the process's threads. */
+static int64_t add_times(struct activity *activity, const char *line)
 {
     /* As proc(5) numbers the fields. The four are its own times and its reaped children's. */
-    enum { STATE = 3, FIRST_TIME = 14, LAST_TIME = 17, MS_PER_TICK = 10 };
+    enum { STATE = 3, FIRST_TIME = 14, LAST_TIME = 17, THREADS = 20, MS_PER_TICK = 10 };
     const char *cursor = after_process_name(line);
     activity->is_busy |= *cursor == 'R' || *cursor == 'D';
     activity->is_stopped |= *cursor == 'T' || *cursor == 't';
-    for (int field = STATE + 1; field <= LAST_TIME && (cursor = strchr(cursor, ' ')); field++) {
+    int64_t number = 0;
+    for (int field = STATE + 1; field <= THREADS && (cursor = strchr(cursor, ' ')); field++) {
         cursor++;
-        if (field >= FIRST_TIME)
-            activity->cpu_ms += read_decimal(&cursor) * MS_PER_TICK;
+        number = read_decimal(&cursor);
+        if (field >= FIRST_TIME && field <= LAST_TIME)
+            activity->cpu_ms += number * MS_PER_TICK;
     }
+    return number;
 }
 
 static void add_writes(struct activity *activity, const char *counts)
@@ -71,7 +75,10 @@ struct activity measure_tree(int program)
         char content[512];
         int process = (int)processes.items[i];
         read_small_file(proc_file(&list.path, process, "stat"), content, sizeof content);
-        add_times(&activity, content);
+        if (add_times(&activity, content) > 1 && shared.execution_blocks_proc) {
+            activity.is_busy = true; /* better to wait for it than to cut its work off */
+            continue;
+        }
         read_small_file(proc_file(&list.path, process, "io"), content, sizeof content);
         add_writes(&activity, content);
         list_threads(&list.path, process, look_for_writer, &activity);

@@ -66,7 +66,10 @@ struct shared_state {
     _Atomic int stop_signal;     /* by which the front is to stop, or 0 */
     _Atomic bool front_is_stopping;
     _Atomic bool processes_share_descriptors; /* in the tree; the broker or the tracer sees that */
-    void (*_Atomic errand)(void);             /* for the front to run now, or null */
+    /* Before Linux 5.7, reading a thread's `io` or `syscall` waits while its process executes a
+     * program, which waits for the tracer, if there is one, to reap the other threads. */
+    bool execution_blocks_proc;
+    void (*_Atomic errand)(void); /* for the front to run now, or null */
     void (*_Atomic last_errands[LAST_ERRANDS])(
         void);              /* for it to run when the run has ended, or null */
     _Atomic bool has_ended; /* the records are written, and the next two are set */

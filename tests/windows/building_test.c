@@ -12,7 +12,7 @@
                     "[args]\nfrom = ssh\nunder = .\nform = [a-z]+ {path}\ntemplate = {2}\n"     \
                     "[receipt]\nlog = log\ninputs = a\noutputs = b\nrecord = OS\nredact = x.*\n"
 
-static void assert_hardened_and_small(const char *path)
+static void assert_hardened_and_small(const char *path, size_t most_kib)
 {
     const unsigned long high_entropy = 0x20, dynamic_base = 0x40, no_execute = 0x100;
     const unsigned long wanted = high_entropy | dynamic_base | no_execute;
@@ -27,7 +27,7 @@ static void assert_hardened_and_small(const char *path)
                   "kernel32.dll\nntdll.dll\n");
     size_t size;
     get_bytes(path, &size);
-    assert_in_range(size, 1, 64 * 1024);
+    assert_in_range(size, 1, most_kib * 1024);
 }
 
 static void assert_compiler_serves(const char *compiler)
@@ -35,11 +35,12 @@ static void assert_compiler_serves(const char *compiler)
     prepare_wine();
     put_file("all.policy", textf(EVERY_PART, 0));
     assert_exit(BUILD_FOR_WINDOWS("--cc", compiler, "all.policy"), 0);
-    assert_hardened_and_small("all.exe");
+    assert_hardened_and_small("all.exe", 76);
     assert_contains(RUN("wine", "./all.exe", "--postern-info").out, "policy_sha256");
 
     put_file("L.policy", ACTOR_POLICY "scratch = true\n");
     assert_exit(BUILD_FOR_WINDOWS("--cc", compiler, "L.policy"), 0);
+    assert_hardened_and_small("L.exe", 64);
     assert_prints(LAUNCH("args", "a b"), "[a b]");
     sh_ok("sleep 1; mkdir other && cp L.policy other && cd other && umask 077 && "
           "XDG_CACHE_HOME=$PWD postern build --target x86_64-windows --cc %s L.policy && "

@@ -26,6 +26,10 @@ static void measure_sizes(void)
           CONFINED_SIZE * ARM_FACTOR);
     bound("Size: git-status launcher, Windows", BYTES,
           launcher_size(gate, "--target x86_64-windows --without network"), 64 * KIB);
+    write_text("logged.policy",
+               TRUE_POLICY "[args]\nform = {path:.}\n[receipt]\nlog = log\n[net]\nmode = allow\n");
+    bound("Size: with a form and a log, Windows", BYTES,
+          launcher_size("logged.policy", "--target x86_64-windows"), 64 * KIB);
 }
 
 static double count_sleeps(pid_t launcher)

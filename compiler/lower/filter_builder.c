@@ -79,6 +79,17 @@ label filter_compare(struct filter_builder *builder, size_t offset, label if_equ
     return put(builder, (struct instruction){.code = BPF_MISC | BPF_TAX});
 }
 
+label filter_test_key(struct filter_builder *builder, size_t offset, label if_equal, label if_not)
+{
+    filter_branch(builder, BPF_JEQ, 0, if_equal, if_not);
+    put(builder, (struct instruction){.code = BPF_ALU | BPF_OR | BPF_X});
+    filter_load(builder, offset + 4,
+                put(builder, (struct instruction){.code = BPF_ALU | BPF_XOR, .operand = 32}));
+    put(builder, (struct instruction){.code = BPF_MISC | BPF_TAX});
+    return filter_load(builder, offset,
+                       put(builder, (struct instruction){.code = BPF_ALU | BPF_XOR}));
+}
+
 /* Not qsort: the C library's headers cannot be included beside the runtime's kernel.h. */
 static void sort_cases(struct filter_case *cases, size_t count)
 {

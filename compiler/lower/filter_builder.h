@@ -30,6 +30,10 @@ label filter_mask(struct filter_builder *builder, uint32_t mask, label next);
 /* Compares the loaded word with the 32 bits at an offset in struct seccomp_data. */
 label filter_compare(struct filter_builder *builder, size_t offset, label if_equal, label if_not);
 
+/* Compares the 64 bits at an offset with a key. The launch puts that in: each BPF_XOR gets the key,
+ * shifted right by its operand. The halves are tested at once, or timing would give each away. */
+label filter_test_key(struct filter_builder *builder, size_t offset, label if_equal, label if_not);
+
 struct filter_case {
     uint32_t value;
     label then;

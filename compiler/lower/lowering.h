@@ -85,8 +85,8 @@ static inline unsigned index_in(const struct call_rule *row, char letter)
 /* Writes one of the rules for sockets, from RULE_SOCKET to RULE_FAST_OPEN. */
 label socket_call_rule(struct lowering *filter, const struct call_rule *row);
 
-/* Writes what becomes of the calls of a 32-bit program. */
-label narrow_calls(struct lowering *filter, enum architecture architecture);
+/* Writes the same for a 32-bit program, whose call's number is loaded. */
+label narrow_socket_calls(struct lowering *filter, bool is_x86);
 
 /* These write the rules whose calls may be for one of the run's private places. */
 label open_rule(struct lowering *filter, const struct call_rule *row);

@@ -254,6 +254,15 @@ static label rule_label(struct lowering *filter, const struct call_rule *row, co
     return unless_trapped(filter, traps_of(row), write_rule(filter, row));
 }
 
+/* With noexec, only the launch's own execve goes on. It has a key as a fourth argument. */
+static label noexec_rule(struct lowering *filter, const struct call_rule *row, label next)
+{
+    label denied = deny(filter, EACCES);
+    bool is_execveat = argument_index(row->arguments, 'd') >= 0;
+    return is_execveat ? denied
+                       : filter_test_key(&filter->builder, offset_of_argument(3), next, denied);
+}
+
 static label native_calls(struct lowering *filter, enum architecture architecture)
 {
     label by_number[NUMBERS_DISPATCHED], by_row[NUMBERS_DISPATCHED] = {0};
@@ -266,17 +275,41 @@ static label native_calls(struct lowering *filter, enum architecture architectur
         by_row[row - call_rules] = rule_label(filter, row, by_row);
         by_number[row->numbers[architecture]] = by_row[row - call_rules];
     }
+    for (const struct call_rule *row = call_rules; row < call_rules + call_rule_count; row++)
+        if (row->use == USE_RUN && filter->order->noexec) {
+            label *rule = &by_number[row->numbers[architecture]];
+            *rule = noexec_rule(filter, row, *rule);
+        }
     return filter_dispatch(&filter->builder, by_number, count, deny(filter, ENOSYS));
+}
+
+/* Writes what becomes of the calls of a 32-bit program. */
+static label narrow_calls(struct lowering *filter, enum architecture architecture)
+{
+    enum { EXECVE = 11, I386_EXECVEAT = 358, ARM_EXECVEAT = 387 };
+    const struct order *order = filter->order;
+    bool is_x86 = architecture == ARCHITECTURE_X86_64;
+    if (order->confined || order->net_mode == NET_PORTS)
+        return deny(filter, ENOSYS);
+    label next = order->net_mode == NET_ALLOW ? filter->allow : narrow_socket_calls(filter, is_x86);
+    if (order->noexec) {
+        label denied = deny(filter, EACCES);
+        next = if_equal(filter, is_x86 ? I386_EXECVEAT : ARM_EXECVEAT, denied, next);
+        next = if_equal(filter, EXECVE, denied, next);
+    }
+    /* Loading an argument first spares the kernel from working out a cache for these calls. */
+    return argument(filter, 0,
+                    filter_load(&filter->builder, offsetof(struct seccomp_data, nr), next));
 }
 
 struct filter lower_filter(const struct order *order, enum architecture architecture,
                            struct instruction storage[FILTER_CAPACITY])
 {
+    if (!order->confined && order->net_mode == NET_ALLOW && !order->noexec)
+        return (struct filter){0};
     struct lowering filter = {
         .builder.storage = storage, .order = order, .architecture = architecture};
     filter.allow = filter_answer(&filter.builder, SECCOMP_RET_ALLOW);
-    if (!order->confined && order->net_mode == NET_ALLOW) /* the launch adds the rule of noexec */
-        return order->noexec ? filter_finish(&filter.builder) : (struct filter){0};
     label narrow = narrow_calls(&filter, architecture);
     label native = native_calls(&filter, architecture);
     uint32_t own = architecture == ARCHITECTURE_X86_64 ? AUDIT_ARCH_X86_64 : AUDIT_ARCH_AARCH64;

@@ -163,7 +163,7 @@ label socket_call_rule(struct lowering *filter, const struct call_rule *row)
 }
 
 /* A gate runs 32-bit programs, which can make no socket but a Unix one. */
-label narrow_calls(struct lowering *filter, enum architecture architecture)
+label narrow_socket_calls(struct lowering *filter, bool is_x86)
 {
     enum { I386_SOCKETCALL = 102, I386_SOCKET = 359, ARM_SOCKET = 281, IO_URING_SETUP = 425 };
     enum {
@@ -173,9 +173,6 @@ label narrow_calls(struct lowering *filter, enum architecture architecture)
         SOCKETCALL_PAIR = 8
     };
     label absent = deny(filter, ENOSYS), denied = deny(filter, EACCES), next = filter->allow;
-    if (filter->order->confined || filter->order->net_mode == NET_PORTS)
-        return absent;
-    bool is_x86 = architecture == ARCHITECTURE_X86_64;
     label socket = by_family(filter, filter->allow, denied, deny(filter, EPROTONOSUPPORT));
     if (is_x86) { /* the family is out of sight */
         label multiplexed = if_equal(filter, SOCKETCALL_PAIR, denied, next);
@@ -184,8 +181,5 @@ label narrow_calls(struct lowering *filter, enum architecture architecture)
     }
     next = if_equal(filter, is_x86 ? I386_SOCKETPAIR : ARM_SOCKETPAIR, socket, next);
     next = if_equal(filter, is_x86 ? I386_SOCKET : ARM_SOCKET, socket, next);
-    next = if_equal(filter, IO_URING_SETUP, absent, next);
-    /* Loading an argument first spares the kernel from working out a cache for these calls. */
-    return argument(filter, 0,
-                    filter_load(&filter->builder, offsetof(struct seccomp_data, nr), next));
+    return if_equal(filter, IO_URING_SETUP, absent, next);
 }

@@ -28,7 +28,7 @@ static struct program_header read_script_line(const char *line)
     return header;
 }
 
-struct program_header read_program_header(const char *path)
+static struct program_header read_header(const char *path, bool wants_loader)
 {
     char start[SCRIPT_LINE_LIMIT + 1] = "";
     os_handle file = os_open(OS_HERE, path, OPEN_READ | OPEN_NO_WAIT);
@@ -37,7 +37,18 @@ struct program_header read_program_header(const char *path)
     os_read_at(file, start, SCRIPT_LINE_LIMIT, 0);
     const char *line = after_prefix(start, "#!");
     struct program_header header =
-        line ? read_script_line(line) : (struct program_header){.interpreter = os_loader(file)};
+        line ? read_script_line(line)
+             : (struct program_header){.interpreter = wants_loader ? os_loader(file) : NULL};
     os_close(file);
     return header;
+}
+
+struct program_header read_program_header(const char *path)
+{
+    return read_header(path, true);
+}
+
+struct program_header read_script_header(const char *path)
+{
+    return read_header(path, false);
 }

@@ -17,4 +17,7 @@ struct program_header {
 /* A file that cannot be read names nothing. */
 struct program_header read_program_header(const char *path);
 
+/* The same, but it does not look for a loader. */
+struct program_header read_script_header(const char *path);
+
 #endif

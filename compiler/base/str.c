@@ -40,6 +40,14 @@ bool str_is_any_case(struct str text, const char *string)
     return !string[text.len];
 }
 
+bool str_is_listed(struct str text, const char *const *words)
+{
+    for (; *words; words++)
+        if (str_is_any_case(text, *words))
+            return true;
+    return false;
+}
+
 int str_compare(struct str left, struct str right)
 {
     size_t common = left.len < right.len ? left.len : right.len;

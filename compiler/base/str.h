@@ -34,6 +34,7 @@ char *str_copy(struct arena *arena, struct str text);
 bool str_equal(struct str left, struct str right);
 bool str_is(struct str text, const char *string);
 bool str_is_any_case(struct str text, const char *string);
+bool str_is_listed(struct str text, const char *const *words); /* in any case; null ends them */
 
 /* Orders as strcmp does. */
 int str_compare(struct str left, struct str right);

@@ -26,15 +26,6 @@ static void idle(struct reading *reading, const void *field, const char *because
     }
 }
 
-bool has_word(const struct forms *forms, bool (*is_wanted)(const struct word *))
-{
-    for (size_t i = 0; i < forms->count; i++)
-        for (size_t j = 0; j < forms->items[i].count; j++)
-            if (is_wanted(&forms->items[i].words[j]))
-                return true;
-    return false;
-}
-
 static bool word_grants(const struct word *word)
 {
     return word->kind == WORD_READ || word->kind == WORD_WRITE;

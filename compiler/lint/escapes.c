@@ -29,19 +29,12 @@ static const char *const paging_git_commands[] = {
     "stash", "add", "commit", "merge", "pull", "rebase", "revert", "cherry-pick", NULL};
 // clang-format on
 
-static bool is_listed(struct str name, const char *const *list)
-{
-    while (*list && !str_is_any_case(name, *list))
-        list++;
-    return *list != NULL;
-}
-
 static bool gives_any(const struct policy *policy, const char *const *words)
 {
     const struct values *own =
         policy->args.template.count ? &policy->args.template : &policy->args.fixed;
     for (size_t i = 0; i < own->count; i++)
-        if (is_listed(own->items[i].text, words))
+        if (str_is_listed(own->items[i].text, words))
             return true;
     return false;
 }
@@ -49,7 +42,7 @@ static bool gives_any(const struct policy *policy, const char *const *words)
 static bool may_page(const struct policy *policy, struct str name)
 {
     bool names_command = fixes_an_operand(&policy->args.fixed);
-    return is_listed(name, start_pagers) &&
+    return str_is_listed(name, start_pagers) &&
            !gives_any(policy, (const char *const[]){"--no-pager", NULL}) &&
            (!str_is_any_case(name, "git") || !names_command ||
             gives_any(policy, paging_git_commands));
@@ -58,8 +51,8 @@ static bool may_page(const struct policy *policy, struct str name)
 static void check_program(struct reading *reading, const struct value *program)
 {
     struct str name = plain_program_name(program->text);
-    const char *way = is_listed(name, take_commands)               ? "takes commands for a shell"
-                      : is_listed(name, have_options_for_commands) ? "can run other programs"
+    const char *way = str_is_listed(name, take_commands) ? "takes commands for a shell"
+                      : str_is_listed(name, have_options_for_commands) ? "can run other programs"
                       : may_page(reading->policy, name) ? "starts a pager, which can start a shell"
                                                         : NULL;
     if (way)

@@ -1,6 +1,7 @@
 /* What the keys of [fs] mean together. The path map answers, as it does for a launch. */
 #include "compiler/lint/rules.h"
 #include "compiler/policy/written_paths.h"
+#include "runtime/order/match.h"
 
 /* Stands for the caller's home, so that `~/..` has somewhere to lead. */
 #define SOME_HOME "/home/~"
@@ -59,17 +60,12 @@ static bool may_meet_a_write_grant(const struct path_map *map, const char *direc
     return pseudo_path_start(directory) == START_SCRATCH;
 }
 
-static bool is_write_word(const struct word *word)
-{
-    return word->kind == WORD_WRITE;
-}
-
 /* After an error a line may be a pattern only by a slip, and a write grant may have been lost. */
 static void check_read_only_patterns(struct reading *reading, const struct path_map *map)
 {
     const struct policy_automata *automata = &reading->policy->automata;
     if (!is_complete(reading) || reading->diagnostics->totals[SEVERITY_ERROR] ||
-        has_word(&automata->forms, is_write_word) || has_word(&automata->options, is_write_word))
+        has_write_word(&automata->forms, &automata->options))
         return;
     for (const struct path_rule *rule = map->patterns; rule; rule = rule->next) {
         const struct value *line = rule->line;

@@ -34,15 +34,12 @@ struct str plain_program_name(struct str program)
 
 static bool is_interpreter(struct str program)
 {
-    static const char names[][12] = {
-        "sh",    "bash",    "dash", "ash",        "zsh",  "ksh",      "fish",   "csh",
-        "tcsh",  "python",  "pypy", "perl",       "ruby", "node",     "nodejs", "deno",
-        "bun",   "php",     "lua",  "tclsh",      "awk",  "gawk",     "mawk",   "env",
-        "xargs", "busybox", "pwsh", "powershell", "cmd",  "osascript"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (str_is_any_case(plain_program_name(program), names[i]))
-            return true;
-    return false;
+    static const char *const names[] = {
+        "sh",    "bash",    "dash", "ash",        "zsh",  "ksh",       "fish",   "csh",
+        "tcsh",  "python",  "pypy", "perl",       "ruby", "node",      "nodejs", "deno",
+        "bun",   "php",     "lua",  "tclsh",      "awk",  "gawk",      "mawk",   "env",
+        "xargs", "busybox", "pwsh", "powershell", "cmd",  "osascript", NULL};
+    return str_is_listed(plain_program_name(program), names);
 }
 
 bool fixes_an_operand(const struct values *fixed)

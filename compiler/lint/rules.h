@@ -53,9 +53,6 @@ bool find_in_value(const struct value *value, const char *part, struct place *pl
 /* Whether a word is a path that `args.under` must admit. */
 bool word_uses_under(const struct word *word);
 
-/* Whether any word of any of the forms is of the wanted sort. */
-bool has_word(const struct forms *forms, bool (*is_wanted)(const struct word *));
-
 /* Whether `allow`, `match` and their like admit anything: there is no form, or one with `...`. */
 bool has_free_arguments(const struct policy *policy);
 

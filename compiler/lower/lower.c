@@ -159,24 +159,6 @@ static uint32_t needed_guarantees(const struct order *order)
     return needed;
 }
 
-static bool has_write_word(const struct forms *forms)
-{
-    for (uint32_t form = 0; form < forms->count; form++)
-        for (uint32_t word = 0; word < forms->items[form].count; word++)
-            if (forms->items[form].words[word].kind == WORD_WRITE)
-                return true;
-    return false;
-}
-
-static bool expands_wildcards(const struct order *order)
-{
-    for (uint32_t form = 0; order->from_ssh && form < order->forms.count; form++)
-        for (uint32_t word = 0; word < order->forms.items[form].count; word++)
-            if (word_expands(&order->forms.items[form].words[word]))
-                return true;
-    return false;
-}
-
 /* Only the launch can tell a file from a directory, unless the path is written as only a directory
  * can be. The presets name devices, and otherwise have only optional `readable` lines. */
 static bool may_name_file(const struct list *paths, bool counts_optional)
@@ -195,8 +177,8 @@ static bool may_follow_names(const struct order *order)
     return order->confined &&
            (order->net_mode > NET_HOSTS || order->hide.count || order->path_patterns.count ||
             may_name_file(&order->read_write, true) || may_name_file(&order->read_only, true) ||
-            may_name_file(&order->readable, false) || has_write_word(&order->forms) ||
-            has_write_word(&order->options));
+            may_name_file(&order->readable, false) ||
+            has_write_word(&order->forms, &order->options));
 }
 
 static struct parts needed_parts(const struct policy *policy, const struct order *order)
@@ -212,11 +194,12 @@ static struct parts needed_parts(const struct policy *policy, const struct order
                      (order->read_only.count && order->read_write.count);
     bool has_file_broker = order->confined && (may_carve || order->tmpfs.count ||
                                                order->hide_processes == HIDING_ALWAYS);
+    bool expands_wildcards = order->from_ssh && has_word(&order->forms, word_expands);
     return (struct parts){.file_broker = has_file_broker ? &file_broker_part : NULL,
                           .following = may_follow_names(order) ? &following_part : NULL,
                           .patterns = has_patterns ? &pattern_part : NULL,
                           .choice = order->choices.count ? &choice_part : NULL,
-                          .wildcards = expands_wildcards(order) ? &wildcard_part : NULL,
+                          .wildcards = expands_wildcards ? &wildcard_part : NULL,
                           .grants = order->confined ? &grant_part : NULL,
                           .audit = has_audit ? &audit_part : NULL,
                           .rotation = order->log ? &rotation_part : NULL,

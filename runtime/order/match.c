@@ -45,6 +45,25 @@ bool table_holds(const struct table *table, const char *bytes, size_t length)
     return table->count && table->slots[table_slot(table, bytes, length)];
 }
 
+bool has_word(const struct forms *forms, bool (*is_wanted)(const struct word *))
+{
+    for (size_t i = 0; i < forms->count; i++)
+        for (size_t j = 0; j < forms->items[i].count; j++)
+            if (is_wanted(&forms->items[i].words[j]))
+                return true;
+    return false;
+}
+
+static bool is_write_word(const struct word *word)
+{
+    return word->kind == WORD_WRITE;
+}
+
+bool has_write_word(const struct forms *forms, const struct forms *options)
+{
+    return has_word(forms, is_write_word) || has_word(options, is_write_word);
+}
+
 bool numbers_hold(const struct numbers *numbers, uint32_t number)
 {
     for (uint32_t i = 0; i < numbers->count; i++)

@@ -25,6 +25,12 @@ size_t table_slot(const struct table *table, const char *bytes, size_t length);
 /* Whether the table holds exactly these bytes, none of which is a NUL. */
 bool table_holds(const struct table *table, const char *bytes, size_t length);
 
+/* Whether any word of any of the forms is of the wanted sort. */
+bool has_word(const struct forms *forms, bool (*is_wanted)(const struct word *));
+
+/* Whether one of these forms or options has a {write}. */
+bool has_write_word(const struct forms *forms, const struct forms *options);
+
 bool numbers_hold(const struct numbers *numbers, uint32_t number);
 
 #endif

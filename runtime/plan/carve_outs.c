@@ -1,4 +1,5 @@
 /* Which lines are carve-outs, and whether their files are fit to be. */
+#include "runtime/order/match.h"
 #include "runtime/plan/resolving.h"
 
 static bool is_directory_grant(const struct grant *grant)
@@ -59,15 +60,6 @@ bool takes_from_grants(const struct plan *plan, const struct grant *grant)
            (rule->beside && rule->beside->kind == PATH_WRITABLE);
 }
 
-static bool has_write_word(const struct forms *forms)
-{
-    for (uint32_t i = 0; i < forms->count; i++)
-        for (uint32_t k = 0; k < forms->items[i].count; k++)
-            if (forms->items[i].words[k].kind == WORD_WRITE)
-                return true;
-    return false;
-}
-
 const struct error *refuse_idle_patterns(const struct plan *plan)
 {
     const struct grants *grants = &plan->grants;
@@ -75,7 +67,7 @@ const struct error *refuse_idle_patterns(const struct plan *plan)
         const struct grant *line = rule->line;
         if (line->kind == PATH_READ_ONLY && !line->is_optional &&
             !path_map_ask(&grants->map, line->path).write_grant && !pattern_takes(grants, line) &&
-            !has_write_word(&plan->order->forms) && !has_write_word(&plan->order->options))
+            !has_write_word(&plan->order->forms, &plan->order->options))
             return refusal(FAIL_START,
                            "the read_only pattern '%s' lies beneath no write grant, and a pattern "
                            "grants nothing; name a directory, or put '-' before it",

@@ -4,14 +4,6 @@
 #include "compiler/policy/suggest.h"
 #include "compiler/policy/values.h"
 
-static bool is_listed(struct str text, const char *const *words)
-{
-    for (; *words; words++)
-        if (str_is_any_case(text, *words))
-            return true;
-    return false;
-}
-
 static bool is_misspelt_word(const struct key *key, struct str text)
 {
     struct suggestion nearest = {.wanted = text};
@@ -30,12 +22,12 @@ static bool is_keyword(const struct key *key, struct str text)
         "stdout",   "stderr",  "stdin",   "console", "terminal", "tty",   "syslog", "journal",
         "journald", "default", "failure", "success", "error",    "quiet", "silent", "discard",
         "nowhere",  "0",       "1",       "2",       "-",        NULL};
-    if (key->words && is_listed(text, key->words))
+    if (key->words && str_is_listed(text, key->words))
         return false;
     if (key->fails_closed || key_is_list(key))
-        return !key->fails_closed && is_listed(text, switches);
-    return is_listed(text, switches) || is_listed(text, outlets) || is_among(text.ptr[0], "&>|") ||
-           str_find(text, "://") || is_misspelt_word(key, text);
+        return !key->fails_closed && str_is_listed(text, switches);
+    return str_is_listed(text, switches) || str_is_listed(text, outlets) ||
+           is_among(text.ptr[0], "&>|") || str_find(text, "://") || is_misspelt_word(key, text);
 }
 
 /* Whether the text before `end` ends as `.env`, `key.pem` and `secrets/` do. */

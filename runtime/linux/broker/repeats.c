@@ -23,18 +23,14 @@ static uint64_t fingerprint_of(const struct request *request, const struct broke
     return hash | 1;
 }
 
-static bool is_awake(int thread)
-{
-    char line[128];
-    read_small_file(proc_path(thread, "stat", -1), line, sizeof line);
-    return *after_process_name(line) == 'R';
-}
-
 /* A thread that has just given up waiting drops an answer, and the kernel reports that as sent. */
 static void await_sleep(const struct request *request)
 {
     enum { MOST_YIELDS = 1000 };
-    for (int i = 0; i < MOST_YIELDS && is_awake(request->thread) && is_still_waiting(request); i++)
+    static struct text path;
+    for (int i = 0; i < MOST_YIELDS && state_of_thread(&path, request->thread) == 'R' &&
+                    is_still_waiting(request);
+         i++)
         SYS0(sched_yield);
 }
 

@@ -34,10 +34,10 @@ bool is_thread_of(int process, int thread)
 bool may_be_zombie(int thread)
 {
     static struct text path;
-    char line[128];
-    return !proc_is_usable() ||
-           read_small_file(proc_file(&path, thread, "stat"), line, sizeof line) <= 0 ||
-           *after_process_name(line) == 'Z';
+    if (!proc_is_usable())
+        return true;
+    char state = state_of_thread(&path, thread);
+    return !state || state == 'Z';
 }
 
 /* Once a process is reaped, its number may go to any other on the host. That is costly to tell. */

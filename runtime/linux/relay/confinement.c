@@ -32,6 +32,7 @@ void leave_launcher(void)
 }
 
 // clang-format off
+#define LOAD_HIGH_HALF(member) {BPF_LD | BPF_ABS, 0, 0, offsetof(struct seccomp_data, member) + 4}
 #define UNLESS(value, skipped) {BPF_JMP | BPF_JEQ, 0, skipped, value}
 #define ALLOW {BPF_RET, 0, 0, SECCOMP_RET_ALLOW}
 #define REFUSE {BPF_RET, 0, 0, SECCOMP_RET_ERRNO | EPERM}

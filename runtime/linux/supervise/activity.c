@@ -12,6 +12,13 @@ const char *after_process_name(const char *line)
     return rest;
 }
 
+char state_of_thread(struct text *path, int thread)
+{
+    char line[128];
+    read_small_file(proc_file(path, thread, "stat"), line, sizeof line);
+    return *after_process_name(line);
+}
+
 /* Returns the number of the process's threads. */
 static int64_t add_times(struct activity *activity, const char *line)
 {

@@ -146,7 +146,6 @@ static inline bool is_shortage(int64_t error)
 
 // clang-format off
 #define LOAD(member) {BPF_LD | BPF_ABS, 0, 0, offsetof(struct seccomp_data, member)}
-#define LOAD_HIGH_HALF(member) {BPF_LD | BPF_ABS, 0, 0, offsetof(struct seccomp_data, member) + 4}
 #define BRANCH(at, value, if_equal, if_not) \
     [at] = {BPF_JMP | BPF_JEQ, (if_equal) - (at) - 1, (if_not) - (at) - 1, value}
 // clang-format on
@@ -175,6 +174,9 @@ void list_threads(struct text *path, int process, os_visitor *visit, void *conte
 /* Returns the number of the call in which a thread sleeps, IS_RUNNING, or -1. */
 enum { IS_RUNNING = -2 };
 int64_t call_of_thread(struct text *path, int thread);
+
+/* Returns the letter of a thread's state, or NUL if that cannot be read. */
+char state_of_thread(struct text *path, int thread);
 
 /* Returns the fields of a process's stat file, from its state on. */
 const char *after_process_name(const char *line);

@@ -1,65 +1,6 @@
 /* Each toolchain works with its preset and one write grant, beside `git`, which passes a HOME that
- * it cannot write. A new root misses the most, so the slow ones run there. */
-#include "tests/support/everyday.h"
-
-#define BESIDE_GIT(preset) "preset = git\npreset = " preset "\n" SHELL_POLICY
-
-static void assert_script(const char *top, const char *file, const char *prints)
-{
-    choose_host_for_slow_test(HOST_RHEL_9);
-    assert_works(.top = top, .file = file, .line = textf(". ./%s", file), .prints = prints,
-                 .is_slow = true);
-}
-
-static void pip_installs_a_wheel(void)
-{
-    if (sh("ls /usr/share/python-wheels/pip-*").status != 0)
-        skip_because("python3-venv is not installed");
-    assert_script(BESIDE_GIT("python"), "pip.sh", "installed\n");
-}
-
-static void npm_installs_and_tests(void)
-{
-    need_command("/usr/bin/npm");
-    assert_script(BESIDE_GIT("node"), "npm.sh", "tested\nci.yml\n");
-}
-
-static void go_builds_and_tests(void)
-{
-    need_command("/usr/bin/go");
-    assert_script(BESIDE_GIT("go"), "go.sh", "built\n");
-}
-
-static void cargo_builds_and_tests(void)
-{
-    need_command("/usr/bin/cargo");
-    assert_script(BESIDE_GIT("rust"), "cargo.sh", "built\n");
-}
-
-static void java_builds_and_runs(void)
-{
-    need_command("/usr/bin/javac");
-    assert_script(BESIDE_GIT("java"), "java.sh", "built\n");
-}
-
-static void man_shows_a_page(void)
-{
-    if (sh("test -e /etc/manpath.config").status != 0)
-        skip_because("man-db is not installed");
-    assert_works(.top = BESIDE_GIT("system"), .file = "man.sh", .line = ". ./man.sh",
-                 .prints = "NAME\n answer - a manual page\n");
-}
-
-/* What bash cannot read, it complains of with its name and a colon. */
-static void an_interactive_bash_starts_quietly(void)
-{
-    need_command("bash");
-    need_command("script");
-    assert_works(.top = BESIDE_GIT("system"),
-                 .line = "SHELL=/bin/sh script -qec 'bash -ic \"echo started\"' record >&2; "
-                         "grep -c ^started record; ! grep bash: record",
-                 .prints = "1\n");
-}
+ * it cannot write. */
+#include "tests/support/chores.h"
 
 /* The cache is filled from a proxy that is only a directory, and that is then removed. */
 static void go_reads_the_users_modules_or_downloads_its_own(void)
@@ -105,9 +46,9 @@ static void toolchains_are_found_where_their_variables_say(void)
         "denied");
 }
 
-FIRST_PASS_TESTS(SLOW_TEST(pip_installs_a_wheel), SLOW_TEST(npm_installs_and_tests),
-                 SLOW_TEST(go_builds_and_tests), SLOW_TEST(cargo_builds_and_tests),
-                 SLOW_TEST(java_builds_and_runs), TEST_ON_EVERY_HOST(man_shows_a_page),
-                 TEST_ON_EVERY_HOST(an_interactive_bash_starts_quietly),
-                 TEST(go_reads_the_users_modules_or_downloads_its_own),
-                 TEST(toolchains_are_found_where_their_variables_say))
+int main(int argc, char **argv)
+{
+    static const struct test others[] = {TEST(go_reads_the_users_modules_or_downloads_its_own),
+                                         TEST(toolchains_are_found_where_their_variables_say)};
+    return launch_chores(PRESET_CHORE, others, sizeof others / sizeof *others, argc, argv);
+}

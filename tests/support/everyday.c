@@ -5,10 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Not `nobody`: a user namespace shows every other user's files as nobody's, so a program that
- * checks owners would pass by accident. */
-enum { DAEMON = 1 };
-
 static struct built {
     char *policy, *bytes;
     size_t length;
@@ -40,7 +36,7 @@ static void provide_launcher(const char *policy)
     launchers = lasting_copy(&built, sizeof built);
 }
 
-static void prepare_directory(const struct chore *chore, const char *directory)
+void prepare_chore(const struct chore *chore, const char *directory)
 {
     assert_int_equal(mkdir(directory, 0755), 0);
     if (chore->file)
@@ -50,10 +46,22 @@ static void prepare_directory(const struct chore *chore, const char *directory)
         sh_ok("cd %s && %s", directory, chore->prepare);
 }
 
+const char *chore_word(const struct chore *chore)
+{
+    return shell_word(textf("set -e; %s", chore->line));
+}
+
+void assert_chore_done(const struct chore *chore, const char *directory, struct ran ran)
+{
+    assert_prints(ran, chore->prints);
+    if (chore->check)
+        sh_ok("cd %s && %s", directory, chore->check);
+}
+
 static void run_in(const struct chore *chore, const char *directory, const char *shell)
 {
-    const char *line = shell_word(textf("set -e; %s", chore->line));
-    assert_prints(sh("cd %s && exec %s %s", directory, shell, line), chore->prints);
+    assert_chore_done(chore, directory,
+                      sh("cd %s && exec %s %s", directory, shell, chore_word(chore)));
 }
 
 void assert_chore(struct chore chore)
@@ -67,12 +75,12 @@ void assert_chore(struct chore chore)
                            chore.top ? chore.top : SHELL_POLICY,
                            chore.policy ? chore.policy : "read_write = .\n"));
     if (as_root) {
-        prepare_directory(&chore, "root");
+        prepare_chore(&chore, "root");
         run_in(&chore, "root", "../L");
     }
-    prepare_directory(&chore, "user");
+    prepare_chore(&chore, "user");
     if (runs_bare)
-        prepare_directory(&chore, "bare");
+        prepare_chore(&chore, "bare");
     become_user(DAEMON, SUPPLEMENTARY_GROUP);
     if (runs_bare)
         run_in(&chore, "bare", "sh -c");

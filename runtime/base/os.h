@@ -50,6 +50,10 @@ struct identity {
  * program so, in words that follow the name. */
 const char *os_find_user(const char *name, struct identity *user);
 
+/* Returns the absolute home directory that is on record for a user id, or for the caller if that is
+ * negative; or null. */
+const char *os_home_of(int64_t uid);
+
 /* Whether a program that runs as this user has the administrator's powers. */
 bool os_is_privileged(const struct identity *user);
 

@@ -1,4 +1,4 @@
-/* Looking up exec.user, which on macOS is in Open Directory and not in /etc/passwd. */
+/* Looking up accounts, which on macOS are in Open Directory and not in /etc/passwd. */
 #include "runtime/macos/macos.h"
 
 #include <grp.h>
@@ -30,4 +30,10 @@ int64_t look_up_user(const char *name, struct identity *user, struct text *group
         look_up_groups(name, groups);
     }
     return 1;
+}
+
+const char *os_home_of(int64_t uid)
+{
+    const struct passwd *entry = getpwuid((uid_t)(uid < 0 ? SYS0(getuid) : uid));
+    return entry && *entry->pw_dir == '/' ? formatted("%s", entry->pw_dir) : NULL;
 }

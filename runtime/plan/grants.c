@@ -14,9 +14,19 @@ struct grant *add_grant(struct grants *grants, const struct grant *grant)
     return kept;
 }
 
+bool is_written_relative(const char *path)
+{
+    return !strchr("/~{", *path);
+}
+
+bool is_relative_grant(const struct grant *grant)
+{
+    return grant->written && is_written_relative(grant->label);
+}
+
 bool is_relative_write_grant(const struct grant *grant)
 {
-    return grant->kind == PATH_WRITABLE && grant->written && !strchr("/~{", *grant->label);
+    return grant->kind == PATH_WRITABLE && is_relative_grant(grant);
 }
 
 /* Most paths have no link, and cost no more than the platform's own look-up. */

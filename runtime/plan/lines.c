@@ -219,5 +219,6 @@ const struct error *add_other_lines(struct plan *plan)
     TRY(add_entries(plan, BEFORE_PROGRAM, PATH_SOCKET, &plan->order->sockets));
     if (plan->program.real)
         TRY(add_prefix_lines(plan));
+    TRY(refuse_accidental_home(plan));
     return refuse_idle_patterns(plan);
 }

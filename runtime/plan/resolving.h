@@ -44,8 +44,13 @@ bool takes_from_grants(const struct plan *plan, const struct grant *grant);
 /* Refuses a read_only pattern that can lie beneath no write grant, unless it is optional. */
 const struct error *refuse_idle_patterns(const struct plan *plan);
 
-/* Whether it is a read_write line that depends on where the launch starts. */
+/* Whether a policy's path, a line, or a read_write line depends on where the launch starts. */
+bool is_written_relative(const char *path);
+bool is_relative_grant(const struct grant *grant);
 bool is_relative_write_grant(const struct grant *grant);
+
+/* Refuses a relative grant that turns out to cover the home directory. */
+const struct error *refuse_accidental_home(const struct plan *plan);
 
 /* Keeps the run from putting a link in place of a directory that an absolute path leaves by `..`.
  */

@@ -8,6 +8,12 @@ const char *os_find_user(const char *name, struct identity *user)
     return "cannot be logged on by a Windows launcher";
 }
 
+const char *os_home_of(int64_t uid)
+{
+    (void)uid;
+    return NULL;
+}
+
 /* No means here depends on it. */
 bool os_is_privileged(const struct identity *user)
 {

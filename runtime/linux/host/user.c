@@ -1,7 +1,14 @@
-/* exec.user. A launcher has no name service, so only /etc/passwd and /etc/group count. */
+/* Accounts. A launcher has no name service, so only /etc/passwd and /etc/group count. */
 #include "runtime/linux/host/host.h"
 
-enum { FIELD_NAME, FIELD_ID = 2, FIELD_PRIMARY_GROUP, FIELD_MEMBERS = 3, FIELD_COUNT };
+enum {
+    FIELD_NAME,
+    FIELD_ID = 2,
+    FIELD_PRIMARY_GROUP,
+    FIELD_MEMBERS = 3,
+    FIELD_HOME = 5,
+    FIELD_COUNT
+};
 
 static bool read_row(char **cursor, char *fields[FIELD_COUNT])
 {
@@ -41,4 +48,15 @@ int64_t look_up_user(const char *name, struct identity *user, struct text *group
         return look_up_groups(name, groups);
     }
     return result < 0 ? result : 0;
+}
+
+const char *os_home_of(int64_t uid)
+{
+    char *fields[FIELD_COUNT], *cursor = NULL;
+    uint32_t id;
+    int64_t wanted = uid < 0 ? SYS0(getuid) : uid, result = read_whole_file("/etc/passwd", &cursor);
+    while (result >= 0 && read_row(&cursor, fields))
+        if (read_id(fields[FIELD_ID], '\0', &id) && id == wanted)
+            return *fields[FIELD_HOME] == '/' ? fields[FIELD_HOME] : NULL;
+    return NULL;
 }

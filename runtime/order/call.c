@@ -39,11 +39,18 @@ const char *caller_variable(const struct call *call, const char *name)
     return find_variable((const char *const *)call->environment, name);
 }
 
+const char *sudo_caller(const struct call *call)
+{
+    static const char names[][11] = {"SUDO_USER", "DOAS_USER", "SUDO_UID", "PKEXEC_UID"};
+    const char *caller = NULL;
+    for (size_t i = 0; !caller && i < sizeof names / sizeof *names; i++)
+        caller = caller_variable(call, names[i]);
+    return caller;
+}
+
 bool is_under_sudo(const struct call *call)
 {
-    return caller_variable(call, "SUDO_UID") || caller_variable(call, "SUDO_USER") ||
-           caller_variable(call, "DOAS_USER") || caller_variable(call, "PKEXEC_UID") ||
-           caller_variable(call, SUDO_VARIABLE);
+    return sudo_caller(call) || caller_variable(call, SUDO_VARIABLE);
 }
 
 bool is_restricted_caller(const struct call *call)

@@ -20,6 +20,7 @@ struct call {
     /* Where there is no built launcher: postern's own file, the policy and its includes. */
     struct strings sources;
     const char *policy_lock; /* where the lock is or would be, or null */
+    bool is_from_run;        /* the caller typed `postern run` */
 };
 
 /* Compares NAME or NAME=VALUE strings by name, as this platform does. */
@@ -34,6 +35,9 @@ struct strings variable_names(const struct strings *variables);
 /* Returns the value of a variable in a list that ends with a null, or null. */
 const char *find_variable(const char *const *environment, const char *name);
 const char *caller_variable(const struct call *call, const char *name);
+
+/* Returns the name, or else the id, of whoever sudo, doas or pkexec says called it; or null. */
+const char *sudo_caller(const struct call *call);
 
 /* Whether the launcher has the rights of another user than the one who chose its environment and
  * its working directory. */

@@ -83,6 +83,8 @@ static bool are_utf8(const struct strings *strings)
 static void append_ending(struct text *text, const struct records *records)
 {
     const struct plan *plan = records->plan;
+    if (sudo_caller(plan->call))
+        json_text(text, "sudo_user", sudo_caller(plan->call));
     if (!are_utf8(&plan->admission.recorded)) {
         json_name(text, "args_hex");
         json_strings(text, QUOTE_HEX, &plan->admission.recorded);

@@ -208,6 +208,23 @@ static void show_prints_a_row_for_each_run(void)
     assert_lacks(table, "\033");
 }
 
+static void show_names_who_called_sudo(void)
+{
+    make_launcher("L", LOGGED_SHELL_POLICY);
+    sh_ok("./L true; sed 's/\"uid\":[0-9]*,\"login_uid\":[a-z0-9]*/\"uid\":0,\"login_uid\":1000/' "
+          "audit.log >login.log");
+    assert_contains(sh("postern log show login.log").out, " 0(1000) ");
+    assert_lacks(get_file("audit.log"), "sudo_user");
+
+    make_launcher("L", SHELL_POLICY "[receipt]\nlog = %s\n", in_test("audit.log"));
+    sh_ok("SUDO_UID=7 SUDO_USER=alice ./L true; DOAS_USER=bob ./L true; PKEXEC_UID=8 ./L true; "
+          "SUDO_USER=$(printf 'a\\033[2J') ./L true");
+    const char *table = sh_ok("postern log show audit.log");
+    for (const char *const *who = WORDS("(alice) ", "(bob) ", "(8) "); *who; who++)
+        assert_contains(table, *who);
+    assert_lacks(table, "\033");
+}
+
 static int count_shown(const char *flags)
 {
     return count_in(sh_ok("postern log show --json %s audit.log", flags), "\n");
@@ -247,5 +264,5 @@ TESTS(TEST(verify_prints_the_count_and_the_head), TEST(verify_lists_the_runs_wit
       TEST(a_cut_or_missing_rotated_file_is_found), TEST(rotation_chains_over_a_torn_line),
       TEST(a_log_rotated_between_start_and_end_stays_verifiable),
       TEST(rotating_while_launchers_append_loses_nothing), TEST(rotate_leaves_other_files_alone),
-      TEST(show_prints_a_row_for_each_run), TEST(show_filters_by_outcome_policy_and_time),
-      TEST(show_lists_a_broken_log_and_says_so))
+      TEST(show_prints_a_row_for_each_run), TEST(show_names_who_called_sudo),
+      TEST(show_filters_by_outcome_policy_and_time), TEST(show_lists_a_broken_log_and_says_so))

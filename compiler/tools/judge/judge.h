@@ -20,7 +20,7 @@ struct verdict {
     bool could;
     const char *subject; /* the real path, or HOST:PORT as a policy would spell it */
     const char *reason;  /* such as "it is hidden by agent.policy:12: hide = .env" */
-    const char *remedy;  /* the line that would allow it, such as "[fs] readable += /etc"; or null */
+    const char *remedy; /* the line that would allow it, such as "[fs] readable += /etc"; or null */
 };
 
 /* Returns the host's target, less the work that only a launch needs, such as its seccomp program.

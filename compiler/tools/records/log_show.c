@@ -6,7 +6,7 @@
 #include "compiler/tools/records/moment.h"
 
 /* The widths of the columns, with the space after each. */
-enum { STARTED = 22, POLICY = 18, UID = 7, OUTCOME = 12, EXIT = 11, DURATION = 11 };
+enum { STARTED = 22, POLICY = 18, UID = 13, OUTCOME = 12, EXIT = 11, DURATION = 11 };
 
 struct listing {
     const struct log_query *query;
@@ -65,6 +65,27 @@ static void number_cell(struct buffer *out, const char *before, const struct jso
     end_cell(out, start, width);
 }
 
+/* Older records name sudo's caller only if the policy asked for that. */
+static struct str person_behind(const struct json *record)
+{
+    struct str name = member_text(record, "sudo_user");
+    if (!name.len)
+        name = member_text(json_member(record, "context"), "SUDO_USER");
+    const struct json *uid = json_member(record, "uid"), *login = json_member(record, "login_uid");
+    if (!name.len && uid && login && login->kind == JSON_NUMBER && !str_equal(login->raw, uid->raw))
+        return login->raw;
+    return name;
+}
+
+static void user_cell(struct buffer *out, const struct json *record)
+{
+    struct str person = person_behind(record);
+    struct buffer after = {.arena = out->arena};
+    if (person.len)
+        buffer_printf(&after, "(%s)", shown_word(out->arena, person));
+    number_cell(out, "", json_member(record, "uid"), buffer_text(&after).ptr, UID);
+}
+
 static void append_command(struct buffer *out, const struct json *record)
 {
     buffer_puts(out, shown_word(out->arena, member_text(record, "program")));
@@ -89,7 +110,7 @@ static void append_row(struct buffer *out, const struct json *record)
     buffer_puts(&started, has_fraction ? "Z" : "");
     text_cell(out, buffer_text(&started), STARTED);
     text_cell(out, member_text(record, "policy_name"), POLICY);
-    number_cell(out, "", json_member(record, "uid"), "", UID);
+    user_cell(out, record);
     text_cell(out, outcome_of(record), OUTCOME);
     const struct json *signal = json_member(record, "signal");
     if (signal && signal->kind == JSON_NUMBER)

@@ -85,6 +85,8 @@ static _Noreturn void end_run(void)
     const struct result *result = &launch.result;
     const struct plan *plan = launch.run.plan;
     record(plan);
+    if (plan->order->parts.sandbox && plan->order->parts.sandbox->advise)
+        plan->order->parts.sandbox->advise(&launch.run);
     bool has_loss = launch.records.is_lost || result->has_lost_output;
     if (result->has_changed_policy || (program_succeeded(result) && has_loss))
         exit_refused(plan->order, FAIL_START, 0);

@@ -141,6 +141,7 @@ int launch_invocation(const struct invocation *invocation, bool check)
     int status = prepare_launch(&arena, invocation, &prepared, &call);
     if (status != STATUS_OK)
         return status;
+    call.is_from_run = true;
     hand_over_streams();
     launch_program(&prepared.order, &call, check ? print_plan : NULL);
 }

@@ -47,6 +47,7 @@ struct sandbox_part {
     void (*run)(struct run *run);
     void (*tidy)(struct run *run); /* once the tree has ended, however that came about; or null */
     const char *(*name_route)(const struct plan *plan); /* for `check`; or null */
+    void (*advise)(const struct run *run);              /* once all is recorded; or null */
 };
 
 /* Letting the program be executed, and then no other. */

@@ -89,4 +89,5 @@ static const char *name_route(const struct plan *plan)
                                                 : "neither namespaces nor the broker";
 }
 
-const struct sandbox_part sandbox_part = {survey_sandbox, run_sandboxed, tidy_sandbox, name_route};
+const struct sandbox_part sandbox_part = {survey_sandbox, run_sandboxed, tidy_sandbox, name_route,
+                                          point_to_why};

@@ -20,4 +20,7 @@ void keep_originals(const struct run *run);
 /* Puts back any that has changed, and makes the result say so. */
 void restore_originals(struct run *run);
 
+/* If a confined program has failed, and a person is watching, says how to ask `why`. */
+void point_to_why(const struct run *run);
+
 #endif

@@ -156,7 +156,9 @@
 #define SIGINT 2
 #define SIGQUIT 3
 #define SIGTRAP 5
+#define SIGABRT 6
 #define SIGKILL 9
+#define SIGSEGV 11
 #define SIGPIPE 13
 #define SIGALRM 14
 #define SIGTERM 15

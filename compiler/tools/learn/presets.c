@@ -1,38 +1,13 @@
 /* Choosing presets. */
 #include "compiler/tools/learn/draft.h"
 #include "compiler/tools/tracer/reach.h"
+#include "compiler/tools/tracer/toolchains.h"
 
 #include <string.h>
 
-/* A preset fits if the run executed its tool or, where it has none, if it saves lines. */
-static const struct {
-    const char *name, *tools[3];
-} presets[] = {
-    {"cc", {"*/cc1*", "*/clang*", "*gcc*"}},
-    {"git", {"*/git"}},
-    {"go", {"*/bin/go"}},
-    {"java", {"*/bin/java", "*/bin/javac"}},
-    {"node", {"*/node", "*/nodejs"}},
-    {"python", {"*/python", "*/python[0-9]*"}},
-    {"ruby", {"*/ruby", "*/ruby[0-9]*"}},
-    {"rust", {"*/cargo", "*/rustc", "*/rustup"}},
-    {"system", {NULL}},
-    {"brew", {NULL}},
-};
-
-/* The caches of downloads that a preset would replace by empty ones. */
-static const struct {
-    const char *preset, *variable, *files;
-} downloads[] = {
-    {"go", "GOMODCACHE", "*/pkg/mod/*"},
-    {"java", "MAVEN_OPTS", "*/.m2/*"},
-    {"node", "npm_config_cache", "*/_cacache/content-*"},
-    {"rust", "CARGO_HOME", "*/registry/src/*"},
-};
-
-static bool ran_tool(const struct notes *notes, const char *const tools[3])
+static bool ran_tool(const struct notes *notes, const char *const tools[MOST_TOOLS])
 {
-    for (size_t i = 0; i < 3 && tools[i]; i++)
+    for (size_t i = 0; i < MOST_TOOLS && tools[i]; i++)
         if (used_any(notes, tools[i], USE(ACTION_RUN)))
             return true;
     return false;
@@ -59,10 +34,10 @@ static void apply_base(struct draft *draft, const char *name)
 /* The run may have needed what was in a cache, so its policy leaves that cache where it was. */
 static void keep_downloads(struct draft *draft, const char *preset)
 {
-    for (size_t i = 0; i < COUNT_OF(downloads); i++)
-        if (strcmp(downloads[i].preset, preset) == 0 &&
-            used_any(draft->notes, downloads[i].files, USE(ACTION_READ)))
-            ARRAY_PUSH(draft->arena, &draft->cache_variables, str_from(downloads[i].variable));
+    for (size_t i = 0; i < moved_cache_count; i++)
+        if (strcmp(moved_caches[i].preset, preset) == 0 && moved_caches[i].downloads &&
+            used_any(draft->notes, moved_caches[i].downloads, USE(ACTION_READ)))
+            ARRAY_PUSH(draft->arena, &draft->cache_variables, str_from(moved_caches[i].variable));
 }
 
 /* Go can do without what is in its build cache, and its preset gives it another. */
@@ -75,23 +50,25 @@ static struct strs outside_build_cache(struct arena *arena, struct strs paths)
     return left;
 }
 
+/* A preset fits if the run executed its tool or, where it has none, if it saves lines. */
 void choose_presets(struct draft *draft)
 {
     apply_base(draft, "base");
     if (draft->has_network)
         apply_base(draft, "base-network");
-    for (size_t i = 0; i < COUNT_OF(presets); i++) {
+    for (size_t i = 0; i < toolchain_count; i++) {
         const struct policy *preset = NULL;
-        if (presets[i].tools[0] && !ran_tool(draft->notes, presets[i].tools))
+        if (toolchains[i].tools[0] && !ran_tool(draft->notes, toolchains[i].tools))
             continue;
-        struct path_map map = preset_map(draft->arena, presets[i].name, draft->program, &preset);
+        struct path_map map =
+            preset_map(draft->arena, toolchains[i].preset, draft->program, &preset);
         struct strs left = left_by(draft->arena, &map, draft->read, MAY_READ);
-        if (!presets[i].tools[0] && left.count + 2 > draft->read.count)
+        if (!toolchains[i].tools[0] && left.count + 2 > draft->read.count)
             continue;
         draft->read = left;
-        ARRAY_PUSH(draft->arena, &draft->presets, str_from(presets[i].name));
-        keep_downloads(draft, presets[i].name);
-        if (strcmp(presets[i].name, "go") == 0) {
+        ARRAY_PUSH(draft->arena, &draft->presets, str_from(toolchains[i].preset));
+        keep_downloads(draft, toolchains[i].preset);
+        if (strcmp(toolchains[i].preset, "go") == 0) {
             draft->read = outside_build_cache(draft->arena, draft->read);
             draft->written = outside_build_cache(draft->arena, draft->written);
         }

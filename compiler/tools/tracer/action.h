@@ -54,7 +54,7 @@ struct action {
     bool is_like_shm_open; /* opened or linked as shm_open and sem_open do it */
     bool is_interpreter;   /* run by the kernel, for the file reported before it */
     enum protocol protocol;
-    int family, socket_flags; /* of ACTION_SOCKET */
+    int family, socket_type, socket_flags, socket_protocol; /* of ACTION_SOCKET */
     struct ip_address address;
     int port;
     bool is_loopback;
@@ -70,6 +70,9 @@ struct observer {
     /* Strings in the action last until it returns. */
     void (*see)(void *context, const struct action *action);
     void *context;
+    /* Null, or told of each thread's end. A process ends after its other threads. */
+    void (*see_end)(void *context, pid_t thread, bool has_succeeded);
+    bool sees_every_look; /* and not only those that fail */
 };
 
 static inline bool takes_directory(enum action_kind kind)

@@ -85,7 +85,7 @@ bool begin_call(const struct tracee *tracee, struct traced_call *call)
     unsigned number = (unsigned)call->number;
     enum rule rule = row_of_call(number)->rule;
     if (!is_file_call(number, true))
-        return is_socket_call(number) ||
+        return is_socket_call(number) || takes_power_of_root(number) ||
                (rule != RULE_NONE && rule != RULE_PATH && rule != RULE_HANDLER);
     begin_file_call(tracee, call);
     return true;
@@ -94,11 +94,11 @@ bool begin_call(const struct tracee *tracee, struct traced_call *call)
 void report_call(const struct tracee *tracee, const struct traced_call *call, int error)
 {
     unsigned number = (unsigned)call->number;
-    const char *forbidden = NULL;
-    if (is_file_call(number, true))
+    const char *forbidden = error ? withheld_call(tracee, call, error) : NULL;
+    if (!forbidden && is_file_call(number, true))
         report_file_call(tracee, call, error);
     else if (is_socket_call(number))
         report_socket_call(tracee, call, error);
-    else if ((forbidden = forbidden_call(tracee, call, error)))
+    else if (forbidden || (forbidden = forbidden_call(tracee, call, error)))
         tell(tracee, (struct action){.kind = ACTION_CALL, .error = error, .call = forbidden});
 }

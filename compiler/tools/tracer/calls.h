@@ -68,6 +68,11 @@ void begin_file_call(const struct tracee *tracee, struct traced_call *call);
 void report_file_call(const struct tracee *tracee, const struct traced_call *call, int error);
 bool is_socket_call(unsigned number);
 void report_socket_call(const struct tracee *tracee, const struct traced_call *call, int error);
+bool takes_power_of_root(unsigned number);
+
+/* Returns words for a call that has failed for lack of root's powers, on another process's System V
+ * object, or by typing into the terminal; or null. */
+const char *withheld_call(const struct tracee *tracee, const struct traced_call *call, int error);
 
 /* Reports the running of a file, and of each interpreter that it names. */
 void report_program(const struct tracee *tracee, const char *path, int error);

@@ -245,7 +245,7 @@ void report_file_call(const struct tracee *tracee, const struct traced_call *cal
     struct action action = {.kind = action_of(call), .error = error};
     if (action.kind == ACTION_READ && open_flags(tracee, call) & O_PATH)
         action.kind = ACTION_LOOK;
-    if (action.kind == ACTION_LOOK && !error)
+    if (action.kind == ACTION_LOOK && !error && !tracee->observer->sees_every_look)
         return;
     if (row_of_call(call->number)->use == USE_GET_ATTRIBUTE)
         report_attribute(tracee, call, error);

@@ -49,7 +49,9 @@ static void report_socket(const struct tracee *tracee, const uint64_t *arguments
                                  .error = error,
                                  .protocol = protocol,
                                  .family = family,
-                                 .socket_flags = flags});
+                                 .socket_type = (int)arguments[1] ^ flags,
+                                 .socket_flags = flags,
+                                 .socket_protocol = (int)arguments[2]});
 }
 
 static enum protocol protocol_of(const struct tracee *tracee, int descriptor)

@@ -55,7 +55,8 @@ static struct thread *find_thread(const struct tracer *tracer, pid_t id)
 }
 
 /* A launcher starts some helpers while the program runs. It adopts the program's orphans too, but
- * those are not copies of this executable. */
+ * those are not copies of this executable. A helper's maker may be gone by now, or hidden by the
+ * options of /proc. */
 static bool is_helper_of_launcher(struct tracer *tracer, pid_t id)
 {
     struct arena *arena = &tracer->one_stop;
@@ -65,7 +66,7 @@ static bool is_helper_of_launcher(struct tracer *tracer, pid_t id)
     const struct thread *maker =
         find_thread(tracer, leader == id ? related_process(arena, id, "PPid:") : leader);
     const char *executable = arena_printf(arena, "/proc/%d/exe", id);
-    return maker && !maker->is_program &&
+    return !(maker && maker->is_program) &&
            (!link_target(arena, executable) || same_file(executable, "/proc/self/exe"));
 }
 
@@ -242,6 +243,9 @@ static bool take_next_event(struct tracer *tracer)
         take_stop(tracer, id, status);
         return true;
     }
+    const struct observer *observer = &tracer->tracing->observer;
+    if (observer->see_end)
+        observer->see_end(observer->context, id, status == 0);
     forget_thread(tracer, id);
     if (id == tracer->child) {
         forget_child();

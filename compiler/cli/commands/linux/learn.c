@@ -39,7 +39,7 @@ static const char *make_scratch(struct arena *arena)
 static int watch_command(struct draft *draft, struct traced_run *run)
 {
     struct notes *notes = ARENA_NEW(draft->arena, struct notes, 1);
-    struct tracing tracing = {start_command, draft, {take_note, notes}, false};
+    struct tracing tracing = {start_command, draft, {.see = take_note, .context = notes}, false};
     notes->arena = notes->destinations.lookups.arena = draft->arena;
     draft->notes = notes;
     if (!(notes->scratch = make_scratch(draft->arena)))

@@ -144,7 +144,8 @@ static int run(const struct invocation *invocation)
     why.refusal = make_plan(&why.prepared.order, &why.call, &why.plan);
     why.inquiry =
         (struct inquiry){.arena = &why.arena, .policy = &loaded->policy, .plan = &why.plan};
-    struct tracing tracing = {start_launcher, &why, {examine_action, &why.inquiry}, true};
+    struct tracing tracing = {
+        start_launcher, &why, {.see = examine_action, .context = &why.inquiry}, true};
     if (!trace_run(&tracing, &why.run))
         return STATUS_TARGET;
     explain_run(&why);

@@ -1,3 +1,4 @@
+export npm_config_update_notifier=false # it would ask the registry
 # Published packages often carry their authors' settings.
 mkdir -p package/.github/workflows package/.vscode
 touch package/.github/workflows/ci.yml package/.vscode/settings.json package/.env.example

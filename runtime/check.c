@@ -41,6 +41,9 @@ void print_plan(const struct plan *plan, const struct error *error)
     text_format(&text, QUOTE_TERMINAL, "\n  directory:   %s\n  timeout:     %s\n",
                 program_directory(&plan->anchors),
                 order->timeout_ms ? formatted("%s ms", decimal(order->timeout_ms)) : "none");
+    if (!os_is_windows)
+        FOR_EACH (host, order->hosts)
+            text_format(&text, QUOTE_TERMINAL, "  host:        %s\n", host);
     const char *route = name_route_of(plan);
     if (route)
         text_format(&text, QUOTE_TERMINAL, "  route:       %s\n", route);

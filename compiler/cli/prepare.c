@@ -5,6 +5,7 @@
 #include "compiler/lower/lower.h"
 #include "compiler/tools/records/lock.h"
 #include "compiler/tools/records/lock_file.h"
+#include "compiler/tools/trial/trial.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,8 +107,8 @@ static void name_own_files(struct arena *arena, const char *policy, const struct
     call->policy_lock = has_file ? lock_beside(arena, policy) : NULL;
 }
 
-int prepare_launch(struct arena *arena, const struct invocation *invocation,
-                   struct prepared *prepared, struct call *call)
+static int prepare_call(struct arena *arena, const struct invocation *invocation,
+                        const struct target *target, struct prepared *prepared, struct call *call)
 {
     struct policy_request request = request_from(arena, invocation, invocation->value[FLAG_POLICY]);
     if (!request.path && !invocation->operand_count && !invocation->value[FLAG_SET])
@@ -115,7 +116,7 @@ int prepare_launch(struct arena *arena, const struct invocation *invocation,
     request.command = invocation->operands[0];
     request.arguments = request.command ? invocation->operands + 1 : NULL;
     request.needs_program = request.errors_only = true;
-    int status = prepare_order(arena, invocation, &request, chosen_target(invocation), prepared);
+    int status = prepare_order(arena, invocation, &request, target, prepared);
     if (status == STATUS_TARGET && prepared->order.refusal_code)
         return (int)prepared->order.refusal_code;
     if (status != STATUS_OK)
@@ -130,6 +131,32 @@ int prepare_launch(struct arena *arena, const struct invocation *invocation,
     };
     if (prepared->order.confined)
         name_own_files(arena, request.path, &prepared->loaded->sources, call);
+    return STATUS_OK;
+}
+
+int prepare_launch(struct arena *arena, const struct invocation *invocation,
+                   struct prepared *prepared, struct call *call)
+{
+    return prepare_call(arena, invocation, chosen_target(invocation), prepared, call);
+}
+
+int prepare_judge(struct arena *arena, const struct invocation *invocation,
+                  const struct target *target, struct prepared *prepared, struct judge *judge)
+{
+    struct invocation asked = *invocation;
+    struct call *call = ARENA_NEW(arena, struct call, 1);
+    if (!invocation->operand_count && invocation->value[FLAG_POLICY]) {
+        asked.operands = ARENA_NEW(arena, char *, 2);
+        asked.operands[asked.operand_count++] = str_copy(arena, str_from(trial_program));
+    }
+    int status = prepare_call(arena, &asked, target, prepared, call);
+    if (status != STATUS_OK)
+        return status;
+    if (!invocation->operand_count) {
+        call->arguments = invocation->operands;
+        call->argument_count = 0;
+    }
+    begin_judging(judge, arena, &prepared->loaded->policy, &prepared->order, call);
     return STATUS_OK;
 }
 

@@ -4,7 +4,7 @@
 
 #include "compiler/cli/command.h"
 #include "compiler/lint/load.h"
-#include "compiler/lower/target.h"
+#include "compiler/tools/judge/judge.h"
 #include "runtime/launch.h"
 
 struct prepared {
@@ -33,6 +33,11 @@ int prepare_order(struct arena *arena, const struct invocation *invocation,
  * `call` for launch_program. */
 int prepare_launch(struct arena *arena, const struct invocation *invocation,
                    struct prepared *prepared, struct call *call);
+
+/* The same, and begins judging that launch. For a rehearsal the target must be host_target(), and
+ * otherwise judging_target() is quicker. Cordon JSON with no command is judged for a shell. */
+int prepare_judge(struct arena *arena, const struct invocation *invocation,
+                  const struct target *target, struct prepared *prepared, struct judge *judge);
 
 /* Launches as `run` does, or as `check` does; returns only if the policy is refused. */
 int launch_invocation(const struct invocation *invocation, bool check);

@@ -13,14 +13,20 @@ struct judge {
     struct plan plan;
     /* Why a launch from here would be refused, or null. With one, every verdict is no. */
     const struct error *refusal;
+    /* Set it if the question is about the run itself. Otherwise another process is to act on the
+     * answer, so what depends on who does it, as /proc/self and /dev/stdout do, is refused. */
+    bool is_about_run;
+
+    uint32_t unenforced; /* guarantees that a rehearsal has found lacking, and the policy excuses */
+    struct grants grants; /* the plan's, less what those would have taken away */
 };
 
 /* Each text is one line, safe on a terminal. */
 struct verdict {
     bool could;
     const char *subject; /* the real path, or HOST:PORT as a policy would spell it */
-    const char *reason;  /* such as "it is hidden by agent.policy:12: hide = .env" */
-    const char *remedy; /* the line that would allow it, such as "[fs] readable += /etc"; or null */
+    const char *reason;  /* such as "it is hidden by `hide = .env` (agent.policy:12)" */
+    const char *remedy;  /* the line that would allow it, such as "[fs] readable = /etc"; or null */
 };
 
 /* Returns the host's target, less the work that only a launch needs, such as its seccomp program.
@@ -32,6 +38,10 @@ const struct target *judging_target(void);
 void begin_judging(struct judge *judge, struct arena *arena, const struct policy *policy,
                    const struct order *order, const struct call *call);
 
+/* Rehearses that launch in a child, as `check` does, so that the verdicts also heed what only the
+ * attempt shows of this host. The order must be fit to launch. */
+void rehearse_judged_launch(struct judge *judge);
+
 /* These are about the host's file at a path, never a private one that the run has in its place. A
  * relative path starts at the current directory, and `~` is the caller's HOME. Reading a directory
  * is listing it. A missing file is judged as if it were there, and writing one includes making its
@@ -42,8 +52,8 @@ struct verdict judge_write(const struct judge *judge, const char *path);
 /* For TCP. `host` is a name or an address, with or without brackets, as a user or a URL has it. */
 struct verdict judge_connect(const struct judge *judge, const char *host, uint16_t port);
 
-/* The same for HOST, HOST:PORT, [ADDRESS] or [ADDRESS]:PORT. The port is 443 unless it is given.
- * Returns false if the text is none of these. */
+/* The same for HOST, HOST:PORT or SCHEME://HOST[:PORT]. The port is 443 unless one of those gives
+ * it. Returns false if the text is none of these. */
 bool judge_endpoint(const struct judge *judge, const char *text, struct verdict *verdict);
 
 /* What a tool does beneath a directory. */

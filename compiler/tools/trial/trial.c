@@ -7,7 +7,11 @@
 struct trial_result judge_trial(const struct plan *plan, const struct error *error,
                                 uint32_t guarantee)
 {
-    struct trial_result result = {.passed = !error && !(plan->choice.lacking & guarantee)};
+    struct trial_result result = {.passed = !error && !(plan->choice.lacking & guarantee),
+                                  .choice = plan->choice,
+                                  .facilities = plan->host.facilities};
+    result.choice.shortfall = NULL;
+    snprintf(result.refusal, sizeof result.refusal, "%s", error ? error->reason : "");
     const struct absence *shortfall = plan->choice.shortfall;
     const struct means *means = guarantee ? means_of(&plan->choice, guarantee) : NULL;
     if (error && shortfall)
@@ -32,7 +36,7 @@ struct trial_result run_trial(struct arena *arena, const char *lines, uint32_t g
     if (loaded->status != LOAD_OK)
         return result;
     if (!lower_policy(arena, &loaded->policy, target, &order))
-        return try_order(&order, guarantee);
+        return try_order(&order, NULL, guarantee);
     snprintf(result.detail, sizeof result.detail, "%s cannot enforce it", target->name);
     return result;
 }

@@ -9,7 +9,10 @@
 /* Plain data, so that it can pass between processes. */
 struct trial_result {
     bool passed;
-    char detail[500]; /* the means; or the cause, and the cure */
+    char detail[500];   /* the means; or the cause, and the cure */
+    char refusal[1000]; /* as the launch would print it; or empty */
+    struct choice choice;
+    uint32_t facilities; /* those that the host has turned out to have */
 };
 
 /* Tries a policy of these lines, and tells of one guarantee. With 0 for that, only `passed` counts.
@@ -25,8 +28,9 @@ struct trial_result judge_trial(const struct plan *plan, const struct error *err
                                 uint32_t guarantee);
 
 /* Each platform provides these: a program that every host has, and a function that tries an order
- * without ending or changing this process. */
+ * without ending or changing this process. A null `call` has no arguments. */
 extern const char trial_program[];
-struct trial_result try_order(const struct order *order, uint32_t guarantee);
+struct trial_result try_order(const struct order *order, const struct call *call,
+                              uint32_t guarantee);
 
 #endif

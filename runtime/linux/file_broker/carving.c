@@ -38,6 +38,7 @@ static void pin_with_parents(const char *path)
 void prepare_carving(const struct grants *grants)
 {
     struct strings pins = list_pins(grants);
+    memset(&carving, 0, sizeof carving);
     carving.map = &grants->map;
     for (const struct grant *grant = grants->first; grant; grant = grant->next)
         if (grant->kind == PATH_HIDDEN || grant->kind == PATH_READ_ONLY)
@@ -48,6 +49,11 @@ void prepare_carving(const struct grants *grants)
         if ((grant->kind == PATH_WRITABLE || grant->kind == PATH_HIDDEN) &&
             !is_base_device(grant) && may_ignore_case(grant->path))
             fold_carve_outs();
+}
+
+bool carving_folds(void)
+{
+    return carving.folds;
 }
 
 bool is_carving(struct path_answer answer)

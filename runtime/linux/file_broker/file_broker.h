@@ -32,6 +32,9 @@ void prepare_carving(const struct grants *grants);
 /* As path_map_ask, but a carve-out also holds under each other spelling of its name. */
 struct path_answer ask_carve_outs(const char *path);
 
+/* Whether that can differ from what the path map says. */
+bool carving_folds(void);
+
 /* Whether a carve-out decides. */
 bool is_carving(struct path_answer answer);
 
@@ -75,6 +78,9 @@ enum path_access access_by_last_name(const struct request *request, const char *
  * or a file of a process. */
 bool may_open(const struct request *request, const char *path, int64_t file,
               const struct stat *status, int64_t flags);
+
+/* Whether what follows /proc/N in a path is no secret of that process. */
+bool is_public_in_process(const char *rest);
 
 /* Whether a file is in a proc that is mounted elsewhere, and may number processes otherwise. */
 bool is_in_other_proc(const char *path, int64_t file, const struct stat *status);

@@ -49,26 +49,29 @@ enum path_access access_at(const struct request *request, const char *path, int6
     return is_own || makes_terminals ? MAY_WRITE : answer.access;
 }
 
-/* Landlock keeps the program out of other processes, but the kernel lets the broker into all that
- * share its memory. So of a process outside the run, only what is no secret may be opened. */
-static bool is_open_in_proc(const struct request *request, const char *path)
+bool is_public_in_process(const char *rest)
 {
     static const struct list public_names = {
         "stat\0statm\0status\0cmdline\0comm\0cgroup\0wchan\0limits\0loginuid\0sessionid\0oom_score\0"
         "oom_score_adj\0oom_adj\0mounts\0mountinfo\0schedstat\0sched\0children\0task",
         19};
+    const char *name = path_name(rest);
+    FOR_EACH (public_name, public_names)
+        if (strcmp(name, public_name) == 0)
+            return true;
+    return !*rest || after_prefix(rest, "/task/") == name;
+}
+
+/* Landlock keeps the program out of other processes, but the kernel lets the broker into all that
+ * share its memory. So of a process outside the run, only what is no secret may be opened. */
+static bool is_open_in_proc(const struct request *request, const char *path)
+{
     const char *rest = after_prefix(path, "/proc/");
     int64_t process = rest ? read_decimal(&rest) : -1;
     if (process < 0 || check_in_run((int)process) == 0)
         return true;
     const struct means *hiding = means_of(&request->plan->choice, GUARANTEE_PROCESSES);
-    if (hiding && hiding->facilities & HAS_FILE_BROKER)
-        return false;
-    const char *name = path_name(path);
-    FOR_EACH (public_name, public_names)
-        if (strcmp(name, public_name) == 0)
-            return true;
-    return !*rest || after_prefix(rest, "/task/") == name;
+    return !(hiding && hiding->facilities & HAS_FILE_BROKER) && is_public_in_process(rest);
 }
 
 /* All the files of processes seem empty. */

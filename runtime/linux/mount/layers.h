@@ -59,6 +59,10 @@ struct layer *propose_layer(struct path_set *candidates, enum layer_kind kind, c
 /* Whether any line's path is this directory or lies beneath it. */
 bool is_named_within(const struct plan *plan, const char *directory);
 
+/* Whether the run may have a place of its own at this path. A policy that names the place, or may
+ * write above it, means the host's. */
+bool is_left_to_run(const struct plan *plan, const char *path);
+
 /* Proposes what the run has of its own, and what any root must hold. */
 void propose_private_places(struct path_set *candidates, const struct plan *plan);
 

@@ -10,8 +10,7 @@ bool is_named_within(const struct plan *plan, const char *directory)
     return false;
 }
 
-/* A policy that names a place, or may write above it, means the host's. */
-static bool is_left_to_run(const struct plan *plan, const char *path)
+bool is_left_to_run(const struct plan *plan, const char *path)
 {
     struct path_answer answer = path_map_ask(&plan->grants.map, path);
     return !answer.write_grant && !is_decided_by(answer, PATH_HIDDEN) &&

@@ -21,7 +21,8 @@ static void send_result(const struct plan *plan, const struct error *error)
     os_write(trial.pipe[1], &result, sizeof result);
 }
 
-struct trial_result try_order(const struct order *order, uint32_t guarantee)
+struct trial_result try_order(const struct order *order, const struct call *call,
+                              uint32_t guarantee)
 {
     struct trial_result result = {.detail = "the trial gave no answer"};
     trial.guarantee = guarantee;
@@ -33,8 +34,8 @@ struct trial_result try_order(const struct order *order, uint32_t guarantee)
     }
     if (child == 0) {
         char *nothing[] = {NULL};
-        launch_program(order, &(struct call){.arguments = nothing, .environment = nothing},
-                       send_result);
+        const struct call empty = {.arguments = nothing, .environment = nothing};
+        launch_program(order, call ? call : &empty, send_result);
     }
     close(trial.pipe[1]);
     if (read(trial.pipe[0], &result, sizeof result) != sizeof result)

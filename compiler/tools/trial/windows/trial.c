@@ -5,11 +5,12 @@
 
 const char trial_program[] = "cmd.exe";
 
-struct trial_result try_order(const struct order *order, uint32_t guarantee)
+struct trial_result try_order(const struct order *order, const struct call *call,
+                              uint32_t guarantee)
 {
     char *nothing[] = {NULL};
-    struct call call = {.arguments = nothing, .environment = environ};
+    const struct call empty = {.arguments = nothing, .environment = environ};
     struct plan plan;
-    const struct error *error = make_plan(order, &call, &plan);
+    const struct error *error = make_plan(order, call ? call : &empty, &plan);
     return judge_trial(&plan, error, guarantee);
 }

@@ -1,0 +1,109 @@
+/* Each answer comes from the code that the mounts and the brokers go by. */
+#include "compiler/tools/judge/platform.h"
+
+#include "runtime/linux/file_broker/file_broker.h"
+#include "runtime/linux/mount/layers.h"
+#include "runtime/linux/relay/channel.h"
+
+bool holds_all_the_same(const struct plan *plan, const struct grant *grant)
+{
+    return grant->kind != PATH_TMPFS && has_file(grant) && protects_by_mounts(plan);
+}
+
+bool limits_network_all_the_same(const struct plan *plan, bool is_loopback)
+{
+    (void)is_loopback;
+    return plan->order->net_mode == NET_PORTS && plan->host.facilities & HAS_LANDLOCK_PORTS;
+}
+
+void begin_asking(const struct plan *plan, const struct grants *grants)
+{
+    (void)plan;
+    prepare_carving(grants);
+}
+
+struct path_answer ask_about(const char *path)
+{
+    return ask_carve_outs(path);
+}
+
+bool has_other_spellings(void)
+{
+    return carving_folds();
+}
+
+bool keeps_name(const struct plan *plan, const char *path)
+{
+    return protects_by_name(plan) && is_pinned(path);
+}
+
+bool keeps_directory_name(const struct plan *plan, const char *path)
+{
+    (void)plan;
+    (void)path;
+    return false;
+}
+
+const char *const private_places[] = {"/dev/shm", "/dev/pts", "/proc", NULL};
+
+static bool is_named_over(const struct plan *plan, const char *place, const char *path)
+{
+    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
+        if (gives_access(grant) && path_within(grant->path, place) &&
+            path_within(path, grant->path))
+            return true;
+    return false;
+}
+
+bool is_private_place(const struct plan *plan, const char *path)
+{
+    if (path_within(path, "/dev/pts") || strcmp(path, "/dev/ptmx") == 0)
+        return is_left_to_run(plan, "/dev/pts") && !is_named_within(plan, "/dev/pts") &&
+               !is_named_over(plan, "/dev/ptmx", path);
+    return path_within(path, "/dev/shm") && is_left_to_run(plan, "/dev/shm") &&
+           !is_named_over(plan, "/dev/shm", path);
+}
+
+/* The directories above a layer are made along with it. */
+static bool is_in_sight(const struct layer *layers, const char *path)
+{
+    const struct layer *innermost = layers;
+    for (const struct layer *layer = layers; layer; layer = layer->next) {
+        if (path_within(layer->path, path))
+            return true;
+        if (layer->kind < LAYER_LINK && path_within(path, layer->path))
+            innermost = layer;
+    }
+    return innermost->kind < LAYER_HIDDEN || innermost->kind == LAYER_PROC;
+}
+
+const char *first_out_of_sight(const struct plan *plan, const struct strings *paths)
+{
+    if (!paths->count || !uses(plan, HAS_OWN_ROOT))
+        return NULL;
+    const struct layer *layers = plan_mounts(plan, &(struct strings){0}).layers;
+    for (size_t i = 0; i < paths->count; i++)
+        if (!is_in_sight(layers, paths->items[i]))
+            return paths->items[i];
+    return NULL;
+}
+
+const char *within_process(const char *path, bool *is_own)
+{
+    const char *rest = after_prefix(path, "/proc/");
+    if (!rest || read_decimal(&rest) < 0 || (*rest && *rest != '/'))
+        return NULL;
+    const char *own = real_path("/proc/self");
+    *is_own = own && path_within(path, own);
+    return rest;
+}
+
+bool is_shown_of_others(const char *rest)
+{
+    return is_public_in_process(rest);
+}
+
+void visit_static_names(void (*visit)(const char *name, const struct ip_address *address))
+{
+    read_hosts_file(visit);
+}

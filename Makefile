@@ -15,7 +15,7 @@ GENERATED = $(BUILD)/generated
 POSTERN = $(BUILD)/postern$(SUFFIX_$(PLATFORM))
 
 # A folder with one of these names is built only for the platforms that list it.
-FOLDERS_linux = posix linux tracer learn why
+FOLDERS_linux = posix linux tracer learn why library
 FOLDERS_macos = posix macos
 FOLDERS_windows = windows
 FEATURES_linux = -D_GNU_SOURCE
@@ -36,14 +36,15 @@ COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) -ffunction-sections -fdata-sections \
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 
 beneath = $(sort $(foreach depth,/ /*/ /*/*/ /*/*/*/,$(wildcard $(1)$(depth)$(2))))
-FOREIGN = $(filter-out $(FOLDERS_$(PLATFORM)),posix linux tracer learn why macos windows)
+FOREIGN = $(filter-out $(FOLDERS_$(PLATFORM)),posix linux tracer learn why library macos windows)
 native = $(foreach file,$(1),$(if $(filter $(FOREIGN),$(subst /, ,$(dir $(file)))),,$(file)))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 LAUNCHER_ONLY = runtime/base/freestanding.c runtime/%/start.c
 RUNTIME_SOURCES := $(filter-out $(LAUNCHER_ONLY),$(call native,$(call beneath,runtime,*.c)))
 MANUAL_SOURCES := $(wildcard compiler/cli/manual/*.c)
-COMPILER_SOURCES := $(filter-out $(MANUAL_SOURCES),$(call native,$(call beneath,compiler,*.c)))
+COMPILER_SOURCES := $(filter-out $(MANUAL_SOURCES) compiler/library/%, \
+	$(call native,$(call beneath,compiler,*.c)))
 SCANNERS := $(patsubst %.re,$(GENERATED)/%.c,$(call beneath,compiler,*.re))
 EMBEDDED := $(call beneath,runtime,*.[ch]) $(call beneath,templates,*.in) \
 	$(call beneath,templates,*.policy)
@@ -125,6 +126,6 @@ demo: $(POSTERN)
 clean:
 	rm -rf $(BUILD)
 
-include tests/tests.mk .make/package.mk .make/lint.mk $(wildcard tests/*/*.mk)
+include tests/tests.mk .make/library.mk .make/package.mk .make/lint.mk $(wildcard tests/*/*.mk)
 -include $(call beneath,$(BUILD)/compiler,*.d) $(call beneath,$(BUILD)/runtime,*.d) \
 	$(call beneath,$(BUILD)/tests,*.d) $(call beneath,$(GENERATED),*.d)

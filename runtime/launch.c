@@ -9,12 +9,20 @@ static struct {
     struct run run;
     struct records records;
     rehearsal_report *report; /* null unless this is a rehearsal */
+    const struct library_hooks *library;
     bool has_hashed_outputs, has_cleaned_up;
 } launch;
 
+static _Noreturn void end_launch(int64_t code, int signal)
+{
+    if (launch.library)
+        launch.library->end(&launch.records, code, signal);
+    os_end_launch(code, signal);
+}
+
 static _Noreturn void exit_refused(const struct order *order, enum failure_code code, int signal)
 {
-    os_end_launch(order->refusal_code ? order->refusal_code : code, signal);
+    end_launch(order->refusal_code ? order->refusal_code : code, signal);
 }
 
 /* Each step is marked before it is taken, so that one which fails is not taken again. */
@@ -45,12 +53,12 @@ static void record(const struct plan *plan)
     }
     clean_up(plan->order);
     open_receipt(records);
-    struct text receipt = compose_receipt(records);
+    records->receipt = compose_receipt(records);
     if (plan->records.log)
-        plan->order->parts.audit->log_end(records, &receipt);
+        plan->order->parts.audit->log_end(records, &records->receipt);
     if (plan->order->parts.syslog && !plan->records.receipt)
         release_lock(&launch.run); /* a daemon that has stalled must not hold up the next run */
-    deliver_receipt(records, receipt);
+    deliver_receipt(records, records->receipt);
     release_lock(&launch.run); /* last: the next run's records come after this one's */
 }
 
@@ -91,8 +99,8 @@ static _Noreturn void end_run(void)
     if (result->has_changed_policy || (program_succeeded(result) && has_loss))
         exit_refused(plan->order, FAIL_START, 0);
     if (result->outcome == OUTCOME_TIMED_OUT)
-        os_end_launch(FAIL_TIMED_OUT, 0);
-    os_end_launch(result->exit_code, result->signal);
+        end_launch(FAIL_TIMED_OUT, 0);
+    end_launch(result->exit_code, result->signal);
 }
 
 static _Noreturn void end_by_failure(const struct error *error)
@@ -108,8 +116,7 @@ static _Noreturn void end_by_failure(const struct error *error)
         launch.records.is_lost = true;
         end_run();
     }
-    bool has_failed = error->code == FAIL_START || error->code == FAIL_TIMED_OUT;
-    launch.result.outcome = has_failed ? OUTCOME_FAILED : OUTCOME_REFUSED;
+    launch.result.outcome = outcome_of_error(error);
     record(plan);
     exit_refused(plan->order, error->code, error->signal);
 }
@@ -137,7 +144,7 @@ static void run_program(void)
     os_run(&launch.run);
     if (launch.report) {
         launch.report(plan, NULL);
-        os_end_launch(0, 0);
+        end_launch(0, 0);
     }
     report_ending(&launch.result);
     end_run();
@@ -221,6 +228,9 @@ _Noreturn void launch_program(const struct order *order, const struct call *call
     if (order->parts.syslog && !call->receipt)
         order->parts.syslog->prepare();
     const struct error *error = begin_launch();
+    launch.library = call->library;
+    if (launch.library)
+        launch.library->begin();
     if (error)
         make_empty_plan(order, call, &plan);
     else

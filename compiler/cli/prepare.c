@@ -104,7 +104,8 @@ static void name_own_files(struct arena *arena, const char *policy, const struct
     for (size_t index = policy && !has_file; index < sources->count; index++)
         if (sources->items[index]->kind == SOURCE_FILE)
             strings_add(&call->sources, sources->items[index]->name);
-    call->policy_lock = has_file ? lock_beside(arena, policy) : NULL;
+    if (has_file)
+        strings_add(&call->policy_locks, lock_beside(arena, policy));
 }
 
 static int prepare_call(struct arena *arena, const struct invocation *invocation,

@@ -7,9 +7,7 @@ bool is_complete(const struct reading *reading)
 
 struct place whole_policy(const struct reading *reading)
 {
-    const struct policy_request *request = reading->request;
-    return (struct place){.source = request->path || request->text.ptr ? reading->sources->items[0]
-                                                                       : NULL};
+    return (struct place){.source = reading->main};
 }
 
 static void check_program(struct reading *reading)

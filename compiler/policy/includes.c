@@ -254,6 +254,7 @@ int read_policy(struct reading *reading)
         source.text = STR("");
     struct source *added = add_source(reading, source);
     struct includer includer = {.source = added};
+    reading->main = added;
     /* A flag may include this very file, which must then be known to have been read. */
     if (request->overlays.count)
         locate_includer(reading, &includer);
@@ -262,4 +263,26 @@ int read_policy(struct reading *reading)
     else if (!error)
         stack_beneath(reading, parse_source(reading, added), &includer);
     return error == EFBIG ? 0 : error;
+}
+
+const struct source *read_added_file(struct reading *reading, const char *path)
+{
+    const struct file_view *view = view_of(reading->request);
+    const char *real = view->resolve(view, reading->arena, path);
+    if (real && !set_add(reading->arena, &reading->seen, str_from(real)))
+        return NULL;
+    struct source source = {.name = path, .relative_name = path_name(path)};
+    int error = view->read(view, reading->arena, path, POLICY_FILE_LIMIT, &source.text);
+    if (error)
+        source.text = STR("");
+    struct source *added = add_source(reading, source);
+    const struct value whole = {.text = str_from(path), .place.source = added};
+    if (error == EFBIG)
+        report_too_large(reading, whole.place);
+    else if (error)
+        refuse_include(reading, &whole, strerror(error), "name a policy file that can be read");
+    else
+        stack_beneath(reading, parse_source(reading, added),
+                      &(struct includer){.source = added, .real_path = real});
+    return added;
 }

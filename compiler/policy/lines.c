@@ -1,5 +1,7 @@
+#include "compiler/policy/argument_numbers.h"
 #include "compiler/policy/reading.h"
 #include "compiler/policy/suggest.h"
+#include "compiler/policy/values.h"
 #include "compiler/syntax/encoding.h"
 #include "compiler/syntax/policy_parser.h"
 
@@ -143,6 +145,17 @@ void read_lines(struct reading *reading, struct layer *layer, const struct sourc
     }
 }
 
+/* Returns the key, or null after an error. */
+static const struct key *enter_dotted_key(struct line_reader *reader, struct str name)
+{
+    struct arena *arena = reader->reading->arena;
+    enter_section(reader, key_find_dotted(name));
+    if (!reader->section)
+        report(reader->reading, CODE_UNKNOWN_KEY, place_of(reader->source, name),
+               dotted_key_help(arena, name), "unknown key %s", quoted(arena, name));
+    return reader->section;
+}
+
 void read_lone_setting(struct reading *reading, struct layer *layer, const struct source *source)
 {
     struct line_reader reader = {reading, layer, source, NULL};
@@ -153,11 +166,39 @@ void read_lone_setting(struct reading *reading, struct layer *layer, const struc
         report_syntax(&reader, setting.error);
         return;
     }
-    enter_section(&reader, key_find_dotted(setting.name));
-    if (reader.section)
+    if (enter_dotted_key(&reader, setting.name))
         apply_setting(&reader, reader.section, &setting);
+}
+
+/* Most placeholders count only at the start of a path. Those that count anywhere have no escape. */
+static bool is_exact_path(struct reading *reading, const struct key *key, const struct value *path)
+{
+    if (!key_takes_paths(key) && key != field_key(reading->policy, &reading->policy->exec.program))
+        report(reading, CODE_BAD_VALUE, path->place, "use postern_policy_set",
+               "`%s` does not take a path", key_dotted(reading->arena, key));
+    else if (str_find(path->text, "{scratch}") || str_find(path->text, "{prefix}") ||
+             str_find(path->text, CHOICE_PLACEHOLDER) ||
+             (key->takes_arguments && has_argument_placeholder(path)))
+        report(reading, CODE_BAD_PLACEHOLDER, path->place, "give the file another name",
+               "a part of this path would be taken for a placeholder");
     else
-        report(reading, CODE_UNKNOWN_KEY, place_of(source, setting.name),
-               dotted_key_help(reading->arena, setting.name), "unknown key %s",
-               quoted(reading->arena, setting.name));
+        return true;
+    return false;
+}
+
+void read_exact_setting(struct reading *reading, struct layer *layer, const struct source *source,
+                        enum overlay_kind kind)
+{
+    struct line_reader reader = {reading, layer, source, NULL};
+    struct str name, text;
+    str_cut(source->text, '=', &name, &text);
+    const struct value value = {.text = text, .place = place_of(source, text)};
+    const struct key *key = enter_dotted_key(&reader, name);
+    if (!key || (kind == OVERLAY_PATH && !is_exact_path(reading, key, &value)))
+        return;
+    struct entry *entry = add_value(reading, layer, key, text, value.place);
+    if (!entry || kind == OVERLAY_PATH || !key->takes_wildcards || !is_glob(granted_path(text)))
+        return;
+    entry->is_typed = true; /* a pattern has a syntax of its own, in which slips are possible */
+    read_wildcards(reading, entry);
 }

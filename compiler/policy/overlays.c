@@ -13,6 +13,8 @@ static const struct {
     [OVERLAY_ALLOW_NETWORK] = {"--allow-network", "net.mode", "allow"},
     [OVERLAY_NO_NETWORK] = {"--no-network", "net.mode", "none"},
     [OVERLAY_WITHOUT] = {"--without", "sandbox.without", NULL},
+    [OVERLAY_VALUE] = {"postern_policy_set", NULL, NULL},
+    [OVERLAY_PATH] = {"postern_policy_set_path", NULL, NULL},
 };
 
 /* Returns the place of the flag's whole value. */
@@ -37,6 +39,8 @@ static void read_overlay(struct reading *reading, struct layer *layer, struct ov
     struct place place = add_flag(reading, flags[overlay.kind].name, overlay.value);
     if (overlay.kind == OVERLAY_SET) {
         read_lone_setting(reading, layer, place.source);
+    } else if (overlay.kind == OVERLAY_VALUE || overlay.kind == OVERLAY_PATH) {
+        read_exact_setting(reading, layer, place.source, overlay.kind);
     } else if (key) {
         add_line(reading, layer, key, value ? value : overlay.value, place);
     } else {
@@ -80,18 +84,30 @@ static void read_command(struct reading *reading, const char *command)
 
 bool names_no_program(const struct reading *reading)
 {
-    const struct policy_request *request = reading->request;
-    return (!request->path && !request->text.ptr) || reading->sources->items[0]->is_json;
+    return !reading->main || reading->main->is_json;
+}
+
+static void read_added_files(struct reading *reading, const struct overlays *overlays)
+{
+    for (size_t i = 0; i < overlays->count; i++) {
+        if (overlays->items[i].kind != OVERLAY_FILE)
+            continue;
+        const struct source *added = read_added_file(reading, overlays->items[i].value);
+        if (!reading->main && any_layer_sets(reading, &reading->policy->exec.program))
+            reading->main = added;
+    }
 }
 
 void read_overlays(struct reading *reading)
 {
     const struct policy_request *request = reading->request;
+    read_added_files(reading, &request->overlays);
     if (request->overlays.count || !reading->layers.count) {
         struct layer *layer = ARENA_NEW(reading->arena, struct layer, 1);
-        layer->confines = !reading->sources->count;
+        layer->confines = !reading->main;
         for (size_t i = 0; i < request->overlays.count; i++)
-            read_overlay(reading, layer, request->overlays.items[i]);
+            if (request->overlays.items[i].kind != OVERLAY_FILE)
+                read_overlay(reading, layer, request->overlays.items[i]);
         stack_layer(reading, layer);
         layer->outranks_from = 0;
     }

@@ -48,8 +48,9 @@ struct reading {
     struct policy *policy;
     struct sources *sources;
     struct diagnostics *diagnostics;
-    struct layers layers; /* from the lowest */
-    struct set seen;      /* real paths of files, and names of presets */
+    const struct source *main; /* the policy, or the added file that names the program; or null */
+    struct layers layers;      /* from the lowest */
+    struct set seen;           /* real paths of files, and names of presets */
     struct {
         ARRAY_OF(struct allowance);
     } allowances;
@@ -87,8 +88,15 @@ void read_lines(struct reading *reading, struct layer *layer, const struct sourc
 void read_lone_setting(struct reading *reading, struct layer *layer, const struct source *source);
 void read_cordon(struct reading *reading, struct layer *layer, const struct source *source);
 
+/* The same for an OVERLAY_VALUE or an OVERLAY_PATH. */
+void read_exact_setting(struct reading *reading, struct layer *layer, const struct source *source,
+                        enum overlay_kind kind);
+
 /* Reads the policy with all that it includes; returns 0, or the errno value of its own file. */
 int read_policy(struct reading *reading);
+
+/* Does the same for an OVERLAY_FILE, unless that has been read; returns its source, or null. */
+const struct source *read_added_file(struct reading *reading, const char *path);
 
 /* Reads what a layer includes, then puts the layer on top. */
 void stack_layer(struct reading *reading, struct layer *layer);

@@ -20,7 +20,11 @@ enum overlay_kind {
     OVERLAY_ALLOW_HOST,
     OVERLAY_ALLOW_NETWORK,
     OVERLAY_NO_NETWORK,
-    OVERLAY_WITHOUT
+    OVERLAY_WITHOUT,
+    /* Only the library has these. */
+    OVERLAY_FILE,  /* a policy file, which lies beneath the other overlays as an include would */
+    OVERLAY_VALUE, /* KEY=VALUE, with no syntax in VALUE */
+    OVERLAY_PATH   /* the same for an absolute path, in which nothing has a meaning */
 };
 
 /* One of the shared flags. `value` is null for those that take none. */

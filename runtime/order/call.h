@@ -11,6 +11,14 @@
 #define SSH_CHOICE_VARIABLE "POSTERN_SSH_CHOICE"
 #define SUDO_VARIABLE "POSTERN_SUDO"
 
+/* What the library does round a launch of its own. */
+struct records;
+struct library_hooks {
+    void (*begin)(void); /* before the plan is made */
+    /* In whichever process ends the launch, just before it does so in this way. */
+    void (*end)(const struct records *records, int64_t code, int signal);
+};
+
 struct call {
     char **arguments; /* without argv[0] */
     size_t argument_count;
@@ -19,8 +27,9 @@ struct call {
     const char *self;    /* the launcher's own file, or null */
     /* Where there is no built launcher: postern's own file, the policy and its includes. */
     struct strings sources;
-    const char *policy_lock; /* where the lock is or would be, or null */
-    bool is_from_run;        /* the caller typed `postern run` */
+    struct strings policy_locks;         /* where each policy's lock is or would be */
+    const struct library_hooks *library; /* or null */
+    bool is_from_run;                    /* the caller typed `postern run` */
 };
 
 /* Compares NAME or NAME=VALUE strings by name, as this platform does. */

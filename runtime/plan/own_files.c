@@ -91,6 +91,7 @@ const struct error *protect_own_files(struct plan *plan)
     TRY(protect_file(plan, call->self, false));
     for (size_t i = 0; i < call->sources.count; i++)
         TRY(protect_file(plan, call->sources.items[i], false));
-    TRY(protect_file(plan, call->policy_lock, true));
+    for (size_t i = 0; i < call->policy_locks.count; i++)
+        TRY(protect_file(plan, call->policy_locks.items[i], true));
     return plan->repository ? protect_marker(plan, plan->repository) : NULL;
 }

@@ -25,6 +25,13 @@ struct result {
     int64_t started_unix_ms, started_us, ended_us;
 };
 
+/* Returns the outcome of a launch whose program an error has kept from starting. */
+static inline enum outcome outcome_of_error(const struct error *error)
+{
+    bool has_failed = error->code == FAIL_START || error->code == FAIL_TIMED_OUT;
+    return has_failed ? OUTCOME_FAILED : OUTCOME_REFUSED;
+}
+
 static inline bool program_ran(const struct result *result)
 {
     return result->outcome == OUTCOME_EXITED || result->outcome == OUTCOME_TIMED_OUT;
@@ -47,6 +54,7 @@ struct records {
     bool is_ending;    /* the program has ended, or never will start */
     bool is_lost;      /* one that is required; this turns success into exit 5 */
 
+    struct text receipt; /* once it is composed */
     bool receipt_is_open, receipt_has_failed;
     os_handle receipt_handle; /* a stream, or the directory of `receipt_name` */
     const char *receipt_name; /* null for a stream */

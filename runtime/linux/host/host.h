@@ -85,6 +85,8 @@ struct rlimit allow_most_descriptors(void);
 /* Makes every descriptor above 2 close on exec, except those in `kept`. */
 void close_strays_on_exec(struct numbers kept);
 
+void close_descriptors_from(int first);
+
 /* Opens a path with O_PATH and these flags; ELOOP if any component is a link. With O_NOFOLLOW the
  * last one may be, and is itself opened. */
 int64_t open_without_links(const char *path, int flags);

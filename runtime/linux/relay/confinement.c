@@ -1,23 +1,10 @@
 /* What the relay gives up before it reads a byte of the program or of the network. */
 #include "runtime/linux/relay/relay.h"
 
-static void close_unless_needed(void *directory, const char *name)
-{
-    int64_t descriptor = read_decimal(&name);
-    if (descriptor > 2 && descriptor != *(os_handle *)directory)
-        os_close(descriptor);
-}
-
-/* Before Linux 5.9 they have to be listed. */
 static void close_launchers_descriptors(void)
 {
     must(SYS(dup3, relay.channel, RELAY_CHANNEL, 0), "start the relay");
-    if (SYS(close_range, 3, UINT32_MAX, 0) < 0) {
-        os_handle directory =
-            must(os_open(OS_HERE, "/proc/self/fd", OPEN_READ | OPEN_DIRECTORY), "start the relay");
-        must(os_list(directory, close_unless_needed, &directory), "start the relay");
-        os_close(directory);
-    }
+    close_descriptors_from(3);
     os_close(1);
 }
 

@@ -14,7 +14,7 @@ static void be_guardian(void)
 /* Without a terminal there is no job control, and nobody to continue the launcher. */
 static void follow_stop(void)
 {
-    int signal = shared.stop_signal;
+    int signal = shared.front_never_stops ? 0 : shared.stop_signal;
     shared.stop_signal = 0;
     os_handle terminal = signal ? os_open(OS_HERE, "/dev/tty", OPEN_READ | OPEN_NO_WAIT) : -1;
     if (terminal < 0)

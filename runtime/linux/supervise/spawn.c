@@ -150,7 +150,7 @@ void start_and_supervise(struct run *run, struct event_loop *loop, const struct 
     bool is_guardian = !loop->bell;
     run->caller_group = (int)must(SYS(getpgid, 0), "start a process");
     become_subreaper(run->plan);
-    if (is_guardian ? SYS0(getppid) != shared.front : shared.front_is_dead)
+    if (shared.front_is_dead || (is_guardian && SYS0(getppid) != shared.front))
         fail(FAIL_START, "the launcher was killed before the program started");
     if (hooks->watches || run->client)
         open_event_loop(loop);

@@ -22,15 +22,9 @@ static size_t lines_left(const struct draft *draft)
     return left < FEWEST_GRANTS ? FEWEST_GRANTS : left < MOST_GRANTS ? left : MOST_GRANTS;
 }
 
-/* What belongs to the host, and not to the job, may be missing on the next one. */
 static bool is_optional(const struct draft *draft, const char *path)
 {
-    static const char *const system[] = {"/etc", "/sys", "/usr"};
-    for (size_t i = 0; i < COUNT_OF(system); i++)
-        if (path_within(path, system[i]) && !path_within(draft->layout.start, system[i]) &&
-            !is_in_arguments(&draft->layout, path))
-            return true;
-    return is_missing_file(path);
+    return belongs_to_host(&draft->layout, path) || is_missing_file(path);
 }
 
 static void put_grant(struct draft *draft, const char *key, const char *path)

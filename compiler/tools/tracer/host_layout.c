@@ -4,6 +4,7 @@
 #include "compiler/base/file_name.h"
 #include "compiler/base/platform.h"
 #include "compiler/tools/tracer/lookup.h"
+#include "runtime/base/os.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -60,6 +61,8 @@ struct host_layout survey_host(struct arena *arena, const char *start, char *con
 {
     struct host_layout layout = {.arena = arena, .start = start, .arguments = arguments};
     layout.home = directory_in_variable(arena, "HOME");
+    const char *listed = os_home_of(-1);
+    layout.account_home = listed ? resolve_path(arena, listed) : NULL;
     layout.credentials = listed_paths(arena, layout.home, credential_stores, true);
     struct strs shared = listed_paths(arena, layout.home, shared_directories, false);
     for (size_t i = 0; i < layout.credentials.count; i++)
@@ -67,6 +70,7 @@ struct host_layout survey_host(struct arena *arena, const char *start, char *con
     for (size_t i = 0; i < shared.count; i++)
         mark_with_ancestors(&layout, shared.items[i].ptr);
     mark_with_ancestors(&layout, layout.home);
+    mark_with_ancestors(&layout, layout.account_home);
     mark_with_ancestors(&layout, directory_in_variable(arena, "TMPDIR"));
     mark_with_ancestors(&layout, directory_in_variable(arena, "XDG_RUNTIME_DIR"));
     return layout;
@@ -117,7 +121,7 @@ const char *caution_for(const struct host_layout *layout, const char *path, bool
     const char *spelled = spell_path(layout, path);
     if (strcmp(path, "/") == 0)
         return "this grants /, which is every file";
-    if (layout->home && path_within(layout->home, path) && !is_shared_temporary(path))
+    if (covers_home(layout, path) && !is_shared_temporary(path))
         return arena_printf(layout->arena, "this grants %s, and so your whole home directory",
                             spelled);
     for (size_t i = 0; i < layout->credentials.count; i++)
@@ -151,6 +155,16 @@ bool is_in_arguments(const struct host_layout *layout, const char *path)
     return false;
 }
 
+bool belongs_to_host(const struct host_layout *layout, const char *path)
+{
+    static const char *const system[] = {"/etc", "/sys", "/usr"};
+    for (size_t i = 0; i < COUNT_OF(system); i++)
+        if (path_within(path, system[i]) && !path_within(layout->start, system[i]) &&
+            !is_in_arguments(layout, path))
+            return true;
+    return false;
+}
+
 /* A neighbour of the starting directory most likely moves along with it. */
 static const char *spell_upwards(const struct host_layout *layout, const char *path)
 {
@@ -166,9 +180,17 @@ static const char *spell_upwards(const struct host_layout *layout, const char *p
     return NULL;
 }
 
+static bool covers_home(const struct host_layout *layout, const char *path)
+{
+    return (layout->home && path_within(layout->home, path)) ||
+           (layout->account_home && path_within(layout->account_home, path));
+}
+
+/* A launch refuses a relative grant that covers the home directory. */
 static const char *spell_relative(const struct host_layout *layout, const char *path)
 {
-    if (strcmp(layout->start, "/") == 0 || is_in_arguments(layout, path))
+    if (strcmp(layout->start, "/") == 0 || is_in_arguments(layout, path) ||
+        covers_home(layout, path))
         return NULL;
     if (!path_within(path, layout->start))
         return spell_upwards(layout, path);

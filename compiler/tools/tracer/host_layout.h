@@ -7,11 +7,12 @@
 
 struct host_layout {
     struct arena *arena;
-    const char *start;       /* where the program starts */
-    const char *home;        /* or null */
-    char *const *arguments;  /* the program's; ends with a null */
-    struct set wide;         /* shared by many programs, or above credentials */
-    struct strs credentials; /* those that exist */
+    const char *start;        /* where the program starts */
+    const char *home;         /* or null */
+    const char *account_home; /* likewise; what /etc/passwd says, where `home` is $HOME */
+    char *const *arguments;   /* the program's; ends with a null */
+    struct set wide;          /* shared by many programs, or above credentials */
+    struct strs credentials;  /* those that exist */
 };
 
 struct host_layout survey_host(struct arena *arena, const char *start, char *const *arguments);
@@ -30,6 +31,9 @@ const char *caution_for(const struct host_layout *layout, const char *path, bool
 
 /* Whether one of the program's arguments spells this path out. */
 bool is_in_arguments(const struct host_layout *layout, const char *path);
+
+/* Whether a path is part of the host, and not of the job, and so may be missing on the next one. */
+bool belongs_to_host(const struct host_layout *layout, const char *path);
 
 /* Returns the path as a policy should write it: relative or with `~` where that carries over. */
 const char *spell_path(const struct host_layout *layout, const char *path);

@@ -63,3 +63,12 @@ bool host_has_carve_outs(struct arena *arena)
     was_asked = true;
     return answer;
 }
+
+bool host_has_file_broker(struct arena *arena)
+{
+    static bool was_asked, answer;
+    if (!was_asked)
+        answer = host_enforces(arena, "[fs]\nread_only = /usr\nhide = /usr/share/*");
+    was_asked = true;
+    return answer;
+}

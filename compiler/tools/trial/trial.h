@@ -22,6 +22,7 @@ struct trial_result run_trial(struct arena *arena, const char *lines, uint32_t g
 bool host_enforces(struct arena *arena, const char *lines);
 bool host_has_namespaces(struct arena *arena);
 bool host_has_carve_outs(struct arena *arena);
+bool host_has_file_broker(struct arena *arena);
 
 /* Reads the result from a plan, and from what refused it. */
 struct trial_result judge_trial(const struct plan *plan, const struct error *error,

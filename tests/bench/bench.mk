@@ -18,5 +18,6 @@ bench: $(BENCH) $(POSTERN) $(BUILD)/tests/programs/imitate $(BUILD)/tests/progra
 	@$(BENCH) $(if $(MARKDOWN),--markdown) $(if $(FULL),--full) --chart $(CHART) $(ONLY)
 
 $(BENCH): $(call objects,$(wildcard tests/bench/*.c tests/bench/groups/*.c) runtime/base/sha256.c \
-		tests/support/imitation.c tests/support/joining.c tests/support/version_tracer.c)
-	$(call step,link) $(LINK) -o $@ $^ -lm
+		tests/support/imitation.c tests/support/joining.c tests/support/version_tracer.c) \
+		$(BUILD)/libpostern.a
+	$(call step,link) $(LINK) -o $@ $^ -lm -pthread

@@ -7,6 +7,7 @@
 
 #define GROUPS(X)                                                  \
     X(launch)     /* the time that a launcher adds */              \
+    X(library)    /* and a call of the library */                  \
     X(footprint)  /* its size, memory, wake-ups and punctuality */ \
     X(arguments)  /* large calls */                                \
     X(confined)   /* real work in the sandbox */                   \

@@ -113,6 +113,8 @@ static double run_once(const struct lane *lane, bool quiet)
         return NAN;
     int status;
     double started = now_us();
+    if (runner->perform)
+        return runner->perform(lane->words, runner->context) ? now_us() - started : (double)NAN;
     pid_t process = start_words(lane->words, runner->environment, quiet);
     if (process < 0 || waitpid(process, &status, 0) != process)
         return NAN;

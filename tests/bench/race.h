@@ -13,6 +13,10 @@ struct runner {
     char **environment; /* null for that of the workspace */
     int status;         /* that it must exit with */
 
+    /* If set, this stands in for starting the line, and returns whether that succeeded. */
+    bool (*perform)(char **words, const void *context);
+    const void *context;
+
     double time; /* the median wall time in microseconds; NAN if a run failed */
 };
 

@@ -50,6 +50,12 @@ bool has_landstrip(void);
     "bwrap --ro-bind /usr /usr --ro-bind /lib /lib --ro-bind-try /lib64 /lib64 --ro-bind input " \
     "/input --bind output /output --unshare-net"
 
+/* The same with all that the namespace route isolates. */
+#define BUBBLEWRAP_ISOLATING BUBBLEWRAP " --proc /proc --dev /dev --unshare-pid --unshare-ipc"
+
+/* What a policy grants in the place of either. */
+#define GRANTS "[fs]\nread_only = input\nread_write = output\n"
+
 /* Ends a policy that must take the broker route on any host. */
 #define BROKER_ROUTE "[sandbox]\nnamespaces = never\n"
 

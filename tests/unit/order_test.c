@@ -1,5 +1,6 @@
 /* Every key reaches the order, and every field of the order reaches a launcher. The policies come
  * from the table of keys, so a new key is tested without a change here. */
+#include "compiler/emit/packed_order.h"
 #include "compiler/emit/sources.h"
 #include "compiler/lower/lower.h"
 #include "compiler/policy/keys.h"
@@ -290,5 +291,35 @@ static void a_compiled_order_equals_the_lowered_one_in_every_field(void)
             fail_test("no policy here sets the order's %s", order_fields[field]);
 }
 
+/* Returns how many words of the bytes still point into the memory in which they were made. */
+static size_t count_stray_pointers(struct str bytes, const struct order *order)
+{
+    const uintptr_t near = (uintptr_t)order->policy_sha256, reach = (uintptr_t)1 << 24;
+    size_t count = 0;
+    for (size_t at = sizeof order->parts; at + sizeof near <= bytes.len; at += sizeof near) {
+        uintptr_t word;
+        memcpy(&word, bytes.ptr + at, sizeof word);
+        count += word > near - reach && word < near + reach;
+    }
+    return count;
+}
+
+/* The same for the library, whose runner is another process. */
+static void a_packed_order_equals_the_lowered_one_in_every_field(void)
+{
+    struct samples samples = all_samples();
+    for (size_t i = 0; i < samples.count; i++) {
+        const struct order *lowered = &samples.items[i].order;
+        struct packed_order packed = pack_order(&arena, lowered);
+        assert_int_equal(count_stray_pointers(packed.bytes, lowered), 0);
+        char *copy = memcpy(test_memory(packed.bytes.len), packed.bytes.ptr, packed.bytes.len);
+        struct spelling expected = spell_order(lowered),
+                        found = spell_order(unpack_order(copy, packed.pointers, &lowered->parts));
+        for (size_t field = 0; field < COUNT_OF(order_fields); field++)
+            assert_string_equal(found.fields[field], expected.fields[field]);
+    }
+}
+
 TESTS(TEST(changing_any_key_changes_the_order), TEST(no_number_is_too_large_for_its_field),
-      TEST(a_compiled_order_equals_the_lowered_one_in_every_field))
+      TEST(a_compiled_order_equals_the_lowered_one_in_every_field),
+      TEST(a_packed_order_equals_the_lowered_one_in_every_field))

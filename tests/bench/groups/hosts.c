@@ -11,7 +11,6 @@
 #include <unistd.h>
 
 #define HOSTS "[net]\nhost = v4.example.test:80\n"
-#define GRANTS "[fs]\nread_only = input\nread_write = output\n"
 #define FETCHER_POLICY \
     "[exec]\nprogram = %s\ntimeout_ms = 100000\n[args]\nallow_extra = true\n[fs]\nread_write = .\n"
 #define PEER "sandbox-runtime"

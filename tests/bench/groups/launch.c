@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#define GRANTS "[fs]\nread_only = input\nread_write = output\n"
-#define BUBBLEWRAP_ISOLATING BUBBLEWRAP " --proc /proc --dev /dev --unshare-pid --unshare-ipc"
 #define LANDSTRIP_POLICY                                                                     \
     "{\"filesystem\": {\"denyRead\": [\"/\"], \"allowWrite\": [\"output\"], \"allowRead\": " \
     "[\"/usr\", \"/lib\", \"/lib64\", \"/etc/ld.so.cache\", \"input\"]}}\n"

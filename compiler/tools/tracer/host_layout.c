@@ -116,6 +116,12 @@ static const char *searched_directory_within(const struct host_layout *layout, c
     return NULL;
 }
 
+static bool covers_home(const struct host_layout *layout, const char *path)
+{
+    return (layout->home && path_within(layout->home, path)) ||
+           (layout->account_home && path_within(layout->account_home, path));
+}
+
 const char *caution_for(const struct host_layout *layout, const char *path, bool writes)
 {
     const char *spelled = spell_path(layout, path);
@@ -178,12 +184,6 @@ static const char *spell_upwards(const struct host_layout *layout, const char *p
                                          : dots;
     }
     return NULL;
-}
-
-static bool covers_home(const struct host_layout *layout, const char *path)
-{
-    return (layout->home && path_within(layout->home, path)) ||
-           (layout->account_home && path_within(layout->account_home, path));
 }
 
 /* A launch refuses a relative grant that covers the home directory. */

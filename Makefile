@@ -15,8 +15,8 @@ GENERATED = $(BUILD)/generated
 POSTERN = $(BUILD)/postern$(SUFFIX_$(PLATFORM))
 
 # A folder with one of these names is built only for the platforms that list it.
-FOLDERS_linux = posix linux tracer learn why library
-FOLDERS_macos = posix macos
+FOLDERS_linux = posix linux hook tracer learn why library
+FOLDERS_macos = posix macos hook
 FOLDERS_windows = windows
 FEATURES_linux = -D_GNU_SOURCE
 FEATURES_macos = -D_DARWIN_C_SOURCE
@@ -36,7 +36,7 @@ COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) -ffunction-sections -fdata-sections \
 LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 
 beneath = $(sort $(foreach depth,/ /*/ /*/*/ /*/*/*/,$(wildcard $(1)$(depth)$(2))))
-FOREIGN = $(filter-out $(FOLDERS_$(PLATFORM)),posix linux tracer learn why library macos windows)
+FOREIGN = $(filter-out $(FOLDERS_$(PLATFORM)),posix linux hook tracer learn why library macos windows)
 native = $(foreach file,$(1),$(if $(filter $(FOREIGN),$(subst /, ,$(dir $(file)))),,$(file)))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 

@@ -1,5 +1,7 @@
 #include "compiler/base/arena.h"
 
+#include "runtime/base/memory.h"
+
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -10,7 +12,7 @@
 #define __has_feature(feature) 0
 #endif
 
-enum { BLOCK_SIZE = 64 * 1024, EXIT_OUT_OF_MEMORY = 5 };
+enum { BLOCK_SIZE = 64 * 1024 };
 
 /* A sanitizer sees an overrun only where each object has a block of its own. */
 #if defined(__SANITIZE_ADDRESS__) || __has_feature(address_sanitizer)
@@ -28,7 +30,7 @@ struct arena_block {
 static _Noreturn void out_of_memory(void)
 {
     (void)fputs("postern: out of memory\n", stderr);
-    exit(EXIT_OUT_OF_MEMORY);
+    exit(out_of_memory_status);
 }
 
 static char *add_block(struct arena *arena, size_t size)

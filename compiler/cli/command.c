@@ -3,6 +3,7 @@
 #include "compiler/cli/complain.h"
 #include "compiler/cli/help.h"
 #include "compiler/policy/suggest.h"
+#include "runtime/base/memory.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -32,6 +33,11 @@ const struct command *find_command(const char *name)
     usage_error(NULL, "there is no command '%s'", name);
 }
 
+static int status_in(const struct command *command, int status)
+{
+    return status != STATUS_OK && command && command->only_failure ? command->only_failure : status;
+}
+
 void usage_error(const struct command *command, const char *format, ...)
 {
     static struct arena arena;
@@ -40,8 +46,8 @@ void usage_error(const struct command *command, const char *format, ...)
     va_start(arguments, format);
     buffer_vprintf(&cause, format, arguments);
     va_end(arguments);
-    exit(complain(STATUS_USAGE, "%s; see `postern help%s%s`", buffer_text(&cause).ptr,
-                  command ? " " : "", command ? command->name : ""));
+    exit(complain(status_in(command, STATUS_USAGE), "%s; see `postern help%s%s`",
+                  buffer_text(&cause).ptr, command ? " " : "", command ? command->name : ""));
 }
 
 bool takes_flag(const struct command *command, int flag)
@@ -99,7 +105,7 @@ static void add_flag(struct invocation *invocation, enum flag flag, const char *
                     choices);
     if (flag == FLAG_HELP) {
         print_command_help(invocation->command);
-        exit(flush_output(STATUS_OK));
+        exit(status_in(invocation->command, flush_output(STATUS_OK)));
     }
     invocation->value[flag] = value;
     invocation->flags[invocation->flag_count++] = (struct given_flag){flag, value};
@@ -161,9 +167,10 @@ int invoke_command(const struct command *command, int argc, char **argv)
 {
     static struct arena arena;
     struct invocation invocation = {.command = command};
+    out_of_memory_status = status_in(command, out_of_memory_status);
     invocation.flags = ARENA_NEW(&arena, struct given_flag, (size_t)argc);
     invocation.operands = ARENA_NEW(&arena, char *, (size_t)argc);
     parse_words(&invocation, argc, argv);
     check_operands(&invocation);
-    return flush_output(command->run(&invocation));
+    return status_in(command, flush_output(command->run(&invocation)));
 }

@@ -49,6 +49,7 @@ struct command {
     size_t max_operands;
     bool launches;           /* the operands are a command line: flags end at the first of them */
     const char *subcommands; /* words that its first operand may be, with spaces between; or null */
+    int only_failure;        /* unless it is 0, the status of every failure */
     int (*run)(const struct invocation *invocation); /* returns the exit status */
 };
 

@@ -1,6 +1,7 @@
 #include "compiler/cli/flags.h"
 
 #include "compiler/lower/target.h"
+#include "compiler/tools/hook/harness.h"
 
 const struct flag_row flag_rows[FLAG_COUNT] = {
     [FLAG_POLICY] = {"policy", 'p', "FILE", "The policy: a .policy file or Cordon JSON.", NULL},
@@ -12,6 +13,13 @@ const struct flag_row flag_rows[FLAG_COUNT] = {
     [FLAG_WRITE] = {"write", 0, "PATH", "Ask whether a run could write this; repeatable.", NULL},
     [FLAG_CONNECT] = {"connect", 0, "HOST:PORT", "Ask whether a run could reach this; repeatable.",
                       NULL},
+    [FLAG_ROOT] = {"root", 0, "DIR", "Start relative paths at DIR, wherever the program starts.",
+                   NULL},
+    [FLAG_PRINT] = {"print", 0, "HARNESS", "Print the settings for this harness.", HARNESS_NAMES},
+    [FLAG_HARNESS] = {"harness", 0, "HARNESS", "Who sends the event (default: as it seems).",
+                      HARNESS_NAMES},
+    [FLAG_PASS_TOOL] = {"pass-tool", 0, "NAME",
+                        "Let this unknown tool, or NAME*, through; repeatable.", NULL},
     [FLAG_STRICT] = {"strict", 0, NULL, "Treat warnings as errors.", NULL},
     [FLAG_FRAGMENT] = {"fragment", 0, NULL,
                        "The file is only included: it needs no program or timeout.", NULL},
@@ -28,7 +36,7 @@ const struct flag_row flag_rows[FLAG_COUNT] = {
     [FLAG_GIT] = {"git", 0, "REV", "Compare with this git revision.", NULL},
     [FLAG_HEAD] = {"head", 0, "HASH", "Demand that this hash be in the chain.", NULL},
     [FLAG_OUTCOME] = {"outcome", 0, "OUTCOME", "Show only runs with this outcome.",
-                      "exited timed_out refused failed unfinished"},
+                      "exited timed_out refused failed unfinished allowed rewritten denied"},
     [FLAG_NAME] = {"name", 0, "NAME", "Show only runs of the policy with this name.", NULL},
     [FLAG_SINCE] = {"since", 0, "TIME", "Show only runs started at or after this time.", NULL},
     [FLAG_UNTIL] = {"until", 0, "TIME", "Show only runs started before this time.", NULL},

@@ -7,6 +7,7 @@
 #include "compiler/tools/records/lock_file.h"
 #include "compiler/tools/trial/trial.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -161,14 +162,44 @@ int prepare_judge(struct arena *arena, const struct invocation *invocation,
     return STATUS_OK;
 }
 
+/* Returns the directory that was left, unless that is the root itself. */
+static const char *leave_for_root(const struct invocation *invocation)
+{
+    const char *root = invocation->value[FLAG_ROOT], *start = os_current_directory();
+    if (os_is_windows)
+        usage_error(invocation->command, "there is no --root on Windows");
+    if (!start)
+        exit(complain(FAIL_START, "the current directory is gone"));
+    if (chdir(root) != 0)
+        exit(complain(FAIL_START, "cannot enter '%s': %s", root, strerror(errno)));
+    return same_file(start, ".") ? NULL : start;
+}
+
+static bool is_path_word(const struct word *word)
+{
+    return word->kind != WORD_PATTERN && word->kind != WORD_REST;
+}
+
+static bool admits_paths(const struct order *order)
+{
+    return order->under.count || has_word(&order->forms, is_path_word) ||
+           has_word(&order->options, is_path_word);
+}
+
 int launch_invocation(const struct invocation *invocation, bool check)
 {
     static struct arena arena;
     struct prepared prepared;
     struct call call;
+    const char *start = invocation->value[FLAG_ROOT] ? leave_for_root(invocation) : NULL;
     int status = prepare_launch(&arena, invocation, &prepared, &call);
     if (status != STATUS_OK)
         return status;
+    if (start && admits_paths(&prepared.order))
+        return complain(
+            FAIL_ARGUMENT,
+            "the policy judges arguments as paths from --root, so the program must start there too");
+    call.start = start;
     call.is_from_run = true;
     hand_over_streams();
     launch_program(&prepared.order, &call, check ? print_plan : NULL);

@@ -35,6 +35,8 @@ struct memory_block {
     struct memory_block *next;
 };
 
+int out_of_memory_status = FAIL_START;
+
 static struct memory_block *current_block;
 
 static struct memory_block *set_up_block(struct memory_block *block, void *bytes, size_t capacity)
@@ -59,7 +61,7 @@ static struct memory_block *map_block(size_t capacity)
     struct memory_block *block = os_map(sizeof *block + capacity);
     if (!block) {
         os_write(os_inherited(2), message, sizeof message - 1);
-        os_exit(FAIL_START, 0);
+        os_exit(out_of_memory_status, 0);
     }
     return set_up_block(block, block + 1, capacity);
 }

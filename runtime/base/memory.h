@@ -21,4 +21,7 @@ void release_memory(struct memory_mark mark);
 /* Tells ASan that the stack below the caller is free, although a helper left frames there. */
 void forget_abandoned_frames(void);
 
+/* With which the process ends when there is no more memory. */
+extern int out_of_memory_status;
+
 #endif

@@ -24,6 +24,7 @@ struct call {
     size_t argument_count;
     char **environment;  /* ends with a null */
     const char *receipt; /* --receipt, or null */
+    const char *start;   /* with --root, where the program starts; the launch is planned from DIR */
     const char *self;    /* the launcher's own file, or null */
     /* Where there is no built launcher: postern's own file, the policy and its includes. */
     struct strings sources;

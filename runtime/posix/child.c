@@ -8,6 +8,8 @@ void enter_workdir(const struct run *run)
     /* A rehearsal has made no scratch directory. */
     if (anchors->workdir && !(run->is_rehearsal && is_in_scratch(anchors, anchors->workdir)))
         must_on(SYS(chdir, anchors->workdir), "enter", anchors->workdir);
+    if (run->plan->call->start)
+        must_on(SYS(chdir, run->plan->call->start), "enter", run->plan->call->start);
 }
 
 struct strings program_words(const struct plan *plan)

@@ -8,7 +8,9 @@
 
 #include "runtime/base/digest.h"
 
-#define LOG_VERSION 1
+/* A record has the oldest version that knows its event, so a log of runs alone stays readable. */
+#define LOG_VERSION "1"
+#define VERDICT_LOG_VERSION "2"
 #define CHAIN_FIRST_PREV "0000000000000000000000000000000000000000000000000000000000000000"
 
 /* A log that is locked, and what its next record must say. */
@@ -32,9 +34,14 @@ int64_t chain_read_seal(const char *line, size_t length, size_t *start);
  * Returns null, and then both handles are open; or why it cannot. */
 const char *chain_open(struct chain *chain, const char *path, unsigned flags);
 
-/* Ends a JSON object, which has members and is still open, as the chain's next line. `run` may be
- * null. */
-void chain_seal(const struct chain *chain, struct text *record, const char *event, const char *run);
+struct chain_label {
+    const char *event;
+    const char *run; /* or null */
+    const char *version;
+};
+
+/* Ends a JSON object, which has members and is still open, as the chain's next line. */
+void chain_seal(const struct chain *chain, struct text *record, struct chain_label label);
 
 /* Makes a new log's name in its directory last through a crash, where the file system can. */
 void chain_sync_name(const char *path);

@@ -22,10 +22,9 @@ static void note_head(struct records *records, const char *line, size_t length)
     records->log_head = head;
 }
 
-/* Appends a JSON object with the members that chain it. Returns null, or why it failed. */
-static const char *log_append(struct records *records, const char *event, const struct text *object)
+const char *log_append(struct records *records, const struct text *object, struct chain_label label)
 {
-    const char *path = records->plan->records.log, *run = log_run_id(records);
+    const char *path = records->plan->records.log;
     bool synced = !records->plan->order->log_unsynced;
     struct text line = {0};
     text_append(&line, "\n", 1);
@@ -41,7 +40,7 @@ static const char *log_append(struct records *records, const char *event, const 
     /* Under the lock, because later writers rely on it. */
     if (synced && chain.seq == 0)
         chain_sync_name(path);
-    chain_seal(&chain, &line, event, run);
+    chain_seal(&chain, &line, label);
     size_t skipped = !chain.lacks_newline;
     records->log_is_closed = records->is_ending;
     int64_t result = os_write(chain.file, line.bytes + skipped, line.length - skipped);
@@ -55,6 +54,12 @@ static const char *log_append(struct records *records, const char *event, const 
     if (result >= 0 && records->plan->order->parts.syslog)
         note_head(records, line.bytes + 1, line.length - 2); /* between the two newlines */
     return result < 0 ? os_error_text(result) : NULL;
+}
+
+static const char *log_run(struct records *records, const char *event, const struct text *object)
+{
+    return log_append(records, object,
+                      (struct chain_label){event, log_run_id(records), LOG_VERSION});
 }
 
 /* Returns why log_append would fail, or null. */
@@ -79,8 +84,7 @@ static void log_start(struct records *records)
 {
     const char *path = records->plan->records.log;
     struct text start = compose_start(records);
-    const char *cause =
-        records->is_rehearsal ? log_probe(path) : log_append(records, "start", &start);
+    const char *cause = records->is_rehearsal ? log_probe(path) : log_run(records, "start", &start);
     if (!cause)
         return;
     /* If that ends the launch, its `end` record would only fail in the same way. */
@@ -90,7 +94,7 @@ static void log_start(struct records *records)
 
 static void log_end(struct records *records, const struct text *receipt)
 {
-    const char *cause = records->log_is_closed ? NULL : log_append(records, "end", receipt);
+    const char *cause = records->log_is_closed ? NULL : log_run(records, "end", receipt);
     if (cause)
         lose_record(records, "log", records->plan->records.log, cause);
 }

@@ -4,6 +4,7 @@
 
 #include "runtime/base/failure.h"
 #include "runtime/plan/plan.h"
+#include "runtime/record/chain.h"
 
 enum outcome { OUTCOME_REFUSED, OUTCOME_FAILED, OUTCOME_EXITED, OUTCOME_TIMED_OUT };
 
@@ -88,6 +89,11 @@ struct syslog_part {
 
 void hash_inputs(struct records *records);
 void hash_outputs(struct records *records);
+
+/* Appends a JSON object to the log, with the members that chain it. Returns null, or why it cannot.
+ */
+const char *log_append(struct records *records, const struct text *object,
+                       struct chain_label label);
 
 /* Makes sure that the receipt can be written, and removes or empties that of an earlier run. */
 void open_receipt(struct records *records);

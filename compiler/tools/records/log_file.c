@@ -171,10 +171,9 @@ static void track_run(struct log_walk *walk, struct log_file *file, const struct
     if (record->kind == LINE_START && !open_run(&walk->open_runs, record->run, file->name,
                                                 file->lines, walk->visit ? record->line : STR("")))
         file->error = ENOMEM;
-    if (record->kind != LINE_END)
-        return;
-    close_run(&walk->open_runs, record->run);
-    if (walk->visit)
+    if (record->kind == LINE_END)
+        close_run(&walk->open_runs, record->run);
+    if (walk->visit && (record->kind == LINE_END || record->kind == LINE_VERDICT))
         walk->visit(walk->context, record->line, file->name, file->lines);
 }
 

@@ -32,26 +32,27 @@ static inline bool take_string(struct str *text, struct str opening, size_t leng
     return true;
 }
 
-/* Returns 0 if there is none. */
-static uint64_t take_version(struct str *text)
+/* Returns an empty slice if there is none. */
+static struct str take_version(struct str *text)
 {
     const char *end = text->ptr + text->len;
     while (text->len > 0 && text->ptr[text->len - 1] >= '0' && text->ptr[text->len - 1] <= '9')
         text->len--;
-    uint64_t version;
-    bool valid = str_to_number(str_between(text->ptr + text->len, end), 10, &version) &&
-                 take_suffix(text, STR(",\"log_version\":"));
-    return valid ? version : 0;
+    struct str version = str_between(text->ptr + text->len, end);
+    return take_suffix(text, STR(",\"log_version\":")) ? version : STR("");
 }
 
 static enum line_kind read_members(struct str rest, struct log_record *record)
 {
-    uint64_t version = take_version(&rest);
-    if (version == 0 || rest.len == 0 || rest.ptr[0] != '{')
+    struct str version = take_version(&rest);
+    if (!version.len || version.ptr[0] == '0' || rest.len == 0 || rest.ptr[0] != '{')
         return LINE_MALFORMED;
-    if (version > LOG_VERSION)
-        return LINE_NEWER;
     take_string(&rest, STR(",\"torn_sha256\":\""), SHA256_DIGITS, &record->torn_sha256);
+    if (!str_is(version, LOG_VERSION))
+        return str_is(version, VERDICT_LOG_VERSION) &&
+                       take_suffix(&rest, STR(",\"event\":\"verdict\""))
+                   ? LINE_VERDICT
+                   : LINE_NEWER;
     if (!take_string(&rest, STR(",\"run\":\""), RUN_DIGITS, &record->run))
         return take_suffix(&rest, STR(",\"event\":\"rotate\"")) ? LINE_ROTATE : LINE_MALFORMED;
     if (take_suffix(&rest, STR(",\"event\":\"end\"")))

@@ -12,7 +12,8 @@ enum line_kind {
     LINE_NEWER,     /* of a later log_version: only `seq` and `prev` are known */
     LINE_START,
     LINE_END,
-    LINE_ROTATE
+    LINE_ROTATE,
+    LINE_VERDICT
 };
 
 /* The slices point into the line. */

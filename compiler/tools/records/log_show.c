@@ -88,8 +88,9 @@ static void user_cell(struct buffer *out, const struct json *record)
 
 static void append_command(struct buffer *out, const struct json *record)
 {
-    buffer_puts(out, shown_word(out->arena, member_text(record, "program")));
-    const struct json *arguments = json_member(record, "args");
+    bool is_verdict = str_is(member_text(record, "event"), "verdict");
+    buffer_puts(out, shown_word(out->arena, member_text(record, is_verdict ? "tool" : "program")));
+    const struct json *arguments = json_member(record, is_verdict ? "subjects" : "args");
     for (const struct json *word = arguments ? arguments->first : NULL; word; word = word->next) {
         buffer_byte(out, ' ');
         buffer_puts(out, shown_word(out->arena, json_string(word).ptr ? word->text : word->raw));

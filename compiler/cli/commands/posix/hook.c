@@ -1,0 +1,231 @@
+#include "compiler/base/platform.h"
+#include "compiler/cli/complain.h"
+#include "compiler/cli/prepare.h"
+#include "compiler/policy/canonical.h"
+#include "compiler/tools/hook/hearing.h"
+#include "runtime/record/json.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The one status that every harness takes for a refusal. */
+enum { STATUS_BLOCK = 2 };
+
+/* The flags that the hook hands on, to itself in the settings and to `run` in a command. */
+#define RUN_FLAGS (TAKES(POLICY) | TAKES(ROOT) | POLICY_FLAGS)
+#define HOOK_FLAGS (RUN_FLAGS | TAKES(HARNESS) | TAKES(PASS_TOOL))
+
+/* Gives a flag a value, in place of any that it has unless it may be repeated. */
+static void give_flag(struct arena *arena, struct invocation *invocation, enum flag flag,
+                      const char *value)
+{
+    struct given_flag *flags = ARENA_NEW(arena, struct given_flag, invocation->flag_count + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < invocation->flag_count; i++)
+        if (invocation->flags[i].flag != flag || flag == FLAG_SET)
+            flags[count++] = invocation->flags[i];
+    flags[count++] = (struct given_flag){flag, value};
+    invocation->flags = flags;
+    invocation->flag_count = count;
+    invocation->value[flag] = value;
+}
+
+/* Links stay in it, so that a run keeps them from being replaced too. */
+static const char *absolute(const char *directory, const char *path)
+{
+    if (!path_is_absolute(path) && !directory && !(directory = os_current_directory()))
+        exit(complain(STATUS_BLOCK, "'%s' is relative, and the current directory is gone", path));
+    return path_normal(path_is_absolute(path) ? path : path_join(directory, path), STEPS_KEPT);
+}
+
+static struct strs command_words(struct arena *arena, const char *executable, const char *name,
+                                 const struct invocation *invocation, uint64_t flags)
+{
+    struct strs words = {0};
+    ARRAY_PUSH(arena, &words, str_from(executable));
+    ARRAY_PUSH(arena, &words, str_from(name));
+    for (size_t i = 0; i < invocation->flag_count; i++) {
+        struct given_flag given = invocation->flags[i];
+        if (!(flags & FLAG_BIT(given.flag)))
+            continue;
+        ARRAY_PUSH(arena, &words, str_from(formatted("--%s", flag_rows[given.flag].name)));
+        if (flag_rows[given.flag].value)
+            ARRAY_PUSH(arena, &words, str_from(given.value));
+    }
+    for (size_t i = 0; i < words.count; i++)
+        if (!is_utf8(words.items[i].ptr))
+            exit(complain(STATUS_BLOCK, "JSON cannot hold '%s', which is not UTF-8",
+                          words.items[i].ptr));
+    return words;
+}
+
+static const struct harness *harness_named(const struct invocation *invocation, enum flag flag)
+{
+    const char *name = invocation->value[flag];
+    return name ? find_harness(name) : NULL;
+}
+
+static int print_settings(struct arena *arena, struct invocation *invocation)
+{
+    const struct harness *harness = harness_named(invocation, FLAG_PRINT);
+    const char *policy = invocation->value[FLAG_POLICY], *root = invocation->value[FLAG_ROOT];
+    struct prepared prepared;
+    struct call call;
+    if (policy && prepare_launch(arena, invocation, &prepared, &call) != STATUS_OK)
+        return STATUS_BLOCK;
+    const char *directory = user_settings_directory(arena, harness);
+    if (!policy) {
+        policy = formatted("%s/postern.policy", directory ? directory : "/etc");
+        complain(STATUS_OK, "with no --policy, these settings name %s", policy);
+    }
+    give_flag(arena, invocation, FLAG_POLICY, absolute(NULL, policy));
+    if (root)
+        give_flag(arena, invocation, FLAG_ROOT, absolute(NULL, root));
+    give_flag(arena, invocation, FLAG_HARNESS, harness->name);
+    struct strs words =
+        command_words(arena, absolute(NULL, own_executable(arena)), "hook", invocation, HOOK_FLAGS);
+    struct buffer out = {.arena = arena};
+    append_settings(&out, harness, &words);
+    buffer_flush(&out, stdout);
+    return STATUS_OK;
+}
+
+/* Returns where the session began, if the event's `cwd` may be the agent's choice. In Claude Code
+ * that follows `cd`, as the hook's own directory does. In Codex it is the command's `workdir`. */
+static const char *project_directory(const struct event *event)
+{
+    if (event->harness->kind == CODEX)
+        return absolute(NULL, ".");
+    const char *named = event->harness->kind == CLAUDE ? getenv("CLAUDE_PROJECT_DIR") : NULL;
+    return named && path_is_absolute(named) ? named : NULL;
+}
+
+static bool enter_root(struct hearing *hearing, struct invocation *invocation)
+{
+    const char *project = project_directory(hearing->event), *given = invocation->value[FLAG_ROOT];
+    const char *root = given ? absolute(project, given) : project ? project : hearing->event->cwd;
+    give_flag(hearing->arena, invocation, FLAG_POLICY,
+              absolute(project, invocation->value[FLAG_POLICY]));
+    if (chdir(root) != 0 || !(hearing->root = os_current_directory()))
+        return complain(false, "cannot enter '%s': %s", root, strerror(errno));
+    hearing->root_is_fixed = project != NULL;
+    give_flag(hearing->arena, invocation, FLAG_ROOT, hearing->root);
+    return true;
+}
+
+/* Adds a read_only line for each of the harness's settings that the policy lets a run change, and
+ * returns whether there were any. */
+static bool guard_settings(struct hearing *hearing, struct invocation *invocation)
+{
+    struct arena *arena = hearing->arena;
+    struct strs paths = settings_paths(arena, hearing->event->harness, hearing->root);
+    const char *guarded = NULL;
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *real = real_path(paths.items[i].ptr);
+        if (!real || !may_change(&hearing->judge->plan.grants, real) ||
+            (guarded && path_within(real, guarded)))
+            continue;
+        struct buffer line = {.arena = arena};
+        buffer_puts(&line, "fs.");
+        append_setting(&line, "read_only", str_from(formatted("-%s", paths.items[i].ptr)));
+        give_flag(arena, invocation, FLAG_SET, buffer_text(&line).ptr);
+        guarded = real;
+    }
+    return guarded != NULL;
+}
+
+static bool load(struct arena *arena, const struct invocation *invocation,
+                 struct prepared *prepared, struct judge *judge)
+{
+    if (prepare_judge(arena, invocation, judging_target(), prepared, judge) != STATUS_OK)
+        return false;
+    return !judge->refusal || complain(false, "%s", judge->refusal->reason);
+}
+
+static bool prepare(struct hearing *hearing, struct invocation *invocation)
+{
+    struct arena *arena = hearing->arena;
+    struct prepared *prepared = ARENA_NEW(arena, struct prepared, 1);
+    struct judge *judge = ARENA_NEW(arena, struct judge, 1);
+    const char *executable = absolute(NULL, own_executable(arena));
+    hearing->judge = judge;
+    if (!enter_root(hearing, invocation) || !load(arena, invocation, prepared, judge))
+        return false;
+    if (prepared->order.confined && guard_settings(hearing, invocation)) {
+        if (invocation->value[FLAG_LOCKED])
+            return complain(false,
+                            "the agent could change the harness's settings, and --locked "
+                            "allows no flag; add this to the policy: %s",
+                            invocation->value[FLAG_SET]);
+        if (!load(arena, invocation, prepared, judge))
+            return false;
+    }
+    hearing->run_words = command_words(arena, executable, "run", invocation, RUN_FLAGS);
+    ARRAY_PUSH(arena, &hearing->run_words, STR("--"));
+    if (prepared->loaded->took_command)
+        ARRAY_PUSH(arena, &hearing->run_words, str_from(prepared->order.program));
+    for (size_t i = 0; i < invocation->flag_count; i++)
+        if (invocation->flags[i].flag == FLAG_PASS_TOOL)
+            ARRAY_PUSH(arena, &hearing->passed_tools, str_from(invocation->flags[i].value));
+    return true;
+}
+
+static int answer(struct arena *arena, struct invocation *invocation)
+{
+    struct str text;
+    struct event event;
+    int error = read_file(arena, NULL, EVENT_SIZE_LIMIT, &text);
+    if (error)
+        return complain(STATUS_BLOCK, "cannot read the event: %s", strerror(error));
+    const char *fault = read_event(arena, text, harness_named(invocation, FLAG_HARNESS), &event);
+    if (fault)
+        return complain(STATUS_BLOCK, "the event %s", fault);
+    struct hearing hearing = {.arena = arena, .event = &event};
+    if (!prepare(&hearing, invocation))
+        return STATUS_BLOCK;
+    hear(&hearing);
+    const struct plan *plan = &hearing.judge->plan;
+    if ((fault = log_ruling(&hearing)))
+        complain(STATUS_BLOCK, "cannot write the log '%s': %s", plan->records.log, fault);
+    if (fault && !plan->order->records_optional)
+        return STATUS_BLOCK;
+    struct buffer out = {.arena = arena};
+    append_answer(&out, &hearing);
+    buffer_flush(&out, stdout);
+    return STATUS_OK;
+}
+
+static int run(const struct invocation *given)
+{
+    static struct arena arena;
+    struct invocation invocation = *given;
+    /* With these ignored, the write fails instead, and that is reported. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    if (fcntl(STDOUT_FILENO, F_GETFD) < 0)
+        return complain(STATUS_BLOCK, "standard output is closed");
+    if (invocation.value[FLAG_PRINT])
+        return print_settings(&arena, &invocation);
+    if (!invocation.value[FLAG_POLICY])
+        usage_error(invocation.command, "give --policy FILE, or --print HARNESS");
+    return answer(&arena, &invocation);
+}
+
+const struct command hook_command = {
+    .name = "hook",
+    .usage = "--policy POLICY [--pass-tool NAME]...\n"
+             "--print HARNESS --policy POLICY [--pass-tool NAME]...",
+    .summary = "Judge a coding agent's tool call by a policy.",
+    .details = "Reads the event that Claude Code, Codex or Gemini CLI sends before it uses a\n"
+               "tool. A shell command is rewritten to run under the policy, whose program must\n"
+               "be a shell. A file, search or fetch tool is denied unless a run could do the\n"
+               "same, and so is a tool that it does not know. It approves nothing. Any error\n"
+               "exits 2, which blocks the tool. --print prints the settings that install it.",
+    .flags = HOOK_FLAGS | TAKES(PRINT),
+    .only_failure = STATUS_BLOCK,
+    .run = run,
+};

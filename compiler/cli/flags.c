@@ -15,6 +15,8 @@ const struct flag_row flag_rows[FLAG_COUNT] = {
                       NULL},
     [FLAG_ROOT] = {"root", 0, "DIR", "Start relative paths at DIR, wherever the program starts.",
                    NULL},
+    [FLAG_PROTECT] = {"protect", 0, "PATH",
+                      "Keep this read-only, even if it is missing; repeatable.", NULL},
     [FLAG_PRINT] = {"print", 0, "HARNESS", "Print the settings for this harness.", HARNESS_NAMES},
     [FLAG_HARNESS] = {"harness", 0, "HARNESS", "Who sends the event (default: as it seems).",
                       HARNESS_NAMES},

@@ -13,6 +13,7 @@ enum flag {
     FLAG_WRITE,
     FLAG_CONNECT,
     FLAG_ROOT,
+    FLAG_PROTECT,
     FLAG_PRINT,
     FLAG_HARNESS,
     FLAG_PASS_TOOL,

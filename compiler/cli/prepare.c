@@ -47,6 +47,9 @@ struct policy_request request_from(struct arena *arena, const struct invocation 
             if (overlay_flags[row].flag == given.flag)
                 ARRAY_PUSH(arena, &request.overlays,
                            (struct overlay){overlay_flags[row].kind, value});
+        if (given.flag == FLAG_PROTECT)
+            ARRAY_PUSH(arena, &request.overlays,
+                       (struct overlay){OVERLAY_PROTECT, arena_printf(arena, "-%s", value)});
     }
     return request;
 }
@@ -186,13 +189,39 @@ static bool admits_paths(const struct order *order)
            has_word(&order->options, is_path_word);
 }
 
+/* A missing path can be kept read-only only by the file broker. On a host with no means for that,
+ * it counts as one of the policy's own files instead, so that whatever the run puts there is moved.
+ */
+static int prepare_protected(struct arena *arena, const struct invocation *invocation,
+                             struct prepared *prepared, struct call *call)
+{
+    struct invocation lesser = *invocation;
+    struct strings missing = {0};
+    lesser.flags = ARENA_NEW(arena, struct given_flag, invocation->flag_count);
+    lesser.flag_count = 0;
+    for (size_t i = 0; i < invocation->flag_count; i++) {
+        struct given_flag given = invocation->flags[i];
+        if (given.flag == FLAG_PROTECT && is_missing_file(given.value))
+            strings_add(&missing, given.value);
+        else
+            lesser.flags[lesser.flag_count++] = given;
+    }
+    int status = prepare_launch(arena, invocation, prepared, call);
+    if (status != STATUS_OK || !missing.count ||
+        !(try_order(&prepared->order, call, 0).choice.lacking & GUARANTEE_CARVE_OUTS))
+        return status;
+    status = prepare_launch(arena, &lesser, prepared, call);
+    strings_add_all(&call->policy_locks, &missing);
+    return status;
+}
+
 int launch_invocation(const struct invocation *invocation, bool check)
 {
     static struct arena arena;
     struct prepared prepared;
     struct call call;
     const char *start = invocation->value[FLAG_ROOT] ? leave_for_root(invocation) : NULL;
-    int status = prepare_launch(&arena, invocation, &prepared, &call);
+    int status = prepare_protected(&arena, invocation, &prepared, &call);
     if (status != STATUS_OK)
         return status;
     if (start && admits_paths(&prepared.order))

@@ -13,6 +13,7 @@ static const struct {
     [OVERLAY_ALLOW_NETWORK] = {"--allow-network", "net.mode", "allow"},
     [OVERLAY_NO_NETWORK] = {"--no-network", "net.mode", "none"},
     [OVERLAY_WITHOUT] = {"--without", "sandbox.without", NULL},
+    [OVERLAY_PROTECT] = {"--protect", "fs.read_only", NULL},
     [OVERLAY_VALUE] = {"postern_policy_set", NULL, NULL},
     [OVERLAY_PATH] = {"postern_policy_set_path", NULL, NULL},
 };

@@ -21,6 +21,7 @@ enum overlay_kind {
     OVERLAY_ALLOW_NETWORK,
     OVERLAY_NO_NETWORK,
     OVERLAY_WITHOUT,
+    OVERLAY_PROTECT, /* an entry of fs.read_only, with no wildcards */
     /* Only the library has these. */
     OVERLAY_FILE,  /* a policy file, which lies beneath the other overlays as an include would */
     OVERLAY_VALUE, /* KEY=VALUE, with no syntax in VALUE */

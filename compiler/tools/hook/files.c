@@ -9,26 +9,33 @@
 
 enum { LONGEST_PATH = 16384, MOST_PATCHED_FILES = 10000 };
 
-static bool judge_each(struct hearing *hearing, const char *verb, const char *written,
+static bool judge_each(struct hearing *hearing, const char *written,
                        struct verdict (*judge)(const struct judge *, const char *))
 {
     if (strlen(written) > LONGEST_PATH)
         return deny_tool(hearing, "the path is too long");
     struct strs paths = readings_of(hearing, written);
-    for (size_t i = 0; i < paths.count; i++)
-        if (!obey(hearing, verb, judge(hearing->judge, paths.items[i].ptr)))
+    for (size_t i = 0; i < paths.count; i++) {
+        struct verdict verdict = judge(hearing->judge, paths.items[i].ptr);
+        const char *real =
+            verdict.could && judge != judge_read ? real_path(paths.items[i].ptr) : NULL;
+        if (real && is_exposed_setting(hearing, real))
+            verdict = (struct verdict){.subject = verdict.subject,
+                                       .reason = "it is among the settings that install this hook"};
+        if (!obey(hearing, judge == judge_read ? "read" : "write", verdict))
             return false;
+    }
     return true;
 }
 
 bool may_read(struct hearing *hearing, const char *written)
 {
-    return judge_each(hearing, "read", written, judge_read);
+    return judge_each(hearing, written, judge_read);
 }
 
 bool may_write(struct hearing *hearing, const char *written)
 {
-    return judge_each(hearing, "write", written, judge_write);
+    return judge_each(hearing, written, judge_write);
 }
 
 /* Whether a real path is DIRECTORY/ANY/SESSION/KIND/..., and no line of the policy hides it. */
@@ -144,7 +151,7 @@ bool hear_patch(struct hearing *hearing)
         if (++files > MOST_PATCHED_FILES)
             return deny_tool(hearing, "the patch names too many files; send it in parts");
         struct str trimmed = without_leading_space(path, RUST);
-        if (!judge_each(hearing, "write", str_copy(hearing->arena, path),
+        if (!judge_each(hearing, str_copy(hearing->arena, path),
                         removes ? judge_removal : judge_write) ||
             (trimmed.len != path.len && !may_write(hearing, str_copy(hearing->arena, trimmed))))
             return false;

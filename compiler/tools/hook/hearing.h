@@ -30,8 +30,14 @@ struct hearing {
     bool root_is_fixed;        /* it stays when the agent changes directory */
     struct strs run_words;     /* those of `postern run`, up to its `--` */
     struct strs passed_tools;  /* names, which may end with a `*` */
+    struct strs exposed;       /* the harness's settings that the policy alone lets a run change */
     struct ruling ruling;
 };
+
+void find_exposed_settings(struct hearing *hearing);
+
+/* Whether a real path lies in one of those, and has no grant of its own there. */
+bool is_exposed_setting(const struct hearing *hearing, const char *real);
 
 /* Fills in the ruling. */
 void hear(struct hearing *hearing);

@@ -1,7 +1,6 @@
 #include "compiler/base/platform.h"
 #include "compiler/cli/complain.h"
 #include "compiler/cli/prepare.h"
-#include "compiler/policy/canonical.h"
 #include "compiler/tools/hook/hearing.h"
 #include "runtime/record/json.h"
 
@@ -26,7 +25,7 @@ static void give_flag(struct arena *arena, struct invocation *invocation, enum f
     struct given_flag *flags = ARENA_NEW(arena, struct given_flag, invocation->flag_count + 1);
     size_t count = 0;
     for (size_t i = 0; i < invocation->flag_count; i++)
-        if (invocation->flags[i].flag != flag || flag == FLAG_SET)
+        if (invocation->flags[i].flag != flag || flag == FLAG_PROTECT)
             flags[count++] = invocation->flags[i];
     flags[count++] = (struct given_flag){flag, value};
     invocation->flags = flags;
@@ -117,33 +116,17 @@ static bool enter_root(struct hearing *hearing, struct invocation *invocation)
     return true;
 }
 
-/* Adds a read_only line for each of the harness's settings that the policy lets a run change, and
- * returns whether there were any. */
-static bool guard_settings(struct hearing *hearing, struct invocation *invocation)
+static bool protect_settings(struct hearing *hearing, struct invocation *invocation)
 {
-    struct arena *arena = hearing->arena;
-    struct strs paths = settings_paths(arena, hearing->event->harness, hearing->root);
-    const char *guarded = NULL;
-    for (size_t i = 0; i < paths.count; i++) {
-        const char *real = real_path(paths.items[i].ptr);
-        if (!real || !may_change(&hearing->judge->plan.grants, real) ||
-            (guarded && path_within(real, guarded)))
-            continue;
-        struct buffer line = {.arena = arena};
-        buffer_puts(&line, "fs.");
-        append_setting(&line, "read_only", str_from(formatted("-%s", paths.items[i].ptr)));
-        give_flag(arena, invocation, FLAG_SET, buffer_text(&line).ptr);
-        guarded = real;
-    }
-    return guarded != NULL;
-}
-
-static bool load(struct arena *arena, const struct invocation *invocation,
-                 struct prepared *prepared, struct judge *judge)
-{
-    if (prepare_judge(arena, invocation, judging_target(), prepared, judge) != STATUS_OK)
-        return false;
-    return !judge->refusal || complain(false, "%s", judge->refusal->reason);
+    find_exposed_settings(hearing);
+    for (size_t i = 0; i < hearing->exposed.count; i++)
+        give_flag(hearing->arena, invocation, FLAG_PROTECT, hearing->exposed.items[i].ptr);
+    if (!hearing->exposed.count || !invocation->value[FLAG_LOCKED])
+        return true;
+    return complain(false,
+                    "the agent could change '%s', and so turn the hook off; with --locked, "
+                    "the policy needs `preset = workspace` or a read_only line for that",
+                    hearing->exposed.items[0].ptr);
 }
 
 static bool prepare(struct hearing *hearing, struct invocation *invocation)
@@ -153,18 +136,15 @@ static bool prepare(struct hearing *hearing, struct invocation *invocation)
     struct judge *judge = ARENA_NEW(arena, struct judge, 1);
     const char *executable = absolute(NULL, own_executable(arena));
     hearing->judge = judge;
-    if (!enter_root(hearing, invocation) || !load(arena, invocation, prepared, judge))
+    if (!enter_root(hearing, invocation) ||
+        prepare_judge(arena, invocation, judging_target(), prepared, judge) != STATUS_OK)
         return false;
-    if (prepared->order.confined && guard_settings(hearing, invocation)) {
-        if (invocation->value[FLAG_LOCKED])
-            return complain(false,
-                            "the agent could change the harness's settings, and --locked "
-                            "allows no flag; add this to the policy: %s",
-                            invocation->value[FLAG_SET]);
-        if (!load(arena, invocation, prepared, judge))
-            return false;
-    }
-    hearing->run_words = command_words(arena, executable, "run", invocation, RUN_FLAGS);
+    if (judge->refusal)
+        return complain(false, "%s", judge->refusal->reason);
+    if (!protect_settings(hearing, invocation))
+        return false;
+    hearing->run_words =
+        command_words(arena, executable, "run", invocation, RUN_FLAGS | TAKES(PROTECT));
     ARRAY_PUSH(arena, &hearing->run_words, STR("--"));
     if (prepared->loaded->took_command)
         ARRAY_PUSH(arena, &hearing->run_words, str_from(prepared->order.program));

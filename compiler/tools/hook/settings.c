@@ -1,0 +1,32 @@
+/* The harness's settings install the hook, so the agent may not change them, whatever grant lies
+ * above them. As with the policy's own files, a grant on the very path says that it may. */
+#include "compiler/tools/hook/hearing.h"
+
+static bool is_granted_from_above(const struct hearing *hearing, const char *real, const char *top)
+{
+    struct path_answer answer = path_map_ask(&hearing->judge->plan.grants.map, real);
+    return answer.access == MAY_WRITE && !path_within(answer.rule->path, top);
+}
+
+bool is_exposed_setting(const struct hearing *hearing, const char *real)
+{
+    for (size_t i = 0; i < hearing->exposed.count; i++) {
+        const char *top = real_path(hearing->exposed.items[i].ptr);
+        if (top && path_within(real, top) && is_granted_from_above(hearing, real, top))
+            return true;
+    }
+    return false;
+}
+
+void find_exposed_settings(struct hearing *hearing)
+{
+    if (!hearing->judge->plan.order->confined)
+        return;
+    struct strs paths = settings_paths(hearing->arena, hearing->event->harness, hearing->root);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *real = real_path(paths.items[i].ptr);
+        if (real && is_granted_from_above(hearing, real, real) &&
+            !is_exposed_setting(hearing, real))
+            ARRAY_PUSH(hearing->arena, &hearing->exposed, paths.items[i]);
+    }
+}

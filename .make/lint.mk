@@ -1,9 +1,9 @@
 # make lint: layout, the order of folders, clang-tidy, and warnings as errors under gcc and clang.
 
-ALL_C := $(foreach folder,compiler runtime tests,$(call beneath,$(folder),*.[ch]))
+ALL_C := $(foreach folder,compiler runtime tests examples,$(call beneath,$(folder),*.[ch]))
 NATIVE_C := $(filter %.c,$(call native,$(ALL_C)))
 # A launcher's start-up code and its string functions exist only without a libc.
-TIDY_FLAGS = $(PREPROCESS) $(TEST_DEFINES) $(if $(filter $(LAUNCHER_ONLY),$<),-ffreestanding)
+TIDY_FLAGS = $(PREPROCESS) $(TEST_DEFINES) -Icompiler/library $(if $(filter $(LAUNCHER_ONLY),$<),-ffreestanding)
 
 .PHONY: lint lint-format lint-layers lint-tidy lint-warnings format
 
@@ -16,7 +16,7 @@ lint-format:
 	@clang-format --dry-run -Werror $(ALL_C)
 
 lint-layers:
-	@awk -f .make/layers.awk .make/layers $(filter-out tests/%,$(ALL_C)) $(call beneath,compiler,*.re)
+	@awk -f .make/layers.awk .make/layers $(filter-out tests/% examples/%,$(ALL_C)) $(call beneath,compiler,*.re)
 
 lint-tidy: $(NATIVE_C:%=$(BUILD)/tidy/%.ok)
 

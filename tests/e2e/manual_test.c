@@ -1,6 +1,8 @@
 /* The man pages, completions and Vim syntax, each read by its real reader. */
 #include "tests/support/support.h"
 
+#include <string.h>
+
 static const char *manual(const char *name)
 {
     return shell_word(in_build(textf("manual/%s", name)));
@@ -20,6 +22,28 @@ static void the_man_pages_are_valid_and_come_from_the_tables(void)
     assert_contains(commands, "--python-venv DIR");
     assert_contains(keys, "read_write (a list");
     assert_contains(keys, "Default: 5000.");
+}
+
+static const char *without_spaces(const char *text)
+{
+    return sh_ok("printf %%s %s | tr -d ' \\n'", shell_word(text));
+}
+
+static void the_library_pages_have_all_that_the_header_declares(void)
+{
+    need_command("mandoc");
+    const char *pages = "";
+    for (const char *const *name =
+             WORDS("libpostern", "postern_policy_new", "postern_run", "postern_start");
+         *name; name++)
+        pages = textf("%s%s", pages, without_spaces(rendered(textf("%s.3", *name))));
+    char *declarations =
+        textf("%s", sh_ok("cc -E -P %s | sed -n '/postern_version/,$p' | grep -v '^#' | "
+                          "tr -d ' \\n' | sed 's/=[0-9],*/;/g' | tr ';{}' '\\n'",
+                          shell_word(in_source("compiler/library/postern.h"))));
+    assert_contains(declarations, "postern_run(");
+    for (char *each = strtok(declarations, "\n"); each; each = strtok(NULL, "\n"))
+        assert_contains(pages, each);
 }
 
 static struct ran complete_in_bash(const char *words)
@@ -78,5 +102,6 @@ static void vim_marks_known_and_unknown_keys(void)
                                            "posternComment\nposternUnknown\nposternUnknown\n");
 }
 
-TESTS(TEST(the_man_pages_are_valid_and_come_from_the_tables), TEST(bash_completes),
+TESTS(TEST(the_man_pages_are_valid_and_come_from_the_tables),
+      TEST(the_library_pages_have_all_that_the_header_declares), TEST(bash_completes),
       TEST(fish_completes), TEST(zsh_completes), TEST(vim_marks_known_and_unknown_keys))

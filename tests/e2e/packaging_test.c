@@ -1,6 +1,8 @@
 /* Postern works once installed, with its sources gone. */
 #include "tests/support/support.h"
 
+#include <stdlib.h>
+
 #define MAKE "make -s -j2 CFLAGS='-O0 -pipe' "
 
 static void copy_sources(const char *directory)
@@ -16,6 +18,41 @@ static void assert_builds_a_launcher(const char *prefix)
                      prefix, prefix),
                   "hello from postern\n");
     sh_ok("diff -r %s %s/share/doc/postern/examples", shell_word(in_source("examples")), prefix);
+}
+
+/* Builds the examples as their comments say, with the shared library and with the static one. */
+static void assert_library_serves_programs(const char *root, const char *prefix, const char *lib)
+{
+    need_command("pkg-config");
+    need_command("python3");
+    need_confinement();
+    const char *top = textf("%s%s", in_test(root), prefix);
+    setenv("PKG_CONFIG_SYSROOT_DIR", in_test(root), 1);
+    setenv("PKG_CONFIG_PATH", textf("%s/%s/pkgconfig", top, lib), 1);
+    assert_string_equal(sh_ok("echo postern $(pkg-config --modversion postern)"),
+                        sh_ok("postern -V"));
+    sh_ok("for name in $(grep -o 'postern_[a-z_]*(' %s/include/postern.h | tr -d '('); do "
+          "ls %s/share/man/man3/$name.3* || exit; done",
+          top, top);
+    sh_ok("mkdir user && cd user && cp %s/share/doc/postern/examples/confine.* . && "
+          "cc -Wall -Wextra -Werror confine.c $(pkg-config --cflags --libs postern) -o shared && "
+          "cc -static confine.c $(pkg-config --static --cflags --libs postern) -o static",
+          top);
+    assert_contains(sh_ok("readelf -d user/shared"), "[libpostern.so.0]");
+    put_file("secret", "hunter2\n");
+    setenv("LD_LIBRARY_PATH", textf("%s/%s", top, lib), 1);
+    for (const char *const *program = WORDS("shared", "static"); *program; program++) {
+        struct ran ran = sh("cd user && PATH=/usr/bin:/bin ./%s sh -c "
+                            "'echo made >file; cat file ../secret; exit 9'",
+                            *program);
+        assert_exit(ran, 9);
+        assert_string_equal(ran.out, "made\n");
+        assert_field(receipt_in(ran.err), "exit_code", "9");
+    }
+    struct ran ran = sh("echo 'print(6 * 7); open(\"secret\")' | python3 user/confine.py");
+    assert_exit(ran, 1);
+    assert_string_equal(ran.out, "42\n");
+    assert_contains(ran.err, "exited with tree");
 }
 
 /* Building this project is real work, so it also shows that make and gcc can do theirs confined. */
@@ -45,6 +82,7 @@ static void installs_from_a_clone_and_uninstalls(void)
     assert_string_equal(sh_ok("find root ! -type d; rm -rf origin clone"), "");
     assert_true(is_present("kept/opt/p/share/man/man5/postern-policy.5"));
     assert_builds_a_launcher("kept/opt/p");
+    assert_library_serves_programs("kept", "/opt/p", "lib");
 }
 
 static void the_tarball_builds_without_re2c_and_makes_a_package(void)
@@ -59,6 +97,7 @@ static void the_tarball_builds_without_re2c_and_makes_a_package(void)
     assert_string_equal(sh_ok("dpkg-deb -c *.deb | grep -vc ' root/root '; true"), "0\n");
     sh_ok("dpkg-deb -x *.deb root && gzip -t root/usr/share/man/man1/postern.1.gz");
     assert_builds_a_launcher("root/usr");
+    assert_library_serves_programs("root", "/usr", sh_ok("printf lib/%%s $(cc -print-multiarch)"));
 }
 
 /* The package manager and sudo are stand-ins, so nothing is installed. */

@@ -145,24 +145,30 @@ int prepare_launch(struct arena *arena, const struct invocation *invocation,
     return prepare_call(arena, invocation, chosen_target(invocation), prepared, call);
 }
 
-int prepare_judge(struct arena *arena, const struct invocation *invocation,
-                  const struct target *target, struct prepared *prepared, struct judge *judge)
+int prepare_question(struct arena *arena, const struct invocation *invocation,
+                     const struct target *target, struct prepared *prepared, struct call *call)
 {
     struct invocation asked = *invocation;
-    struct call *call = ARENA_NEW(arena, struct call, 1);
     if (!invocation->operand_count && invocation->value[FLAG_POLICY]) {
         asked.operands = ARENA_NEW(arena, char *, 2);
         asked.operands[asked.operand_count++] = str_copy(arena, str_from(trial_program));
     }
     int status = prepare_call(arena, &asked, target, prepared, call);
-    if (status != STATUS_OK)
-        return status;
     if (!invocation->operand_count) {
         call->arguments = invocation->operands;
         call->argument_count = 0;
     }
-    begin_judging(judge, arena, &prepared->loaded->policy, &prepared->order, call);
-    return STATUS_OK;
+    return status;
+}
+
+int prepare_judge(struct arena *arena, const struct invocation *invocation,
+                  const struct target *target, struct prepared *prepared, struct judge *judge)
+{
+    struct call *call = ARENA_NEW(arena, struct call, 1);
+    int status = prepare_question(arena, invocation, target, prepared, call);
+    if (status == STATUS_OK)
+        begin_judging(judge, arena, &prepared->loaded->policy, &prepared->order, call);
+    return status;
 }
 
 /* Returns the directory that was left, unless that is the root itself. */

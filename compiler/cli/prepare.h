@@ -39,6 +39,10 @@ int prepare_launch(struct arena *arena, const struct invocation *invocation,
 int prepare_judge(struct arena *arena, const struct invocation *invocation,
                   const struct target *target, struct prepared *prepared, struct judge *judge);
 
+/* All of that but the beginning to judge. */
+int prepare_question(struct arena *arena, const struct invocation *invocation,
+                     const struct target *target, struct prepared *prepared, struct call *call);
+
 /* Launches as `run` does, or as `check` does; returns only if the policy is refused. */
 int launch_invocation(const struct invocation *invocation, bool check);
 

@@ -2,6 +2,7 @@
 #include "compiler/automata/glob_automaton.h"
 #include "compiler/policy/canonical.h"
 #include "compiler/policy/lookalike.h"
+#include "compiler/policy/preset_automata.h"
 #include "compiler/policy/reading.h"
 #include "compiler/policy/values.h"
 
@@ -61,10 +62,26 @@ void read_wildcards(struct reading *reading, struct entry *entry)
     arena_free(&scratch);
 }
 
+static bool find_ready_automaton(struct path_pattern *pattern)
+{
+    struct str path = granted_path(str_from(pattern->written)), name, rest;
+    while (str_cut(path, '/', &name, &rest) && !is_glob(name))
+        path = rest;
+    for (const struct preset_automaton *each = preset_automata; each->glob; each++) {
+        if (str_is(path, each->glob)) {
+            pattern->rest = each->automaton;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Returns false if more should not be tried. */
 static bool compile_pattern(struct reading *reading, struct budget *budget,
                             const struct value *value)
 {
+    if (find_ready_automaton(value->pattern))
+        return true;
     struct glob glob = glob_of(reading->arena, value->pattern);
     if (!compile_glob(reading->arena, budget, &glob, &value->pattern->rest) || is_spent(budget)) {
         report(reading, CODE_PAST_LIMIT, value->place,

@@ -22,6 +22,8 @@ static bool judge_each(struct hearing *hearing, const char *written,
         if (real && is_exposed_setting(hearing, real))
             verdict = (struct verdict){.subject = verdict.subject,
                                        .reason = "it is among the settings that install this hook"};
+        if (!verdict.could)
+            note_obstacle(hearing, paths.items[i].ptr);
         if (!obey(hearing, judge == judge_read ? "read" : "write", verdict))
             return false;
     }

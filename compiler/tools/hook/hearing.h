@@ -20,6 +20,7 @@ struct ruling {
         ARRAY_OF(struct change);
     } changes;
     struct strs subjects; /* the command, or the paths and hosts that were judged */
+    bool may_lack_grant;
 };
 
 struct hearing {
@@ -28,25 +29,36 @@ struct hearing {
     const struct judge *judge; /* of a launch from the root */
     const char *root;          /* the real directory that `.` means in the policy */
     bool root_is_fixed;        /* it stays when the agent changes directory */
-    struct strs run_words;     /* those of `postern run`, up to its `--` */
+    struct strs run_words;     /* those of `postern run` and its flags */
+    const char *program; /* to name after its `--`, if the policy names none */
     struct strs passed_tools;  /* names, which may end with a `*` */
     struct strs exposed;       /* the harness's settings that the policy alone lets a run change */
     struct ruling ruling;
 };
 
-void find_exposed_settings(struct hearing *hearing);
-
-/* Whether a real path lies in one of those, and has no grant of its own there. */
-bool is_exposed_setting(const struct hearing *hearing, const char *real);
-
-/* Fills in the ruling. */
-void hear(struct hearing *hearing);
+/* Judges the event by a policy, from the current directory, and fills in `judge`, `exposed` and
+ * `ruling`. Returns null, or why a launch from here would be refused. */
+const struct error *hear(struct hearing *hearing, const struct policy *policy,
+                         const struct order *order, const struct call *call);
 
 /* Appends the ruling as the harness wants it: a line of JSON. */
 void append_answer(struct buffer *out, const struct hearing *hearing);
 
 /* Appends the ruling to receipt.log, if the policy has one. Returns null, or why it cannot. */
 const char *log_ruling(const struct hearing *hearing);
+
+void find_exposed_settings(struct hearing *hearing);
+
+/* Whether a real path lies in one of those, and has no grant of its own there. */
+bool is_exposed_setting(const struct hearing *hearing, const char *real);
+
+/* Returns the order less the optional lines that seldom matter to this event. */
+const struct order *narrowed_order(struct arena *arena, const struct event *event,
+                                   const struct order *whole);
+bool keeps_carve_outs(const struct order *order, const struct order *whole);
+
+/* Notes that a run could not use a path, which one of those lines may change. */
+void note_obstacle(struct hearing *hearing, const char *path);
 
 /* Every function below that returns a bool returns false once the tool has been denied. */
 

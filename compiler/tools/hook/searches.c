@@ -51,6 +51,9 @@ static bool search_in(struct hearing *hearing, const char *directory, unsigned f
                       struct search *search)
 {
     *search = judge_search(hearing->judge, directory, flags);
+    hearing->ruling.may_lack_grant |= !search->is_complete && search->withheld.count;
+    for (size_t i = 0; i < search->withheld.count; i++)
+        note_obstacle(hearing, path_join(directory, search->withheld.items[i].path));
     if (search->verdict.could || (search->is_complete && search->withheld.count &&
                                   search->withheld.count <= MOST_EXCLUSIONS))
         return true;

@@ -114,6 +114,21 @@ static void keep_directory(struct hearing *hearing, const char *command, struct 
     }
 }
 
+static void append_run(struct buffer *line, const struct hearing *hearing)
+{
+    struct strs words = {0};
+    for (size_t i = 0; i < hearing->exposed.count; i++) {
+        ARRAY_PUSH(hearing->arena, &words, STR("--protect"));
+        ARRAY_PUSH(hearing->arena, &words, hearing->exposed.items[i]);
+    }
+    ARRAY_PUSH(hearing->arena, &words, STR("--"));
+    if (hearing->program)
+        ARRAY_PUSH(hearing->arena, &words, str_from(hearing->program));
+    append_words(line, &hearing->run_words);
+    buffer_byte(line, ' ');
+    append_words(line, &words);
+}
+
 bool hear_shell(struct hearing *hearing)
 {
     const struct event *event = hearing->event;
@@ -130,7 +145,7 @@ bool hear_shell(struct hearing *hearing)
         !passes_own_rules(hearing, str_from(command)))
         return false;
     struct buffer line = {.arena = hearing->arena};
-    append_words(&line, &hearing->run_words);
+    append_run(&line, hearing);
     buffer_puts(&line, arguments.count > 1 ? " -c " : " ");
     append_quoted(&line, str_from(arguments.items[arguments.count - 1]));
     if (event->harness->kind == CLAUDE && event->tool->kind == TOOL_SHELL)

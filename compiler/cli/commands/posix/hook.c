@@ -18,14 +18,14 @@ enum { STATUS_BLOCK = 2 };
 #define RUN_FLAGS (TAKES(POLICY) | TAKES(ROOT) | POLICY_FLAGS)
 #define HOOK_FLAGS (RUN_FLAGS | TAKES(HARNESS) | TAKES(PASS_TOOL))
 
-/* Gives a flag a value, in place of any that it has unless it may be repeated. */
+/* Gives a flag a value, in place of any that it has. */
 static void give_flag(struct arena *arena, struct invocation *invocation, enum flag flag,
                       const char *value)
 {
     struct given_flag *flags = ARENA_NEW(arena, struct given_flag, invocation->flag_count + 1);
     size_t count = 0;
     for (size_t i = 0; i < invocation->flag_count; i++)
-        if (invocation->flags[i].flag != flag || flag == FLAG_PROTECT)
+        if (invocation->flags[i].flag != flag)
             flags[count++] = invocation->flags[i];
     flags[count++] = (struct given_flag){flag, value};
     invocation->flags = flags;
@@ -116,41 +116,27 @@ static bool enter_root(struct hearing *hearing, struct invocation *invocation)
     return true;
 }
 
-static bool protect_settings(struct hearing *hearing, struct invocation *invocation)
-{
-    find_exposed_settings(hearing);
-    for (size_t i = 0; i < hearing->exposed.count; i++)
-        give_flag(hearing->arena, invocation, FLAG_PROTECT, hearing->exposed.items[i].ptr);
-    if (!hearing->exposed.count || !invocation->value[FLAG_LOCKED])
-        return true;
-    return complain(false,
-                    "the agent could change '%s', and so turn the hook off; with --locked, "
-                    "the policy needs `preset = workspace` or a read_only line for that",
-                    hearing->exposed.items[0].ptr);
-}
-
-static bool prepare(struct hearing *hearing, struct invocation *invocation)
+static bool decide(struct hearing *hearing, struct invocation *invocation)
 {
     struct arena *arena = hearing->arena;
     struct prepared *prepared = ARENA_NEW(arena, struct prepared, 1);
-    struct judge *judge = ARENA_NEW(arena, struct judge, 1);
+    struct call *call = ARENA_NEW(arena, struct call, 1);
     const char *executable = absolute(NULL, own_executable(arena));
-    hearing->judge = judge;
     if (!enter_root(hearing, invocation) ||
-        prepare_judge(arena, invocation, judging_target(), prepared, judge) != STATUS_OK)
+        prepare_question(arena, invocation, judging_target(), prepared, call) != STATUS_OK)
         return false;
-    if (judge->refusal)
-        return complain(false, "%s", judge->refusal->reason);
-    if (!protect_settings(hearing, invocation))
-        return false;
-    hearing->run_words =
-        command_words(arena, executable, "run", invocation, RUN_FLAGS | TAKES(PROTECT));
-    ARRAY_PUSH(arena, &hearing->run_words, STR("--"));
-    if (prepared->loaded->took_command)
-        ARRAY_PUSH(arena, &hearing->run_words, str_from(prepared->order.program));
+    hearing->run_words = command_words(arena, executable, "run", invocation, RUN_FLAGS);
+    hearing->program = prepared->loaded->took_command ? prepared->order.program : NULL;
     for (size_t i = 0; i < invocation->flag_count; i++)
         if (invocation->flags[i].flag == FLAG_PASS_TOOL)
             ARRAY_PUSH(arena, &hearing->passed_tools, str_from(invocation->flags[i].value));
+    const struct error *error = hear(hearing, &prepared->loaded->policy, &prepared->order, call);
+    if (error)
+        return complain(false, "%s", error->reason);
+    if (hearing->exposed.count && invocation->value[FLAG_LOCKED])
+        return complain(false, "the agent could change '%s', and so turn the hook off; with --locked, "
+                               "the policy needs `preset = workspace` or a read_only line for that",
+                        hearing->exposed.items[0].ptr);
     return true;
 }
 
@@ -165,9 +151,8 @@ static int answer(struct arena *arena, struct invocation *invocation)
     if (fault)
         return complain(STATUS_BLOCK, "the event %s", fault);
     struct hearing hearing = {.arena = arena, .event = &event};
-    if (!prepare(&hearing, invocation))
+    if (!decide(&hearing, invocation))
         return STATUS_BLOCK;
-    hear(&hearing);
     const struct plan *plan = &hearing.judge->plan;
     if ((fault = log_ruling(&hearing)))
         complain(STATUS_BLOCK, "cannot write the log '%s': %s", plan->records.log, fault);

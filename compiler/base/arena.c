@@ -3,10 +3,15 @@
 #include "runtime/base/memory.h"
 
 #include <stdalign.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 #ifndef __has_feature
 #define __has_feature(feature) 0
@@ -48,6 +53,18 @@ static char *add_block(struct arena *arena, size_t size)
     return block->bytes;
 }
 
+/* An arena that has filled one block is likely to fill the next, and one call maps its pages sooner
+ * than a fault for each. An older kernel refuses the call. */
+static void map_ahead(char *bytes)
+{
+#ifdef MADV_POPULATE_WRITE
+    enum { PAGE = 4096 };
+    (void)madvise(bytes + (-(uintptr_t)bytes & (PAGE - 1)), BLOCK_SIZE - PAGE, MADV_POPULATE_WRITE);
+#else
+    (void)bytes;
+#endif
+}
+
 void *arena_take(struct arena *arena, size_t count, size_t size)
 {
     size_t total = 0;
@@ -57,7 +74,10 @@ void *arena_take(struct arena *arena, size_t count, size_t size)
         return add_block(arena, total);
     total = (total + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (total >= arena->left) {
+        bool has_filled_one = arena->next != NULL;
         arena->next = add_block(arena, BLOCK_SIZE);
+        if (has_filled_one)
+            map_ahead(arena->next);
         arena->left = BLOCK_SIZE;
     }
     char *memory = arena->next;

@@ -235,9 +235,9 @@ static const char *refuse_guarantees(struct arena *arena, const struct target *t
 const char *lower_policy(struct arena *arena, const struct policy *policy,
                          const struct target *target, struct order *order)
 {
-    *order = (struct order){
-        .policy_sha256 = policy_digest(arena, policy_canonical(arena, policy)),
-    };
+    *order = (struct order){0};
+    if (!target->only_judges || is_set(&policy->receipt.log))
+        order->policy_sha256 = policy_digest(arena, policy_canonical(arena, policy));
     FOR_EACH_KEY (key)
         lower_plain_key(arena, key, policy, order);
     lower_arguments(arena, policy, order);

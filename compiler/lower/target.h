@@ -24,6 +24,7 @@ struct target {
     const char *suffix;   /* of an executable's name, or null */
     uint32_t guarantees;  /* those that it can give, on some host */
     bool folds_case;      /* in the names of variables */
+    bool only_judges;     /* nothing is launched, so only a log needs the policy's digest */
 
     /* Finishes an order. Returns null, or one line that says what the target cannot do, and the
      * cure. May be null. */

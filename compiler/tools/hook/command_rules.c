@@ -146,13 +146,20 @@ static struct strs read_word_choices(struct reader *reader)
     return spelled;
 }
 
-/* Gemini's `[[rule]]` tables and Codex's `prefix_rule` calls both set a prefix and a decision. */
-static void read_prefix_rules(struct reader *reader)
+static void add_prefix_rule(struct reader *reader, const struct strs *prefixes, struct str decision)
 {
     static const char *const denials[] = {"deny", "forbidden", NULL};
     static const char *const questions[] = {"ask_user", "prompt", NULL};
-    struct strs prefixes = {0};
-    struct str decision = {0}, token = {0};
+    bool denies = str_is_listed(decision, denials);
+    for (size_t i = 0; (denies || str_is_listed(decision, questions)) && i < prefixes->count; i++)
+        add_rule(reader, prefixes->items[i], true, denies);
+}
+
+/* Gemini's `[[rule]]` tables and Codex's `prefix_rule` calls both set a prefix and a decision. */
+static void read_prefix_rules(struct reader *reader)
+{
+    struct strs prefixes = {0}, decision = {0};
+    struct str token = {0};
     do {
         struct str name = token;
         token = next_token(reader);
@@ -160,24 +167,25 @@ static void read_prefix_rules(struct reader *reader)
             prefixes = read_choices(reader, next_token(reader));
         else if (str_is(token, "=") && str_is(name, "pattern"))
             prefixes = read_word_choices(reader);
-        else if (str_is(name, "=") && unquote(&token) &&
-                 (str_is_listed(token, denials) || str_is_listed(token, questions)))
-            decision = token;
+        else if (str_is(token, "=") && str_is(name, "decision"))
+            decision = read_choices(reader, next_token(reader));
         else if (!token.len || str_is(token, "rule") || str_is(token, "prefix_rule")) {
-            for (size_t i = 0; decision.len && i < prefixes.count; i++)
-                add_rule(reader, prefixes.items[i], true, str_is_listed(decision, denials));
-            prefixes.count = decision.len = 0;
+            add_prefix_rule(reader, &prefixes, decision.count ? decision.items[0] : STR(""));
+            prefixes.count = decision.count = 0;
         }
     } while (token.len || reader->rest.len);
 }
 
 static void read_one(struct reader *reader, const char *path, void (*read)(struct reader *))
 {
+    struct file_facts facts;
+    if (file_facts(path, &facts) != 0 || facts.kind != FILE_REGULAR)
+        return;
     int error = read_file(reader->arena, path, LARGEST_FILE, &reader->rest);
     reader->file = path;
     if (!error)
         read(reader);
-    else if (error != ENOENT && error != ENOTDIR && error != EACCES)
+    else if (error != EACCES)
         reader->fault = arena_printf(reader->arena, "%s: %s", path, strerror(error));
 }
 

@@ -118,7 +118,7 @@ bool may_fetch(struct hearing *hearing, struct str text)
 {
     struct url url;
     const char *fault = read_url(hearing->arena, text, &url);
-    if (fault && hearing->judge->plan.order->net_mode == NET_ALLOW && url.host.ptr)
+    if (fault && hearing->order->net_mode == NET_ALLOW && url.host.ptr)
         return true;
     if (fault)
         return deny_tool(hearing, "the policy cannot judge this URL: %s", fault);

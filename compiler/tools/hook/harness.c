@@ -1,7 +1,7 @@
 #include "compiler/tools/hook/harness.h"
 
+#include "compiler/base/platform.h"
 #include "compiler/tools/hook/quoting.h"
-#include "runtime/base/path.h"
 
 #include <stdlib.h>
 
@@ -80,6 +80,8 @@ struct strs settings_paths(struct arena *arena, const struct harness *harness, c
     /* The files are named too, since each may be a link to somewhere else. */
     for (size_t i = 0; i < COUNT_OF(directories); i++) {
         add_path(arena, &paths, directories[i]);
+        if (!directories[i] || is_missing_file(directories[i]))
+            continue;
         for (size_t j = 0; j < COUNT_OF(harness->files); j++)
             add_path(arena, &paths, beneath(arena, directories[i], harness->files[j]));
     }

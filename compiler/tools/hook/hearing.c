@@ -112,7 +112,7 @@ static bool hear_subagent(struct hearing *hearing)
 
 static bool hear_web_search(struct hearing *hearing)
 {
-    return hearing->judge->plan.order->net_mode == NET_ALLOW ||
+    return hearing->order->net_mode == NET_ALLOW ||
            deny_unless_passed(hearing, "reaches any host, which needs net.mode = allow");
 }
 
@@ -155,7 +155,9 @@ const struct error *hear(struct hearing *hearing, const struct policy *policy,
                          const struct order *order, const struct call *call)
 {
     struct judge *judge = ARENA_NEW(hearing->arena, struct judge, 1);
-    const struct order *const orders[] = {narrowed_order(hearing->arena, hearing->event, order), order};
+    const struct order *const orders[] = {narrowed_order(hearing->arena, hearing->event, order),
+                                          order};
+    hearing->order = order;
     hearing->judge = judge;
     for (size_t i = 0; i < COUNT_OF(orders); i++) {
         hearing->ruling = (struct ruling){0};

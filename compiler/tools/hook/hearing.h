@@ -26,11 +26,12 @@ struct ruling {
 struct hearing {
     struct arena *arena;
     const struct event *event;
+    const struct order *order; /* whole, which the judge's is not */
     const struct judge *judge; /* of a launch from the root */
     const char *root;          /* the real directory that `.` means in the policy */
     bool root_is_fixed;        /* it stays when the agent changes directory */
     struct strs run_words;     /* those of `postern run` and its flags */
-    const char *program; /* to name after its `--`, if the policy names none */
+    const char *program;       /* to name after its `--`, if the policy names none */
     struct strs passed_tools;  /* names, which may end with a `*` */
     struct strs exposed;       /* the harness's settings that the policy alone lets a run change */
     struct ruling ruling;
@@ -55,6 +56,7 @@ bool is_exposed_setting(const struct hearing *hearing, const char *real);
 /* Returns the order less the optional lines that seldom matter to this event. */
 const struct order *narrowed_order(struct arena *arena, const struct event *event,
                                    const struct order *whole);
+bool may_change_settings(const struct tool *tool);
 bool keeps_carve_outs(const struct order *order, const struct order *whole);
 
 /* Notes that a run could not use a path, which one of those lines may change. */

@@ -36,7 +36,7 @@ static bool holds_secret(const struct order *order, struct str text)
 
 static bool input_holds_secret(const struct hearing *hearing)
 {
-    const struct order *order = hearing->judge->plan.order;
+    const struct order *order = hearing->order;
     const char *member = hearing->event->tool->member;
     struct str given = json_string(member ? json_member(hearing->event->input, member) : NULL);
     bool holds =
@@ -98,7 +98,7 @@ static const char *member_text(const struct hearing *hearing, const char *name)
 static struct text compose_verdict(const struct hearing *hearing)
 {
     const struct ruling *ruling = &hearing->ruling;
-    const struct order *order = hearing->judge->plan.order;
+    const struct order *order = hearing->order;
     const char *reason = ruling->denial ? ruling->denial : ruling->question;
     bool has_secret = input_holds_secret(hearing);
     struct os_caller caller;

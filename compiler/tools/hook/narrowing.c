@@ -1,6 +1,7 @@
 /* Resolving every line of the presets takes longer than all the rest of an event, and most cannot
- * matter to it. Leaving out an optional grant allows nothing more, and no read_only line keeps anyone
- * from reading. So an event is first judged without those, and again with all if that may differ. */
+ * matter to it. Leaving out an optional grant allows nothing more, and no read_only line keeps
+ * anyone from reading. So an event is first judged without those, and again with all if that may
+ * differ. */
 #include "compiler/tools/hook/hearing.h"
 
 #include <string.h>
@@ -10,18 +11,24 @@ static bool writes(enum tool_kind kind)
     return kind == TOOL_WRITE || kind == TOOL_REPLACE || kind == TOOL_PATCH;
 }
 
+bool may_change_settings(const struct tool *tool)
+{
+    return writes(tool->kind) || tool->kind == TOOL_SHELL || tool->kind == TOOL_MONITOR;
+}
+
 static bool names_settings(const struct harness *harness, const char *written)
 {
     return strstr(written, harness->directory) ||
            (harness->project_file && strstr(written, harness->project_file));
 }
 
-static struct list narrowed_list(struct arena *arena, const struct harness *harness, struct list list)
+static struct list narrowed_list(struct arena *arena, const struct event *event, struct list list)
 {
     struct buffer text = {.arena = arena};
     uint32_t count = 0;
     FOR_EACH (written, list) {
-        if (*written == '-' && !names_settings(harness, written))
+        if (*written == '-' &&
+            !(may_change_settings(event->tool) && names_settings(event->harness, written)))
             continue;
         buffer_append(&text, (struct str){written, strlen(written) + 1});
         count++;
@@ -43,9 +50,9 @@ const struct order *narrowed_order(struct arena *arena, const struct event *even
                                    const struct order *whole)
 {
     struct order *order = memcpy(ARENA_NEW(arena, struct order, 1), whole, sizeof *whole);
-    order->readable = narrowed_list(arena, event->harness, whole->readable);
+    order->readable = narrowed_list(arena, event, whole->readable);
     if (!writes(event->tool->kind)) {
-        order->read_only = narrowed_list(arena, event->harness, whole->read_only);
+        order->read_only = narrowed_list(arena, event, whole->read_only);
         order->path_patterns = hiding_patterns(arena, whole->path_patterns);
     }
     return order;

@@ -93,6 +93,20 @@ static bool apply_rule(struct hearing *hearing, const char *flat, const struct c
     return true;
 }
 
+/* Codex asks about these with no rule at all, unless it never asks. */
+static bool is_forced_removal(const struct hearing *hearing, struct str command)
+{
+    static const char *const patterns[] = {"rm -f*", "rm -rf*", "rm -fr*", "rm --force *"};
+    struct str mode = json_string(json_member(hearing->event->whole, "permission_mode"));
+    if (hearing->event->harness->kind != CODEX || !mode.ptr || str_is(mode, "bypassPermissions"))
+        return false;
+    const char *flat = flattened(hearing->arena, command);
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (fit_of(hearing->arena, flat, str_from(patterns[i])) == FITS_AT_A_COMMAND)
+            return true;
+    return false;
+}
+
 bool passes_own_rules(struct hearing *hearing, struct str command)
 {
     struct command_rules rules = {0};
@@ -100,6 +114,9 @@ bool passes_own_rules(struct hearing *hearing, struct str command)
         read_command_rules(hearing->arena, hearing->event->harness, hearing->root, &rules);
     if (fault)
         return deny_tool(hearing, "the user's rules for commands cannot be read: %s", fault);
+    if (is_forced_removal(hearing, command))
+        return deny_tool(hearing,
+                         "Codex would ask before `rm -f`, and a hook cannot ask; leave the -f out");
     const char *flat = rules.count ? flattened(hearing->arena, command) : NULL;
     for (size_t i = 0; i < rules.count; i++)
         if (!apply_rule(hearing, flat, &rules.items[i]))

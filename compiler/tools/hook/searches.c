@@ -41,7 +41,7 @@ static const char *searched_directory(struct hearing *hearing)
     const char *written;
     if (!take_subject(hearing, &written))
         return NULL;
-    if (event->harness->kind == GEMINI && hearing->judge->plan.order->confined &&
+    if (event->harness->kind == GEMINI && hearing->order->confined &&
         !json_string(json_member(event->input, event->tool->member)).len)
         set_string(hearing, event->tool->member, str_from(written ? written : "."));
     return directory_named(hearing, written ? written : ".");

@@ -20,7 +20,7 @@ bool is_exposed_setting(const struct hearing *hearing, const char *real)
 
 void find_exposed_settings(struct hearing *hearing)
 {
-    if (!hearing->judge->plan.order->confined)
+    if (!hearing->order->confined || !may_change_settings(hearing->event->tool))
         return;
     struct strs paths = settings_paths(hearing->arena, hearing->event->harness, hearing->root);
     for (size_t i = 0; i < paths.count; i++) {

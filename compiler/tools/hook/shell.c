@@ -26,7 +26,7 @@ static bool announces_command(const char *argument)
 /* Finds what must follow the `--` of `postern run`. The shell may be an argument, as of busybox. */
 static bool shell_arguments(struct hearing *hearing, const char *command, struct strings *arguments)
 {
-    const struct order *order = hearing->judge->plan.order;
+    const struct order *order = hearing->order;
     bool is_shell = order->program && !order->choices.count && names_shell(order->program);
     bool has_option = false;
     struct list own = order->template.count ? order->template : order->fixed;
@@ -53,7 +53,7 @@ static bool is_admitted(struct hearing *hearing, const struct strings *arguments
     call.arguments = (char **)arguments->items;
     call.argument_count = arguments->count;
     const struct error *error =
-        admit(plan->order, &call, &plan->anchors, &plan->grants.map, &admission);
+        admit(hearing->order, &call, &plan->anchors, &plan->grants.map, &admission);
     return !error ||
            deny_tool(hearing, "the policy does not admit this command: %s", error->reason);
 }

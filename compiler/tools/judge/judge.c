@@ -60,6 +60,7 @@ const struct target *judging_target(void)
         return host_target();
     target = *host_target();
     target.lower = NULL;
+    target.only_judges = true;
     return &target;
 }
 

@@ -14,6 +14,9 @@
 /* The one status that every harness takes for a refusal. */
 enum { STATUS_BLOCK = 2 };
 
+/* No harness waits less than a minute by default. */
+enum { LONGEST_SECONDS = 20 };
+
 /* The flags that the hook hands on, to itself in the settings and to `run` in a command. */
 #define RUN_FLAGS (TAKES(POLICY) | TAKES(ROOT) | POLICY_FLAGS)
 #define HOOK_FLAGS (RUN_FLAGS | TAKES(HARNESS) | TAKES(PASS_TOOL))
@@ -134,8 +137,9 @@ static bool decide(struct hearing *hearing, struct invocation *invocation)
     if (error)
         return complain(false, "%s", error->reason);
     if (hearing->exposed.count && invocation->value[FLAG_LOCKED])
-        return complain(false, "the agent could change '%s', and so turn the hook off; with --locked, "
-                               "the policy needs `preset = workspace` or a read_only line for that",
+        return complain(false,
+                        "the agent could change '%s', and so turn the hook off; with --locked, "
+                        "the policy needs `preset = workspace` or a read_only line for that",
                         hearing->exposed.items[0].ptr);
     return true;
 }
@@ -164,13 +168,31 @@ static int answer(struct arena *arena, struct invocation *invocation)
     return STATUS_OK;
 }
 
+static void give_up(int number)
+{
+    static const char message[] = "postern: the hook crashed, or ran out of time\n";
+    (void)number;
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(STATUS_BLOCK);
+}
+
+/* A harness goes on after a hook that dies, or that is late. */
+static void catch_endings(void)
+{
+    static const int endings[] = {SIGALRM, SIGSEGV, SIGBUS, SIGABRT};
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        (void)signal(endings[i], give_up);
+    alarm(LONGEST_SECONDS);
+    /* The write fails instead, and that is reported. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+}
+
 static int run(const struct invocation *given)
 {
     static struct arena arena;
     struct invocation invocation = *given;
-    /* With these ignored, the write fails instead, and that is reported. */
-    (void)signal(SIGPIPE, SIG_IGN);
-    (void)signal(SIGXFSZ, SIG_IGN);
+    catch_endings();
     if (fcntl(STDOUT_FILENO, F_GETFD) < 0)
         return complain(STATUS_BLOCK, "standard output is closed");
     if (invocation.value[FLAG_PRINT])

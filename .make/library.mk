@@ -5,8 +5,8 @@ LIBRARY_FILES = $(if $(filter linux,$(PLATFORM)),$(addprefix $(BUILD)/,libposter
 HELPERS = $(BUILD)/library
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)
 
-RUNNER_SOURCE = compiler/library/helpers/runner.c
-HELPER_SOURCES := $(filter-out $(RUNNER_SOURCE),$(wildcard compiler/library/helpers/*.c))
+RUNNER_SOURCES := $(wildcard compiler/library/runner/*.c)
+HELPER_SOURCES := $(wildcard compiler/library/compiler/*.c)
 HOST_SOURCES := $(wildcard compiler/library/host/*.c)
 
 .PHONY: library
@@ -31,7 +31,7 @@ RUNNER_COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) -Wno-shadow \
 
 $(GENERATED)/runner.c: FORCE
 	$(call remember,$(foreach file,$(RUNTIME_SOURCES) runtime/base/freestanding.c \
-		$(RUNNER_SOURCE),'#include "$(file)"'))
+		$(RUNNER_SOURCES),'#include "$(file)"'))
 
 $(GENERATED)/runner.o: $(GENERATED)/runner.c $(GENERATED)/flags.list
 	$(call step,cc) $(RUNNER_COMPILE) -MMD -MP -c -o $@ $<

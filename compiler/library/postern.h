@@ -47,7 +47,8 @@ struct postern_policy *postern_policy_new(void);
 int postern_policy_add_file(struct postern_policy *policy, const char *path);
 
 /* Makes an empty policy that of a built launcher, with its pin; nothing more can be added. The
- * launcher is read now and never executed: the library enforces what it holds. */
+ * launcher is read now and never executed: the library enforces what it holds. Fails with ENOEXEC
+ * if the file is no launcher for this machine. */
 int postern_policy_add_launcher(struct postern_policy *policy, const char *path);
 
 /* Sets a key such as "fs.read_write", or adds to it if it is a list. The value is one value,
@@ -70,7 +71,7 @@ void postern_policy_free(struct postern_policy *policy);
 /* Zero the whole structure first: zero is each member's default. Nothing that it points to is
  * needed once the call has returned. */
 struct postern_options {
-    const void *input; /* standard input, which is otherwise empty */
+    const void *input; /* standard input, which is otherwise /dev/null */
     size_t input_length;
     const char *directory;    /* where the run is called from; by default the current one */
     char *const *environment; /* NAME=VALUE, ending with a null; by default this process's. The
@@ -152,7 +153,8 @@ int postern_descriptor(const struct postern_process *process);
 
 /* Collects output until the run has ended, and then gives its result, once. Returns ETIMEDOUT if it
  * is still going after `timeout_ms`, which may be 0, or -1 for no limit; and EINTR if a signal was
- * handled. Between calls, a program that has filled its pipe waits. */
+ * handled. Once the result is given, ECHILD. Between calls, a program that has filled its pipe
+ * waits. */
 int postern_wait(struct postern_process *process, int timeout_ms, struct postern_result *result);
 
 /* Sends a signal to the program, or does nothing if the run has ended. SIGKILL kills the whole

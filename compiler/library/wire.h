@@ -9,11 +9,11 @@
 
 enum message_kind {
     /* A request is one message, whose bytes are further messages. */
-    ASK_READ_FILE,     /* of the compiler: to turn a STEP_FILE into all the steps that it needs */
-    ASK_READ_LAUNCHER, /* the same for a STEP_LAUNCHER */
-    ASK_LINT,          /* to lint steps */
-    ASK_COMPILE,       /* to compile them; a STEP_COMMAND may come first */
-    ASK_RUN,           /* of the runner, with a mask of run_flag: to act on what was compiled */
+    ASK_READ, /* of the compiler: to turn a STEP_FILE or a STEP_LAUNCHER into all the steps that it
+                 needs. The file is its standard input, unless the number is an errno value. */
+    ASK_LINT, /* to lint steps */
+    ASK_COMPILE, /* to compile them; a STEP_COMMAND may come first */
+    ASK_RUN,     /* of the runner, with a mask of run_flag: to act on what was compiled */
 
     /* A policy is a series of steps. */
     STEP_FILE,      /* a path */
@@ -45,7 +45,7 @@ enum message_kind {
     ANSWER_END /* with 0, or an errno value */
 };
 
-enum run_flag { RUN_REHEARSES = 1, RUN_COLLECTS_ERRORS = 2 };
+enum run_flag { RUN_REHEARSES = 1, RUN_COLLECTS_ERRORS = 2, RUN_TAKES_SIGNALS = 4 };
 
 /* The descriptor of the compiler's socket. The runner is told its own in its first argument. After
  * its request, each byte that it gets is a signal for the run. */

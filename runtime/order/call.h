@@ -15,6 +15,7 @@
 struct records;
 struct library_hooks {
     void (*begin)(void); /* before the plan is made */
+    void (*wait)(void);  /* in the first process, once another has taken the launch over */
     /* In whichever process ends the launch, just before it does so in this way. */
     void (*end)(const struct records *records, int64_t code, int signal);
 };

@@ -74,16 +74,19 @@ static int open_sealed(const char *name, unsigned kind, const char *bytes, size_
     if (file < 0)
         return file;
     int error = fill_file(file, bytes, length);
-    if (!error && fcntl(file, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK) < 0)
+    if (!error &&
+        fcntl(file, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL) < 0)
         error = errno;
     if (error)
         close(file);
     return error ? -error : file;
 }
 
+/* Some programs, such as ripgrep, tell no input from an empty one. */
 int open_input(const void *bytes, size_t length)
 {
-    return open_sealed("input", NEVER_EXECUTABLE, bytes, length);
+    int nothing = bytes ? -1 : adopt_descriptor(open("/dev/null", O_RDONLY | O_CLOEXEC));
+    return nothing >= 0 ? nothing : open_sealed("input", NEVER_EXECUTABLE, bytes, length);
 }
 
 /* A file cannot be executed while it is open for writing. */

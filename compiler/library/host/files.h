@@ -12,7 +12,8 @@ int adopt_descriptor(int descriptor);
 /* Closes one unless it is negative, and makes it so. */
 void drop_descriptor(int *descriptor);
 
-/* Returns a file in memory that holds these bytes and cannot be changed. */
+/* Returns a file in memory that holds these bytes and cannot be changed, or /dev/null if they are
+ * null. */
 int open_input(const void *bytes, size_t length);
 
 /* The programs that the library carries. */

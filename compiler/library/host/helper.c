@@ -316,14 +316,16 @@ static int await_compiler(struct helper *helper, struct bytes *answer)
     return end->number;
 }
 
-int ask_compiler(enum message_kind request, struct messages steps, struct bytes *answer)
+int ask_compiler(enum message_kind request, int input, struct messages steps, struct bytes *answer)
 {
     static char *const no_variables[] = {NULL};
+    const struct postern_options options = {
+        .environment = no_variables, .descriptors = &input, .descriptor_count = input > 0};
     struct helper helper;
     *answer = (struct bytes){0};
-    int error = start_helper(&helper, IMAGE_COMPILER, NULL,
-                             &(struct postern_options){.environment = no_variables},
-                             (struct message){.kind = request}, steps);
+    int error =
+        start_helper(&helper, IMAGE_COMPILER, NULL, &options,
+                     (struct message){.kind = request, .number = input < 0 ? -input : 0}, steps);
     if (!error)
         error = await_compiler(&helper, answer);
     close_helper(&helper, true);

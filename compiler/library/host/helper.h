@@ -50,7 +50,8 @@ void signal_helper(const struct helper *helper, int signal);
 /* Ends it if need be, and frees all. One that is not the caller's own, after a fork, goes on. */
 void close_helper(struct helper *helper, bool is_own);
 
-/* Has the compiler answer a request. Gives the answer, less its end, even with an error from it. */
-int ask_compiler(enum message_kind request, struct messages steps, struct bytes *answer);
+/* Has the compiler answer a request. `input` is a descriptor for it, an errno value negated, or 0.
+ * Gives the answer, less its end, even with an error from it. */
+int ask_compiler(enum message_kind request, int input, struct messages steps, struct bytes *answer);
 
 #endif

@@ -2,6 +2,7 @@
 #include "compiler/library/host/policy.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -97,15 +98,17 @@ static int append_path(struct bytes *steps, enum message_kind kind, const char *
     return error;
 }
 
-/* The steps of a file that cannot be read say so, which makes that a diagnostic too. */
-static int add_steps_of(struct postern_policy *policy, enum message_kind request,
-                        enum message_kind kind, const char *path)
+/* The file is opened here, since a name such as /dev/stdin means another one to the compiler. The
+ * steps of one that cannot be read say so, which makes that a diagnostic too. */
+static int add_steps_of(struct postern_policy *policy, enum message_kind kind, const char *path)
 {
     struct bytes question = {0}, answer = {0};
     int cancel_state = hold_cancellation();
     int error = append_path(&question, kind, NULL, path);
+    int file = adopt_descriptor(open(path, O_RDONLY | O_NOCTTY | O_CLOEXEC));
     if (!error)
-        error = ask_compiler(request, messages_in(&question), &answer);
+        error = ask_compiler(ASK_READ, file, messages_in(&question), &answer);
+    drop_descriptor(&file);
     int loss = answer.length ? append_bytes(&policy->steps, answer.start, answer.length) : error;
     free(question.start);
     free(answer.start);
@@ -116,7 +119,7 @@ static int add_steps_of(struct postern_policy *policy, enum message_kind request
 int postern_policy_add_file(struct postern_policy *policy, const char *path)
 {
     int error = begin_change(policy, path);
-    return error ? error : add_steps_of(policy, ASK_READ_FILE, STEP_FILE, path);
+    return error ? error : add_steps_of(policy, STEP_FILE, path);
 }
 
 int postern_policy_add_launcher(struct postern_policy *policy, const char *path)
@@ -125,7 +128,7 @@ int postern_policy_add_launcher(struct postern_policy *policy, const char *path)
     if (error)
         return error;
     policy->is_launcher = true;
-    return add_steps_of(policy, ASK_READ_LAUNCHER, STEP_LAUNCHER, path);
+    return add_steps_of(policy, STEP_LAUNCHER, path);
 }
 
 static int add_setting(struct postern_policy *policy, enum message_kind kind, const char *key,
@@ -187,7 +190,7 @@ static int compile_afresh(const struct postern_policy *policy, const char *comma
     if (!error)
         error = append_bytes(&steps, policy->steps.start, policy->steps.length);
     if (!error)
-        error = ask_compiler(ASK_COMPILE, messages_in(&steps), answer);
+        error = ask_compiler(ASK_COMPILE, 0, messages_in(&steps), answer);
     free(steps.start);
     return error;
 }
@@ -213,5 +216,5 @@ int lint_policy(const struct postern_policy *policy, struct bytes *answer)
 {
     if (!policy || policy->error)
         return policy ? policy->error : EINVAL;
-    return ask_compiler(ASK_LINT, messages_in(&policy->steps), answer);
+    return ask_compiler(ASK_LINT, 0, messages_in(&policy->steps), answer);
 }

@@ -187,7 +187,7 @@ int postern_start(const struct postern_policy *policy, char *const argv[],
     if (!(*process = malloc(sizeof **process)))
         return ENOMEM;
     int cancel_state = hold_cancellation();
-    int error = open_process(*process, policy, argv, options, 0);
+    int error = open_process(*process, policy, argv, options, RUN_TAKES_SIGNALS);
     if (!error)
         error = open_events(*process);
     if (error) {

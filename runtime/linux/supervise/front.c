@@ -12,9 +12,9 @@ static void be_guardian(void)
 }
 
 /* Without a terminal there is no job control, and nobody to continue the launcher. */
-static void follow_stop(void)
+static void follow_stop(bool may_stop)
 {
-    int signal = shared.front_never_stops ? 0 : shared.stop_signal;
+    int signal = may_stop ? shared.stop_signal : 0;
     shared.stop_signal = 0;
     os_handle terminal = signal ? os_open(OS_HERE, "/dev/tty", OPEN_READ | OPEN_NO_WAIT) : -1;
     if (terminal < 0)
@@ -26,7 +26,8 @@ static void follow_stop(void)
     shared.front_is_stopping = false;
 }
 
-static void relay_signals(int guardian)
+/* The library's caller is no shell, and would not continue a front that has stopped. */
+static void relay_signals(int guardian, bool may_stop)
 {
     struct event_loop loop = {0};
     for (int64_t deadline = NO_DEADLINE;;) {
@@ -41,7 +42,7 @@ static void relay_signals(int guardian)
         if (shared.errand)
             shared.errand();
         if (signal == SIGCHLD)
-            follow_stop();
+            follow_stop(may_stop);
         else if (!shared.tree_has_ended)
             post_signal(signal, has_reached_group(&info));
         else if (ends_leftovers(signal))
@@ -67,6 +68,7 @@ static void take_over_run(struct run *run, bool is_subreaper)
 _Noreturn void os_protect_run(struct run *run, void (*proceed)(void), void (*recover)(void))
 {
     _Alignas(16) char witness_stack[4096];
+    const struct library_hooks *library = run->plan->call->library;
     bool is_subreaper = !has_child(P_ALL, 0) && SYS(prctl, PR_SET_CHILD_SUBREAPER, 1) == 0;
     shared.front = (int)SYS0(getpid);
     shared.steps_to_start = 2; /* the witness exists, and the guardian has left the session */
@@ -75,7 +77,9 @@ _Noreturn void os_protect_run(struct run *run, void (*proceed)(void), void (*rec
     shared.guardian = (int)must(guardian, "start a process");
     start_witness(witness_stack + sizeof witness_stack);
     allow_start();
-    relay_signals((int)guardian);
+    if (library)
+        library->wait();
+    relay_signals((int)guardian, !library);
     reap_witness();
     for (int i = 0; i < LAST_ERRANDS; i++)
         if (shared.last_errands[i])

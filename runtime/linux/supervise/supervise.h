@@ -65,7 +65,6 @@ struct shared_state {
     _Atomic bool has_thread;     /* which may be stuck in a file system, and keep its process */
     _Atomic int stop_signal;     /* by which the front is to stop, or 0 */
     _Atomic bool front_is_stopping;
-    bool front_never_stops; /* its parent is no shell, and would not continue it */
     _Atomic bool processes_share_descriptors; /* in the tree; the broker or the tracer sees that */
     /* Before Linux 5.7, reading a thread's `io` or `syscall` waits while its process executes a
      * program, which waits for the tracer, if there is one, to reap the other threads. */

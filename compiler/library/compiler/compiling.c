@@ -1,6 +1,6 @@
 /* From a policy's steps to its diagnostics, or its order. */
 #include "compiler/emit/packed_order.h"
-#include "compiler/library/helpers/snapshot.h"
+#include "compiler/library/compiler/snapshot.h"
 #include "compiler/library/postern.h"
 #include "compiler/lint/formats.h"
 #include "compiler/lower/lower.h"

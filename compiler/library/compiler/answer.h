@@ -29,9 +29,8 @@ static inline struct str text_of(const struct message *message)
     return (struct str){bytes_of(message), message->length};
 }
 
-/* Each answers one kind of request. The first two return 0, or why the file cannot be read. */
-int answer_read_file(struct buffer *answer, const char *path);
-int answer_read_launcher(struct buffer *answer, const char *path);
+/* Each answers one kind of request. The first returns 0, or why the file cannot be read. */
+int answer_read(struct buffer *answer, const struct message *step, int open_error);
 void answer_lint(struct buffer *answer, struct messages steps);
 void answer_compile(struct buffer *answer, struct messages steps);
 

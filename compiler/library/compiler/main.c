@@ -1,6 +1,6 @@
 /* The process in which the library compiles: it answers one request. All signals stay blocked, so
  * one to the caller's process group does not fail a call. */
-#include "compiler/library/helpers/answer.h"
+#include "compiler/library/compiler/answer.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -28,13 +28,12 @@ static void send_all(struct str bytes)
     }
 }
 
-static int answer_request(struct buffer *answer, enum message_kind kind, struct messages steps)
+static int answer_request(struct buffer *answer, const struct message *request,
+                          struct messages steps)
 {
-    if (kind == ASK_READ_FILE)
-        return answer_read_file(answer, bytes_of(take_message(&steps)));
-    if (kind == ASK_READ_LAUNCHER)
-        return answer_read_launcher(answer, bytes_of(take_message(&steps)));
-    (kind == ASK_LINT ? answer_lint : answer_compile)(answer, steps);
+    if (request->kind == ASK_READ)
+        return answer_read(answer, take_message(&steps), request->number);
+    (request->kind == ASK_LINT ? answer_lint : answer_compile)(answer, steps);
     return 0;
 }
 
@@ -46,7 +45,7 @@ int main(void)
     prctl(PR_SET_PDEATHSIG, SIGKILL); /* the thread that started it waits for it */
     const struct message *request = receive(&arena, sizeof *request);
     struct messages steps = {receive(&arena, request->length), request->length};
-    answer_number(&answer, ANSWER_END, answer_request(&answer, request->kind, steps));
+    answer_number(&answer, ANSWER_END, answer_request(&answer, request, steps));
     send_all(buffer_text(&answer));
     _exit(0);
 }

@@ -5,6 +5,7 @@
  * The socket closes on exec and cannot be opened through /proc, so the program has no way to it. */
 #include "compiler/emit/packed_order.h"
 #include "compiler/library/postern.h"
+#include "compiler/library/runner/watcher.h"
 #include "compiler/library/wire.h"
 #include "runtime/execute/run.h"
 #include "runtime/launch.h"
@@ -14,7 +15,7 @@
 const struct order postern_order = {.parts = {PARTS(EVERY_PART)}};
 
 static struct {
-    int channel, host;
+    int channel;
     const struct error *rehearsal_error;
     bool has_reported;
 } runner;
@@ -29,52 +30,6 @@ static void *receive_from_host(size_t length)
         done += (size_t)count;
     }
     return bytes;
-}
-
-/* The launch ends as it would if its front were killed. But the front lives on to reap its
- * children, which would otherwise be left to a host that may be process 1. The signal wakes it, or
- * breaks off its wait for exec.lock. */
-static void abandon_run(void)
-{
-    shared.front_is_dead = true;
-    SYS(kill, SYS0(getpid), SIGTERM);
-}
-
-/* Returns a signal for the run, or 0 after a while. A child that the host has forked keeps the
- * socket open, and so would hide the host's end. */
-static int await_host(void)
-{
-    struct pollfd channel = {.fd = shared.front_is_dead ? -1 : runner.channel, .events = POLLIN};
-    struct timespec patience = {.tv_sec = 1};
-    uint8_t signal = 0;
-    if (SYS(ppoll, &channel, 1, &patience, NULL, 0) > 0)
-        return SYS(read, runner.channel, &signal, 1) == 1 ? signal : SIGKILL;
-    return SYS0(getppid) == runner.host ? 0 : SIGKILL;
-}
-
-/* A thread of the front. The host signals through it, and so needs no process id that may have been
- * reused. */
-static void watch_host(void)
-{
-    for (int signal; (signal = await_host()) != SIGKILL;)
-        if (signal)
-            SYS(kill, SYS0(getpid), signal);
-    abandon_run();
-    await_host();
-    if (!shared.front) /* the plan is stuck in a file system, and nothing has been started */
-        SYS(kill, SYS0(getpid), SIGKILL);
-}
-
-/* The launch has just noted the empty mask, for the program. From here on a signal leaves a receipt
- * too. */
-static void begin_for_library(void)
-{
-    static _Alignas(16) char stack[4096];
-    os_hold_signals();
-    must(clone_on_stack(CALL_clone, CALL_exit,
-                        CLONE_VM | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD, stack + sizeof stack,
-                        NULL, watch_host),
-         "start a thread");
 }
 
 static void add_to_report(struct text *report, enum message_kind kind, int64_t number,
@@ -141,7 +96,6 @@ static void shed_host(void)
     close_descriptors_from(runner.channel + 1);
     for (int signal = 1; signal <= LAST_SIGNAL; signal++)
         set_handler(signal, NULL, NULL);
-    shared.front_never_stops = true;
 }
 
 static struct order *read_compiled(struct messages compiled, const struct parts *every,
@@ -174,19 +128,26 @@ static void direct_receipt(struct order *order, bool collects_errors)
         order->receipt_path = formatted("/dev/fd/%s", decimal(INT32_MAX)); /* it was not given */
 }
 
+static bool may_wait_to_start(const struct order *order)
+{
+    return order->lock || order->receipt_path || order->parts.audit || order->parts.syslog;
+}
+
 /* runtime/linux/start.c is compiled to call this in place of launcher_main. */
 _Noreturn void runner_main(const struct order *every, struct call *call);
 _Noreturn void runner_main(const struct order *every, struct call *call)
 {
-    static const struct library_hooks hooks = {begin_for_library, report_to_host};
+    static const struct library_hooks hooks = {begin_watching, watch_if_lasting, report_to_host};
     runner.channel = take_number(call);
-    runner.host = take_number(call);
+    int host = take_number(call);
     shed_host();
     const struct message *request = receive_from_host(sizeof *request);
     struct messages compiled = {receive_from_host(request->length), request->length};
     call->self = NULL; /* it has no file */
     struct order *order = read_compiled(compiled, &every->parts, call);
     direct_receipt(order, request->number & RUN_COLLECTS_ERRORS);
+    prepare_watching(runner.channel, host,
+                     request->number & RUN_TAKES_SIGNALS || may_wait_to_start(order));
     call->library = &hooks;
     change_mask(SIG_SETMASK, 0, NULL);
     launch_program(order, call, request->number & RUN_REHEARSES ? note_rehearsal : NULL);

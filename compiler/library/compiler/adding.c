@@ -1,6 +1,6 @@
 /* From a file to the steps that stand for it from then on. */
 #include "compiler/emit/stamp.h"
-#include "compiler/library/helpers/snapshot.h"
+#include "compiler/library/compiler/snapshot.h"
 #include "compiler/lower/target.h"
 #include "compiler/tools/records/lock.h"
 
@@ -19,12 +19,11 @@ static void add_verdict_of_lock(struct buffer *answer, const char *path,
         answer_text(answer, STEP_PIN, pin);
 }
 
-int answer_read_file(struct buffer *answer, const char *path)
+static int add_policy_file(struct buffer *answer, const char *path, struct str file, int error)
 {
-    const struct file_view *view = take_snapshot(answer);
+    const struct file_view *view = take_snapshot(answer, path, file, error);
     const struct policy_request request = {
         .path = path, .is_fragment = true, .errors_only = true, .view = view};
-    answer_text(answer, STEP_FILE, path);
     view->resolve(view, answer->arena, path);
     const struct loaded_policy *loaded = load_policy(answer->arena, &request);
     if (loaded->status != LOAD_UNREADABLE)
@@ -38,12 +37,9 @@ static void object_to(struct buffer *answer, const char *path, const char *fault
     answer_text(answer, STEP_OBJECTION, terminal_safe(answer->arena, str_from(line)));
 }
 
-int answer_read_launcher(struct buffer *answer, const char *path)
+static int add_launcher(struct buffer *answer, const char *path, struct str file, int error)
 {
-    struct str file;
     struct stamp stamp;
-    answer_text(answer, STEP_LAUNCHER, path);
-    int error = read_file(answer->arena, path, LAUNCHER_FILE_LIMIT, &file);
     const char *fault = error ? arena_printf(answer->arena, "cannot be read: %s", strerror(error))
                         : is_executable_image(file) ? read_stamp(file, &stamp)
                                                     : "is not a launcher";
@@ -57,4 +53,14 @@ int answer_read_launcher(struct buffer *answer, const char *path)
     if (stamp.pin.len)
         answer_with(answer, STEP_PIN, 0, stamp.pin);
     return 0;
+}
+
+int answer_read(struct buffer *answer, const struct message *step, int open_error)
+{
+    struct str file = {0};
+    bool is_launcher = step->kind == STEP_LAUNCHER;
+    size_t limit = is_launcher ? LAUNCHER_FILE_LIMIT : POLICY_FILE_LIMIT;
+    int error = open_error ? open_error : read_file(answer->arena, NULL, limit, &file);
+    answer_with(answer, step->kind, 0, text_of(step));
+    return (is_launcher ? add_launcher : add_policy_file)(answer, bytes_of(step), file, error);
 }

@@ -1,6 +1,6 @@
 /* A STEP_SEEN holds a question, a NUL and the reply; its number is an errno value. A question is a
  * letter and a path. */
-#include "compiler/library/helpers/snapshot.h"
+#include "compiler/library/compiler/snapshot.h"
 
 #include "compiler/base/set.h"
 
@@ -37,31 +37,37 @@ static struct reply ask_file_system(enum question question, const char *path, si
         reply.error = real ? 0 : errno;
         reply.bytes = str_from(real);
     }
-    return reply.error ? (struct reply){reply.error, STR("")} : reply;
+    return reply;
 }
 
-static void add_step(struct str question, struct reply reply)
+static struct str word_question(enum question question, const char *path)
+{
+    return str_from(arena_printf(snapshot.arena, "%c%s", question, path));
+}
+
+static struct reply note_reply(struct str question, struct reply reply)
 {
     struct buffer step = {.arena = snapshot.arena};
+    if (reply.error)
+        reply.bytes = STR("");
+    set_add(snapshot.arena, &snapshot.questions, question);
+    ARRAY_PUSH(snapshot.arena, &snapshot.replies, reply);
     buffer_append(&step, question);
     buffer_byte(&step, '\0');
     buffer_append(&step, reply.bytes);
     answer_with(snapshot.answer, STEP_SEEN, reply.error, buffer_text(&step));
+    return reply;
 }
 
 static struct reply look_up(enum question question, const char *path, size_t limit)
 {
-    struct str text = str_from(arena_printf(snapshot.arena, "%c%s", question, path));
+    struct str text = word_question(question, path);
     size_t number = set_find(&snapshot.questions, text);
     if (number != SET_ABSENT)
         return snapshot.replies.items[number];
     if (!snapshot.answer)
         return (struct reply){ENOENT, STR("")};
-    struct reply reply = ask_file_system(question, path, limit);
-    set_add(snapshot.arena, &snapshot.questions, text);
-    ARRAY_PUSH(snapshot.arena, &snapshot.replies, reply);
-    add_step(text, reply);
-    return reply;
+    return note_reply(text, ask_file_system(question, path, limit));
 }
 
 static int read_seen(const struct file_view *view, struct arena *arena, const char *path,
@@ -94,10 +100,12 @@ static const char *resolve_seen(const struct file_view *view, struct arena *aren
 /* Loading a policy lists no directory. */
 static const struct file_view seen_files = {read_seen, describe_seen, resolve_seen, NULL};
 
-const struct file_view *take_snapshot(struct buffer *answer)
+const struct file_view *take_snapshot(struct buffer *answer, const char *path, struct str content,
+                                      int error)
 {
     snapshot.arena = answer->arena;
     snapshot.answer = answer;
+    note_reply(word_question(READ, path), (struct reply){error, content});
     return &seen_files;
 }
 

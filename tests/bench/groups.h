@@ -16,6 +16,7 @@
     X(hosts)      /* the relay */                                  \
     X(limits)     /* on the whole tree */                          \
     X(records)    /* pins and the log */                           \
+    X(hook)       /* one event of a coding agent */                \
     X(build)                                                       \
     X(lint)                                                        \
     X(learn)

@@ -1,13 +1,16 @@
 /* Calls that reach another process: only the run's own may be signalled, limited or scheduled. */
 #include "runtime/linux/broker/broker.h"
 
+/* An ancestor may end on the way up, as a daemon's parent does. Its children have another then. */
 int64_t check_in_run(int process)
 {
-    int64_t supervisor = SYS0(getpid), ancestor = status_number(process, "PPid:\t");
-    if (ancestor < 0)
-        return ancestor;
-    while (ancestor > 1 && ancestor != supervisor)
-        ancestor = status_number((int)ancestor, "PPid:\t");
+    int64_t supervisor = SYS0(getpid), ancestor = -1;
+    for (int attempt = 0; attempt < ATTEMPTS && ancestor <= 0; attempt++) {
+        if ((ancestor = status_number(process, "PPid:\t")) < 0)
+            return ancestor;
+        while (ancestor > 1 && ancestor != supervisor)
+            ancestor = status_number((int)ancestor, "PPid:\t");
+    }
     return ancestor == supervisor ? 0 : -EPERM;
 }
 

@@ -151,7 +151,7 @@ static void learn_and_why_see_an_attribute_being_read(void)
     confine("");
     put_attribute("outside/file");
     assert_contains(sh("postern why --policy L.policy -- probe_files note outside/file 2>&1").out,
-                    "read_only = outside");
+                    "readable = outside");
     sh_ok("postern learn -o learned.policy -- probe_files note outside/file");
     assert_prints(sh("postern run --policy learned.policy"), "hunter2\n");
 }

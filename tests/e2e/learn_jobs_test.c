@@ -58,8 +58,9 @@ static void check_asking_why(const struct everyday_job *job)
         if (round == MOST_ROUNDS)
             fail_test("%s\n%s", get_file("asked.policy"), get_file("report"));
 
-        sh_ok("sed -n 's/^  `\\(.*\\)` (.*/\\1/p' report | grep -vxFf - asked.policy >next; "
-              "sed '1,/^Add to the end/d' report >>next; mv next asked.policy");
+        sh_ok(
+            "grep ^preset report >next; sed -n 's/^  `\\(.*\\)` (.*/\\1/p' report | grep -vxFf - asked.policy >>next; "
+            "sed '1,/^Add to the end/d' report >>next; mv next asked.policy");
     }
     assert_exit(POSTERN("build", "asked.policy"), 0);
     assert_job_done(job, "../asked");

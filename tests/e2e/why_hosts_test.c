@@ -1,11 +1,8 @@
 /* `why` offers the narrowest `host` line, and reaches nothing that the policy does not admit. */
+#include "tests/support/asking.h"
 #include "tests/support/network.h"
 
 #include <string.h>
-
-#define PYTHON "/usr/bin/python3 -I -S -c 'import socket as s; "
-
-#define ON_EACH_ROUTE(test) TEST(test), TEST_ON(HOST_DOCKER, test), TEST_ON(HOST_RHEL_8, test)
 
 /* The first round starts from these lines of [net]. */
 static void start_from(const char *lines)
@@ -19,24 +16,11 @@ static void start_from(const char *lines)
     put_file("amended.policy", textf(SHELL_POLICY "[fs]\n[net]\n%s", lines));
 }
 
-/* Returns the report on a shell line, under the policy that the last round wrote. */
-static const char *next_round(const char *line)
-{
-    return sh("mv amended.policy P.policy; postern why -p P.policy -o amended.policy -- %s",
-              shell_word(line))
-        .err;
-}
-
 static const char *offered_in(const char *report)
 {
     assert_contains(report, "\n[net]\n");
     const char *lines = strstr(report, "\n[net]\n") + strlen("\n[net]\n");
     return textf("%.*s", (int)(strstr(lines, "postern: wrote") - lines), lines);
-}
-
-static void assert_runs(const char *line)
-{
-    assert_exit(POSTERN("run", "-p", "amended.policy", "--", line), 0);
 }
 
 static void names_ports_and_addresses_are_offered(void)
@@ -66,10 +50,25 @@ static void a_port_that_is_guessed_wrong_shows_in_the_next_round(void)
     start_from("host = a.test\n");
     put_file(in_network("/etc/resolv.conf"), "nameserver " NAME_SERVER "\nsearch corp.test\n");
     const char *report = next_round(line);
-    assert_contains(report, "443 is a guess");
-    assert_string_equal(offered_in(report), "host = b.test\n");
+    assert_contains(report, "ask again after the change, which shows if the guess is wrong");
+    assert_string_equal(offered_in(report), "host = b.test # the port is a guess\n");
     assert_string_equal(offered_in(next_round(line)), "host = b.test:7\n");
+    assert_lacks(get_file("amended.policy"), "guess");
     assert_runs(line);
+}
+
+static void the_command_line_improves_the_guess(void)
+{
+    const char *script = PYTHON "s.create_connection((\"b.test\", 7))'";
+    for (const char *const *words = WORDS("b.test:7", "b.test 7", "-p 7", "--port=7"); *words;
+         words++) {
+        start_from("");
+        assert_string_equal(offered_in(next_round(textf("%s %s", script, *words))),
+                            "mode = hosts\nhost = b.test:7 # the port is a guess\n");
+    }
+    need_command("ssh");
+    start_from("");
+    assert_contains(offered_in(next_round("ssh -F none b.test")), "host = b.test:22 #");
 }
 
 static void an_odd_name_is_shown_and_never_offered(void)
@@ -95,24 +94,47 @@ static void a_url_is_cured_in_one_round(void)
     }
 }
 
-static void a_name_that_is_not_in_sight_takes_another_round(void)
+static void a_name_is_offered_although_no_query_was_sent(void)
 {
     const char *line = PYTHON "s.create_connection((\"a.test\", 443))'";
+    for (const char *const *mode = WORDS("mode = none\n", "mode = loopback\n"); *mode; mode++) {
+        start_from(*mode);
+        take_arrivals();
+        assert_string_equal(offered_in(next_round(line)),
+                            "mode = hosts\nhost = a.test # the port is a guess\n");
+        assert_string_equal(take_arrivals(), "");
+        assert_runs(line);
+    }
+}
+
+/* This resolver keeps its query on the heap, as those of Go and c-ares do. */
+static void a_name_that_is_not_in_sight_takes_more_rounds_and_says_so(void)
+{
+    const char *line = PYTHON
+        "import contextlib as c, select\nwith c.suppress(OSError): open(\"/etc/resolv.conf\")\n"
+        "u = s.socket(type=s.SOCK_DGRAM | s.SOCK_NONBLOCK); u.connect((\"" NAME_SERVER "\", 53))\n"
+        "u.send(b\"id\\1\\0\\0\\1\" + bytes(6) + b\"\\1a\\4test\\0\\0\\1\\0\\1\")\n"
+        "select.select([u], [], []); assert u.recv(99)[7]'";
+    static const char *const rounds[][2] = {
+        {"mode = loopback\n", "ask again after the change to see the hosts"},
+        {"mode = hosts\n", "ask again after the change to see the names"},
+        {"host = a.test # the port is a guess\n", "ask again"}};
     start_from("");
-    const char *report = next_round(line);
-    assert_contains(report, "ask again to see the names");
-    assert_string_equal(offered_in(report), "mode = hosts\n");
-    assert_string_equal(offered_in(next_round(line)), "host = a.test\n");
+    for (size_t i = 0; i < sizeof rounds / sizeof *rounds; i++) {
+        const char *report = next_round(line);
+        assert_string_equal(offered_in(report), rounds[i][0]);
+        assert_contains(report, rounds[i][1]);
+    }
+    assert_lacks(get_file("amended.policy"), "loopback");
     assert_runs(line);
 }
 
-static void a_run_that_talks_to_itself_is_offered_a_loopback(void)
+static void a_lookup_that_the_run_can_do_without_opens_nothing(void)
 {
-    const char *line =
-        PYTHON "l = s.create_server((\"127.0.0.1\", 0)); s.socket().connect(l.getsockname())'";
     start_from("");
-    assert_string_equal(offered_in(next_round(line)), "mode = loopback\n");
-    assert_contains(next_round(line), "the run succeeded, and nothing was denied");
+    assert_contains(next_round(PYTHON "\ntry: s.gethostbyname(\"a.test\")\nexcept OSError: pass'"),
+                    "the run succeeded without:\n");
+    assert_string_equal(added_lines(), "");
 }
 
 static void the_hosts_give_way_where_they_cannot_serve(void)
@@ -131,21 +153,14 @@ static void the_hosts_give_way_where_they_cannot_serve(void)
     assert_runs(line);
 }
 
-static void a_socket_that_made_the_run_fail_is_not_harmless(void)
-{
-    start_from("mode = allow\n");
-    assert_contains(next_round(PYTHON "s.socket(s.AF_NETLINK, s.SOCK_RAW, 9)'"),
-                    "only a policy with no [fs] allows it:\n  python3: open a socket that");
-    become_unprivileged();
-    assert_contains(next_round(PYTHON "s.socket(s.AF_INET, s.SOCK_RAW, 1)'"),
-                    "  python3: open a raw socket\n");
-}
-
-TESTS(ON_EACH_ROUTE(names_ports_and_addresses_are_offered),
+TESTS(TEST(names_ports_and_addresses_are_offered),
+      TEST_ON(HOST_DOCKER, names_ports_and_addresses_are_offered),
+      TEST_ON(HOST_RHEL_8, names_ports_and_addresses_are_offered),
       TEST(a_port_that_is_guessed_wrong_shows_in_the_next_round),
-      TEST(an_odd_name_is_shown_and_never_offered), TEST(a_url_is_cured_in_one_round),
-      TEST_ON(HOST_DOCKER, a_url_is_cured_in_one_round),
-      TEST(a_name_that_is_not_in_sight_takes_another_round),
-      TEST(a_run_that_talks_to_itself_is_offered_a_loopback),
-      TEST(the_hosts_give_way_where_they_cannot_serve),
-      TEST(a_socket_that_made_the_run_fail_is_not_harmless))
+      TEST(the_command_line_improves_the_guess), TEST(an_odd_name_is_shown_and_never_offered),
+      TEST(a_url_is_cured_in_one_round), TEST_ON(HOST_DOCKER, a_url_is_cured_in_one_round),
+      TEST(a_name_is_offered_although_no_query_was_sent),
+      TEST_ON(HOST_DOCKER, a_name_is_offered_although_no_query_was_sent),
+      TEST(a_name_that_is_not_in_sight_takes_more_rounds_and_says_so),
+      TEST(a_lookup_that_the_run_can_do_without_opens_nothing),
+      TEST(the_hosts_give_way_where_they_cannot_serve))

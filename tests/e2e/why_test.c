@@ -1,33 +1,8 @@
 /* `why` names each kind of denial, and its change to the policy cures it. */
-#include "tests/support/support.h"
+#include "tests/support/asking.h"
 
 #include <string.h>
 #include <sys/socket.h>
-
-#define PYTHON "/usr/bin/python3 -I -c 'import socket as s; "
-
-#define ON_EACH_ROUTE(test) \
-    TEST(test), TEST_ON(HOST_DOCKER, test), TEST_ON(HOST_RHEL_9, test), TEST_ON(HOST_RHEL_8, test)
-
-/* Returns the report on a shell line under a policy that goes on in its [fs] section. */
-static const char *report_on(const char *grants, const char *line)
-{
-    need_confinement();
-    keep_real_landlock();
-    put_file("P.policy", textf(SHELL_POLICY "[fs]\n%s", grants));
-    return sh("rm -f amended.policy; postern why -p P.policy -o amended.policy -- %s",
-              shell_word(line))
-        .err;
-}
-
-/* The line fails, the report has this part, and under the amended policy the line passes. */
-static void assert_cured(const char *grants, const char *line, const char *part)
-{
-    const char *report = report_on(grants, line);
-    assert_contains(report, "the run failed");
-    assert_contains(report, part);
-    assert_exit(POSTERN("run", "-p", "amended.policy", "--", line), 0);
-}
 
 static void each_denial_comes_once_with_its_process_and_line(void)
 {
@@ -37,15 +12,15 @@ static void each_denial_comes_once_with_its_process_and_line(void)
     become_unprivileged();
     assert_cured("", "cat one one; head sub/two",
                  "\nDenied by the policy:\n"
-                 "  cat: read one\n      to allow: [fs] read_only = one\n"
-                 "  head: read sub/two\n      to allow: [fs] read_only = sub/two\n");
+                 "  cat: read one\n      to allow: [fs] readable = one\n"
+                 "  head: read sub/two\n      to allow: [fs] readable = sub/two\n");
     assert_exit(POSTERN("run", "-p", "amended.policy", "--", "cat sub/untouched"), 1);
 }
 
 static void each_operation_on_files_is_named_and_cured(void)
 {
     sh_ok("mkdir a b; touch a/x a/y a/z");
-    assert_cured("", "ls a", "ls: list a\n      to allow: [fs] read_only = a\n");
+    assert_cured("", "ls a", "ls: list a\n      to allow: [fs] readable = a\n");
     assert_cured("", "echo >>a/x", "sh: write a/x\n      to allow: [fs] read_write = a/x\n");
     assert_cured("", "mkdir a/new", "mkdir: create a/new\n      to allow: [fs] read_write = a\n");
     assert_cured("", "rm a/y", "rm: remove a/y\n      to allow: [fs] read_write = a\n");
@@ -74,19 +49,6 @@ static void a_read_grant_that_would_outrank_the_cure_is_replaced(void)
                  "read_write = both/a, and remove");
 }
 
-/* The report names the protection, and the amended policy is the old one. `edit` is a sed script
- * that follows the advice. */
-static void assert_left_to_user(const char *grants, const char *line, const char *part,
-                                const char *edit)
-{
-    const char *report = report_on(grants, line);
-    assert_contains(report, "Denied by a protection, which stays unless you change it yourself:\n");
-    assert_contains(report, part);
-    assert_string_equal(get_file("amended.policy"), get_file("P.policy"));
-    sh_ok("sed -i '%s' P.policy", edit);
-    assert_exit(POSTERN("run", "-p", "P.policy", "--", line), 0);
-}
-
 static void carve_outs_hidden_paths_and_tmpfs_are_named_and_kept(void)
 {
     need_namespaces();
@@ -103,8 +65,8 @@ static void carve_outs_hidden_paths_and_tmpfs_are_named_and_kept(void)
     assert_left_to_user("read_only = .\nhide = hidden\n", "cat hidden/file",
                         "remove `hide = hidden`", "10d");
     assert_left_to_user("tmpfs = hidden\n", "cat hidden/file",
-                        "[fs] read_only = hidden/file, an exception to `tmpfs = hidden`",
-                        "$a read_only = hidden/file");
+                        "[fs] readable = hidden/file, an exception to `tmpfs = hidden`",
+                        "$a readable = hidden/file");
 }
 
 static void the_other_denials_are_cured_around_a_protection(void)
@@ -146,7 +108,7 @@ static void a_name_with_wildcards_is_granted_as_it_is(void)
 {
     put_file("app/[id]", "");
     put_file("app/other", "");
-    assert_cured("", "cat 'app/[id]'", "to allow: [fs] read_only %= app/[id]\n");
+    assert_cured("", "cat 'app/[id]'", "to allow: [fs] readable = app/[id]\n");
 }
 
 static void joined_grants_do_not_uncover_a_tmpfs(void)
@@ -171,14 +133,16 @@ static void ordinary_errors_are_told_apart_and_probes_come_last(void)
 {
     sh_ok("mkdir __pycache__; touch closed denied; chmod 0 closed");
     become_unprivileged();
-    const char *report = report_on("", "touch __pycache__/x; cat closed missing denied");
+    const char *report =
+        report_on("", "(cd __pycache__; echo >$((1 + 1))); cat closed missing denied");
     assert_contains(
         report,
-        "Denied by the policy:\n  cat: read denied\n      to allow: [fs] read_only = denied\n\n"
+        "Denied by the policy:\n  cat: read denied\n      to allow: [fs] readable = denied\n\n"
         "Ordinary permission errors, which no policy line would cure:\n  cat: read closed\n\n"
-        "Probably harmless; programs try these and go on without:\n  touch: create __pycache__/x\n");
+        "Also denied; programs often go on without these, but one may have mattered:\n"
+        "  sh: create __pycache__/2\n");
     assert_string_equal(strstr(get_file("amended.policy"), "`postern why`"),
-                        "`postern why`.\n[fs]\nread_only = denied\n");
+                        "`postern why`.\n[fs]\nreadable = denied\n");
 }
 
 static void permissions_are_those_of_exec_user(void)
@@ -207,7 +171,7 @@ static void ports_are_cured(void)
     int port = listen_on_loopback(SOCK_STREAM).port, free_port = reserve_port();
     const char *ports = "[net]\nmode = ports\nconnect = 1\n";
     const char *connecting = textf(PYTHON "s.create_connection((\"127.0.0.1\", %d))'", port);
-    assert_contains(report_on("", connecting), "ask again to see the hosts");
+    assert_contains(report_on("", connecting), "to see the hosts");
     assert_cured(ports, connecting,
                  textf("connect to TCP port %d\n      to allow: [net] connect = %d\n", port, port));
     assert_cured(ports, textf(PYTHON "s.create_server((\"127.0.0.1\", %d))'", free_port),
@@ -232,11 +196,11 @@ static void every_route_gets_the_same_cures(void)
 {
     sh_ok("mkdir a b; touch a/x b/y top; cp /bin/true a/tool");
     become_unprivileged();
-    assert_cured("", "cat a/x", "cat: read a/x\n      to allow: [fs] read_only = a/x\n");
+    assert_cured("", "cat a/x", "cat: read a/x\n      to allow: [fs] readable = a/x\n");
     assert_cured("", "echo >>top", "sh: write top\n      to allow: [fs] read_write = top\n");
     assert_cured("", "echo >a/new", "sh: create a/new\n      to allow: [fs] read_write = a\n");
-    assert_cured("", "a/tool", "sh: run a/tool\n      to allow: [fs] read_only = a/tool\n");
-    assert_cured("", "ls | grep top", "ls: list .\n      to allow: [fs] read_only = .\n");
+    assert_cured("", "a/tool", "sh: run a/tool\n      to allow: [fs] readable = a/tool\n");
+    assert_cured("", "ls | grep top", "ls: list .\n      to allow: [fs] readable = .\n");
     assert_cured("read_write = b\n", "mv b/y a/y",
                  "rename a/y\n      to allow: [fs] read_write = a\n");
     assert_contains(report_on("", "cat missing a/missing"), "and nothing was denied");
@@ -268,12 +232,12 @@ static void mere_probes_are_not_offered(void)
 {
     sh_ok("mkdir a; touch x a/y");
     const char *report = report_on("", "test -d a; test -f x; :");
-    assert_contains(report, "go on without:\n  sh: look for x\n");
+    assert_contains(report, "the run succeeded without:\n  sh: look for x\n");
     assert_lacks(report, "look for a");
     assert_lacks(report, "Add to");
     assert_lacks(report_on("", "test -d /var/log; test -d a; test -f a/y; cat a/y"), "look for a");
     assert_string_equal(strstr(get_file("amended.policy"), "`postern why`"),
-                        "`postern why`.\n[fs]\nread_only = a/y\n");
+                        "`postern why`.\n[fs]\nreadable = a/y\n");
 }
 
 static void private_places_are_not_blamed(void)
@@ -307,7 +271,7 @@ static void a_socket_that_is_only_tried_does_not_open_the_network(void)
     assert_cured(
         "",
         PYTHON "import contextlib\nwith contextlib.suppress(OSError): s.socket()\nopen(\"data\")'",
-        "go on without:\n  python3: open a TCP socket\n");
+        "may have mattered:\n  python3: open a TCP socket\n");
     assert_lacks(get_file("amended.policy"), "[net]");
 }
 
@@ -355,15 +319,14 @@ static void a_hostile_name_cannot_forge_a_line_or_reach_the_terminal(void)
 {
     put_file("x\033[2J\nread_write = ~", "");
     const char *line = "cat \"$(printf 'x\\033[2J\\nread_write = ~')\" 2>&-";
-    assert_cured("", line, "read_only %= x%1b[2J%0aread_write = ~\n");
+    assert_cured("", line, "readable %= x%1b[2J%0aread_write = ~\n");
     assert_lacks(report_on("", line), "\033");
     assert_lacks(get_file("amended.policy"), "\nread_write");
 }
 
-static void a_wide_cure_comes_with_a_warning_and_the_log_is_kept(void)
+static void the_log_is_kept(void)
 {
-    assert_contains(report_on("[env]\npass = HOME\n[receipt]\nlog = audit.log\n", "touch ~/x"),
-                    "# Note: this grants ~, and so your whole home directory.\n");
+    report_on("[receipt]\nlog = audit.log\n", "true");
     assert_int_equal(count_in(get_file("audit.log"), "\n"), 2);
 }
 
@@ -388,5 +351,4 @@ TESTS(TEST(each_denial_comes_once_with_its_process_and_line),
       TEST(a_socket_that_is_only_tried_does_not_open_the_network),
       TEST(what_no_line_allows_is_said_so), TEST(a_run_with_no_denial_says_so),
       TEST(a_refused_argument_gets_its_line), TEST(with_no_policy_file_the_cure_is_flags),
-      TEST(a_hostile_name_cannot_forge_a_line_or_reach_the_terminal),
-      TEST(a_wide_cure_comes_with_a_warning_and_the_log_is_kept))
+      TEST(a_hostile_name_cannot_forge_a_line_or_reach_the_terminal), TEST(the_log_is_kept))

@@ -23,6 +23,11 @@ void keep_real_landlock(void)
     keeps_landlock = true;
 }
 
+void imitate_landlock_again(void)
+{
+    keeps_landlock = false;
+}
+
 void reset_host(void)
 {
     imitated = HOST_THIS;

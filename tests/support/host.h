@@ -12,6 +12,7 @@ void imitate_host(enum host host);
 /* Leaves the Landlock version out of the imitation. That takes a tracer, and a process can have
  * only one, so a test of `learn`, `why` or strace on an imitated host needs this. */
 void keep_real_landlock(void);
+void imitate_landlock_again(void);
 
 /* Gives root's test directories to the user `nobody` (65534), as whom commands run from now on.
  * Does nothing for an ordinary user. */

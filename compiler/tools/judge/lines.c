@@ -72,7 +72,8 @@ const char *spell_addition(struct arena *arena, const char *section, const char 
                            const char *value)
 {
     struct buffer text = {.arena = arena};
-    buffer_printf(&text, "[%s] ", section);
+    if (*section)
+        buffer_printf(&text, "[%s] ", section);
     append_setting(&text, key, str_from(value));
     return buffer_text(&text).ptr;
 }

@@ -26,7 +26,8 @@ const struct path_rule *pattern_with_parent(const struct path_map *map, const ch
  * a terminal. */
 const char *quote_line(struct arena *arena, const struct value *line);
 
-/* Returns "[section] key = value", spelt so that a policy reads that very value. */
+/* Returns "[section] key = value", spelt so that a policy reads that very value. The section may
+ * be empty. */
 const char *spell_addition(struct arena *arena, const char *section, const char *key,
                            const char *value);
 

@@ -3,6 +3,7 @@
  * and a new root ENOENT. */
 #include "compiler/base/file_name.h"
 #include "compiler/base/platform.h"
+#include "compiler/tools/judge/lines.h"
 #include "compiler/tools/tracer/host_layout.h"
 #include "compiler/tools/tracer/lookup.h"
 #include "compiler/tools/why/denials.h"
@@ -70,33 +71,6 @@ static bool stays_on_device(const struct path_map *map, const char *directory)
     return false;
 }
 
-/* Returns the pattern that would protect a path even beneath a write grant, or null. A grant of the
- * path itself would override it. */
-static const struct path_rule *pattern_over(const struct path_map *map, const char *path)
-{
-    struct path_map everywhere = {.patterns = map->patterns};
-    if (!map->patterns)
-        return NULL;
-    struct memory_mark mark = mark_memory();
-    path_map_add(&everywhere, PATH_WRITABLE, "/", NULL);
-    const struct path_rule *rule = path_map_ask(&everywhere, path).rule;
-    rule = rule->pattern ? rule : NULL;
-    release_memory(mark);
-    return rule;
-}
-
-static const struct path_rule *pattern_beneath(const struct path_map *map, const char *path)
-{
-    for (const struct path_rule *rule = map->patterns; rule; rule = rule->next) {
-        struct path_rule alone = *rule;
-        alone.next = NULL;
-        if (path_within(rule->path, path) ||
-            is_parent_in_pattern(&(struct path_map){.patterns = &alone}, path))
-            return rule;
-    }
-    return NULL;
-}
-
 /* The file broker keeps the name of a carve-out, and those of its parents, even in a directory that
  * the program may change. Returns the rule for which it does, or null. */
 static const struct path_rule *keeper_of_name(const struct path_map *map, const char *path)
@@ -105,7 +79,7 @@ static const struct path_rule *keeper_of_name(const struct path_map *map, const 
     if (is_carved_out(answer))
         return answer.rule;
     const struct path_rule *rule = mount_within(map, path);
-    return rule ? rule : pattern_beneath(map, path);
+    return rule ? rule : pattern_with_parent(map, path);
 }
 
 /* Returns the rule that has put something else in the file's place, or null. */
@@ -127,12 +101,30 @@ static enum need need_despite_grant(const struct action *action)
     return action->error == EPERM ? NEED_PERMISSION : NEED_NOTHING;
 }
 
-/* Only a new root lets a directory be listed without a grant. */
-static enum need need_of_listing(const struct inquiry *inquiry, const struct action *action)
+static bool has_entries(struct arena *scratch, const char *directory)
+{
+    struct directory_entries entries = {0};
+    return list_directory(scratch, directory, &entries) == 0 && entries.count;
+}
+
+/* Only a new root lets a directory be listed without a grant. A mount shows something else in the
+ * place of what it covers, and few programs mind. */
+static enum need need_of_success(const struct inquiry *inquiry, struct arena *scratch,
+                                 const struct action *action, struct denial *denial)
 {
     struct path_answer answer = path_map_ask(&inquiry->map, action->path);
-    return inquiry->policy->confined && !action->is_reopened &&
-                   !path_within(action->path, "/proc") && !is_decided_by(answer, PATH_HIDDEN) &&
+    bool lists = action->kind == ACTION_LIST;
+    if (!inquiry->policy->confined || action->is_reopened || path_within(action->path, "/proc"))
+        return NEED_NOTHING;
+    if (is_decided_by(answer, PATH_HIDDEN)
+            ? is_covered(scratch, action->thread, action->path)
+            : lists && is_decided_by(answer, PATH_TMPFS) && !is_shared_temporary(action->path) &&
+                  has_entries(scratch, action->path)) {
+        denial->obstacle = answer.rule;
+        denial->is_minor = true;
+        return NEED_NO_COVER;
+    }
+    return lists && !is_decided_by(answer, PATH_HIDDEN) &&
                    !is_allowed(inquiry, answer, action->path, false)
                ? NEED_READ
                : NEED_NOTHING;
@@ -142,7 +134,7 @@ static enum need need_of_listing(const struct inquiry *inquiry, const struct act
 static bool only_looks_for(const struct inquiry *inquiry, struct arena *scratch,
                            const struct action *action)
 {
-    return (action->kind == ACTION_LOOK || action->kind == ACTION_CREATE) &&
+    return (action->kind == ACTION_LOOK || action->kind == ACTION_CREATE) && action->error &&
            !path_map_ask(&inquiry->map, action->path).rule &&
            is_out_of_sight(inquiry, scratch, action, action->path);
 }
@@ -167,7 +159,7 @@ static const struct path_rule *name_in_the_way(const struct path_map *map,
     if (!takes_writing(action->kind))
         return NULL;
     if (path_map_ask(map, target).access != MAY_WRITE)
-        return pattern_over(map, action->path);
+        return pattern_protecting(map, action->path);
     return action->error == EACCES ? keeper_of_name(map, action->path) : NULL;
 }
 
@@ -222,8 +214,11 @@ void judge_file_action(const struct inquiry *inquiry, struct arena *scratch,
             denial->need = NEED_SIGHT;
     } else if (!is_private_file(scratch, action->thread, denial->target)) {
         denial->need = action->error ? need_of(inquiry, scratch, action, denial)
-                                     : need_of_listing(inquiry, action);
+                                     : need_of_success(inquiry, scratch, action, denial);
     }
-    denial->is_harmless = takes_writing(action->kind) ? is_optional_write(action->path)
-                                                      : is_optional_read(action->path);
+    if (denial->need == NEED_WRITE && action->kind == ACTION_CREATE)
+        denial->saved = file_being_saved(scratch, action->thread, action->path);
+    if (!denial->obstacle)
+        denial->is_minor = takes_writing(action->kind) ? is_optional_write(action->path)
+                                                       : is_optional_read(action->path);
 }

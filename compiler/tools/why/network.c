@@ -5,6 +5,7 @@
 #include "compiler/tools/why/denials.h"
 
 #include <errno.h>
+#include <linux/netlink.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -17,12 +18,17 @@ static bool lists_port(const struct values *ports, int port)
     return false;
 }
 
-/* With no socket the process never names a host, but its command line often does. */
+/* With no socket the process never names a host, but its command line often does. A URL of
+ * this host may well be that of the run's own server. */
 static void guess_hosts(struct arena *arena, pid_t thread, struct denial *denial)
 {
-    denial->hosts = endpoints_in_command(arena, thread_file(arena, thread, "cmdline"));
-    for (size_t i = 0; i < denial->hosts.count; i++)
-        ARRAY_PUSH(arena, &denial->ports, denial->hosts.items[i].port);
+    struct endpoints named = endpoints_in_command(arena, thread_file(arena, thread, "cmdline"));
+    for (size_t i = 0; i < named.count; i++) {
+        if (strcmp(named.items[i].host, "localhost") == 0)
+            continue;
+        ARRAY_PUSH(arena, &denial->hosts, named.items[i]);
+        ARRAY_PUSH(arena, &denial->ports, named.items[i].port);
+    }
 }
 
 static void deny_resolver(const struct inquiry *inquiry, struct arena *arena,
@@ -30,6 +36,7 @@ static void deny_resolver(const struct inquiry *inquiry, struct arena *arena,
 {
     denial->need = NEED_CONNECT;
     denial->operation = "look up a host name";
+    denial->is_lookup = true;
     ARRAY_PUSH(arena, &denial->ports, DNS_PORT);
     if (inquiry->policy->net.mode.number != NET_PORTS)
         guess_hosts(arena, action->thread, denial);
@@ -44,7 +51,7 @@ static void judge_udp(const struct inquiry *inquiry, struct arena *arena,
     bool blocks = !(action->socket_flags & SOCK_NONBLOCK);
     bool is_resolver = !blocks && inquiry->read_resolver_settings;
     denial->operation = is_resolver ? "look up a host name" : "open a UDP socket";
-    denial->is_harmless = blocks && (action->family == AF_INET6 || inquiry->read_address_ranking);
+    denial->is_minor = blocks && (action->family == AF_INET6 || inquiry->read_address_ranking);
     if (is_resolver &&
         !(policy->net.mode.number == NET_PORTS && lists_port(&policy->net.connect, DNS_PORT)))
         deny_resolver(inquiry, arena, action, denial);
@@ -56,6 +63,36 @@ static bool is_never_admitted(const struct action *action)
            action->family != AF_INET6;
 }
 
+static bool is_raw(const struct action *action)
+{
+    return action->family == AF_PACKET ||
+           (action->socket_type == SOCK_RAW && action->family != AF_NETLINK &&
+            action->family != AF_UNIX);
+}
+
+/* It takes a capability, which root gives up when confined. */
+static void judge_raw_socket(const struct inquiry *inquiry, struct denial *denial)
+{
+    denial->operation = "open a raw socket";
+    denial->is_beyond_hosts = true;
+    if (geteuid() != 0)
+        denial->need = NEED_PERMISSION;
+    else if (inquiry->policy->confined)
+        denial->need = NEED_NO_CONFINEMENT;
+    else
+        denial->need = denial->error == EPERM ? NEED_PERMISSION : NEED_NETWORK;
+}
+
+static const char *odd_socket_in_words(const struct action *action)
+{
+    if (action->protocol == PROTOCOL_INTERFACES)
+        return "list the network interfaces";
+    if (action->family != AF_NETLINK)
+        return "open a socket that is neither TCP nor UDP";
+    return action->socket_protocol == NETLINK_AUDIT ? "open an audit socket"
+                                                    : "open a netlink socket";
+}
+
 static void judge_new_socket(const struct inquiry *inquiry, struct arena *arena,
                              const struct action *action, struct denial *denial)
 {
@@ -64,18 +101,19 @@ static void judge_new_socket(const struct inquiry *inquiry, struct arena *arena,
         denial->need = NEED_UNIX_SOCKETS;
         denial->operation = "open a Unix socket";
         /* With these flags glibc looks for a name-service cache, and does without one. */
-        denial->is_harmless = action->socket_flags == (SOCK_CLOEXEC | SOCK_NONBLOCK);
+        denial->is_minor = action->socket_flags == (SOCK_CLOEXEC | SOCK_NONBLOCK);
     } else if (action->protocol == PROTOCOL_TCP) {
         denial->need = NEED_CONNECT;
         denial->operation = "open a TCP socket";
         guess_hosts(arena, action->thread, denial);
     } else if (action->protocol == PROTOCOL_UDP) {
         judge_udp(inquiry, arena, action, denial);
+    } else if (is_raw(action)) {
+        judge_raw_socket(inquiry, denial);
     } else {
-        denial->operation = action->protocol == PROTOCOL_INTERFACES
-                                ? "list the network interfaces"
-                                : "open a socket that is neither TCP nor UDP";
-        denial->is_harmless = action->family == AF_NETLINK;
+        denial->operation = odd_socket_in_words(action);
+        denial->is_beyond_hosts = true;
+        denial->is_minor = action->family == AF_NETLINK;
         if (inquiry->policy->confined && is_never_admitted(action))
             denial->need = NEED_NO_CONFINEMENT;
     }
@@ -86,12 +124,12 @@ static void judge_unix_address(const struct inquiry *inquiry, struct arena *aren
 {
     denial->operation = "connect to";
     denial->target = action->path;
-    denial->is_harmless = is_optional_read(action->path);
+    denial->is_minor = is_optional_read(action->path);
     if (action->kind == ACTION_BIND || !action->error)
         return; /* a socket's file is judged as any other */
     if (action->error != EACCES && action->error != EPERM &&
         !is_out_of_sight(inquiry, arena, action, action->path) &&
-        !is_covered_socket(arena, action->thread, action->path))
+        !is_covered(arena, action->thread, action->path))
         return;
     if (action->path[0] == '@') {
         denial->need = inquiry->policy->confined ? NEED_NO_CONFINEMENT : NEED_PERMISSION;
@@ -126,6 +164,19 @@ static void judge_own_network(const struct inquiry *inquiry, struct arena *arena
         deny_resolver(inquiry, arena, action, denial);
 }
 
+/* Under `ports`, no line can name the port that the kernel will pick next time. */
+static bool is_on_picked_port(const struct inquiry *inquiry, struct arena *arena,
+                              const struct action *action)
+{
+    if (action->protocol != PROTOCOL_TCP || !action->is_loopback)
+        return false;
+    if (action->kind == ACTION_BIND)
+        return action->port == 0 && !inquiry->policy->net.connect.count;
+    return !lists_port(&inquiry->policy->net.bind, action->port) &&
+           set_find(&inquiry->own_ports, str_from(arena_printf(arena, "%d", action->port))) !=
+               SET_ABSENT;
+}
+
 static void judge_port(const struct inquiry *inquiry, struct arena *arena,
                        const struct action *action, struct denial *denial)
 {
@@ -142,7 +193,12 @@ static void judge_port(const struct inquiry *inquiry, struct arena *arena,
         denial->need = !is_unlisted ? NEED_PERMISSION : binds ? NEED_BIND : NEED_CONNECT;
     if (!denial->ports.count)
         ARRAY_PUSH(arena, &denial->ports, action->port);
-    denial->is_harmless = !is_tcp && action->kind == ACTION_CONNECT && action->port != DNS_PORT;
+    denial->is_minor = !is_tcp && action->kind == ACTION_CONNECT && action->port != DNS_PORT;
+    denial->is_own_talk = is_unlisted && is_on_picked_port(inquiry, arena, action);
+    if (denial->is_own_talk) {
+        denial->operation = binds ? "listen on any free port" : "connect to its own listener";
+        denial->ports.count = 0;
+    }
 }
 
 /* The filter answers for an unusual socket as a kernel without its protocol would. */
@@ -151,14 +207,6 @@ static bool is_refused_socket(const struct action *action)
     bool is_unusual = action->protocol == PROTOCOL_OTHER || action->protocol == PROTOCOL_INTERFACES;
     return action->error == EACCES ||
            (is_unusual && (action->error == EAFNOSUPPORT || action->error == EPROTONOSUPPORT));
-}
-
-/* It takes a capability, which root gives up when confined. */
-static void judge_raw_socket(const struct inquiry *inquiry, struct denial *denial)
-{
-    bool had_capability = inquiry->policy->confined && geteuid() == 0;
-    denial->need = had_capability ? NEED_NO_CONFINEMENT : NEED_PERMISSION;
-    denial->operation = "open a raw socket";
 }
 
 void judge_network_action(const struct inquiry *inquiry, struct arena *scratch,

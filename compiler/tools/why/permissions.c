@@ -1,10 +1,9 @@
 /* Asking the kernel what it would say with no policy. The tracer is outside the sandbox. */
+#include "compiler/tools/judge/platform.h"
 #include "compiler/tools/tracer/tracee.h"
 #include "compiler/tools/why/denials.h"
 
-#include <fcntl.h>
-#include <grp.h>
-#include <sys/fsuid.h>
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,38 +16,31 @@ static unsigned first_number(struct str text)
     return (unsigned)number;
 }
 
-static bool is_allowed_for(uid_t user, const char *path, int mode)
-{
-    struct stat status;
-    if (!mode && (user == 0 || (lstat(path, &status) == 0 && status.st_uid == user)))
-        return true;
-    return faccessat(AT_FDCWD, path, mode ? mode : W_OK, AT_EACCESS) == 0;
-}
-
 /* Only root's launcher can run the program as someone else. */
-static bool is_allowed_as(struct arena *arena, struct str status, const char *path, int mode)
+static struct identity identity_of(struct arena *scratch, pid_t thread)
 {
+    if (geteuid() != 0)
+        return (struct identity){.uid = geteuid()};
+    struct str status = thread_file(scratch, thread, "status");
     struct str listed = status_field(status, "Groups:"), word;
-    int own_count = getgroups(0, NULL);
-    gid_t *own = ARENA_NEW(arena, gid_t, (size_t)own_count + 1);
-    gid_t *groups = ARENA_NEW(arena, gid_t, listed.len + 1);
-    size_t count = 0;
+    uint32_t *groups = ARENA_NEW(scratch, uint32_t, listed.len + 1);
+    struct identity user = {.uid = first_number(status_field(status, "Uid:")),
+                            .gid = first_number(status_field(status, "Gid:")),
+                            .groups = groups};
     while (str_next_word(&listed, &word))
-        groups[count++] = first_number(word);
-    uid_t user = first_number(status_field(status, "Uid:"));
-    bool changed_groups = getgroups(own_count, own) >= 0 && setgroups(count, groups) == 0;
-    setfsgid(first_number(status_field(status, "Gid:")));
-    setfsuid(user);
-    bool is_allowed = is_allowed_for(user, path, mode);
-    setfsuid(0);
-    setfsgid(getegid());
-    return (!changed_groups || setgroups((size_t)own_count, own) == 0) && is_allowed;
+        groups[user.group_count++] = first_number(word);
+    user.differs = user.uid != 0;
+    return user;
 }
 
 bool is_ordinarily_allowed(struct arena *scratch, pid_t thread, const char *path, int mode)
 {
-    struct str status = geteuid() == 0 ? thread_file(scratch, thread, "status") : STR("");
-    if (first_number(status_field(status, "Uid:")) != 0)
-        return is_allowed_as(scratch, status, path, mode);
-    return is_allowed_for(geteuid(), path, mode);
+    struct identity user = identity_of(scratch, thread);
+    struct stat status;
+    if (!mode && (user.uid == 0 || (lstat(path, &status) == 0 && status.st_uid == user.uid)))
+        return true;
+    int64_t result = check_permission(&user, path,
+                                      (mode & R_OK ? TO_READ : 0U) | (mode & X_OK ? TO_ENTER : 0U) |
+                                          (mode & W_OK || !mode ? TO_WRITE : 0U));
+    return result == 0 || result == -ENXIO; /* a socket cannot be opened, but connected to */
 }

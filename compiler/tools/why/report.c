@@ -6,17 +6,19 @@
 
 #include <string.h>
 
-enum { MOST_SHOWN = 10 };
+#define PROVISO "if the program should have this:"
 
-enum heading { DENIED, PROTECTED, FORBIDDEN, UNLISTABLE, ORDINARY, HARMLESS, HEADING_COUNT };
+enum { MOST_SHOWN = 10 };
 
 static const char *const headings[HEADING_COUNT] = {
     [DENIED] = "Denied by the policy:",
     [PROTECTED] = "Denied by a protection, which stays unless you change it yourself:",
+    [TOO_WIDE] = "Denied, and left to you, since the line would give away too much:",
     [FORBIDDEN] = "Denied to every confined program; only a policy with no [fs] allows it:",
     [UNLISTABLE] = "Denied because no `host` line can have such a name:",
     [ORDINARY] = "Ordinary permission errors, which no policy line would cure:",
-    [HARMLESS] = "Probably harmless; programs try these and go on without:",
+    [UNCERTAIN] = "Also denied; programs often go on without these, but one may have mattered:",
+    [HARMLESS] = "Probably harmless; the run succeeded without:",
 };
 
 /* Denials that one change would allow. */
@@ -30,28 +32,29 @@ struct groups {
     ARRAY_OF(struct group);
 };
 
-static enum heading heading_of(const struct denial *denial)
+static enum heading heading_of(const struct denial *denial, bool succeeded)
 {
     if (denial->need == NEED_NOTHING)
         return HEADING_COUNT;
-    if (denial->is_harmless)
-        return HARMLESS;
-    if (denial->is_protected)
-        return PROTECTED;
+    if (denial->is_minor)
+        return succeeded ? HARMLESS : UNCERTAIN;
+    if (denial->hindrance)
+        return denial->hindrance == HINDERED_BY_PROTECTION ? PROTECTED : TOO_WIDE;
+    if (denial->advice)
+        return DENIED;
     if (denial->need == NEED_OTHER_NAME)
         return UNLISTABLE;
-    return denial->need == NEED_PERMISSION       ? ORDINARY
-           : denial->need == NEED_NO_CONFINEMENT ? FORBIDDEN
-                                                 : DENIED;
+    return denial->need == NEED_PERMISSION ? ORDINARY : FORBIDDEN;
 }
 
-static struct groups group_denials(const struct inquiry *inquiry, enum heading heading)
+static struct groups group_denials(const struct inquiry *inquiry, enum heading heading,
+                                   bool succeeded)
 {
     struct groups groups = {0};
     struct set advice = {0};
     for (size_t i = 0; i < inquiry->denials.count; i++) {
         const struct denial *denial = &inquiry->denials.items[i];
-        if (heading_of(denial) != heading)
+        if (heading_of(denial, succeeded) != heading)
             continue;
         size_t index =
             set_intern(inquiry->arena, &advice, str_from(denial->advice ? denial->advice : ""));
@@ -96,21 +99,29 @@ static void append_group(struct buffer *out, const struct group *group,
                     arena_printf(out->arena, "      to allow: %s", group->advice));
 }
 
-void append_denials(struct buffer *out, const struct inquiry *inquiry,
-                    const struct host_layout *layout)
+enum heading append_denials(struct buffer *out, const struct inquiry *inquiry,
+                            const struct host_layout *layout, bool succeeded)
 {
-    for (int heading = 0; heading < HEADING_COUNT; heading++) {
-        struct groups groups = group_denials(inquiry, (enum heading)heading);
-        if (groups.count)
-            append_heading(out, headings[heading]);
+    enum heading first = HEADING_COUNT;
+    for (enum heading heading = DENIED; heading < HEADING_COUNT; heading++) {
+        struct groups groups = group_denials(inquiry, heading, succeeded);
+        if (!groups.count)
+            continue;
+        first = heading < first ? heading : first;
+        append_heading(out, headings[heading]);
         for (size_t i = 0; i < groups.count; i++)
             append_group(out, &groups.items[i], layout);
     }
+    return first;
 }
 
 static void append_flag(struct buffer *out, const struct new_line *line)
 {
     struct buffer written = {.arena = out->arena};
+    if (!*line->section) {
+        buffer_printf(out, "--add %s\n", line->value);
+        return;
+    }
     append_setting(&written, line->key, str_from(line->value));
     const char *as_line = buffer_text(&written).ptr;
     bool needs_encoding = as_line[strcspn(as_line, "%=")] == '%';
@@ -120,6 +131,35 @@ static void append_flag(struct buffer *out, const struct new_line *line)
     buffer_printf(out, "--set %s\n", shown_word(out->arena, str_from(setting)));
 }
 
+static void append_cautions(struct buffer *out, const struct remedy *remedy)
+{
+    for (size_t i = 0; i < remedy->cautions.count; i++)
+        append_line(out, COLOR_YELLOW,
+                    arena_printf(out->arena, "# Note: %s.", remedy->cautions.items[i].ptr));
+}
+
+static void append_flags(struct buffer *out, const struct remedy *remedy)
+{
+    append_heading(out, "Add these flags, " PROVISO);
+    append_cautions(out, remedy);
+    for (size_t i = 0; i < remedy->additions.count; i++)
+        append_flag(out, &remedy->additions.items[i]);
+}
+
+static void append_lines(struct buffer *out, const struct remedy *remedy, const char *name)
+{
+    struct buffer presets = {.arena = out->arena}, others = {.arena = out->arena};
+    append_presets(&presets, remedy);
+    append_additions(&others, remedy);
+    if (presets.length)
+        append_heading(out, arena_printf(out->arena, "Add to the top of %s, " PROVISO, name));
+    buffer_append(out, buffer_text(&presets));
+    if (others.length)
+        append_heading(out, arena_printf(out->arena, "Add to the end of %s, " PROVISO, name));
+    append_cautions(out, remedy);
+    buffer_append(out, buffer_text(&others));
+}
+
 void append_remedy(struct buffer *out, const struct remedy *remedy, const char *name)
 {
     if (remedy->removals.count)
@@ -127,18 +167,9 @@ void append_remedy(struct buffer *out, const struct remedy *remedy, const char *
     for (size_t i = 0; i < remedy->removals.count; i++)
         append_line(
             out, COLOR_PLAIN,
-            arena_printf(out->arena, "  %s", describe_line(out->arena, remedy->removals.items[i])));
-    if (!remedy->additions.count)
-        return;
-    append_heading(
-        out, name ? arena_printf(out->arena,
-                                 "Add to the end of %s, if the program should have this:", name)
-                  : "Add these flags, if the program should have this:");
-    for (size_t i = 0; i < remedy->cautions.count; i++)
-        append_line(out, COLOR_YELLOW,
-                    arena_printf(out->arena, "# Note: %s.", remedy->cautions.items[i].ptr));
+            arena_printf(out->arena, "  %s", quote_line(out->arena, remedy->removals.items[i])));
     if (name)
-        append_additions(out, remedy);
-    for (size_t i = 0; !name && i < remedy->additions.count; i++)
-        append_flag(out, &remedy->additions.items[i]);
+        append_lines(out, remedy, name);
+    else if (remedy->additions.count)
+        append_flags(out, remedy);
 }

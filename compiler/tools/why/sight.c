@@ -26,11 +26,11 @@ bool is_out_of_sight(const struct inquiry *inquiry, struct arena *scratch,
            is_missing_file(in_root_of(scratch, action->thread, path));
 }
 
-bool is_covered_socket(struct arena *scratch, pid_t thread, const char *path)
+bool is_covered(struct arena *scratch, pid_t thread, const char *path)
 {
     struct stat inside, outside;
-    return lstat(path, &outside) == 0 && S_ISSOCK(outside.st_mode) &&
-           lstat(in_root_of(scratch, thread, path), &inside) == 0 && !S_ISSOCK(inside.st_mode);
+    return lstat(path, &outside) == 0 && lstat(in_root_of(scratch, thread, path), &inside) == 0 &&
+           (inside.st_mode & S_IFMT) != (outside.st_mode & S_IFMT);
 }
 
 static const char *missing_link(const struct inquiry *inquiry, struct arena *scratch,
@@ -64,4 +64,29 @@ struct denial judge_links(const struct inquiry *inquiry, struct arena *scratch,
     link.path = link.target ? missing_link(inquiry, scratch, action, link.target) : NULL;
     link.need = link.path ? NEED_LINK : NEED_NOTHING;
     return link;
+}
+
+static bool share_device(const char *one, const char *other)
+{
+    struct stat first, second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev;
+}
+
+/* Git looks for its repository only up to the edge of the file system, and in a new root each grant
+ * ends at one. No call fails. */
+struct denial judge_start_of_git(const struct inquiry *inquiry, struct arena *scratch,
+                                 const struct action *action)
+{
+    const char *top = inquiry->repository ? inquiry->repository->top : NULL;
+    struct denial denial = {.kind = ACTION_LOOK,
+                            .operation = "look for its repository in",
+                            .path = top,
+                            .target = top,
+                            .is_minor = true};
+    if (top && inquiry->policy->confined && str_ends_with(str_from(action->path), "/git") &&
+        share_device(inquiry->start, top) &&
+        !share_device(in_root_of(scratch, action->thread, inquiry->start),
+                      in_root_of(scratch, action->thread, top)))
+        denial.need = NEED_SIGHT;
+    return denial;
 }

@@ -43,55 +43,76 @@ static void admit_refused_arguments(struct why_run *why)
             !automaton_accepts(&order->match, argument, length) &&
             !automaton_accepts(&order->deny, argument, length) &&
             !automaton_accepts(&order->redact, argument, length))
-            add_new_line(&why->arena, &why->remedy, (struct new_line){"args", "allow", argument});
+            add_new_line(&why->arena, &why->remedy,
+                         (struct new_line){"args", "allow", argument, NULL});
     }
 }
 
-static bool has_remedy(const struct why_run *why)
+static const char *next_step(const struct why_run *why)
 {
-    return why->remedy.additions.count || why->remedy.is_partial;
+    return why->remedy.next_round
+               ? why->remedy.next_round
+               : "A program may stop at its first denial, so ask again after the change";
 }
 
-static void say_outcome(const struct why_run *why, bool has_findings)
+static void say_success(const struct why_run *why, enum heading first)
+{
+    if (why->remedy.additions.count)
+        complain(0, "the run succeeded, although the policy denied it something. %s",
+                 next_step(why));
+    else
+        complain(0, "the run succeeded%s",
+                 first == HEADING_COUNT ? ", and nothing was denied"
+                 : first < ORDINARY     ? ", although the policy denied it something"
+                                        : "");
+}
+
+static void say_failure(const struct why_run *why, enum heading first)
+{
+    int status = why->run.status;
+    if (first <= TOO_WIDE)
+        complain(0, "the run failed with status %d. %s", status, next_step(why));
+    else if (first < ORDINARY)
+        complain(0, "the run failed with status %d, and was denied what no line can allow", status);
+    else
+        complain(0,
+                 "the run failed with status %d, and %s%s. Variables that are not passed and "
+                 "[limits] leave no trace; `postern check` shows them",
+                 status,
+                 first == HEADING_COUNT ? "nothing was denied" : "no denial is clearly to blame",
+                 why->prepared.order.net_mode == NET_HOSTS ? ", unless the relay has said so above"
+                                                           : "");
+}
+
+static void say_outcome(const struct why_run *why, enum heading first)
 {
     const struct traced_run *run = &why->run;
     uint64_t timeout_ms = why->prepared.order.timeout_ms;
+    bool has_timed_out = run->status == TIMED_OUT && timeout_ms && run->duration_ms >= timeout_ms;
     if (!run->has_started)
         complain(0, "the program never started, so there is nothing to trace");
-    else if (run->status == TIMED_OUT && timeout_ms && run->duration_ms >= timeout_ms)
+    else if (has_timed_out && first <= TOO_WIDE)
+        complain(0, "the run timed out, perhaps for what it was denied. %s", next_step(why));
+    else if (has_timed_out)
         complain(0, "the run timed out; tracing slows it, so try --set exec.timeout_ms=0");
-    else if (!run->status)
-        complain(0, "the run succeeded%s",
-                 has_remedy(why) ? ", although the policy denied it something"
-                 : has_findings  ? ""
-                                 : ", and nothing was denied");
-    else if (has_remedy(why))
-        complain(
-            0,
-            "the run failed with status %d. A program may stop at its first denial, so ask again after the change",
-            run->status);
     else
-        complain(
-            0,
-            "the run failed with status %d, and %s%s. Variables that are not passed and [limits] leave no trace; `postern check` shows them",
-            run->status, has_findings ? "no missing line explains that" : "nothing was denied",
-            why->prepared.order.net_mode == NET_HOSTS ? ", unless the relay has said so above"
-                                                      : "");
+        (run->status ? say_failure : say_success)(why, first);
 }
 
 static void explain_run(struct why_run *why)
 {
     struct buffer report = {.arena = &why->arena};
+    enum heading first = HEADING_COUNT;
     if (why->inquiry.start) {
         struct host_layout layout =
             survey_host(&why->arena, why->inquiry.start, why->call.arguments);
         find_remedy(&why->inquiry, &layout, why->run.status == 0, &why->remedy);
-        append_denials(&report, &why->inquiry, &layout);
+        first = append_denials(&report, &why->inquiry, &layout, why->run.status == 0);
     } else if (why->refusal && why->refusal->code == FAIL_ARGUMENT) {
         admit_refused_arguments(why);
     }
     report_blind_spots(&why->run);
-    say_outcome(why, report.length > 0);
+    say_outcome(why, first);
     append_remedy(&report, &why->remedy, why->file ? why->file->name : NULL);
     buffer_flush(&report, stderr);
 }
@@ -104,7 +125,7 @@ static int write_amended(struct why_run *why, const struct output *output)
     for (size_t i = 0; i < why->remedy.removals.count; i++)
         if (why->remedy.removals.items[i]->place.source != why->file)
             complain(0, "remove %s yourself",
-                     describe_line(&why->arena, why->remedy.removals.items[i]));
+                     quote_line(&why->arena, why->remedy.removals.items[i]));
     if (output->path)
         complain(0, "wrote %s; to review it: postern diff %s %s", output->path, why->file->name,
                  output->path);
@@ -142,10 +163,15 @@ static int run(const struct invocation *invocation)
     drop_process_limit(&why.prepared.order);
 
     why.refusal = make_plan(&why.prepared.order, &why.call, &why.plan);
-    why.inquiry =
-        (struct inquiry){.arena = &why.arena, .policy = &loaded->policy, .plan = &why.plan};
-    struct tracing tracing = {
-        start_launcher, &why, {.see = examine_action, .context = &why.inquiry}, true};
+    why.inquiry = (struct inquiry){.arena = &why.arena,
+                                   .policy = &loaded->policy,
+                                   .sources = &loaded->sources,
+                                   .plan = &why.plan};
+    struct observer observer = {.see = examine_action,
+                                .context = &why.inquiry,
+                                .see_end = examine_end,
+                                .sees_every_look = loaded->policy.fs.hide.count > 0};
+    struct tracing tracing = {start_launcher, &why, observer, true};
     if (!trace_run(&tracing, &why.run))
         return STATUS_TARGET;
     explain_run(&why);
@@ -159,7 +185,8 @@ const struct command why_command = {
     .summary = "Run under a policy, and list what it denied and the lines that would allow it.",
     .details = "The program really runs, as under `postern run`, with the same exit status.\n"
                "The report goes to standard error. -o writes a copy of the policy with the\n"
-               "grants added, to a new file. It leaves every protection in place.",
+               "grants added, to a new file. It leaves every protection in place, and adds no\n"
+               "grant that is wide or covers credentials.",
     .flags = TAKES(POLICY) | TAKES(OUTPUT) | TAKES(RECEIPT) | POLICY_FLAGS,
     .max_operands = ANY_NUMBER,
     .launches = true,

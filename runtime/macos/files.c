@@ -98,6 +98,8 @@ os_handle os_find_exactly(const char *path)
     int64_t result = os_real_path(path, &real, NULL);
     if (result >= 0)
         result = strcmp(real, path) == 0 ? os_status(OS_HERE, path, false, &status) : -ELOOP;
+    else if (is_missing(result)) /* a link may have come first */
+        result = -ELOOP;
     return result;
 }
 

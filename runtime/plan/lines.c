@@ -7,11 +7,22 @@ static const struct error *refuse_line(const struct line *line, int64_t error)
                    is_missing(error) ? "; create it, or put '-' before it if it is optional" : "");
 }
 
+/* One look-up shows this, where finding the real form takes one for each component. */
+static bool meets_no_link(const char *path)
+{
+    os_handle file = os_find_exactly(path);
+    if (file > 0)
+        os_close(file);
+    return file >= 0 || is_missing(file);
+}
+
 /* Returns the real form that a missing path would have if whatever is in its way were a directory.
  */
 static const char *real_if_made(const char *path, struct strings *links)
 {
-    const char *real, *start = path;
+    const char *real = path_normal(path, STEPS_TAKEN), *start = path;
+    if (strcmp(real, path_normal(path, STEPS_KEPT)) == 0 && meets_no_link(path))
+        return real;
     while (os_real_path(start, &real, links) < 0) {
         const char *parent = path_parent(start);
         if (strcmp(parent, start) == 0)

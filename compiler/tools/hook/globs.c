@@ -133,7 +133,7 @@ void append_covering_glob(struct buffer *out, const char *path)
     for (bool follows_star = false; *path; path++) {
         bool is_plain = is_literal(*path) && !strchr(" ,{}#\"'", *path);
         if (is_plain || !follows_star)
-            buffer_byte(out, is_plain ? *path : '*');
+            buffer_byte(out, (char)(is_plain ? *path : '*'));
         follows_star = !is_plain;
     }
 }

@@ -17,7 +17,8 @@ static const char *flattened(struct arena *arena, struct str command)
     struct buffer flat = {.arena = arena};
     buffer_byte(&flat, COMMAND_MARK);
     for (size_t i = 0; i <= command.len; i++) {
-        char byte = i < command.len ? command.ptr[i] : ' ', last = flat.bytes[flat.length - 1];
+        char byte = (char)(i < command.len ? command.ptr[i] : ' ');
+        char last = flat.bytes[flat.length - 1];
         bool is_joint = byte == '\n' && i && command.ptr[i - 1] == '\\';
         if (!strchr(OPERATORS " \t\"'\\", byte))
             buffer_byte(&flat, byte);
@@ -66,7 +67,7 @@ static enum fit fit_of(struct arena *arena, const char *flat, struct str pattern
     struct str rest = str_from(flattened(arena, pattern) + 1), piece;
     for (bool has_more = true; has_more;) {
         has_more = str_cut(rest, '*', &piece, &rest);
-        if (has_more || !is_open)
+        if (has_more || !is_open || !pieces.count)
             ARRAY_PUSH(arena, &pieces, str_from(str_copy(arena, piece)));
     }
     if (!fits_after(flat, "\n /", &pieces))

@@ -34,10 +34,11 @@ static bool shell_arguments(struct hearing *hearing, const char *command, struct
         is_shell |= names_shell(argument);
         has_option |= announces_command(argument);
     }
-    if (!is_shell)
-        return deny_tool(hearing,
-                         "the policy's program is no shell, so no command can run under it; "
-                         "the user must set exec.program to one, such as bash");
+    if (!is_shell) {
+        deny_tool(hearing, "the policy's program is no shell, so no command can run under it; "
+                           "the user must set exec.program to one, such as bash");
+        return false;
+    }
     if (!has_option)
         strings_add(arguments, "-c");
     /* Even after -c, a shell would take these for options. */

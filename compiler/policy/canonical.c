@@ -66,7 +66,9 @@ void append_setting(struct buffer *out, const char *name, struct str value)
     FOR_EACH_KEY (key) {
         struct value read = {.text = value};
         if (strcmp(key->name, name) == 0 && read_value(out->arena, key, &read) &&
-            must_be_exact(out->arena, key, read.text)) {
+            (must_be_exact(out->arena, key, read.text) ||
+             (strcmp(key->section, "fs") == 0 &&
+              find_lookalike(out->arena, key, read.text).likeness))) {
             append_encoded(out, name, value);
             return;
         }

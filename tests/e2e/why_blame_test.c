@@ -179,6 +179,25 @@ static void what_most_do_without_is_cured_for_one_that_asks_for_it(void)
     assert_cured("", "touch __pycache__/new", "Denied by the policy:\n  touch: create");
 }
 
+/* A read-only mount says no, where Landlock would let the program try. */
+static void a_program_that_asks_before_it_writes_is_cured(void)
+{
+    need_namespaces();
+    sh_ok("touch file other");
+    assert_cured("readable = .\n", "test -w file", "sh: ask whether it may write file\n");
+    report_on("readable = .\n", "test -w other; :");
+    assert_string_equal(added_lines(), "");
+}
+
+static void a_search_for_another_process_is_named(void)
+{
+    need_namespaces();
+    need_landlock(1);
+    assert_left_to_user("", textf("ls /proc | grep -x %d", START("sleep", "99")->pid),
+                        "ls: list /proc\n      to allow: [sandbox] hide_processes = false",
+                        "$a [sandbox]\\nhide_processes = false");
+}
+
 static void a_timeout_is_put_down_to_a_denial(void)
 {
     put_file("ready", "");
@@ -193,6 +212,7 @@ static void a_timeout_is_put_down_to_a_denial(void)
 static void the_helpers_of_the_launcher_are_not_taken_for_the_program(void)
 {
     const char *rounds = getenv("POSTERN_TEST_ALL") ? "1000" : "20";
+    skip_in(current_test()->host == HOST_DOCKER ? SANITIZED_PASS : LATER_PASSES);
     need_confinement();
     keep_real_landlock();
     put_file("file", "");
@@ -220,5 +240,6 @@ TESTS(ON_EACH_ROUTE(talk_with_itself_gets_a_loopback),
       TEST_ON(HOST_DOCKER, a_system_v_object_of_another_process_is_named),
       ON_EACH_ROUTE(a_hidden_file_is_named), TEST(files_that_a_tmpfs_covers_are_named),
       TEST(what_most_do_without_is_cured_for_one_that_asks_for_it),
-      TEST(a_timeout_is_put_down_to_a_denial),
+      TEST(a_program_that_asks_before_it_writes_is_cured),
+      TEST(a_search_for_another_process_is_named), TEST(a_timeout_is_put_down_to_a_denial),
       ON_EACH_ROUTE(the_helpers_of_the_launcher_are_not_taken_for_the_program))

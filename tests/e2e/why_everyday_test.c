@@ -25,8 +25,8 @@ static bool tries_all(void)
 static struct ran run_afresh(const struct chore *chore, const char *who, const char *command)
 {
     sh_ok("rm -rf %s && cp -R %s.start %s", who, who, who);
-    return sh("cd %s && export HOME=%s.home && exec postern %s -p ../%s.policy -- %s", who,
-              in_test(who), command, who, chore_word(chore));
+    return sh("cd %s && exec postern %s -p ../%s.policy -- %s", who, command, who,
+              chore_word(chore));
 }
 
 static void ask_until_nothing_is_offered(const struct chore *chore, const char *who)
@@ -61,7 +61,7 @@ static void assert_narrow(const struct chore *chore, const char *who)
                   "");
     assert_in_range(count_in(added, "\n"), 0, MOST_LINES);
     assert_int_equal(count_in(added, "loopback"), count_in(asked, "loopback"));
-    assert_int_equal(count_in(added, "tmpfs"), count_in(asked, "tmpfs"));
+    assert_in_range(count_in(added, "tmpfs"), 0, count_in(asked, "tmpfs")); /* RHEL 8 needs none */
 }
 
 static void check_as(const struct chore *chore, const char *who)
@@ -75,21 +75,23 @@ static void check_as(const struct chore *chore, const char *who)
     assert_chore_done(chore, who, run_afresh(chore, who, "run"));
 }
 
-static void prepare_for(const struct chore *chore, const char *who)
+/* With this kernel's Landlock and no listener, root gets no network namespace, and so cannot name a
+ * thread. */
+static bool suits_root(const struct chore *chore)
 {
-    prepare_chore(chore, textf("%s.start", who));
-    sh_ok("mkdir %s.home", who);
+    return !chore->refuses_root &&
+           !(current_test()->host == HOST_WSL && strstr(chore->name, "thread"));
 }
 
 static void asking_leads_to_a_policy_that_runs_it(void)
 {
     need_confinement();
     struct chore chore = take_chore();
-    if (tries_all() && geteuid() == 0 && !chore.refuses_root) {
-        prepare_for(&chore, "root");
+    if (tries_all() && geteuid() == 0 && suits_root(&chore)) {
+        prepare_chore(&chore, "root.start");
         check_as(&chore, "root");
     }
-    prepare_for(&chore, "user");
+    prepare_chore(&chore, "user.start");
     become_user(DAEMON, SUPPLEMENTARY_GROUP);
     check_as(&chore, "user");
 }

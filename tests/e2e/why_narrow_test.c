@@ -90,6 +90,14 @@ static void a_hashed_name_is_never_granted(void)
     assert_string_equal(added_lines(), "readable = ~/.cache/tool\nreadable = store\n");
 }
 
+static void code_is_granted_by_the_package(void)
+{
+    sh_ok("mkdir -p tool/lib/deep; touch tool/package.json tool/lib/deep/last.js; "
+          "echo '. tool/lib/deep/last.js' >tool/lib/first.js");
+    assert_offered("readable = bin\n", fake_tool("tool", ". tool/lib/first.js"),
+                   "readable = tool\n");
+}
+
 static void a_preset_goes_to_the_top_or_becomes_a_flag(void)
 {
     need_command("git");
@@ -182,7 +190,8 @@ TESTS(TEST(temporary_files_get_a_private_tmp),
       ON_EACH_ROUTE(a_preset_takes_the_place_of_its_tools_cache),
       TEST(a_cache_that_the_policy_keeps_is_left_to_the_user),
       ON_EACH_ROUTE(another_cache_moves_to_the_scratch_directory),
-      TEST(a_hashed_name_is_never_granted), TEST(a_preset_goes_to_the_top_or_becomes_a_flag),
+      TEST(a_hashed_name_is_never_granted), TEST(code_is_granted_by_the_package),
+      TEST(a_preset_goes_to_the_top_or_becomes_a_flag),
       ON_EACH_ROUTE(wide_grants_and_credentials_are_left_to_the_user),
       TEST(a_wide_denial_does_not_swallow_a_narrow_one),
       ON_EACH_ROUTE(an_earlier_round_sets_no_trap_for_the_next),

@@ -108,7 +108,10 @@ static void a_name_with_wildcards_is_granted_as_it_is(void)
 {
     put_file("app/[id]", "");
     put_file("app/other", "");
-    assert_cured("", "cat 'app/[id]'", "to allow: [fs] readable = app/[id]\n");
+    assert_cured("", "cat 'app/[id]'", "to allow: [fs] readable %= app/[id]\n");
+    put_file("app/a*", "");
+    assert_cured("", "cat 'app/a*'", "app/a*\n");
+    assert_lacks(POSTERN("lint", "amended.policy").out, "app/a");
 }
 
 static void joined_grants_do_not_uncover_a_tmpfs(void)

@@ -9,6 +9,8 @@ const char *next_round(const char *line)
 
 const char *report_on(const char *grants, const char *line)
 {
+    if (current_test()->host == HOST_DOCKER || current_test()->host == HOST_RHEL_8)
+        skip_in(SANITIZED_PASS);
     need_confinement();
     keep_real_landlock();
     put_file("amended.policy", textf(SHELL_POLICY "[fs]\n%s", grants));

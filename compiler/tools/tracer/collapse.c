@@ -16,7 +16,7 @@ struct collapsing {
     size_t least_group; /* 0 joins by the share of a directory that is needed */
 };
 
-static bool may_join_into(const struct host_layout *layout, const char *directory)
+bool may_join_into(const struct host_layout *layout, const char *directory)
 {
     bool is_above_start = path_within(layout->start, directory) && strcmp(layout->start, directory);
     return !is_wide(layout, directory) && !is_above_start;

@@ -10,6 +10,9 @@
  * too. Nothing is ever joined into a wide directory, so there may still be more. */
 struct strs collapse_paths(const struct host_layout *layout, struct strs needed, size_t most);
 
+/* Whether a directory is neither wide nor above the start. */
+bool may_join_into(const struct host_layout *layout, const char *directory);
+
 /* Returns the paths that lie beneath none of `grants`. */
 struct strs uncovered_paths(struct arena *arena, struct strs paths, struct strs grants);
 

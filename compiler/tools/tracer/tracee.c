@@ -59,6 +59,11 @@ static const char *as_seen_by(const struct tracee *tracee, const char *path)
     static const char *const own_names[][2] = {{"/proc/self", ""},       {"/proc/thread-self", ""},
                                                {"/dev/fd", "/fd"},       {"/dev/stdin", "/fd/0"},
                                                {"/dev/stdout", "/fd/1"}, {"/dev/stderr", "/fd/2"}};
+    struct str rest = str_from(path), number;
+    /* The tracer knows no thread by that number, and one's files need the same as another's. */
+    if (str_take_prefix(&rest, "/proc/self/task/") && str_cut(rest, '/', &number, &rest))
+        return arena_printf(tracee->arena, "/proc/%d/task/%d/%s", tracee->thread, tracee->thread,
+                            rest.ptr);
     for (size_t i = 0; i < COUNT_OF(own_names); i++)
         if (path_within(path, own_names[i][0]))
             return arena_printf(tracee->arena, "/proc/%d%s%s", tracee->thread, own_names[i][1],

@@ -118,7 +118,7 @@ struct inquiry {
 void examine_action(void *inquiry, const struct action *action);
 
 /* Its `see_end`. */
-void examine_end(void *inquiry, pid_t thread, bool has_succeeded);
+void examine_end(void *context, pid_t thread, bool has_succeeded);
 
 /* Keeps a copy of a denial, unless it has been seen. `process` is 0 if it is not known. */
 void keep_denial(struct inquiry *inquiry, struct arena *scratch, struct denial denial,
@@ -187,6 +187,9 @@ struct denial judge_start_of_git(const struct inquiry *inquiry, struct arena *sc
 
 /* Whether the thread has a file of the run's own at this path: shared memory, or a terminal. */
 bool is_private_file(struct arena *scratch, pid_t thread, const char *path);
+
+/* Whether its /proc is that of a PID namespace. */
+bool has_own_proc(struct arena *scratch, pid_t thread);
 
 /* Whether the thread finds a file of another kind than the host has at this path. */
 bool is_covered(struct arena *scratch, pid_t thread, const char *path);

@@ -114,6 +114,8 @@ static enum need need_of_success(const struct inquiry *inquiry, struct arena *sc
 {
     struct path_answer answer = path_map_ask(&inquiry->map, action->path);
     bool lists = action->kind == ACTION_LIST;
+    if (lists && strcmp(action->path, "/proc") == 0 && has_own_proc(scratch, action->thread))
+        return NEED_PROCESSES;
     if (!inquiry->policy->confined || action->is_reopened || path_within(action->path, "/proc"))
         return NEED_NOTHING;
     if (is_decided_by(answer, PATH_HIDDEN)
@@ -181,10 +183,11 @@ static enum need need_of(const struct inquiry *inquiry, struct arena *scratch,
     }
     if (!may_be_denial(inquiry, scratch, action, target))
         return NEED_NOTHING;
-    if (action->kind == ACTION_LOOK && !(writes && is_carved_out(answer)))
+    if (action->kind == ACTION_LOOK && !writes)
         return NEED_NOTHING;
-    if (!is_ordinarily_allowed(scratch, action->thread, target, operations[action->kind].access))
-        return error == EXDEV ? NEED_NOTHING : NEED_PERMISSION;
+    int access = action->kind == ACTION_LOOK ? W_OK : operations[action->kind].access;
+    if (!is_ordinarily_allowed(scratch, action->thread, target, access))
+        return error == EXDEV || action->kind == ACTION_LOOK ? NEED_NOTHING : NEED_PERMISSION;
     if (!inquiry->policy->confined)
         return error == EPERM ? NEED_PERMISSION : NEED_NOTHING;
     if ((denial->obstacle = name_in_the_way(&inquiry->map, action, target)))
@@ -218,6 +221,8 @@ void judge_file_action(const struct inquiry *inquiry, struct arena *scratch,
     }
     if (denial->need == NEED_WRITE && action->kind == ACTION_CREATE)
         denial->saved = file_being_saved(scratch, action->thread, action->path);
+    if (denial->need == NEED_WRITE && action->kind == ACTION_LOOK)
+        denial->operation = "ask whether it may write";
     if (!denial->obstacle)
         denial->is_minor = takes_writing(action->kind) ? is_optional_write(action->path)
                                                        : is_optional_read(action->path);

@@ -40,6 +40,26 @@ static const char *above_hashes(const struct remedy_pass *work, const char *path
     return kept;
 }
 
+static bool is_source_file(const char *path)
+{
+    static const char *const endings[] = {".js",  ".cjs", ".mjs", ".ts",  ".py", ".rb", ".pm",
+                                          ".lua", ".php", ".h",   ".hpp", ".rs", NULL};
+    const char *dot = strrchr(path_name(path), '.');
+    return dot && str_is_listed(str_from(dot), endings) && !is_directory_path(path);
+}
+
+/* A program that loads code stops at the first file that it lacks, so file by file would take a
+ * round for each. Returns the package of a source file, or else its directory. */
+static const char *home_of_source(const struct remedy_pass *work, const char *path)
+{
+    const char *directory = file_directory(work->arena, path);
+    for (const char *at = directory; may_join_into(work->layout, at);
+         at = file_directory(work->arena, at))
+        if (path_exists(file_join(work->arena, at, "package.json")))
+            return at;
+    return may_join_into(work->layout, directory) ? directory : path;
+}
+
 /* Returns the repository's Git directory that holds the path, if it lies outside the start. */
 static const char *git_directory_over(const struct remedy_pass *work, const char *path)
 {
@@ -71,6 +91,8 @@ static void settle_target(const struct remedy_pass *work, struct denial *denial)
         denial->target = git;
     else if (is_git_reading_project(work->inquiry, denial))
         denial->target = work->inquiry->repository->top;
+    else if (!denial->is_named && denial->need != NEED_WRITE && is_source_file(denial->target))
+        denial->target = home_of_source(work, denial->target);
     else if (!denial->is_named && cache && !cache_holding(cache))
         denial->target = cache;
     else if (!denial->is_named)

@@ -74,14 +74,23 @@ static bool moves_cache(const struct remedy_pass *work, const char *preset,
     return false;
 }
 
-/* A preset for any program is too much for one file that the user has named. */
+/* A preset for any program is too much for one file that the user has named. Homebrew's also has
+ * directories that every host has. */
+static bool suits_any_program(const char *preset, const struct denial *denial)
+{
+    struct str path = str_from(denial->path);
+    return !denial->is_named && (strcmp(preset, "brew") != 0 || str_find(path, "brew/") ||
+                                 str_find(path, "/Cellar") || str_find(path, "/local/opt"));
+}
+
 static bool answers(const struct remedy_pass *work, const struct candidate *candidate,
                     const struct denial *denial)
 {
     bool reads = needs_file(denial) && denial->need != NEED_WRITE;
     bool is_of_file = needs_file(denial) || denial->need == NEED_SOCKET ||
                       (denial->need == NEED_PERMISSION && denial->kind == ACTION_CREATE);
-    if (!is_of_file || (denial->is_named && !candidate->toolchain->tools[0]))
+    if (!is_of_file || (!candidate->toolchain->tools[0] &&
+                        !suits_any_program(candidate->toolchain->preset, denial)))
         return false;
     return (reads && path_map_ask(&candidate->map, denial->path).access != MAY_NOTHING) ||
            (candidate->preset->fs.tmpfs.count && wants_private(work, denial, "/tmp")) ||

@@ -72,6 +72,11 @@ static bool share_device(const char *one, const char *other)
     return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev;
 }
 
+bool has_own_proc(struct arena *scratch, pid_t thread)
+{
+    return !share_device("/proc", in_root_of(scratch, thread, "/proc"));
+}
+
 /* Git looks for its repository only up to the edge of the file system, and in a new root each grant
  * ends at one. No call fails. */
 struct denial judge_start_of_git(const struct inquiry *inquiry, struct arena *scratch,

@@ -65,8 +65,12 @@ static void weigh_probe(struct denial *denial, const struct host_layout *layout,
 {
     bool failed_to_make = denial->kind == ACTION_CREATE && denial->has_failed;
     denial->is_minor |= succeeded || (is_wide(layout, denial->target) && !failed_to_make);
-    if (succeeded && is_directory_path(denial->target))
+    if (!is_directory_path(denial->target))
+        return;
+    if (succeeded)
         denial->need = NEED_NOTHING;
+    else if (!denial->is_minor && belongs_to_host(layout, denial->target))
+        denial->is_minor = denial->is_doubtful = true;
 }
 
 /* Python lists a directory in search of modules, and Git refreshes its index if it can. */
@@ -82,7 +86,10 @@ static bool is_habit(const struct inquiry *inquiry, const struct denial *denial)
 /* What most programs can do without is still needed by one that was told to use it, and failed. */
 static void weigh_file(struct inquiry *inquiry, struct denial *denial)
 {
-    if (denial->is_named) {
+    if (denial->need == NEED_WRITE && denial->kind == ACTION_LOOK && !denial->obstacle) {
+        denial->is_minor = !(denial->has_failed && denial->is_named);
+        denial->is_doubtful = denial->has_failed;
+    } else if (denial->is_named) {
         denial->is_minor &= !denial->has_failed || denial->is_probe;
     } else if (comes_with_network(inquiry, denial)) {
         denial->is_minor = true;
@@ -112,6 +119,8 @@ static void weigh_alone(struct inquiry *inquiry, struct denial *denial,
             weigh_file(inquiry, denial);
     } else if (needs_file(denial) || denial->need == NEED_SOCKET) {
         weigh_file(inquiry, denial);
+    } else if (denial->need == NEED_PROCESSES && denial->kind == ACTION_LIST) {
+        denial->is_minor = succeeded;
     } else if (denial->need == NEED_NO_COVER) {
         denial->is_minor &= succeeded;
     } else if (denial->need == NEED_NO_CONFINEMENT) {
@@ -205,7 +214,7 @@ static bool drop_doubts_of(struct inquiry *inquiry, bool are_wide)
     bool has_any = false;
     for (size_t i = 0; i < inquiry->denials.count; i++) {
         struct denial *denial = &inquiry->denials.items[i];
-        if (!denial->is_doubtful || denial->need == NEED_NOTHING ||
+        if (!denial->is_doubtful || !denial->is_minor || denial->need == NEED_NOTHING ||
             (denial->need == NEED_NETWORK) != are_wide)
             continue;
         denial->is_minor = false;

@@ -123,6 +123,11 @@ static void works_where_memory_cannot_be_executed(void)
     assert_prints(sh("ls -A \"$TMPDIR\""), "");
 }
 
+static void works_where_memory_has_no_such_flags(void)
+{
+    assert_prints(HOSTED("old-memfd", "--", "cat"), "input\n");
+}
+
 static void a_limit_on_file_size_is_an_error_and_no_signal(void)
 {
     struct ran ran = HOSTED("limit-file-size", "--", "true");
@@ -208,6 +213,7 @@ TESTS(TEST_ON_EVERY_HOST(confines_for_root_and_others),
       TEST(works_with_the_standard_streams_closed), TEST(the_program_starts_with_default_signals),
       TEST_ON_EVERY_HOST(no_descriptor_of_the_host_reaches_the_program),
       TEST(outlasts_the_loss_of_its_descriptors), TEST(works_where_memory_cannot_be_executed),
+      TEST(works_where_memory_has_no_such_flags),
       TEST(a_limit_on_file_size_is_an_error_and_no_signal),
       TEST_ON_EVERY_HOST(cancelling_the_thread_ends_the_tree),
       TEST(a_run_outlives_its_thread_and_a_fork),

@@ -73,11 +73,10 @@ static void be_interrupted(void)
 static void hold_descriptors(void)
 {
     for (int i = 0; i < 8; i++)
-        require(open("/etc/passwd", O_RDONLY) >= 0); /* NOLINT(android-cloexec-open) */
+        require(open("/etc/passwd", O_RDONLY) >= 0);
 }
 
-/* A fork would have to write-protect these pages. With one byte of each in use, the test can tell
- * that none has by the faults of writing them again. */
+/* A fork would write-protect these pages, and writing them again would then fault. */
 static struct {
     volatile char *start;
     size_t size, step;
@@ -107,20 +106,31 @@ static void hold_4_gib(void)
     require(touch_ballast() < first_faults / 2);
 }
 
-/* As vm.memfd_noexec = 2 does. */
-static void forbid_programs_in_memory(void)
+enum { NEVER_EXECUTABLE = 0x8, EXECUTABLE = 0x10 };
+
+static void refuse_memfd_flags(unsigned flags, unsigned error)
 {
-    enum { EXECUTABLE = 0x10 };
     struct sock_filter steps[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_memfd_create, 0, 3),
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1])),
-        BPF_JUMP(BPF_JMP | BPF_JSET, EXECUTABLE, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EACCES),
+        BPF_JUMP(BPF_JMP | BPF_JSET, flags, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | error),
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
     require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
     require(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
                   &(struct sock_fprog){sizeof steps / sizeof *steps, steps}) == 0);
+}
+
+/* As vm.memfd_noexec = 2 does. */
+static void forbid_programs_in_memory(void)
+{
+    refuse_memfd_flags(EXECUTABLE, EACCES);
+}
+
+static void predate_linux_6_3(void)
+{
+    refuse_memfd_flags(NEVER_EXECUTABLE | EXECUTABLE, EINVAL);
 }
 
 static void limit_file_size(void)
@@ -146,6 +156,7 @@ const struct action quirks[] = {{"ignore-children", ignore_children},
                                 {"hold-descriptors", hold_descriptors},
                                 {"hold-4-gib", hold_4_gib},
                                 {"memfd-noexec", forbid_programs_in_memory},
+                                {"old-memfd", predate_linux_6_3},
                                 {"limit-file-size", limit_file_size},
                                 {"replace-descriptors", replace_descriptors},
                                 {0}};

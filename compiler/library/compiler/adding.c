@@ -39,7 +39,7 @@ static void object_to(struct buffer *answer, const char *path, const char *fault
 
 static int add_launcher(struct buffer *answer, const char *path, struct str file, int error)
 {
-    struct stamp stamp;
+    struct stamp stamp = {0};
     const char *fault = error ? arena_printf(answer->arena, "cannot be read: %s", strerror(error))
                         : is_executable_image(file) ? read_stamp(file, &stamp)
                                                     : "is not a launcher";

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -245,7 +244,7 @@ static int take_in(struct inflow *inflow)
 
 int hear_helper(struct helper *helper, int timeout_ms, int cancel_state)
 {
-    struct pollfd watched[INFLOW_COUNT];
+    struct pollfd *watched = helper->watched;
     for (int i = 0; i < INFLOW_COUNT; i++) {
         const struct inflow *inflow = &helper->inflows[i];
         watched[i] = (struct pollfd){inflow->has_ended ? -1 : inflow->descriptor, POLLIN, 0};

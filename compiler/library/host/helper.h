@@ -7,6 +7,8 @@
 #include "compiler/library/host/files.h"
 #include "compiler/library/postern.h"
 
+#include <poll.h>
+
 enum inflow_kind { INFLOW_OUT, INFLOW_ERR, INFLOW_ANSWER, INFLOW_COUNT };
 
 /* What comes from a helper by one descriptor. */
@@ -19,6 +21,8 @@ struct inflow {
 
 struct helper {
     struct inflow inflows[INFLOW_COUNT];
+    /* In the frame of a thread that is cancelled, these would leave ASan's marks behind. */
+    struct pollfd watched[INFLOW_COUNT];
     int child;  /* 0 once it is reaped */
     int handle; /* by which to tell that it is, or -1 */
     bool handle_is_pidfd;

@@ -175,7 +175,7 @@ static void keep_order(struct kept_orders *orders, const char *command, struct b
     order->answer = *answer;
     order->fits_any = !compiled->number;
     if (length)
-        memcpy(order->command, command, length);
+        memcpy(order->command, command, length + 1);
     orders->size += answer->capacity + length;
     *answer = (struct bytes){0};
     while (!atomic_compare_exchange_weak(&orders->first, &order->next, order)) {

@@ -22,26 +22,26 @@ $(HELPERS)/compiler: $(call objects,$(HELPER_SOURCES)) $(GENERATED)/presets.o \
 		$(filter-out $(GENERATED)/embedded.o,$(LIBRARY_OBJECTS)) $(GENERATED)/objects.list
 	$(call step,link) $(LINK) $(LINK_linux) $(if $(SANITIZE),,-s) -o $@ $(filter %.o,$^)
 
-# The runner is built as a launcher is: from one file, with no libc and never sanitized.
-RUNNER_COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) -Wno-shadow \
-	$(if $(filter -O0,$(CFLAGS)),-O0,-Os) -pipe \
-	-ffreestanding -fPIE -fvisibility=hidden -ffunction-sections -fdata-sections -fno-common \
-	-fno-asynchronous-unwind-tables -fno-unwind-tables -U_FORTIFY_SOURCE -fstack-protector-strong \
-	-mstack-protector-guard=global $(if $(filter aarch64,$(ARCHITECTURE)),-mno-outline-atomics)
+# The runner is built as a launcher is: from one file, with its target's flags, and never sanitized.
+TARGET_HEADER = compiler/lower/linux_target.h
+target_flags = $(shell echo 'flags: $(1)_FOR_$(ARCHITECTURE)' | \
+	$(CC) $(PREPROCESS) -include $(TARGET_HEADER) -E -P - | sed -n 's/" *"//g; s/^flags: "\(.*\)"/\1/p')
+RUNNER_COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) -Wno-shadow $(call target_flags,FLAGS) \
+	$(filter -O0,$(CFLAGS))
 
 $(GENERATED)/runner.c: FORCE
 	$(call remember,$(foreach file,$(RUNTIME_SOURCES) runtime/base/freestanding.c \
 		$(RUNNER_SOURCES),'#include "$(file)"'))
 
-$(GENERATED)/runner.o: $(GENERATED)/runner.c $(GENERATED)/flags.list
+$(GENERATED)/runner.o: $(GENERATED)/runner.c $(TARGET_HEADER) $(GENERATED)/flags.list
 	$(call step,cc) $(RUNNER_COMPILE) -MMD -MP -c -o $@ $<
 
-$(GENERATED)/runner_start.o: runtime/linux/start.c $(GENERATED)/flags.list
+$(GENERATED)/runner_start.o: runtime/linux/start.c $(TARGET_HEADER) $(GENERATED)/flags.list
 	$(call step,cc) $(RUNNER_COMPILE) -Dlauncher_main=runner_main -MMD -MP -c -o $@ $<
 
 $(HELPERS)/runner: templates/linux.ld.in $(GENERATED)/runner.o $(GENERATED)/runner_start.o
-	$(call step,link) $(CC) -nostdlib -static-pie -s -Wl,-T,$< -o $@ $(filter %.o,$^) \
-		-Wl,--gc-sections,--build-id=none,--hash-style=gnu,-z,noexecstack,-z,relro,-z,now
+	$(call step,link) $(CC) $(subst launcher.ld,$<,$(call target_flags,LINK_FLAGS)) \
+		-o $@ $(filter %.o,$^)
 
 $(BUILD)/compiler/library/host/%.o: compiler/library/host/%.c $(GENERATED)/flags.list
 	$(call step,cc) $(COMPILE) -fPIC -fvisibility=hidden -fno-lto -DHELPER_DIRECTORY='"$(HELPERS)"' \

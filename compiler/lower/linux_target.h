@@ -22,6 +22,12 @@
     "-nostdlib -static-pie -s -Wl,-T,launcher.ld -Wl,--gc-sections,--build-id=none " \
     "-Wl,--hash-style=gnu,-z,noexecstack,-z,relro,-z,now"
 
+/* .make/library.mk reads these too, for the library's runner. */
+#define FLAGS_FOR_x86_64 LINUX_FLAGS " -fcf-protection=none"
+#define FLAGS_FOR_aarch64 LINUX_FLAGS " -mbranch-protection=standard -mno-outline-atomics"
+#define LINK_FLAGS_FOR_x86_64 LINUX_LINK_FLAGS " -Wl,-z,max-page-size=4096"
+#define LINK_FLAGS_FOR_aarch64 LINUX_LINK_FLAGS " -Wl,-z,max-page-size=65536"
+
 /* zig will not link with the stack protector and no libc; order.c has no code to protect. */
 #define LINUX_TARGET                                                                           \
     .platform = "linux", .describe = describe_linux_rules, .guarantees = ALL_GUARANTEES,       \

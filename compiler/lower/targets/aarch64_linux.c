@@ -13,7 +13,7 @@ const struct target aarch64_linux_target = {
     .machine = "aarch64 linux",
     .compilers = {"aarch64-linux-gnu-gcc", "zig cc", "clang"},
     .install = "gcc (on another processor gcc-aarch64-linux-gnu), clang with lld, or zig",
-    .flags = LINUX_FLAGS " -mbranch-protection=standard -mno-outline-atomics",
+    .flags = FLAGS_FOR_aarch64,
     .family_flags =
         {
             [FAMILY_GCC] = LINUX_GCC_FLAGS,
@@ -21,5 +21,5 @@ const struct target aarch64_linux_target = {
             [FAMILY_CROSS_CLANG] = "-Oz --target=aarch64-linux-gnu",
             [FAMILY_ZIG] = "-target aarch64-linux-musl -g0",
         },
-    .link_flags = LINUX_LINK_FLAGS " -Wl,-z,max-page-size=65536",
+    .link_flags = LINK_FLAGS_FOR_aarch64,
 };

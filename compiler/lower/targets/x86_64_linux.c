@@ -13,7 +13,7 @@ const struct target x86_64_linux_target = {
     .machine = "x86_64 linux",
     .compilers = {"x86_64-linux-gnu-gcc", "zig cc", "clang"},
     .install = "gcc (on another processor gcc-x86-64-linux-gnu), clang with lld, or zig",
-    .flags = LINUX_FLAGS " -fcf-protection=none",
+    .flags = FLAGS_FOR_x86_64,
     .family_flags =
         {
             [FAMILY_GCC] = LINUX_GCC_FLAGS " -malign-data=abi",
@@ -21,5 +21,5 @@ const struct target x86_64_linux_target = {
             [FAMILY_CROSS_CLANG] = "-Oz --target=x86_64-linux-gnu",
             [FAMILY_ZIG] = "-target x86_64-linux-musl -g0",
         },
-    .link_flags = LINUX_LINK_FLAGS " -Wl,-z,max-page-size=4096",
+    .link_flags = LINK_FLAGS_FOR_x86_64,
 };

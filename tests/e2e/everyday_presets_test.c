@@ -22,7 +22,6 @@ static void go_reads_the_users_modules_or_downloads_its_own(void)
         "cd app && mkdir -p ~/.cache && env -u XDG_CACHE_HOME postern learn -o ../learned.policy -- go build && "
         "postern run -p ../learned.policy");
     assert_contains(get_file("learned.policy"), "preset = go\n");
-    assert_contains(get_file("learned.policy"), "pass = GOMODCACHE\n");
     assert_lacks(get_file("learned.policy"), ".cache");
 }
 

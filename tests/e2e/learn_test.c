@@ -1,24 +1,10 @@
 /* What a learned policy says, and what it must not. */
-#include "tests/support/support.h"
+#include "tests/support/learning.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>
 
 #define PYTHON "/usr/bin/python3 -I -c"
-
-/* Learns from a shell line into ./L.policy, which must lint clean; returns it. */
-static const char *learned_from(const char *command)
-{
-    sh_ok("rm -f L.policy; postern learn -o L.policy -- %s 2>said", command);
-    assert_prints(POSTERN("lint", "L.policy"), "L.policy: ok (no diagnostics)\n");
-    return get_file("L.policy");
-}
-
-static struct ran run_learned(void)
-{
-    need_confinement();
-    return POSTERN("run", "-p", "L.policy");
-}
 
 static void warns_first_and_never_overwrites(void)
 {
@@ -302,17 +288,6 @@ static void the_temporary_files_of_zsh_take_no_line(void)
     assert_prints(run_learned(), "one\n");
 }
 
-static void plain_files_in_dev_shm_need_namespaces_or_a_grant(void)
-{
-    keep_real_landlock();
-    const char *policy =
-        learned_from("sh -c 'f=$(mktemp -d /dev/shm/XXXXXXXX) && echo x >$f/x && rm -r $f'");
-    assert_contains(policy,
-                    has_namespaces() ? "\nnamespaces = always\n" : "\nread_write = /dev/shm\n");
-    assert_lacks(policy, "\ntmpfs");
-    assert_exit(run_learned(), 0);
-}
-
 static void the_memory_and_terminal_of_another_process_are_granted(void)
 {
     need_command("/usr/bin/python3");
@@ -375,8 +350,6 @@ TESTS(TEST(warns_first_and_never_overwrites), TEST(a_command_that_cannot_run_tea
       TEST_ON(HOST_DOCKER, what_every_program_gets_takes_no_line),
       TEST_ON(HOST_RHEL_8, what_every_program_gets_takes_no_line),
       TEST(the_temporary_files_of_zsh_take_no_line),
-      TEST(plain_files_in_dev_shm_need_namespaces_or_a_grant),
-      TEST_ON(HOST_DOCKER, plain_files_in_dev_shm_need_namespaces_or_a_grant),
       TEST(the_memory_and_terminal_of_another_process_are_granted),
       TEST_ON(HOST_DOCKER, the_memory_and_terminal_of_another_process_are_granted),
       TEST(looking_at_other_processes_keeps_them_visible), TEST(says_what_no_policy_can_allow))

@@ -30,15 +30,18 @@ static void follows_threads_vfork_exec_and_descriptors(void)
 static void keeps_up_with_many_threads(void)
 {
     sh_ok("touch a b c d e f g h");
-    assert_int_equal(
-        count_in(sh_ok("postern learn -o - -- traced threads a b c d e f g h"), "read_only = "), 8);
+    assert_contains(sh_ok("postern learn -o - -- traced threads a b c d e f g h"),
+                    sh_ok("printf 'read_only = %%s\\n' a b c d e f g h"));
 }
 
+/* A program that its user may not read is undumpable from the start. */
 static void says_when_it_cannot_see(void)
 {
     put_file("one", "");
+    sh_ok("install -m 111 %s closed", in_build("tests/programs/traced"));
     become_unprivileged();
-    assert_refused(RUN(LEARN, "traced", "unseen", "one"), 0, "kept its memory from the tracer");
+    assert_contains(sh_ok("postern learn -o - -- traced unseen one"), "read_only = one\n");
+    assert_refused(RUN(LEARN, "./closed", "threads", "one"), 0, "kept its memory from the tracer");
 }
 
 static void refuses_to_run_untraced(void)

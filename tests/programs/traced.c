@@ -1,4 +1,5 @@
 /* Opens files in the ways that a tracer could lose: traced WAY FILE... */
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -7,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_FILES = 8, ROUNDS = 200 };
+enum { MOST_FILES = 8, ROUNDS = 200, RETRY_US = 10000 };
 
 static char **files;
 
@@ -24,7 +25,8 @@ static int open_in_threads(void)
     pthread_t threads[MOST_FILES];
     int count = 0, failures = 0;
     for (; count < MOST_FILES && files[count]; count++)
-        pthread_create(&threads[count], NULL, open_often, files[count]);
+        while (pthread_create(&threads[count], NULL, open_often, files[count]) == EAGAIN)
+            usleep(RETRY_US); /* a busy host may have none to give */
     while (count-- > 0) {
         void *failed = NULL;
         pthread_join(threads[count], &failed);

@@ -163,7 +163,7 @@ static void show_processes(struct draft *draft)
                              "from a confined program");
         return;
     }
-    draft_comment(draft, "the command looked at other processes in /proc");
+    draft_comment(draft, "the command looked at other processes in /proc, which takes Landlock");
     draft_plain_setting(draft, "hide_processes", "false");
 }
 
@@ -172,15 +172,11 @@ static void draft_sandbox(struct draft *draft)
     begin_section(draft, "[sandbox]");
     if (draft->notes->observed_others)
         show_processes(draft);
-    if (draft->needs_namespaces) {
-        draft_comment(draft, "only with namespaces can the run's own /dev/shm hold plain files");
-        draft_plain_setting(draft, "namespaces", "always");
-    }
-    if (draft->waived.count)
+    if (draft->waived.members.count)
         draft_comment(draft,
                       "enforced where the host can; elsewhere the launcher runs all the same");
-    for (size_t i = 0; i < draft->waived.count; i++)
-        draft_plain_setting(draft, "without", draft->waived.items[i].ptr);
+    for (size_t i = 0; i < draft->waived.members.count; i++)
+        draft_plain_setting(draft, "without", draft->waived.members.items[i].ptr);
 }
 
 /* What lint would take for a slip, such as quotes in an argument, is here what the run needs. */
@@ -210,6 +206,9 @@ struct str compose_policy(struct draft *draft)
 {
     draft->text = (struct buffer){.arena = draft->arena};
     sort_network(draft);
+    find_own_repository(draft);
+    survey_caches(draft);
+    sort_temporaries(draft);
     sort_needs(draft);
     choose_presets(draft);
 
@@ -219,7 +218,7 @@ struct str compose_policy(struct draft *draft)
     draft_root(draft);
     draft_environment(draft);
     draft_network(draft);
-    draft_files(draft); /* after the others: it may use as many lines as they have left */
+    draft_files(draft);
     draft_sandbox(draft);
     return with_warnings_allowed(draft->arena, buffer_text(&draft->text));
 }

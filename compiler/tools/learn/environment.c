@@ -20,6 +20,22 @@ static const struct {
     {"TZ", "*/zoneinfo/*"},
 };
 
+/* A variable counts as used if the run executed a tool that it is a setting of. */
+static const struct {
+    const char *tools, *names;
+} tool_settings[] = {
+    {"*/bin/go", "@(CGO_*|GO@(111MODULE|AMD64|ARCH|ARM*|BIN|DEBUG|EXPERIMENT|FLAGS|INSECURE|NO*|OS|"
+                 "PRIVATE|PROXY|SUMDB|TOOLCHAIN|VCS|WORK))"},
+    {"*/bin/java?(c)", "@(CLASSPATH|JAVA_@(TOOL_OPTIONS|OPTS)|JDK_JAVA_OPTIONS|MAVEN_ARGS)"},
+    {"*/node?(js)", "@(NODE_OPTIONS|npm_config_*|NPM_CONFIG_*)"},
+    {"*/python*([0-9.])", "@(PYTHON*([A-Z0-9])|VIRTUAL_ENV)"},
+    {"*/@(pip|pip-*.whl|pip/__main__.py|pip/__pycache__/*)", "PIP_*"},
+    {"*/ruby*([0-9.])", "@(RUBYOPT|BUNDLE_*)"},
+    {"*/@(cargo|rustc|rustup)", "@(CARGO_*|RUSTFLAGS|RUSTDOCFLAGS)"},
+    {"*/@(?(c)make|bin/go|cargo)", "@(CC|CXX|@(C|CPP|CXX|LD)FLAGS|LDLIBS|PKG_CONFIG_PATH)"},
+    {"*/libpq.so*", "PG@(HOST|PORT|USER|DATABASE|SSLMODE|OPTIONS)"},
+};
+
 /* The launcher or a shell sets these itself. */
 static const char never_passed[] = "@(_|PWD|OLDPWD|SHLVL|TMPDIR|POSTERN_RECEIPT|*[!A-Za-z0-9_]*)";
 static const char network_settings[] = "@(*_proxy|*_PROXY)";
@@ -136,6 +152,12 @@ static void pass_those_in_code(const struct draft *draft, struct strs names, str
     }
 }
 
+static bool is_in_moved_cache(const struct draft *draft, const char *path)
+{
+    const struct used_cache *cache = cache_with(draft, path);
+    return cache && cache->is_moved;
+}
+
 static bool used_home(const struct draft *draft)
 {
     const struct host_layout *layout = &draft->layout;
@@ -144,9 +166,58 @@ static bool used_home(const struct draft *draft)
     for (size_t i = 0; layout->home && i < files->count; i++)
         if (path_within(files->items[i].ptr, layout->home) &&
             !(draft->notes->uses.items[i] & USE_TO_START) &&
+            !is_in_moved_cache(draft, files->items[i].ptr) &&
             !(works_below_home && path_within(files->items[i].ptr, layout->start)))
             return true;
     return false;
+}
+
+static bool is_tool_setting(const struct draft *draft, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(tool_settings); i++)
+        if (fits(tool_settings[i].names, name) &&
+            used_any(draft->notes, tool_settings[i].tools, USE(ACTION_RUN) | USE(ACTION_READ)))
+            return true;
+    return false;
+}
+
+/* Whether the value is the URL of a host and port to which the run connected. */
+static bool names_a_destination(const struct draft *draft, struct str value)
+{
+    const struct destinations *all = &draft->notes->destinations;
+    struct endpoint named;
+    if (!str_find(value, "://") || !read_endpoint(draft->arena, value, &named))
+        return false;
+    const char *host = strcmp(named.host, "127.0.0.1") == 0 ? "localhost" : named.host;
+    for (size_t i = 0; i < all->count; i++)
+        for (size_t j = 0; j < all->items[i].hosts.count; j++)
+            if (str_is(all->items[i].hosts.items[j], host) &&
+                (!named.port || named.port == all->items[i].port))
+                return true;
+    return false;
+}
+
+static bool holds_secret(const struct draft *draft, struct str value)
+{
+    const char *at = NULL;
+    return first_secret(&draft->secrets, value.ptr, &at) != NULL;
+}
+
+/* Passing one of these would undo what a preset does with the cache. */
+static bool places_a_cache(const struct draft *draft, struct str name)
+{
+    for (size_t i = 0; i < moved_cache_count; i++)
+        for (size_t j = 0; j < draft->presets.count; j++)
+            if (str_is_any_case(name, moved_caches[i].variable) &&
+                str_is(draft->presets.items[j], moved_caches[i].preset))
+                return true;
+    return false;
+}
+
+static bool is_settled(const struct draft *draft, struct str name)
+{
+    return fits(never_passed, name.ptr) || (draft->has_hosts && fits(used_by_relay, name.ptr)) ||
+           set_find(&draft->preset_variables, name) != SET_ABSENT || places_a_cache(draft, name);
 }
 
 static bool seems_used(const struct draft *draft, const char *name)
@@ -170,12 +241,14 @@ static struct set variables_used(const struct draft *draft)
         if (!str_cut(str_from(*variable), '=', &name, &value) || !name.len)
             continue;
         name.ptr = str_copy(draft->arena, name);
-        if (fits(never_passed, name.ptr) || (draft->has_hosts && fits(used_by_relay, name.ptr)) ||
-            set_find(&draft->preset_variables, name) != SET_ABSENT)
+        if (is_settled(draft, name))
             continue;
-        if (set_find(&mentioned, name) != SET_ABSENT || seems_used(draft, name.ptr))
+        bool is_secret = holds_secret(draft, value), is_reached = names_a_destination(draft, value);
+        if (set_find(&mentioned, name) != SET_ABSENT || seems_used(draft, name.ptr) ||
+            ((!is_secret || is_reached) && is_tool_setting(draft, name.ptr)))
             set_add(draft->arena, &passed, name);
-        else if (!fits("@(PATH|HOME|SHELL)", name.ptr) && leads_to_a_use(draft, name, value))
+        else if (!fits("@(PATH|HOME|SHELL)", name.ptr) &&
+                 ((is_reached && !is_secret) || leads_to_a_use(draft, name, value)))
             ARRAY_PUSH(draft->arena, &leading, name);
     }
     if (leading.count > FEW_VARIABLES)

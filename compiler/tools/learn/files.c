@@ -6,38 +6,82 @@
 #include "compiler/tools/tracer/lookup.h"
 #include "compiler/tools/tracer/reach.h"
 #include "compiler/tools/trial/trial.h"
+#include "runtime/plan/repository.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SETTINGS = 24, FEWEST_GRANTS = 4, MOST_GRANTS = 12 };
+enum { MOST_GRANTS = 12 };
 
-enum {
-    USES_THAT_WRITE = USE(ACTION_WRITE) | USE(ACTION_CHANGE) | USE(ACTION_CREATE) |
-                      USE(ACTION_REMOVE) | USE(ACTION_MOVE) | USE(ACTION_LINK)
-};
-
-static size_t lines_left(const struct draft *draft)
+static bool is_in_user_cache(const struct draft *draft, const char *path)
 {
-    size_t left = draft->settings < MOST_SETTINGS ? MOST_SETTINGS - draft->settings : 0;
-    return left < FEWEST_GRANTS ? FEWEST_GRANTS : left < MOST_GRANTS ? left : MOST_GRANTS;
+    const char *caches = draft->layout.caches;
+    return caches && path_within(path, caches) && !path_within(draft->layout.start, caches);
+}
+
+static bool is_spare_temporary(const struct draft *draft, const char *path)
+{
+    return uses_of(draft->notes, path) & USE_MADE && !is_output(draft, path) &&
+           has_tmpfs(draft, file_directory(draft->arena, path));
 }
 
 static bool is_optional(const struct draft *draft, const char *path)
 {
-    return belongs_to_host(&draft->layout, path) || is_missing_file(path);
+    return belongs_to_host(&draft->layout, path) || is_missing_file(path) ||
+           is_spare_temporary(draft, path) ||
+           (is_in_user_cache(draft, path) && !is_in_arguments(&draft->layout, path));
 }
 
-static void put_grant(struct draft *draft, const char *key, const char *path)
+/* These hold a name that differs between users, or between one login and the next. */
+static const char *spell_by_variable(struct arena *arena, const char *path)
 {
-    const char *caution = caution_for(&draft->layout, path, strcmp(key, "read_write") == 0);
+    static const char *const names[] = {"SSH_AUTH_SOCK", "XDG_RUNTIME_DIR"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *value = getenv(names[i]);
+        const char *real = value && value[0] == '/' ? resolve_path(arena, value) : NULL;
+        if (real && real[1] && path_within(path, real))
+            return arena_printf(arena, "{env:%s}%s", names[i], path + strlen(real));
+    }
+    return NULL;
+}
+
+const char *spell_grant(const struct draft *draft, const char *path)
+{
+    if (draft->repository && strcmp(path, git_directory(draft)) == 0)
+        return "{git}";
+    if (draft->repository && strcmp(path, draft->repository->top) == 0 &&
+        strcmp(path, draft->layout.start) != 0)
+        return "{repository}";
     const char *spelled = spell_path(&draft->layout, path);
-    if (caution)
-        draft_caution(draft, "%s", caution);
-    if (uses_of(draft->notes, path) & USE_MADE)
+    const char *by_variable = is_in_arguments(&draft->layout, path) || spelled[0] != '/'
+                                  ? NULL
+                                  : spell_by_variable(draft->arena, path);
+    return by_variable ? by_variable : spelled;
+}
+
+static void remark_on_writing(struct draft *draft, const char *path, const char *spelled)
+{
+    unsigned uses = uses_of(draft->notes, path);
+    if (cache_with(draft, path))
+        draft_caution(draft, "the program can plant code for your other builds in %s", spelled);
+    else if (is_spare_temporary(draft, path))
+        draft_comment(draft, "the run left this; once it is gone, each run has one of its own");
+    else if (uses & USE_MADE && !is_in_user_cache(draft, path))
         draft_caution(draft,
                       "the command made %s, which must now exist at launch: making it again "
                       "would take a grant on all that lies beside it",
                       spelled);
+}
+
+static void put_grant(struct draft *draft, const char *key, const char *path)
+{
+    bool writes = strcmp(key, "read_write") == 0;
+    const char *caution = caution_for(&draft->layout, path, writes);
+    const char *spelled = spell_grant(draft, path);
+    if (caution)
+        draft_caution(draft, "%s", caution);
+    if (writes)
+        remark_on_writing(draft, path, spelled);
     draft_setting(draft, key,
                   arena_printf(draft->arena, "%s%s", is_optional(draft, path) ? "-" : "", spelled));
 }
@@ -51,15 +95,6 @@ static void put_grants(struct draft *draft, const char *key, struct strs paths, 
         }
         put_grant(draft, key, paths.items[i].ptr);
     }
-}
-
-/* Whether the run made one of these uses of the path, or of anything beneath it. */
-static bool was_used(const struct notes *notes, const char *path, unsigned uses)
-{
-    for (size_t i = 0; i < notes->files.members.count; i++)
-        if (notes->uses.items[i] & uses && path_within(notes->files.members.items[i].ptr, path))
-            return true;
-    return false;
 }
 
 static void find_exposed(const struct draft *draft, struct strs grants, struct set *exposed)
@@ -92,28 +127,7 @@ static void hide_credentials(struct draft *draft, struct strs read, struct strs 
                       arena_printf(draft->arena, "-%s",
                                    spell_path(&draft->layout, exposed.members.items[i].ptr)));
     if (!host_has_carve_outs(draft->arena))
-        ARRAY_PUSH(draft->arena, &draft->waived, STR("carve_outs"));
-}
-
-/* Git later runs a repository's hooks and obeys its config, outside any launcher. */
-static void protect_repository(struct draft *draft, const char *grant)
-{
-    static const char *const names[] = {"hooks", "config"};
-    struct arena *arena = draft->arena;
-    const char *repository =
-        strcmp(path_name(grant), ".git") == 0 ? grant : file_join(arena, grant, ".git");
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *path = resolve_path(arena, file_join(arena, repository, names[i]));
-        if (!path || !path_within(path, grant))
-            continue;
-        const char *spelled = spell_path(&draft->layout, path);
-        if (was_used(draft->notes, path, USES_THAT_WRITE) || !host_has_carve_outs(arena)) {
-            draft_caution(draft, "the program can change %s, which git obeys later", spelled);
-        } else {
-            draft_comment(draft, "git obeys this later, outside the launcher");
-            draft_setting(draft, "read_only", arena_printf(arena, "-%s", spelled));
-        }
-    }
+        set_add(draft->arena, &draft->waived, STR("carve_outs"));
 }
 
 /* With neither Landlock 9 nor the broker, that takes a network namespace. */
@@ -138,46 +152,78 @@ static void put_sockets(struct draft *draft)
             draft_caution(draft, "no confined policy reaches the abstract socket %s", path.ptr);
         } else {
             draft_caution(draft, "through %s the program can ask for whatever that service does",
-                          spell_path(&draft->layout, path.ptr));
-            draft_setting(draft, "socket", spell_path(&draft->layout, path.ptr));
+                          spell_grant(draft, path.ptr));
+            draft_setting(draft, "socket", spell_grant(draft, path.ptr));
         }
     }
     if (needs_any && !can_judge_sockets(draft)) {
         draft_caution(draft,
                       "this host cannot tell one Unix socket from another, so all are reachable");
-        ARRAY_PUSH(draft->arena, &draft->waived, STR("sockets"));
+        set_add(draft->arena, &draft->waived, STR("sockets"));
     }
+}
+
+/* A submodule's Git directory lies in another, which collapsing would take for the package. */
+static struct strs grants_for(const struct draft *draft, struct strs needed, size_t most)
+{
+    const char *git = git_directory(draft);
+    if (!git)
+        return collapse_paths(&draft->layout, needed, most);
+    struct strs own = {0};
+    ARRAY_PUSH(draft->arena, &own, str_from(git));
+    struct strs others = uncovered_paths(draft->arena, needed, own);
+    struct strs grants = collapse_paths(&draft->layout, others, most);
+    if (others.count < needed.count && uncovered_paths(draft->arena, own, grants).count)
+        ARRAY_PUSH(draft->arena, &grants, own.items[0]);
+    return grants;
+}
+
+static void remark_on_renames(struct draft *draft, struct strs written)
+{
+    for (size_t i = 0; i < written.count; i++) {
+        if (uses_of(draft->notes, written.items[i].ptr) & USE_SAVED) {
+            draft_comment(draft, "to save by renaming, RHEL 8 and WSL need the file's directory");
+            break;
+        }
+    }
+    if (draft->notes->renames_from_scratch)
+        draft_comment(draft, "the command renamed a file out of TMPDIR; if that now fails as "
+                             "\"cross-device\", set TMPDIR to a directory in the write grant");
+}
+
+static void remark_on_listings(struct draft *draft, struct strs read, struct strs written)
+{
+    struct strs left = uncovered_paths(draft->arena, draft->unlisted, read);
+    left = uncovered_paths(draft->arena, left, written);
+    strs_sort(&left);
+    if (left.count)
+        draft_comment(draft, "not granted: %s%s, which the command only seemed to search",
+                      spell_path(&draft->layout, left.items[0].ptr),
+                      left.count > 1 ? " and more" : "");
 }
 
 /* A read grant beneath a write grant would make that part read-only. */
 void draft_files(struct draft *draft)
 {
     struct arena *arena = draft->arena;
-    size_t most = lines_left(draft);
-    struct strs written = collapse_paths(&draft->layout, draft->written, most - most / 4);
+    size_t most = MOST_GRANTS;
+    struct strs written = grants_for(draft, draft->written, most - most / 4);
     most = most > written.count ? most - written.count : 1;
-    struct strs wanted =
-        collapse_paths(&draft->layout, uncovered_paths(arena, draft->read, written), most);
+    struct strs wanted = grants_for(draft, uncovered_paths(arena, draft->read, written), most);
     struct strs read = uncovered_paths(arena, wanted, written);
-    struct strs tmpfs = uncovered_paths(arena, draft->tmpfs, written);
 
     begin_section(draft, "[fs]");
     draft_comment(draft, "besides these: the system's programs and libraries, and a fresh TMPDIR");
+    remark_on_listings(draft, read, written);
     put_grants(draft, "read_only", read,
                "a directory can be read throughout; even listing one takes that much");
     put_grants(draft, "read_write", written,
                "making or removing a file takes a grant on its directory");
+    remark_on_renames(draft, written);
     for (size_t i = 0; i < written.count; i++)
         protect_repository(draft, written.items[i].ptr);
-    if (tmpfs.count)
-        draft_comment(draft, "the command keeps temporary files here whatever TMPDIR says");
-    for (size_t i = 0; i < tmpfs.count; i++)
-        draft_plain_setting(draft, "tmpfs", tmpfs.items[i].ptr);
-    if (draft->kept_memory)
-        draft_caution(draft,
-                      "the command left %s behind; under the launcher it ends with the run, "
-                      "unless you add `read_write = /dev/shm`",
-                      draft->kept_memory);
+    draft_temporaries(draft, written);
     put_sockets(draft);
+    draft_sight(draft);
     hide_credentials(draft, read, written);
 }

@@ -3,7 +3,6 @@
 #include "compiler/base/platform.h"
 #include "compiler/tools/learn/draft.h"
 #include "compiler/tools/tracer/lookup.h"
-#include "compiler/tools/tracer/reach.h"
 #include "compiler/tools/trial/trial.h"
 
 #include <string.h>
@@ -11,55 +10,22 @@
 
 enum {
     READING = USE(ACTION_READ) | USE(ACTION_LIST) | USE(ACTION_RUN),
-    WRITING = USE(ACTION_WRITE) | USE(ACTION_CHANGE),
-    UNMAKING = USE(ACTION_REMOVE) | USE(ACTION_MOVE) | USE(ACTION_LINK)
+    WRITING = USE(ACTION_WRITE) | USE(ACTION_CHANGE)
 };
-
-#define SHARED_MEMORY "/dev/shm"
-
-struct sorting {
-    struct draft *draft;
-    struct path_set transient; /* made in a shared temporary directory, and not to be kept */
-    struct set tmpfs;
-    bool makes_terminals;
-};
-
-/* A private tmpfs would hide what the run reads or starts in, unless that lies deeper. */
-static bool can_be_private(const struct draft *draft, const char *directory)
-{
-    return is_shared_temporary(directory) && !(uses_of(draft->notes, directory) & READING) &&
-           strcmp(directory, draft->layout.start) != 0;
-}
-
-static void find_transient(struct sorting *work)
-{
-    const struct notes *notes = work->draft->notes;
-    for (size_t i = 0; i < notes->uses.count; i++) {
-        struct str path = notes->files.members.items[i];
-        if (!(notes->uses.items[i] & USE_MADE) || is_optional_write(path.ptr))
-            continue;
-        const char *directory = file_directory(notes->arena, path.ptr);
-        if (!can_be_private(work->draft, directory))
-            continue;
-        if (strcmp(directory, SHARED_MEMORY) == 0 && !(notes->uses.items[i] & USE_AS_FILE)) {
-            path_set_add(&work->transient, path.ptr);
-            if (path_exists(path.ptr))
-                work->draft->kept_memory = path.ptr;
-        } else if (is_missing_file(path.ptr)) {
-            path_set_add(&work->transient, path.ptr);
-            set_add(notes->arena, &work->tmpfs, str_from(directory));
-        }
-    }
-}
 
 /* Returns what must be writable for a change of this entry of a directory, or null. In a wide
  * directory, what the run made and kept is granted by itself, since it exists from now on. */
 static const char *grant_for_entry(const struct draft *draft, const char *path, unsigned uses)
 {
     const char *directory = file_directory(draft->arena, path);
-    bool has_temporary_name = uses & USE_MADE_EXCLUSIVELY && is_shared_temporary(directory);
-    if (!is_wide(&draft->layout, directory) || uses & (UNMAKING | USE_REMOVE_IF_THERE) ||
-        has_temporary_name || !path_exists(path) || link_target(draft->arena, path))
+    bool is_beside_many = is_wide(&draft->layout, directory);
+    if (uses & (USES_THAT_UNMAKE | USE_REMOVE_IF_THERE) || !path_exists(path) ||
+        link_target(draft->arena, path) || (uses & USE_MADE && !is_beside_many))
+        return directory;
+    if (uses & USE_SAVED)
+        return has_tmpfs(draft, directory) || !host_has_file_broker(draft->arena) ? directory
+                                                                                  : path;
+    if (!is_beside_many)
         return directory;
     return is_wide(&draft->layout, path) ? NULL : path;
 }
@@ -79,32 +45,18 @@ static bool is_own_terminal(const char *path)
 static void sort_file(struct draft *draft, struct str path, unsigned uses)
 {
     bool may_write = !is_optional_write(path.ptr);
-    const char *changed = may_write && uses & (USE(ACTION_CREATE) | UNMAKING)
+    const char *changed = may_write && uses & (USE(ACTION_CREATE) | USE_SAVED | USES_THAT_UNMAKE)
                               ? grant_for_entry(draft, path.ptr, uses)
                               : NULL;
     if (changed)
         ARRAY_PUSH(draft->arena, &draft->written, str_from(changed));
     else if (may_write && uses & WRITING)
         ARRAY_PUSH(draft->arena, &draft->written, path);
+    else if (is_needless_listing(draft, path.ptr, uses))
+        ARRAY_PUSH(draft->arena, &draft->unlisted, path);
     else if (uses & READING && !(uses & USE_TO_START) &&
              (may_write || !(uses & USE_MADE || is_optional_read(path.ptr))))
         ARRAY_PUSH(draft->arena, &draft->read, path);
-}
-
-/* Git opens only the files that have changed, and the next time those are others. */
-static void read_whole_worktrees(struct draft *draft)
-{
-    const struct strs *files = &draft->notes->files.members;
-    for (size_t i = 0; i < files->count; i++) {
-        if (!str_ends_with(files->items[i], "/.git/index"))
-            continue;
-        const char *repository = file_directory(draft->arena, files->items[i].ptr);
-        const char *worktree = file_directory(draft->arena, repository);
-        for (size_t j = 0; j < draft->read.count && !is_wide(&draft->layout, worktree); j++)
-            if (path_within(draft->read.items[j].ptr, worktree) &&
-                !path_within(draft->read.items[j].ptr, repository))
-                draft->read.items[j] = str_from(worktree);
-    }
 }
 
 static bool names_terminal(struct strs paths)
@@ -124,34 +76,29 @@ static void share_terminals(struct draft *draft)
     ARRAY_PUSH(draft->arena, &draft->written, STR("/dev/pts"));
 }
 
-/* With namespaces, /dev/shm is a tmpfs of the run's own without being asked for. */
-static void place_temporaries(struct draft *draft, struct str directory)
+/* The grant for the file that it became serves for such a one too. */
+static bool was_only_for_saving(const char *path, unsigned uses)
 {
-    if (!host_has_namespaces(draft->arena) &&
-        !(str_is(directory, "/tmp") && host_enforces(draft->arena, "[fs]\ntmpfs = /tmp")))
-        ARRAY_PUSH(draft->arena, &draft->written, directory);
-    else if (str_is(directory, SHARED_MEMORY))
-        draft->needs_namespaces = true;
-    else
-        ARRAY_PUSH(draft->arena, &draft->tmpfs, directory);
+    return uses & USE_SAVED_AWAY && !(uses & (USE(ACTION_MOVE) | USE(ACTION_LINK))) &&
+           !path_exists(path);
 }
 
 void sort_needs(struct draft *draft)
 {
     const struct notes *notes = draft->notes;
-    struct sorting work = {.draft = draft};
-    find_transient(&work);
+    bool makes_terminals = false;
     for (size_t i = 0; i < notes->uses.count; i++) {
         struct str path = notes->files.members.items[i];
+        unsigned uses = notes->uses.items[i];
         if (str_is(path, "/dev/ptmx") || str_is(path, "/dev/pts/ptmx"))
-            work.makes_terminals = true;
-        else if (!outermost_over(&work.transient, path.ptr) && !is_own_terminal(path.ptr))
-            sort_file(draft, path, notes->uses.items[i]);
+            makes_terminals = true;
+        else if (!outermost_over(&draft->transient, path.ptr) && !is_own_terminal(path.ptr) &&
+                 !was_only_for_saving(path.ptr, uses) && !sort_cached_file(draft, path.ptr, uses))
+            sort_file(draft, path, uses);
     }
     if (used_any(notes, "*/git", USE(ACTION_RUN)))
         read_whole_worktrees(draft);
-    if (work.makes_terminals)
+    if (makes_terminals)
         share_terminals(draft);
-    for (size_t i = 0; i < work.tmpfs.members.count; i++)
-        place_temporaries(draft, work.tmpfs.members.items[i]);
+    read_files_looked_for(draft);
 }

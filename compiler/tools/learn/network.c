@@ -41,12 +41,20 @@ static bool reaches_picked_port(const struct notes *notes, int port)
            (PORT_LISTENING | PORT_CONNECTED);
 }
 
+/* Nobody else knows a port that the kernel has picked, unless the run is seen to have a caller. */
+static bool awaits_others(const struct notes *notes, int port)
+{
+    unsigned use = notes->ports[port];
+    return (use & (PORT_LISTENING | PORT_CONNECTED)) == PORT_LISTENING &&
+           use & (PORT_BOUND | PORT_ACCEPTED);
+}
+
 /* Whether this port is used by anything but the run talking to itself. */
 static bool faces_outwards(const struct notes *notes, int port)
 {
     unsigned use = notes->ports[port];
-    return use & PORT_CONNECTED_OUTSIDE || is_real_udp(notes, port) ||
-           connects(notes, port) != ((use & PORT_LISTENING) != 0);
+    return use & PORT_CONNECTED_OUTSIDE || is_real_udp(notes, port) || awaits_others(notes, port) ||
+           (connects(notes, port) && !(use & PORT_LISTENING));
 }
 
 static size_t count_ports(const struct notes *notes, bool (*counts)(const struct notes *, int))
@@ -64,12 +72,8 @@ static bool used_more_than_tcp(const struct notes *notes)
 
 static bool used_network(const struct notes *notes)
 {
-    return used_more_than_tcp(notes) || count_ports(notes, connects) || count_ports(notes, binds);
-}
-
-static bool awaits_others(const struct notes *notes, int port)
-{
-    return (notes->ports[port] & (PORT_LISTENING | PORT_CONNECTED)) == PORT_LISTENING;
+    return notes->needs_sockets || used_more_than_tcp(notes) || count_ports(notes, connects) ||
+           count_ports(notes, binds);
 }
 
 bool serves_others(const struct notes *notes)
@@ -81,7 +85,8 @@ void sort_network(struct draft *draft)
 {
     const struct notes *notes = draft->notes;
     draft->has_network = used_network(notes);
-    if (!count_ports(notes, faces_outwards) || used_more_than_tcp(notes) || serves_others(notes))
+    draft->reaches_out = notes->used_other_protocol || count_ports(notes, faces_outwards);
+    if (!draft->reaches_out || used_more_than_tcp(notes) || serves_others(notes))
         return;
     draft->against_hosts = against_hosts(draft);
     draft->has_hosts = !draft->against_hosts;
@@ -137,12 +142,10 @@ static void draft_ports(struct draft *draft)
 
 void draft_network(struct draft *draft)
 {
-    const struct notes *notes = draft->notes;
     begin_section(draft, "[net]");
     if (!draft->has_network) {
         put_mode(draft, "none");
-    } else if (!notes->used_other_protocol && !count_ports(notes, faces_outwards) &&
-               host_enforces(draft->arena, "[net]\nmode = loopback")) {
+    } else if (!draft->reaches_out && host_enforces(draft->arena, "[net]\nmode = loopback")) {
         draft_comment(draft, "the command talked only to itself, so it gets a network of its own");
         put_mode(draft, "loopback");
     } else if (draft->has_hosts) {

@@ -1,15 +1,23 @@
 /* Choosing presets. */
 #include "compiler/tools/learn/draft.h"
 #include "compiler/tools/tracer/reach.h"
-#include "compiler/tools/tracer/toolchains.h"
 
 #include <string.h>
 
-static bool ran_tool(const struct notes *notes, const char *const tools[MOST_TOOLS])
+static bool ran_tool(const struct notes *notes, const struct toolchain *toolchain)
 {
-    for (size_t i = 0; i < MOST_TOOLS && tools[i]; i++)
-        if (used_any(notes, tools[i], USE(ACTION_RUN)))
+    for (size_t i = 0; i < notes->uses.count; i++)
+        if (notes->uses.items[i] & USE(ACTION_RUN) &&
+            is_tool_of(toolchain, notes->files.members.items[i].ptr))
             return true;
+    return false;
+}
+
+bool may_use_preset(const struct notes *notes, const char *name)
+{
+    for (size_t i = 0; i < toolchain_count; i++)
+        if (strcmp(toolchains[i].preset, name) == 0)
+            return !toolchains[i].tools[0] || ran_tool(notes, &toolchains[i]);
     return false;
 }
 
@@ -31,48 +39,52 @@ static void apply_base(struct draft *draft, const char *name)
     draft->written = left_by(draft->arena, &map, draft->written, MAY_WRITE);
 }
 
-/* The run may have needed what was in a cache, so its policy leaves that cache where it was. */
-static void keep_downloads(struct draft *draft, const char *preset)
+static bool moves_a_cache(const struct draft *draft, const char *name)
 {
-    for (size_t i = 0; i < moved_cache_count; i++)
-        if (strcmp(moved_caches[i].preset, preset) == 0 && moved_caches[i].downloads &&
-            used_any(draft->notes, moved_caches[i].downloads, USE(ACTION_READ)))
-            ARRAY_PUSH(draft->arena, &draft->cache_variables, str_from(moved_caches[i].variable));
+    for (size_t i = 0; i < draft->caches.count; i++)
+        if (draft->caches.items[i].is_moved &&
+            strcmp(draft->caches.items[i].kind->preset, name) == 0)
+            return true;
+    return false;
 }
 
-/* Go can do without what is in its build cache, and its preset gives it another. */
-static struct strs outside_build_cache(struct arena *arena, struct strs paths)
+/* A variable that is passed is one that no preset sets. */
+static void keep_caches(struct draft *draft, const char *name)
 {
-    struct strs left = {0};
-    for (size_t i = 0; i < paths.count; i++)
-        if (!str_find(paths.items[i], "/.cache/go-build"))
-            ARRAY_PUSH(arena, &left, paths.items[i]);
-    return left;
+    for (size_t i = 0; i < draft->caches.count; i++) {
+        const struct used_cache *cache = &draft->caches.items[i];
+        if (!cache->is_moved && strcmp(cache->kind->preset, name) == 0 &&
+            (draft->reaches_out || !cache->kind->takes_network))
+            ARRAY_PUSH(draft->arena, &draft->cache_variables, str_from(cache->kind->variable));
+    }
 }
 
 /* A preset fits if the run executed its tool or, where it has none, if it saves lines. */
+static void consider_preset(struct draft *draft, const struct toolchain *toolchain)
+{
+    const char *name = toolchain->preset;
+    const struct policy *preset = NULL;
+    struct path_map map = preset_map(draft->arena, name, draft->program, &preset);
+    struct strs left = left_by(draft->arena, &map, draft->read, MAY_READ);
+    if (!toolchain->tools[0] && left.count + 2 > draft->read.count && !moves_a_cache(draft, name))
+        return;
+    draft->read = left;
+    draft->preset_has_tmpfs |= preset->fs.tmpfs.count > 0;
+    ARRAY_PUSH(draft->arena, &draft->presets, str_from(name));
+    keep_caches(draft, name);
+    for (size_t i = 0; i < preset->env.pass.count; i++)
+        set_add(draft->arena, &draft->preset_variables, preset->env.pass.items[i].text);
+}
+
 void choose_presets(struct draft *draft)
 {
     apply_base(draft, "base");
     if (draft->has_network)
         apply_base(draft, "base-network");
     for (size_t i = 0; i < toolchain_count; i++) {
-        const struct policy *preset = NULL;
-        if (toolchains[i].tools[0] && !ran_tool(draft->notes, toolchains[i].tools))
-            continue;
-        struct path_map map =
-            preset_map(draft->arena, toolchains[i].preset, draft->program, &preset);
-        struct strs left = left_by(draft->arena, &map, draft->read, MAY_READ);
-        if (!toolchains[i].tools[0] && left.count + 2 > draft->read.count)
-            continue;
-        draft->read = left;
-        ARRAY_PUSH(draft->arena, &draft->presets, str_from(toolchains[i].preset));
-        keep_downloads(draft, toolchains[i].preset);
-        if (strcmp(toolchains[i].preset, "go") == 0) {
-            draft->read = outside_build_cache(draft->arena, draft->read);
-            draft->written = outside_build_cache(draft->arena, draft->written);
-        }
-        for (size_t j = 0; j < preset->env.pass.count; j++)
-            set_add(draft->arena, &draft->preset_variables, preset->env.pass.items[j].text);
+        const char *name = toolchains[i].preset;
+        bool comes_with_rust = strcmp(name, "cc") == 0 && may_use_preset(draft->notes, "rust");
+        if (may_use_preset(draft->notes, name) && !comes_with_rust)
+            consider_preset(draft, &toolchains[i]);
     }
 }

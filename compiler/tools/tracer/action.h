@@ -44,15 +44,20 @@ enum protocol {
 struct action {
     enum action_kind kind;
     pid_t thread;
-    pid_t process;         /* only of a network action */
-    int error;             /* 0 if it succeeded; see `is_assumed` */
-    bool is_assumed;       /* the tracer did not wait for the result */
-    const char *path;      /* real; of a Unix socket too, with @ before an abstract name */
-    const char *name;      /* absolute, as the program gave it, links unresolved; or null */
-    bool is_reopened;      /* named through a descriptor, as /dev/stdout is */
-    bool is_exclusive;     /* created as temporary files are */
-    bool is_like_shm_open; /* opened or linked as shm_open and sem_open do it */
-    bool is_interpreter;   /* run by the kernel, for the file reported before it */
+    pid_t process;     /* only of a network action */
+    int error;         /* 0 if it succeeded; see `is_assumed` */
+    bool is_assumed;   /* the tracer did not wait for the result */
+    const char *path;  /* real; of a Unix socket too, with @ before an abstract name */
+    const char *name;  /* absolute, as the program gave it, links unresolved; or null */
+    bool is_reopened;  /* named through a descriptor, as /dev/stdout is */
+    bool is_exclusive; /* created as temporary files are */
+    bool is_opened;    /* by open and its kin */
+    int open_flags;    /* if so */
+    bool is_new;       /* the destination of a rename, which did not exist */
+    bool has_accepted; /* an ACTION_LISTEN that stands for taking a connection */
+    const char *source, *destination; /* at either end of a rename; real, or null */
+    bool is_like_shm_open;            /* opened or linked as shm_open and sem_open do it */
+    bool is_interpreter;              /* run by the kernel, for the file reported before it */
     enum protocol protocol;
     int family, socket_type, socket_flags, socket_protocol; /* of ACTION_SOCKET */
     struct ip_address address;
@@ -72,6 +77,7 @@ struct observer {
     void *context;
     /* Null, or told of each thread's end. A process ends after its other threads. */
     void (*see_end)(void *context, pid_t thread, bool has_succeeded);
+    bool is_learning;     /* it also sees connections being accepted, and root giving itself up */
     bool sees_every_look; /* and not only those that fail */
 };
 

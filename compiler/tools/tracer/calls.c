@@ -41,7 +41,7 @@ bool needs_permission(unsigned number)
 {
     const struct call_rule *rule = row_of_call(number);
     return is_file_call(number, false) || is_socket_call(number) || is_always_refused(rule) ||
-           rule->rule == RULE_NAMESPACES;
+           rule->rule == RULE_NAMESPACES || is_accepting(number) || takes_power_of_root(number);
 }
 
 /* A process that the tracer may not signal either is out of reach whatever the policy. */
@@ -86,6 +86,7 @@ bool begin_call(const struct tracee *tracee, struct traced_call *call)
     enum rule rule = row_of_call(number)->rule;
     if (!is_file_call(number, true))
         return is_socket_call(number) || takes_power_of_root(number) ||
+               (is_accepting(number) && tracee->observer->is_learning) ||
                (rule != RULE_NONE && rule != RULE_PATH && rule != RULE_HANDLER);
     begin_file_call(tracee, call);
     return true;
@@ -94,8 +95,10 @@ bool begin_call(const struct tracee *tracee, struct traced_call *call)
 void report_call(const struct tracee *tracee, const struct traced_call *call, int error)
 {
     unsigned number = (unsigned)call->number;
-    const char *forbidden = error ? withheld_call(tracee, call, error) : NULL;
-    if (!forbidden && is_file_call(number, true))
+    const char *forbidden = error ? withheld_call(tracee, call, error) : used_power(tracee, call);
+    if (is_accepting(number) && !error)
+        report_acceptance(tracee, call);
+    else if (!forbidden && is_file_call(number, true))
         report_file_call(tracee, call, error);
     else if (is_socket_call(number))
         report_socket_call(tracee, call, error);

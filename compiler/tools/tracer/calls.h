@@ -26,7 +26,7 @@ enum { CALL_NUMBERS = 512 };
 struct traced_call {
     uint64_t number;
     uint64_t arguments[6];
-    bool is_creating;       /* it opens a file that did not exist */
+    bool is_creating;       /* it opens, or renames to, a file that did not exist */
     uint64_t spoiled_slash; /* see hide_name_service */
 };
 
@@ -44,8 +44,9 @@ struct opening {
     bool is_creating;
 };
 
-/* Whether the call opens a file to read it, as most of those that stop do. The tracer can tell how
- * that will end, so report_assumed takes the place of a second stop; the thread need not wait. */
+/* Whether the call looks at a file or opens it to read, as most of those that stop do. The tracer
+ * can tell how that will end, so report_assumed takes the place of a second stop; the thread need
+ * not wait. */
 bool only_reads(const struct tracee *tracee, const struct traced_call *call,
                 struct opening *opening);
 void report_assumed(const struct tracee *tracee, struct opening opening);
@@ -68,11 +69,20 @@ void begin_file_call(const struct tracee *tracee, struct traced_call *call);
 void report_file_call(const struct tracee *tracee, const struct traced_call *call, int error);
 bool is_socket_call(unsigned number);
 void report_socket_call(const struct tracee *tracee, const struct traced_call *call, int error);
+bool is_accepting(uint64_t number);
+void report_acceptance(const struct tracee *tracee, const struct traced_call *call);
+
+/* Whether anything in the thread's network listens on this TCP port. */
+bool has_listener(pid_t thread, int port);
+
 bool takes_power_of_root(unsigned number);
 
 /* Returns words for a call that has failed for lack of root's powers, on another process's System V
  * object, or by typing into the terminal; or null. */
 const char *withheld_call(const struct tracee *tracee, const struct traced_call *call, int error);
+
+/* Returns words for a call by which root has just become another user, or null. */
+const char *used_power(const struct tracee *tracee, const struct traced_call *call);
 
 /* Reports the running of a file, and of each interpreter that it names. */
 void report_program(const struct tracee *tracee, const char *path, int error);

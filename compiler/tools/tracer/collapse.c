@@ -40,9 +40,11 @@ static bool is_package(const struct host_layout *layout, const char *directory)
     if (strcmp(name, ".git") == 0 || strcmp(name, "node_modules") == 0 ||
         strcmp(name, "site-packages") == 0 || holds(arena, directory, "pyvenv.cfg"))
         return true;
+    bool is_cache = (layout->caches && strcmp(above, layout->caches) == 0) ||
+                    holds(arena, directory, "CACHEDIR.TAG");
     bool holds_code = strcmp(name, "lib") == 0 || strcmp(name, "libexec") == 0;
-    return holds_code && holds(arena, above, "bin") && !is_wide(layout, above) &&
-           !path_within(above, layout->start);
+    return is_cache || (holds_code && holds(arena, above, "bin") && !is_wide(layout, above) &&
+                        !path_within(above, layout->start));
 }
 
 /* `plain` remembers the directories that are known not to be packages. */

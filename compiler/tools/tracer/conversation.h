@@ -26,6 +26,7 @@ struct conversations {
     ARRAY_OF(struct conversation *);
     struct arena arena;
     size_t begun;
+    ino_t last_accepting; /* the listener that was last reported to have a caller */
 };
 
 /* Begins one with the address that an action names, if there may be more to hear, and numbers the

@@ -82,6 +82,13 @@ static struct opening opening_of(const struct tracee *tracee, const struct trace
 bool only_reads(const struct tracee *tracee, const struct traced_call *call,
                 struct opening *opening)
 {
+    if (row_of_call(call->number)->use == USE_LOOK) {
+        const uint64_t *flags = lettered(call, 'f');
+        bool follows = !lettered(call, 'l') && !(flags && *flags & AT_SYMLINK_NOFOLLOW);
+        *opening = (struct opening){named_path(tracee, call, 0),
+                                    O_PATH | (follows ? 0 : O_NOFOLLOW), false};
+        return true;
+    }
     if (!is_open_call(call) || open_flags(tracee, call) & (O_ACCMODE | O_CREAT | O_TRUNC))
         return false;
     *opening = opening_of(tracee, call);
@@ -91,9 +98,10 @@ bool only_reads(const struct tracee *tracee, const struct traced_call *call,
 void begin_file_call(const struct tracee *tracee, struct traced_call *call)
 {
     struct stat status;
-    if (!is_open_call(call) || !(open_flags(tracee, call) & O_CREAT))
+    bool moves = row_of_call(call->number)->use == USE_MOVE;
+    if (!moves && (!is_open_call(call) || !(open_flags(tracee, call) & O_CREAT)))
         return;
-    const char *path = named_path(tracee, call, 0);
+    const char *path = named_path(tracee, call, moves ? 1 : 0);
     call->is_creating = path && stat(path, &status) != 0;
 }
 
@@ -149,7 +157,9 @@ static void report_open(const struct tracee *tracee, struct opening opening, str
     action.name = path;
     action.is_like_shm_open = is_like_shm_open(opening);
     action.is_reopened = names_descriptor(path);
+    action.is_opened = true;
     action.is_exclusive = flags & O_EXCL;
+    action.open_flags = flags;
     action.path = opening.is_creating
                       ? file_to_create(tracee->arena, path)
                       : real_file(tracee->arena, path, !(flags & O_NOFOLLOW), &is_directory);
@@ -170,7 +180,13 @@ static void report_open(const struct tracee *tracee, struct opening opening, str
 
 void report_assumed(const struct tracee *tracee, struct opening opening)
 {
-    report_open(tracee, opening, (struct action){.is_assumed = true});
+    struct action action = {.kind = ACTION_LOOK, .is_assumed = true, .name = opening.path};
+    if (!(opening.flags & O_PATH))
+        report_open(tracee, opening, action);
+    else if (opening.path && !path_within(opening.path, "/proc") &&
+             (action.path =
+                  real_file(tracee->arena, opening.path, !(opening.flags & O_NOFOLLOW), NULL)))
+        tell(tracee, action);
 }
 
 static void report_entry(const struct tracee *tracee, const char *path, struct action action)
@@ -194,11 +210,16 @@ static void report_entries(const struct tracee *tracee, const struct traced_call
         return;
     if (kind == ACTION_LINK && path && names_descriptor(path))
         path = real_file(tracee->arena, path, true, NULL);
+    const char *second = has_source ? named_path(tracee, call, 1) : NULL;
+    if (kind == ACTION_MOVE && path && second) {
+        action.source = real_entry(tracee->arena, path);
+        action.destination = real_entry(tracee->arena, second);
+    }
     report_entry(tracee, path, action);
     if (kind == ACTION_LINK)
         action.kind = ACTION_CREATE;
-    if (has_source)
-        report_entry(tracee, named_path(tracee, call, 1), action);
+    action.is_new = call->is_creating;
+    report_entry(tracee, second, action);
 }
 
 static void report_file(const struct tracee *tracee, const struct traced_call *call,

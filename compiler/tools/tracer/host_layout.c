@@ -63,6 +63,9 @@ struct host_layout survey_host(struct arena *arena, const char *start, char *con
     layout.home = directory_in_variable(arena, "HOME");
     const char *listed = os_home_of(-1);
     layout.account_home = listed ? resolve_path(arena, listed) : NULL;
+    layout.caches = directory_in_variable(arena, "XDG_CACHE_HOME");
+    if (!layout.caches && layout.home)
+        layout.caches = resolve_output(arena, file_join(arena, layout.home, ".cache"));
     layout.credentials = listed_paths(arena, layout.home, credential_stores, true);
     struct strs shared = listed_paths(arena, layout.home, shared_directories, false);
     for (size_t i = 0; i < layout.credentials.count; i++)
@@ -71,6 +74,7 @@ struct host_layout survey_host(struct arena *arena, const char *start, char *con
         mark_with_ancestors(&layout, shared.items[i].ptr);
     mark_with_ancestors(&layout, layout.home);
     mark_with_ancestors(&layout, layout.account_home);
+    mark_with_ancestors(&layout, layout.caches);
     mark_with_ancestors(&layout, directory_in_variable(arena, "TMPDIR"));
     mark_with_ancestors(&layout, directory_in_variable(arena, "XDG_RUNTIME_DIR"));
     return layout;
@@ -122,6 +126,11 @@ static bool covers_home(const struct host_layout *layout, const char *path)
            (layout->account_home && path_within(layout->account_home, path));
 }
 
+static bool is_public_part(const char *path)
+{
+    return fnmatch("*ssh/@(config|ssh_config*|*known_hosts|*.pub)", path, FNM_EXTMATCH) == 0;
+}
+
 const char *caution_for(const struct host_layout *layout, const char *path, bool writes)
 {
     const char *spelled = spell_path(layout, path);
@@ -130,7 +139,7 @@ const char *caution_for(const struct host_layout *layout, const char *path, bool
     if (covers_home(layout, path) && !is_shared_temporary(path))
         return arena_printf(layout->arena, "this grants %s, and so your whole home directory",
                             spelled);
-    for (size_t i = 0; i < layout->credentials.count; i++)
+    for (size_t i = 0; i < layout->credentials.count && (writes || !is_public_part(path)); i++)
         if (path_within(path, layout->credentials.items[i].ptr) ||
             path_within(layout->credentials.items[i].ptr, path))
             return arena_printf(layout->arena, "this grants %s, where credentials are kept",
@@ -231,7 +240,7 @@ bool is_optional_write(const char *path)
         "*/__pycache__ */.pytest_cache /proc/self/task/*/comm /proc/self/comm "
         "/proc/self/coredump_filter /tmp/hsperfdata_* */.bash_history */.python_history "
         "*/.node_repl_history */.sqlite_history */.lesshst "
-        "*/.wget-hsts",
+        "*/.wget-hsts */.config/go/telemetry /var/cache/man /var/cache/fontconfig */.cache/fontconfig",
         path);
 }
 

@@ -10,6 +10,7 @@ struct host_layout {
     const char *start;        /* where the program starts */
     const char *home;         /* or null */
     const char *account_home; /* likewise; what /etc/passwd says, where `home` is $HOME */
+    const char *caches;       /* where programs keep theirs, or null */
     char *const *arguments;   /* the program's; ends with a null */
     struct set wide;          /* shared by many programs, or above credentials */
     struct strs credentials;  /* those that exist */

@@ -48,19 +48,35 @@ struct path_map policy_map(struct arena *arena, const struct policy *policy,
     return map;
 }
 
+static const struct plan *preview_request(struct arena *arena, struct policy_request request,
+                                          const char *program, const struct policy **policy)
+{
+    struct call *call = ARENA_NEW(arena, struct call, 1);
+    struct order *order = ARENA_NEW(arena, struct order, 1);
+    struct plan *plan = ARENA_NEW(arena, struct plan, 1);
+    request.is_fragment = request.errors_only = true;
+    call->environment = environ;
+    *policy = &load_policy(arena, &request)->policy;
+    lower_policy(arena, *policy, host_target(), order);
+    preview_plan(order, call, program, plan);
+    return plan;
+}
+
+const struct plan *preview_text(struct arena *arena, const char *text, const char *program)
+{
+    const struct policy *policy;
+    return preview_request(arena, (struct policy_request){.path = "draft", .text = str_from(text)},
+                           program, &policy);
+}
+
 struct path_map preset_map(struct arena *arena, const char *name, const char *program,
                            const struct policy **policy)
 {
     const char *text = arena_printf(arena, "preset = %s\n[fs]\nbase = false\n", name);
-    struct policy_request request = {
-        .path = name, .text = str_from(text), .is_fragment = true, .errors_only = true};
-    const struct policy *preset = &load_policy(arena, &request)->policy;
-    struct call call = {.environment = environ};
-    struct order order;
-    struct plan plan;
+    const struct policy *preset;
+    const struct plan *plan = preview_request(
+        arena, (struct policy_request){.path = name, .text = str_from(text)}, program, &preset);
     if (policy)
         *policy = preset;
-    lower_policy(arena, preset, host_target(), &order);
-    preview_plan(&order, &call, program, &plan);
-    return policy_map(arena, preset, &plan);
+    return policy_map(arena, preset, plan);
 }

@@ -15,4 +15,7 @@ struct path_map policy_map(struct arena *arena, const struct policy *policy,
 struct path_map preset_map(struct arena *arena, const char *name, const char *program,
                            const struct policy **policy);
 
+/* Returns the plan that preview_plan makes of a policy's text, which need not name a program. */
+const struct plan *preview_text(struct arena *arena, const char *text, const char *program);
+
 #endif

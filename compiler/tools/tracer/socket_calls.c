@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/xattr.h>
 
@@ -108,35 +109,63 @@ static void report_address(const struct tracee *tracee, int descriptor, uint64_t
     }
 }
 
-/* In the kernel's table of TCP sockets, column 1 is ADDRESS:PORT in hex and column 9 the inode. */
-static int port_in_table(struct str table, uint64_t inode)
+/* In the kernel's table of TCP sockets, column 1 is ADDRESS:PORT in hex, column 3 the state and
+ * column 9 the inode. Returns the port of the listener with this inode, or with this port; or 0. */
+static int listener_in_table(struct str table, uint64_t inode, int wanted)
 {
-    for (struct str line, columns[10], host, port; table.len;) {
+    for (struct str line, columns[10], host, digits; table.len;) {
         size_t count = 0;
-        uint64_t number = 0;
+        uint64_t number = 0, port = 0;
         str_cut(table, '\n', &line, &table);
         while (count < COUNT_OF(columns) && str_next_word(&line, &columns[count]))
             count++;
         if (count == COUNT_OF(columns) && str_to_number(columns[9], 10, &number) &&
-            number == inode && str_cut(columns[1], ':', &host, &port) &&
-            str_to_number(port, 16, &number))
-            return (int)number;
+            str_cut(columns[1], ':', &host, &digits) && str_to_number(digits, 16, &port) &&
+            (inode ? number == inode : (int)port == wanted && str_is(columns[3], "0A")))
+            return (int)port;
     }
     return 0;
 }
 
-static void report_listen(const struct tracee *tracee, int descriptor, int error)
+static int find_listener(struct arena *arena, pid_t thread, uint64_t inode, int wanted)
+{
+    int port = listener_in_table(thread_file(arena, thread, "net/tcp"), inode, wanted);
+    return port ? port : listener_in_table(thread_file(arena, thread, "net/tcp6"), inode, wanted);
+}
+
+bool has_listener(pid_t thread, int port)
+{
+    struct arena arena = {0};
+    bool is_found = find_listener(&arena, thread, 0, port);
+    arena_free(&arena);
+    return is_found;
+}
+
+/* The table is slow to read, so only the first of a row of connections is reported. */
+static void report_listener(const struct tracee *tracee, int descriptor, struct action action)
 {
     struct stat status;
+    ino_t *last = &tracee->conversations->last_accepting;
     if (protocol_of(tracee, descriptor) != PROTOCOL_TCP ||
-        stat(tracee_descriptor(tracee, descriptor), &status) != 0)
+        stat(tracee_descriptor(tracee, descriptor), &status) != 0 ||
+        (action.has_accepted && status.st_ino == *last))
         return;
-    int port = port_in_table(thread_file(tracee->arena, tracee->thread, "net/tcp"), status.st_ino);
-    if (!port)
-        port = port_in_table(thread_file(tracee->arena, tracee->thread, "net/tcp6"), status.st_ino);
-    tell(tracee,
-         (struct action){
-             .kind = ACTION_LISTEN, .error = error, .protocol = PROTOCOL_TCP, .port = port});
+    if (action.has_accepted)
+        *last = status.st_ino;
+    action.kind = ACTION_LISTEN;
+    action.protocol = PROTOCOL_TCP;
+    action.port = find_listener(tracee->arena, tracee->thread, status.st_ino, 0);
+    tell(tracee, action);
+}
+
+bool is_accepting(uint64_t number)
+{
+    return number == SYS_accept || number == SYS_accept4;
+}
+
+void report_acceptance(const struct tracee *tracee, const struct traced_call *call)
+{
+    report_listener(tracee, (int)call->arguments[0], (struct action){.has_accepted = true});
 }
 
 void report_socket_call(const struct tracee *tracee, const struct traced_call *call, int error)
@@ -149,7 +178,7 @@ void report_socket_call(const struct tracee *tracee, const struct traced_call *c
     if (use == USE_MAKE_SOCKET) {
         report_socket(tracee, arguments, error);
     } else if (use == USE_LISTEN) {
-        report_listen(tracee, descriptor, error);
+        report_listener(tracee, descriptor, action);
     } else if (use == USE_CONNECT || use == USE_BIND) {
         action.kind = use == USE_BIND ? ACTION_BIND : ACTION_CONNECT;
         report_address(tracee, descriptor, arguments[1], (socklen_t)arguments[2], action);

@@ -1,5 +1,5 @@
 /* What `learn` and `why` know of the presets: whose tools they are for, and which caches they move
- * into the scratch directory. The patterns are fnmatch's, on real paths. */
+ * into the scratch directory. The patterns are fnmatch's, with FNM_EXTMATCH, on real paths. */
 #ifndef POSTERN_TRACE_TOOLCHAINS_H
 #define POSTERN_TRACE_TOOLCHAINS_H
 
@@ -20,9 +20,11 @@ bool is_tool_of(const struct toolchain *toolchain, const char *program);
 
 struct moved_cache {
     const char *preset, *variable;
-    const char *directory; /* where the tool keeps it by default */
-    const char *downloads; /* the files in it that a run may be unable to do without; or null */
-    bool takes_network;    /* the preset moves it only if the network reaches beyond the loopback */
+    const char *directory;   /* where the tool keeps it by default */
+    const char *downloads;   /* the files in it that a run may be unable to do without; or null */
+    const char *bookkeeping; /* those that the tool goes on without writing; or null */
+    const char *belongings;  /* those that are no cache, so that it cannot be moved; or null */
+    bool takes_network; /* the preset moves it only if the network reaches beyond the loopback */
 };
 
 extern const struct moved_cache moved_caches[];

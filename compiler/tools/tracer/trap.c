@@ -4,6 +4,7 @@
 #include "compiler/tools/tracer/calls.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
@@ -14,13 +15,38 @@ static label load_argument(struct filter_builder *builder, size_t index, label n
     return filter_load(builder, offsetof(struct seccomp_data, args) + 8 * index, next);
 }
 
+/* Not readlink, which realpath makes of every name in a path; nor what only stands for fstat. */
+static label trap_look(struct filter_builder *builder, const struct call_rule *row, label trace,
+                       label allow)
+{
+    int flags = argument_index(row->arguments, 'f');
+    if (!row->call)
+        return allow;
+    return flags < 0 ? trace
+                     : load_argument(builder, (size_t)flags,
+                                     filter_branch(builder, BPF_JSET, AT_EMPTY_PATH, allow, trace));
+}
+
+/* As under a launcher, a request to be undumpable does nothing. It would blind the tracer. */
+static label trap_prctl(struct filter_builder *builder, label allow)
+{
+    label ignore = filter_answer(builder, SECCOMP_RET_ERRNO);
+    label by_value = load_argument(builder, 1, filter_branch(builder, BPF_JEQ, 0, ignore, allow));
+    return load_argument(builder, 0,
+                         filter_branch(builder, BPF_JEQ, PR_SET_DUMPABLE, by_value, allow));
+}
+
 static struct filter write_trap(struct filter_builder *builder)
 {
     label allow = filter_answer(builder, SECCOMP_RET_ALLOW);
     label trace = filter_answer(builder, SECCOMP_RET_TRACE);
     label by_number[CALL_NUMBERS];
     for (unsigned number = 0; number < CALL_NUMBERS; number++)
-        by_number[number] = needs_permission(number) ? trace : allow;
+        by_number[number] = row_of_call(number)->use == USE_LOOK
+                                ? trap_look(builder, row_of_call(number), trace, allow)
+                            : needs_permission(number) ? trace
+                                                       : allow;
+    by_number[SYS_prctl] = trap_prctl(builder, allow);
     /* A ring would open files unseen. Launchers give the same answer. */
     by_number[SYS_io_uring_setup] = filter_answer(builder, SECCOMP_RET_ERRNO | ENOSYS);
     by_number[SYS_sendto] =

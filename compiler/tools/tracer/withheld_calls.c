@@ -8,6 +8,7 @@
 #include <sys/shm.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 static const struct {
     unsigned number;
@@ -46,6 +47,15 @@ static bool runs_as_root(const struct tracee *tracee)
 {
     struct str status = thread_file(tracee->arena, tracee->thread, "status");
     return str_starts_with(status_field(status, "Uid:"), "0\t0\t");
+}
+
+const char *used_power(const struct tracee *tracee, const struct traced_call *call)
+{
+    uint64_t number = call->number;
+    bool sets_user = number == SYS_setuid || number == SYS_setreuid || number == SYS_setresuid;
+    return sets_user && tracee->observer->is_learning && geteuid() == 0 && !runs_as_root(tracee)
+               ? power_of_root(number)
+               : NULL;
 }
 
 static bool host_has_key(uint64_t number, key_t key)

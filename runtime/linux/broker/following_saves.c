@@ -5,6 +5,7 @@
  * full disk or a kill would leave half a file, readers of the old one would see it change, and what
  * the program writes after renaming, as from a buffer that it flushes last, would be lost. */
 #include "runtime/linux/broker/following.h"
+#include "runtime/linux/broker/temporary_name.h"
 
 /* The name by which a file passes to the granted one. */
 static struct {
@@ -83,14 +84,8 @@ static int64_t drop_temporary(const struct followed_name *found)
  * cp and gzip also make theirs with O_EXCL, but unlike mkstemp only for writing. */
 static bool is_meant_as_temporary(const struct opening *opening, const char *name)
 {
-    static const char marks[][6] = {"tmp", ".temp", ".new", ".part", "~"};
-    for (; *name; name++)
-        for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
-            const char *rest = after_prefix(name, marks[i]);
-            if (rest && (*rest < 'a' || *rest > 'z'))
-                return true;
-        }
-    return opening->flags & O_EXCL && (opening->flags & O_ACCMODE) == O_RDWR;
+    return has_temporary_mark(name) ||
+           (opening->flags & O_EXCL && (opening->flags & O_ACCMODE) == O_RDWR);
 }
 
 /* A call that was interrupted is made again, and must not find a temporary name taken. */

@@ -1,5 +1,6 @@
 /* What a run has of its own in a mount namespace, with no line in the policy. */
 #include "runtime/linux/mount/layers.h"
+#include "runtime/linux/mount/usual_links.h"
 #include "runtime/order/match.h"
 
 bool is_named_within(const struct plan *plan, const char *directory)
@@ -67,9 +68,7 @@ static void propose_terminals(struct path_set *candidates, const struct plan *pl
 /* Landlock follows a link wherever it lies, and programs depend on these. */
 static void propose_usual_links(struct path_set *candidates, const struct plan *plan)
 {
-    static const struct list links = {"/sbin\0/lib32\0/var/run\0/etc/mtab\0/etc/os-release\0"
-                                      "/etc/pki/tls/cert.pem\0/etc/pki/tls/certs/ca-bundle.crt",
-                                      7};
+    static const struct list links = {USUAL_LINKS};
     const char *target;
     struct os_status status;
     propose_link(candidates, "/dev/fd", "/proc/self/fd");

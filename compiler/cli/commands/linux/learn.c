@@ -15,6 +15,7 @@ static void start_command(void *context)
 {
     const struct draft *draft = context;
     setenv("TMPDIR", draft->notes->scratch, 1);
+    lend_empty_caches(draft->arena, draft->notes->scratch);
     execv(draft->program, draft->command);
     _exit(complain(STATUS_OUTPUT, "cannot run '%s': %s", draft->command[0],
                    errno == ENOENT    ? "its interpreter is missing"
@@ -39,7 +40,8 @@ static const char *make_scratch(struct arena *arena)
 static int watch_command(struct draft *draft, struct traced_run *run)
 {
     struct notes *notes = ARENA_NEW(draft->arena, struct notes, 1);
-    struct tracing tracing = {start_command, draft, {.see = take_note, .context = notes}, false};
+    struct tracing tracing = {
+        start_command, draft, {.see = take_note, .context = notes, .is_learning = true}, false};
     notes->arena = notes->destinations.lookups.arena = draft->arena;
     draft->notes = notes;
     if (!(notes->scratch = make_scratch(draft->arena)))
@@ -47,6 +49,8 @@ static int watch_command(struct draft *draft, struct traced_run *run)
     complain(0, "running %s UNCONFINED, with all your rights, to see what it needs",
              draft->command[0]);
     bool was_traced = trace_run(&tracing, run);
+    finish_notes(notes);
+    remove_lent_caches(draft->arena, notes->scratch);
     if (rmdir(notes->scratch) != 0 && errno != ENOENT)
         complain(0, "the command left temporary files in %s", notes->scratch);
     draft->duration_ms = run->duration_ms;

@@ -53,14 +53,15 @@ static void a_path_is_read_as_the_harness_reads_it(void)
 {
     enter_hiding_project();
     put_file(textf("%s/key", getenv("HOME")), "key\n");
-    sh_ok("mkdir -p a/b; ln -s a/b deep");
+    sh_ok("mkdir -p a/b; ln -s a/b deep; ln -s %%2eenv encoded");
     const char *const *paths =
         WORDS(" .env ", ".env\n", "\xc2\xa0.env\xef\xbb\xbf", "~/key", " ~/key", "absent/../.env",
               "deep/../docs/../link", "away/../outside/secret", "/proc/self/environ",
               "/proc/self/cwd/.env");
     for (; *paths; paths++)
         assert_denied(ask(CLAUDE, "Read", with("file_path", *paths)), "read");
-    for (paths = WORDS("@.env", "@/.env", "%2eenv", "src%2f..%2F.env", "%2e%2e/outside/secret");
+    for (paths = WORDS("@.env", "@/.env", "%2eenv", "%252eenv", "encoded", "src%2f..%2F.env",
+                       "%2e%2e/outside/secret");
          *paths; paths++) {
         assert_denied(ask(GEMINI, "read_file", with("file_path", *paths)), "read");
     }
@@ -90,6 +91,10 @@ static void the_harnesss_settings_cannot_be_written(void)
                   "settings");
     assert_denied(ask(CODEX, "apply_patch", with_command("*** Add File: .codex/config.toml")),
                   "settings");
+    put_file(".git/HEAD", "");
+    const char *from_below =
+        event_in(in_test("project/src"), "", "Write", with("file_path", "../.mcp.json"));
+    assert_denied(answer_in(send_event(from_below, "--set fs.read_write=..")), "settings");
     sh_ok("postern lock ../agent.policy");
     assert_refused(
         send_event(event_in(in_test("project"), "", "Bash", with_command("ls")), "--locked"), 2,

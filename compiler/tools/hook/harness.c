@@ -72,22 +72,27 @@ static void add_path(struct arena *arena, struct strs *paths, const char *path)
         ARRAY_PUSH(arena, paths, str_from(path));
 }
 
-struct strs settings_paths(struct arena *arena, const struct harness *harness, const char *root)
+/* The files are named too, since each may be a link to somewhere else. */
+static void add_directory(struct arena *arena, struct strs *paths, const struct harness *harness,
+                          const char *directory)
 {
-    const char *const directories[] = {beneath(arena, root, harness->directory),
-                                       user_settings_directory(arena, harness)};
-    struct strs paths = {0};
-    /* The files are named too, since each may be a link to somewhere else. */
-    for (size_t i = 0; i < COUNT_OF(directories); i++) {
-        add_path(arena, &paths, directories[i]);
-        if (!directories[i] || is_missing_file(directories[i]))
-            continue;
-        for (size_t j = 0; j < COUNT_OF(harness->files); j++)
-            add_path(arena, &paths, beneath(arena, directories[i], harness->files[j]));
-    }
-    add_path(arena, &paths, beneath(arena, root, harness->project_file));
-    add_path(arena, &paths, beneath(arena, getenv("HOME"), harness->home_file));
-    return paths;
+    add_path(arena, paths, directory);
+    if (directory && !is_missing_file(directory))
+        for (size_t i = 0; i < COUNT_OF(harness->files); i++)
+            add_path(arena, paths, beneath(arena, directory, harness->files[i]));
+}
+
+void add_project_settings(struct arena *arena, struct strs *paths, const struct harness *harness,
+                          const char *project)
+{
+    add_directory(arena, paths, harness, beneath(arena, project, harness->directory));
+    add_path(arena, paths, beneath(arena, project, harness->project_file));
+}
+
+void add_user_settings(struct arena *arena, struct strs *paths, const struct harness *harness)
+{
+    add_directory(arena, paths, harness, user_settings_directory(arena, harness));
+    add_path(arena, paths, beneath(arena, getenv("HOME"), harness->home_file));
 }
 
 void append_settings(struct buffer *out, const struct harness *harness, const struct strs *words)

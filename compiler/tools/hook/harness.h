@@ -36,8 +36,10 @@ const struct harness *find_harness(const char *name);
 /* Returns the directory of the user's own settings, or null if the environment does not say. */
 const char *user_settings_directory(struct arena *arena, const struct harness *harness);
 
-/* Returns the absolute paths through which an agent could take the hook out of the settings. */
-struct strs settings_paths(struct arena *arena, const struct harness *harness, const char *root);
+/* These add the absolute paths through which an agent could take the hook out of the settings. */
+void add_project_settings(struct arena *arena, struct strs *paths, const struct harness *harness,
+                          const char *project);
+void add_user_settings(struct arena *arena, struct strs *paths, const struct harness *harness);
 
 /* Appends the settings that have the harness run these words before every tool. */
 void append_settings(struct buffer *out, const struct harness *harness, const struct strs *words);

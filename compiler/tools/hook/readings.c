@@ -5,12 +5,28 @@
 
 #include <string.h>
 
+enum { MOST_DECODINGS = 4 };
+
 static void add_once(struct arena *arena, struct strs *paths, const char *path)
 {
     for (size_t i = 0; i < paths->count; i++)
         if (str_is(paths->items[i], path))
             return;
     ARRAY_PUSH(arena, paths, str_from(path));
+}
+
+/* Gemini decodes a path and resolves its links, and some of its tools do so again with the result.
+ */
+static void add_decodings(struct arena *arena, struct strs *paths, const char *path)
+{
+    for (int round = 0; path && round < MOST_DECODINGS; round++) {
+        if (strchr(path, '%')) {
+            path = path_normal(percent_decoded(arena, str_from(path)).ptr, STEPS_TAKEN);
+            add_once(arena, paths, path);
+        }
+        const char *real = real_path(path);
+        path = real && strchr(real, '%') ? real : NULL;
+    }
 }
 
 /* The harnesses take a `..` as text, and the kernel takes it after following links. */
@@ -21,10 +37,8 @@ static void add_readings(const struct hearing *hearing, struct strs *paths, cons
     add_once(hearing->arena, paths, normal);
     if (strstr(whole, "/..") && real_path(whole))
         add_once(hearing->arena, paths, whole);
-    if (hearing->event->harness->path_habits & DECODES_PERCENTS && strchr(normal, '%')) {
-        struct str decoded = percent_decoded(hearing->arena, str_from(normal));
-        add_once(hearing->arena, paths, path_normal(decoded.ptr, STEPS_TAKEN));
-    }
+    if (hearing->event->harness->path_habits & DECODES_PERCENTS)
+        add_decodings(hearing->arena, paths, normal);
 }
 
 struct strs readings_of(const struct hearing *hearing, const char *written)

@@ -55,8 +55,8 @@ static bool is_admitted(struct hearing *hearing, const struct strings *arguments
     call.argument_count = arguments->count;
     const struct error *error =
         admit(hearing->order, &call, &plan->anchors, &plan->grants.map, &admission);
-    return !error ||
-           deny_tool(hearing, "the policy does not admit this command: %s", error->reason);
+    return !error || deny_tool(hearing, "the policy does not admit this command; %s",
+                               hearing->order->admitted);
 }
 
 static bool is_blank_or_operator(char byte)

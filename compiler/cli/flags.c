@@ -17,6 +17,8 @@ const struct flag_row flag_rows[FLAG_COUNT] = {
                    NULL},
     [FLAG_PROTECT] = {"protect", 0, "PATH",
                       "Keep this read-only, even if it is missing; repeatable.", NULL},
+    [FLAG_SHELL] = {"shell", 0, NULL, "The one argument is a command for the policy's shell.",
+                    NULL},
     [FLAG_PRINT] = {"print", 0, "HARNESS", "Print the settings for this harness.", HARNESS_NAMES},
     [FLAG_HARNESS] = {"harness", 0, "HARNESS", "Who sends the event (default: as it seems).",
                       HARNESS_NAMES},

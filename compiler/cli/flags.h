@@ -14,6 +14,7 @@ enum flag {
     FLAG_CONNECT,
     FLAG_ROOT,
     FLAG_PROTECT,
+    FLAG_SHELL,
     FLAG_PRINT,
     FLAG_HARNESS,
     FLAG_PASS_TOOL,

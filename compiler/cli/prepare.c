@@ -3,6 +3,7 @@
 #include "compiler/base/platform.h"
 #include "compiler/cli/complain.h"
 #include "compiler/lower/lower.h"
+#include "compiler/lower/shell_call.h"
 #include "compiler/tools/records/lock.h"
 #include "compiler/tools/records/lock_file.h"
 #include "compiler/tools/trial/trial.h"
@@ -134,6 +135,10 @@ static int prepare_call(struct arena *arena, const struct invocation *invocation
         .environment = environ,
         .receipt = invocation->value[FLAG_RECEIPT],
     };
+    if (invocation->value[FLAG_SHELL] &&
+        (call->argument_count != 1 || !call_shell(&prepared->order, call->arguments[0], call)))
+        usage_error(invocation->command,
+                    "--shell needs one command, and a policy whose program is a shell");
     if (prepared->order.confined)
         name_own_files(arena, request.path, &prepared->loaded->sources, call);
     return STATUS_OK;
@@ -235,7 +240,7 @@ int launch_invocation(const struct invocation *invocation, bool check)
             FAIL_ARGUMENT,
             "the policy judges arguments as paths from --root, so the program must start there too");
     call.start = start;
-    call.is_from_run = true;
+    call.is_from_run = !invocation->value[FLAG_ROOT]; /* `why` has no such flag */
     hand_over_streams();
     launch_program(&prepared.order, &call, check ? print_plan : NULL);
 }

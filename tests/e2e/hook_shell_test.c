@@ -153,6 +153,7 @@ static void what_no_argument_can_hold_is_refused(void)
     assert_denied(ask("", "Bash", "{\"command\":\"a\\u0000'; b\"}"), "NUL");
     assert_denied(ask("", "Bash", "{\"command\":[\"sh\",\"-c\",\"b\"]}"), "string");
     assert_denied(ask("", "Bash", "{}"), "string");
+    assert_denied(ask(CODEX, "Bash", with_command("apply_patch <<E")), "tool");
     assert_denied(ask("", "Bash", with_command(repeated("a", 200000))), "put it in a file");
     assert_contains(rewritten("", repeated("a", 100000)), "aaaa'");
     const char *const inputs[] = {"{\"command\":\"\\ud800\"}", "{\"command\":\"\xff\"}",
@@ -170,6 +171,7 @@ static void the_program_must_be_a_shell_that_admits_the_command(void)
     assert_prints(run_rewritten("ls"), "src\n");
     put_file("../agent.policy", FREE_POLICY("cat"));
     assert_denied(ask("", "Bash", with_command("ls")), "no shell");
+    assert_refused(POSTERN("run", "-p", "../agent.policy", "--shell", "--", "ls"), 1, "--shell");
     put_file("../agent.policy", SHELL_POLICY "[args]\ndeny = .*push.*\n");
     assert_denied(ask("", "Bash", with_command("git push")), "does not admit");
 }

@@ -130,6 +130,22 @@ static void claude_code_reads_its_own_sessions_output(void)
                   "write");
 }
 
+static void plans_need_no_grant(void)
+{
+    enter_project(AGENT_POLICY);
+    const char *plans = textf("%s/.claude/plans", getenv("HOME"));
+    sh_ok("mkdir -p %s; ln -s ../settings.json %s/link.md", plans, plans);
+    assert_let(ask(CLAUDE, "Write", with("file_path", "~/.claude/plans/a.md")));
+    assert_denied(ask(CLAUDE, "Write", with("file_path", "~/.claude/plans/a.sh")), "write");
+    const char *answer = ask(CLAUDE, "Write", with("file_path", "~/.claude/plans/link.md"));
+    assert_denied(answer, "settings.json");
+    assert_lacks(answer, "read_write");
+    assert_lacks(ask(CLAUDE, "Write", with("file_path", "../agent.policy")), "read_write");
+    assert_contains(ask(CLAUDE, "Write", with("file_path", "../outside/secret")), "read_write");
+    setenv("GEMINI_PLANS_DIR", in_test("outside"), 1);
+    assert_let(ask(GEMINI, "write_file", with("file_path", "../outside/a.md")));
+}
+
 static const char *ask_patch(const char *lines)
 {
     return ask(
@@ -176,6 +192,8 @@ static void grep_leaves_out_what_is_hidden(void)
 static void names_within_a_hidden_directory_are_not_listed(void)
 {
     enter_hiding_project();
+    assert_let(ask(GEMINI, "glob", with("pattern", "**/*.c")));
+    assert_denied(ask(GEMINI, "glob", with("pattern", "*/*")), "away");
     sh_ok("rm away");
     assert_let(ask(CLAUDE, "Glob", with("pattern", "**/*")));
     assert_let(ask(GEMINI, "glob", with("pattern", "**/[...slug]/*.{ts,js}")));
@@ -273,6 +291,8 @@ static void other_tools_pass_only_if_known_or_named(void)
              WORDS("mcp__db__query", "PowerShell", "bash", "WebSearch", "google_web_search");
          *tool; tool++)
         assert_denied(ask("", *tool, "{}"), textf("--pass-tool %s", *tool));
+    assert_let(ask(CLAUDE, "ScheduleWakeup", with("prompt", "/loop check the build")));
+    assert_denied(ask(CLAUDE, "CronCreate", with("prompt", "show @.env")), "no event");
     assert_denied(ask(CLAUDE, "Agent", with("isolation", "remote")), "another machine");
     assert_denied(ask(GEMINI "\"mcp_context\":{\"server_name\":\"s\"},", "write_todos", "{}"),
                   "--pass-tool");
@@ -408,14 +428,19 @@ static void the_printed_settings_work_and_fail_closed(void)
     assert_refused(sh("%s", line), 2, "blocked");
     put_program("../it's", "#!/bin/sh\nkill -KILL $$\n");
     assert_refused(sh("%s", line), 2, "blocked");
+    assert_lacks(line, "receipt");
+    assert_contains(
+        sh_ok("postern hook --print codex -p %s", in_source("examples/agent-shell.policy")),
+        "receipt.to=none");
     assert_contains(answer_in(POSTERN("hook", "--print", "codex")), "/.codex/postern.policy");
     assert_exit(POSTERN("hook", "--print", "codex", "-p", "absent"), 2);
 }
 
 TESTS(TEST(file_tools_get_the_verdict_of_check), TEST(a_path_is_read_as_the_harness_reads_it),
       TEST(the_harnesss_settings_cannot_be_written), TEST(the_agent_shell_needs_nothing_added),
-      TEST(claude_code_reads_its_own_sessions_output), TEST(every_file_of_a_patch_is_judged),
-      TEST(grep_leaves_out_what_is_hidden), TEST(names_within_a_hidden_directory_are_not_listed),
+      TEST(claude_code_reads_its_own_sessions_output), TEST(plans_need_no_grant),
+      TEST(every_file_of_a_patch_is_judged), TEST(grep_leaves_out_what_is_hidden),
+      TEST(names_within_a_hidden_directory_are_not_listed),
       TEST(geminis_grep_needs_a_glob_that_misses_the_hidden),
       TEST(reading_many_files_leaves_out_the_hidden), TEST(a_url_goes_by_its_real_host),
       TEST(other_tools_pass_only_if_known_or_named), TEST(every_error_exits_2),

@@ -56,11 +56,10 @@ static void check_command(struct arena *arena, const struct event *event, const 
 {
     struct str line = json_string(json_member(input, "command"));
     struct str given = json_string(json_member(event->input, "command"));
-    const char *end_of_flags = line.ptr ? str_find(line, " -- -c ") : NULL;
+    const char *end_of_flags = line.ptr ? str_find(line, " --shell -- ") : NULL;
     REQUIRE(end_of_flags && str_starts_with(line, "run "));
-    struct str command = unquoted(arena, str_between(end_of_flags + 7, line.ptr + line.len));
-    REQUIRE(!strchr("-+", command.ptr[0]));
-    REQUIRE(str_equal(command, given) || str_equal(str_skip(command, 1), given));
+    struct str command = unquoted(arena, str_between(end_of_flags + 12, line.ptr + line.len));
+    REQUIRE(str_equal(command, given));
 }
 
 static void check_answer(struct arena *arena, const struct hearing *hearing)

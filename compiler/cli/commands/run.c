@@ -13,7 +13,8 @@ const struct command run_command = {
     .details = "With a Cordon JSON policy, or with none, the first word after -- is the program\n"
                "and its arguments are free. With none, the program is confined, with no grants\n"
                "and no network.",
-    .flags = TAKES(POLICY) | TAKES(RECEIPT) | TAKES(ROOT) | TAKES(PROTECT) | POLICY_FLAGS,
+    .flags =
+        TAKES(POLICY) | TAKES(RECEIPT) | TAKES(ROOT) | TAKES(PROTECT) | TAKES(SHELL) | POLICY_FLAGS,
     .max_operands = ANY_NUMBER,
     .launches = true,
     .run = run,

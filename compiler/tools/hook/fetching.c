@@ -124,8 +124,12 @@ bool may_fetch(struct hearing *hearing, struct str text)
         return deny_tool(hearing, "the policy cannot judge this URL: %s", fault);
     if (!url.host.ptr)
         return may_fetch_file(hearing, url.rest);
-    if (!may_connect(hearing, url.host.ptr, url.port))
+    if (!may_connect(hearing, url.host.ptr, url.port)) {
+        if (url.port == HTTP_PORT && judge_connect(hearing->judge, url.host.ptr, HTTPS_PORT).could)
+            deny_tool(hearing, "the policy does not admit %s:80, but its port 443; use https://",
+                      url.host.ptr);
         return false;
+    }
     enum harness_kind harness = hearing->event->harness->kind;
     /* Claude Code fetches http:// as https://, and Gemini a file on GitHub from its raw host. */
     if (harness == CLAUDE && str_is_any_case(url.scheme, "http") && url.port == HTTP_PORT)

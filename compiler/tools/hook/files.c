@@ -3,28 +3,38 @@
 #include "compiler/tools/hook/hearing.h"
 #include "compiler/tools/hook/spelling.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { LONGEST_PATH = 16384, MOST_PATCHED_FILES = 10000 };
+
+/* Makes the policy's verdict on a path the hook's. */
+static struct verdict amended(struct hearing *hearing, struct verdict verdict, const char *path,
+                              bool writes)
+{
+    const char *real = writes || !verdict.could ? real_path(path) : NULL;
+    if (real && is_session_file(hearing, real, writes))
+        verdict.could = true;
+    else if (real && verdict.could && is_exposed_setting(hearing, real))
+        verdict = (struct verdict){.subject = verdict.subject,
+                                   .reason = "it is among the settings that install this hook"};
+    else if (!verdict.could)
+        note_obstacle(hearing, path);
+    if (real && writes && verdict.remedy && governs_the_agent(hearing, real))
+        verdict.remedy = NULL;
+    return verdict;
+}
 
 static bool judge_each(struct hearing *hearing, const char *written,
                        struct verdict (*judge)(const struct judge *, const char *))
 {
     if (strlen(written) > LONGEST_PATH)
         return deny_tool(hearing, "the path is too long");
+    bool writes = judge != judge_read;
     struct strs paths = readings_of(hearing, written);
     for (size_t i = 0; i < paths.count; i++) {
-        struct verdict verdict = judge(hearing->judge, paths.items[i].ptr);
-        const char *real =
-            verdict.could && judge != judge_read ? real_path(paths.items[i].ptr) : NULL;
-        if (real && is_exposed_setting(hearing, real))
-            verdict = (struct verdict){.subject = verdict.subject,
-                                       .reason = "it is among the settings that install this hook"};
-        if (!verdict.could)
-            note_obstacle(hearing, paths.items[i].ptr);
-        if (!obey(hearing, judge == judge_read ? "read" : "write", verdict))
+        const char *path = paths.items[i].ptr;
+        if (!obey(hearing, writes ? "write" : "read",
+                  amended(hearing, judge(hearing->judge, path), path, writes)))
             return false;
     }
     return true;
@@ -40,49 +50,10 @@ bool may_write(struct hearing *hearing, const char *written)
     return judge_each(hearing, written, judge_write);
 }
 
-/* Whether a real path is DIRECTORY/ANY/SESSION/KIND/..., and no line of the policy hides it. */
-static bool is_in_session(const struct hearing *hearing, const char *real, const char *directory,
-                          const char *kind)
-{
-    const char *session =
-        c_string_of(hearing->arena, json_member(hearing->event->whole, "session_id"));
-    const char *top = directory && path_is_absolute(directory) ? real_path(directory) : NULL;
-    const char *project = top ? after_prefix(real, formatted("%s/", top)) : NULL;
-    const char *rest = project ? strchr(project, '/') : NULL;
-    return session && rest && after_prefix(rest, formatted("/%s/%s/", session, kind)) &&
-           !is_decided_by(path_map_ask(&hearing->judge->plan.grants.map, real), PATH_HIDDEN);
-}
-
-/* Claude Code keeps what a background command prints, and any long result, in files of its own, and
- * has the model read them. They hold only what this session's tools were let to see. */
-static bool is_own_output(const struct hearing *hearing, const char *path)
-{
-    const struct harness *harness = hearing->event->harness;
-    bool may_be = strstr(path, "/tasks/") || strstr(path, "/tool-results/");
-    const char *real = may_be && harness->kind == CLAUDE ? real_path(path) : NULL;
-    if (!real)
-        return false;
-    const char *const places[] = {getenv("CLAUDE_CODE_TMPDIR"), getenv("TMPDIR"), "/tmp"};
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (places[i] &&
-            is_in_session(hearing, real, formatted("%s/claude-%s", places[i], decimal(getuid())),
-                          "tasks"))
-            return true;
-    const char *settings = user_settings_directory(hearing->arena, harness);
-    return settings &&
-           is_in_session(hearing, real, formatted("%s/projects", settings), "tool-results");
-}
-
 bool hear_read(struct hearing *hearing)
 {
     const char *path;
-    if (!need_subject(hearing, &path))
-        return false;
-    struct strs paths = strlen(path) > LONGEST_PATH ? (struct strs){0} : readings_of(hearing, path);
-    if (paths.count == 1 && is_own_output(hearing, paths.items[0].ptr))
-        return obey(hearing, "read",
-                    (struct verdict){.could = true, .subject = paths.items[0].ptr});
-    return may_read(hearing, path);
+    return need_subject(hearing, &path) && may_read(hearing, path);
 }
 
 bool hear_write(struct hearing *hearing)

@@ -33,7 +33,7 @@ const struct harness harnesses[HARNESS_COUNT] = {
      DROPS_AT_SIGN | DECODES_PERCENTS,
      ".gemini",
      {"settings.json"},
-     NULL,
+     "GEMINI_CLI_HOME",
      NULL,
      NULL},
 };
@@ -60,9 +60,9 @@ static const char *beneath(struct arena *arena, const char *directory, const cha
 
 const char *user_settings_directory(struct arena *arena, const struct harness *harness)
 {
-    const char *named = harness->home_variable ? getenv(harness->home_variable) : NULL;
+    const char *named = getenv(harness->home_variable);
     if (named && path_is_absolute(named))
-        return named;
+        return harness->kind == GEMINI ? beneath(arena, named, harness->directory) : named;
     return beneath(arena, getenv("HOME"), harness->directory);
 }
 

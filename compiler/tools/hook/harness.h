@@ -23,7 +23,7 @@ struct harness {
     unsigned path_habits;      /* a mask of enum path_habit */
     const char *directory;     /* of its settings, in a project and in the home directory */
     const char *files[2];      /* in it, which can install or disable a hook */
-    const char *home_variable; /* names a directory in place of the second; or null */
+    const char *home_variable; /* moves the second */
     const char *project_file;  /* another that says what it runs unconfined; or null */
     const char *home_file;     /* likewise */
 };

@@ -1,4 +1,5 @@
 #include "compiler/tools/hook/hearing.h"
+#include "compiler/tools/hook/spelling.h"
 
 #include <string.h>
 
@@ -110,6 +111,19 @@ static bool hear_subagent(struct hearing *hearing)
            deny_unless_passed(hearing, "would run on another machine, where no policy holds");
 }
 
+static bool hear_later_prompt(struct hearing *hearing)
+{
+    const char *prompt;
+    if (!take_subject(hearing, &prompt))
+        return false;
+    struct str text = without_leading_space(str_from(prompt ? prompt : ""), JAVASCRIPT);
+    str_take_prefix(&text, "/loop ");
+    return (!str_find(text, "@") && !str_starts_with(text, "/") && !str_starts_with(text, "!")) ||
+           deny_unless_passed(
+               hearing,
+               "may read a file or run a command with no event, if its prompt has `@` or starts with `/` or `!`");
+}
+
 static bool hear_web_search(struct hearing *hearing)
 {
     return hearing->order->net_mode == NET_ALLOW ||
@@ -133,6 +147,7 @@ static void hear_tool(struct hearing *hearing)
         [TOOL_UNKNOWN] = hear_unknown,
         [TOOL_INERT] = hear_inert,
         [TOOL_SUBAGENT] = hear_subagent,
+        [TOOL_LATER_PROMPT] = hear_later_prompt,
         [TOOL_SHELL] = hear_shell,
         [TOOL_MONITOR] = hear_monitor,
         [TOOL_READ] = hear_read,

@@ -53,6 +53,12 @@ void find_exposed_settings(struct hearing *hearing);
 /* Whether a real path lies in one of those, and has no grant of its own there. */
 bool is_exposed_setting(const struct hearing *hearing, const char *real);
 
+/* Whether it lies in any of the settings, or is one of the policy's own files. */
+bool governs_the_agent(const struct hearing *hearing, const char *real);
+
+/* Whether it is a plan, or this session's output, which the model may use with no grant. */
+bool is_session_file(const struct hearing *hearing, const char *real, bool writes);
+
 /* Returns the order less the optional lines that seldom matter to this event. */
 const struct order *narrowed_order(struct arena *arena, const struct event *event,
                                    const struct order *whole);

@@ -100,11 +100,25 @@ static bool may_anchor_deeper(const struct hearing *hearing, const char *directo
     return !cwd || (strcmp(cwd, directory) != 0 && path_within(cwd, directory));
 }
 
+/* Node.js enters a link for any part of a glob but its last name, and a `**` that comes first. */
+static bool may_enter_links(const struct strs *globs)
+{
+    for (size_t i = 0; i < globs->count; i++) {
+        struct str rest = globs->items[i];
+        str_take_prefix(&rest, "**/");
+        if (str_find(rest, "/"))
+            return true;
+    }
+    return false;
+}
+
 static bool may_list(struct hearing *hearing, const char *directory, const struct strs *globs)
 {
     bool is_ripgrep = hearing->event->harness->kind == CLAUDE;
     struct search search;
-    if (!search_in(hearing, directory, SEARCH_NAMES_ONLY | (is_ripgrep ? 0 : SEARCH_FOLLOWS_LINKS),
+    if (!search_in(hearing, directory,
+                   SEARCH_NAMES_ONLY |
+                       (!is_ripgrep && may_enter_links(globs) ? SEARCH_FOLLOWS_LINKS : 0),
                    &search))
         return false;
     bool is_anchored =

@@ -34,6 +34,20 @@ static struct strs settings_paths(const struct hearing *hearing)
     return paths;
 }
 
+bool governs_the_agent(const struct hearing *hearing, const char *real)
+{
+    const struct strings *sources = &hearing->judge->plan.call->sources;
+    struct strs paths = settings_paths(hearing);
+    for (size_t i = 0; i < sources->count; i++)
+        ARRAY_PUSH(hearing->arena, &paths, str_from(path_join(hearing->root, sources->items[i])));
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *top = real_path(paths.items[i].ptr);
+        if (top && path_within(real, top))
+            return true;
+    }
+    return false;
+}
+
 void find_exposed_settings(struct hearing *hearing)
 {
     if (!hearing->order->confined || !may_change_settings(hearing->event->tool))

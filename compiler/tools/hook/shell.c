@@ -1,6 +1,7 @@
 /* Rewriting a command so that it runs under the policy. Every command is rewritten, also one that
  * looks as if it had been. */
 #include "compiler/base/platform.h"
+#include "compiler/lower/shell_call.h"
 #include "compiler/tools/hook/hearing.h"
 #include "compiler/tools/hook/quoting.h"
 #include "runtime/record/json.h"
@@ -10,53 +11,18 @@
 /* Linux's limit for one argument, with its NUL. */
 enum { LONGEST_COMMAND = 128 * 1024 - 1 };
 
-static bool names_shell(const char *program)
-{
-    struct str name = str_from(path_name(program));
-    return (str_ends_with(name, "sh") && !str_is(name, "ssh") && !str_is(name, "rsh")) ||
-           str_ends_with(name, "shell") || str_starts_with(name, "bash");
-}
-
-/* As `-c` and `-lc` do. */
-static bool announces_command(const char *argument)
-{
-    return argument[0] == '-' && argument[1] != '-' && strchr(argument, 'c');
-}
-
-/* Finds what must follow the `--` of `postern run`. The shell may be an argument, as of busybox. */
-static bool shell_arguments(struct hearing *hearing, const char *command, struct strings *arguments)
-{
-    const struct order *order = hearing->order;
-    bool is_shell = order->program && !order->choices.count && names_shell(order->program);
-    bool has_option = false;
-    struct list own = order->template.count ? order->template : order->fixed;
-    FOR_EACH (argument, own) {
-        is_shell |= names_shell(argument);
-        has_option |= announces_command(argument);
-    }
-    if (!is_shell) {
-        deny_tool(hearing, "the policy's program is no shell, so no command can run under it; "
-                           "the user must set exec.program to one, such as bash");
-        return false;
-    }
-    if (!has_option)
-        strings_add(arguments, "-c");
-    /* Even after -c, a shell would take these for options. */
-    strings_add(arguments, strchr("-+", command[0]) ? formatted(" %s", command) : command);
-    return true;
-}
-
-static bool is_admitted(struct hearing *hearing, const struct strings *arguments)
+static bool is_admitted(struct hearing *hearing, const char *command)
 {
     const struct plan *plan = &hearing->judge->plan;
     struct call call = *plan->call;
     struct admission admission;
-    call.arguments = (char **)arguments->items;
-    call.argument_count = arguments->count;
-    const struct error *error =
-        admit(hearing->order, &call, &plan->anchors, &plan->grants.map, &admission);
-    return !error || deny_tool(hearing, "the policy does not admit this command; %s",
-                               hearing->order->admitted);
+    if (!call_shell(hearing->order, command, &call))
+        return deny_tool(hearing,
+                         "the policy's program is no shell, so no command can run under it; "
+                         "the user must set exec.program to one, such as bash");
+    return !admit(hearing->order, &call, &plan->anchors, &plan->grants.map, &admission) ||
+           deny_tool(hearing, "the policy does not admit this command; %s",
+                     hearing->order->admitted);
 }
 
 static bool is_blank_or_operator(char byte)
@@ -122,6 +88,8 @@ static void append_run(struct buffer *line, const struct hearing *hearing)
         ARRAY_PUSH(hearing->arena, &words, STR("--protect"));
         ARRAY_PUSH(hearing->arena, &words, hearing->exposed.items[i]);
     }
+    /* A `-c` here would make Gemini ask about every command, once any output has held that word. */
+    ARRAY_PUSH(hearing->arena, &words, STR("--shell"));
     ARRAY_PUSH(hearing->arena, &words, STR("--"));
     if (hearing->program)
         ARRAY_PUSH(hearing->arena, &words, str_from(hearing->program));
@@ -135,20 +103,22 @@ bool hear_shell(struct hearing *hearing)
     const struct event *event = hearing->event;
     const char *command =
         c_string_of(hearing->arena, json_member(event->input, event->tool->member));
-    struct strings arguments = {0};
     if (!command)
         return deny_tool(hearing, "`%s` must be a string with no NUL", event->tool->member);
     ARRAY_PUSH(hearing->arena, &hearing->ruling.subjects, str_from(command));
     if (strlen(command) >= LONGEST_COMMAND)
         return deny_tool(hearing,
                          "the command is longer than 128 KiB; put it in a file, and run that");
-    if (!shell_arguments(hearing, command, &arguments) || !is_admitted(hearing, &arguments) ||
-        !passes_own_rules(hearing, str_from(command)))
+    /* Codex would have carried this out itself, and the shell has no such program. */
+    if (event->harness->kind == CODEX &&
+        str_starts_with(str_trim(str_from(command)), "apply_patch"))
+        return deny_tool(hearing, "use the apply_patch tool, and not the shell");
+    if (!is_admitted(hearing, command) || !passes_own_rules(hearing, str_from(command)))
         return false;
     struct buffer line = {.arena = hearing->arena};
     append_run(&line, hearing);
-    buffer_puts(&line, arguments.count > 1 ? " -c " : " ");
-    append_quoted(&line, str_from(arguments.items[arguments.count - 1]));
+    buffer_byte(&line, ' ');
+    append_quoted(&line, str_from(command));
     if (event->harness->kind == CLAUDE && event->tool->kind == TOOL_SHELL)
         keep_directory(hearing, command, &line);
     set_string(hearing, event->tool->member, buffer_text(&line));

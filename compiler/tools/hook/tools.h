@@ -8,6 +8,7 @@ enum tool_kind {
     TOOL_UNKNOWN,
     TOOL_INERT,    /* it touches no file and no host, or only through tools that are hooked too */
     TOOL_SUBAGENT, /* the same, unless it runs on another machine */
+    TOOL_LATER_PROMPT, /* it has the harness take a prompt as if the user had typed it */
     TOOL_SHELL,
     TOOL_MONITOR, /* a shell command or a WebSocket */
     TOOL_READ,

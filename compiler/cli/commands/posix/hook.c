@@ -21,19 +21,25 @@ enum { LONGEST_SECONDS = 20 };
 #define RUN_FLAGS (TAKES(POLICY) | TAKES(ROOT) | POLICY_FLAGS)
 #define HOOK_FLAGS (RUN_FLAGS | TAKES(HARNESS) | TAKES(PASS_TOOL))
 
+static void add_flag(struct arena *arena, struct invocation *invocation, enum flag flag,
+                     const char *value)
+{
+    struct given_flag *flags = ARENA_NEW(arena, struct given_flag, invocation->flag_count + 1);
+    memcpy(flags, invocation->flags, invocation->flag_count * sizeof *flags);
+    flags[invocation->flag_count++] = (struct given_flag){flag, value};
+    invocation->flags = flags;
+    invocation->value[flag] = value;
+}
+
 /* Gives a flag a value, in place of any that it has. */
 static void give_flag(struct arena *arena, struct invocation *invocation, enum flag flag,
                       const char *value)
 {
-    struct given_flag *flags = ARENA_NEW(arena, struct given_flag, invocation->flag_count + 1);
-    size_t count = 0;
+    if (!invocation->value[flag])
+        add_flag(arena, invocation, flag, value);
     for (size_t i = 0; i < invocation->flag_count; i++)
-        if (invocation->flags[i].flag != flag)
-            flags[count++] = invocation->flags[i];
-    flags[count++] = (struct given_flag){flag, value};
-    invocation->flags = flags;
-    invocation->flag_count = count;
-    invocation->value[flag] = value;
+        if (invocation->flags[i].flag == flag)
+            invocation->flags[i].value = invocation->value[flag] = value;
 }
 
 /* Links stay in it, so that a run keeps them from being replaced too. */
@@ -79,6 +85,9 @@ static int print_settings(struct arena *arena, struct invocation *invocation)
     struct call call;
     if (policy && prepare_launch(arena, invocation, &prepared, &call) != STATUS_OK)
         return STATUS_BLOCK;
+    /* A receipt on standard error would go to the model, with the output of every command. */
+    bool is_noisy =
+        policy && prepared.order.receipt_to <= RECEIPT_FAILURE && !invocation->value[FLAG_LOCKED];
     const char *directory = user_settings_directory(arena, harness);
     if (!policy) {
         policy = formatted("%s/postern.policy", directory ? directory : "/etc");
@@ -87,6 +96,8 @@ static int print_settings(struct arena *arena, struct invocation *invocation)
     give_flag(arena, invocation, FLAG_POLICY, absolute(NULL, policy));
     if (root)
         give_flag(arena, invocation, FLAG_ROOT, absolute(NULL, root));
+    if (is_noisy)
+        add_flag(arena, invocation, FLAG_SET, "receipt.to=none");
     give_flag(arena, invocation, FLAG_HARNESS, harness->name);
     struct strs words =
         command_words(arena, absolute(NULL, own_executable(arena)), "hook", invocation, HOOK_FLAGS);

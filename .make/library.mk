@@ -26,8 +26,7 @@ $(HELPERS)/compiler: $(call objects,$(HELPER_SOURCES)) $(GENERATED)/presets.o \
 TARGET_HEADER = compiler/lower/linux_target.h
 target_flags = $(shell echo 'flags: $(1)_FOR_$(ARCHITECTURE)' | \
 	$(CC) $(PREPROCESS) -include $(TARGET_HEADER) -E -P - | sed -n 's/" *"//g; s/^flags: "\(.*\)"/\1/p')
-RUNNER_COMPILE = $(CC) $(PREPROCESS) $(WARNINGS) -Wno-shadow $(call target_flags,FLAGS) \
-	$(filter -O0,$(CFLAGS))
+RUNNER_COMPILE = $(CC) $(PREPROCESS) $(call target_flags,FLAGS) $(filter -O0,$(CFLAGS))
 
 $(GENERATED)/runner.c: FORCE
 	$(call remember,$(foreach file,$(RUNTIME_SOURCES) runtime/base/freestanding.c \

@@ -199,19 +199,36 @@ static void works_inside_another_launcher(void)
     assert_prints(POSTERN("run", "--set", "fs.read_write=.", "--set", "fs.hide=**/.env", "--",
                           HOST_PROGRAM, "include=gate.policy"),
                   "input\n");
+    struct ran ran = POSTERN("run", "--set", "exec.noexec=true", "--", HOST_PROGRAM, "--", "true");
+    assert_contains(ran.err, "postern_run: Permission denied");
 }
+
+/* It makes a fork of each vfork, and has ways of its own to execute. */
+static void works_under_valgrind(void)
+{
+    skip_in(LATER_PASSES);
+    need_command("valgrind");
+    need_confinement();
+    assert_prints(RUN("valgrind", "-q", "--leak-check=full", "--error-exitcode=99", HOST_PROGRAM,
+                      "--", "cat"),
+                  "input\n");
+}
+
+/* The namespace route, the broker route, and the oldest kernel. */
+#define TEST_ON_THREE_HOSTS(function) \
+    TEST(function), REPEAT_ON(HOST_DOCKER, function), REPEAT_ON(HOST_RHEL_8, function)
 
 TESTS(TEST_ON_EVERY_HOST(confines_for_root_and_others),
       TEST_ON_EVERY_HOST(sixteen_threads_share_a_policy),
-      TEST_ON_EVERY_HOST(the_status_survives_a_host_that_takes_it),
+      TEST_ON_THREE_HOSTS(the_status_survives_a_host_that_takes_it),
       TEST(threads_do_not_mind_who_reaps), TEST_ON(HOST_RHEL_8, threads_do_not_mind_who_reaps),
       TEST(leaves_the_hosts_children_and_signals_alone),
       TEST_ON(HOST_RHEL_8, leaves_the_hosts_children_and_signals_alone),
-      TEST_ON_EVERY_HOST(large_streams_flow_all_at_once), TEST(the_input_is_not_the_runs_memory),
+      TEST_ON_THREE_HOSTS(large_streams_flow_all_at_once), TEST(the_input_is_not_the_runs_memory),
       TEST(goes_on_through_the_hosts_signals), TEST(never_copies_a_host_of_4_gib),
       TEST(leaks_nothing_over_10000_runs), TEST(fails_cleanly_for_want_of_descriptors),
       TEST(works_with_the_standard_streams_closed), TEST(the_program_starts_with_default_signals),
-      TEST_ON_EVERY_HOST(no_descriptor_of_the_host_reaches_the_program),
+      TEST_ON_THREE_HOSTS(no_descriptor_of_the_host_reaches_the_program),
       TEST(outlasts_the_loss_of_its_descriptors), TEST(works_where_memory_cannot_be_executed),
       TEST(works_where_memory_has_no_such_flags),
       TEST(a_limit_on_file_size_is_an_error_and_no_signal),
@@ -220,4 +237,4 @@ TESTS(TEST_ON_EVERY_HOST(confines_for_root_and_others),
       TEST_ON_EVERY_HOST(killing_the_host_ends_the_tree), TEST(so_it_does_after_a_fork),
       TEST(ctrl_c_reaches_the_program_once),
       TEST(a_program_that_stops_itself_does_not_stop_the_supervisor),
-      TEST(works_inside_another_launcher))
+      TEST(works_inside_another_launcher), TEST(works_under_valgrind))

@@ -308,7 +308,7 @@ static int await_compiler(struct helper *helper, struct bytes *answer)
     }
     const struct message *end = find_message(messages_in(kept), ANSWER_END);
     if (!end)
-        return ENOMEM;
+        return EIO;
     *answer = *kept;
     answer->length = (size_t)((const char *)end - kept->start);
     *kept = (struct bytes){0};

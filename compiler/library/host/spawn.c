@@ -43,6 +43,19 @@ IN_CHILD static int64_t arrange_descriptors(int *descriptors, int count)
     return result;
 }
 
+/* Valgrind can execute a file that has no name only in this way. */
+IN_CHILD static void execute_through_proc(int64_t image, const struct spawning *spawning)
+{
+    static const char start[] = "/proc/self/fd/";
+    char path[sizeof start + 10], *cursor = path + sizeof path;
+    *--cursor = '\0';
+    for (; image > 0; image /= 10)
+        *--cursor = (char)('0' + image % 10);
+    for (size_t left = sizeof start - 1; left > 0;)
+        *(volatile char *)--cursor = start[--left]; /* and so no call of memcpy */
+    SYS(execve, cursor, spawning->words, spawning->environment);
+}
+
 /* Only here, in a table of its own, can no other thread replace the image once it is checked. */
 IN_CHILD static int64_t execute(const struct spawning *spawning)
 {
@@ -55,7 +68,10 @@ IN_CHILD static int64_t execute(const struct spawning *spawning)
         result = SYS(chdir, spawning->directory);
     if (result < 0)
         return result;
-    return SYS(execveat, image, "", spawning->words, spawning->environment, AT_EMPTY_PATH);
+    result = SYS(execveat, image, "", spawning->words, spawning->environment, AT_EMPTY_PATH);
+    if (result == -ENOENT)
+        execute_through_proc(image, spawning);
+    return result;
 }
 
 IN_CHILD static void become_helper(void)

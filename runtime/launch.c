@@ -9,14 +9,20 @@ static struct {
     struct run run;
     struct records records;
     rehearsal_report *report; /* null unless this is a rehearsal */
-    const struct library_hooks *library;
     bool has_hashed_outputs, has_cleaned_up;
 } launch;
 
+/* Windows has no library, and so its launchers leave the hooks out. */
+static bool is_for_library(const struct call *call)
+{
+    return !os_is_windows && call->library;
+}
+
 static _Noreturn void end_launch(int64_t code, int signal)
 {
-    if (launch.library)
-        launch.library->end(&launch.records, code, signal);
+    const struct plan *plan = launch.run.plan;
+    if (plan && is_for_library(plan->call))
+        plan->call->library->end(&launch.records, code, signal);
     os_end_launch(code, signal);
 }
 
@@ -53,12 +59,14 @@ static void record(const struct plan *plan)
     }
     clean_up(plan->order);
     open_receipt(records);
-    records->receipt = compose_receipt(records);
+    struct text receipt = compose_receipt(records);
+    if (is_for_library(plan->call))
+        records->receipt = receipt;
     if (plan->records.log)
-        plan->order->parts.audit->log_end(records, &records->receipt);
+        plan->order->parts.audit->log_end(records, &receipt);
     if (plan->order->parts.syslog && !plan->records.receipt)
         release_lock(&launch.run); /* a daemon that has stalled must not hold up the next run */
-    deliver_receipt(records, records->receipt);
+    deliver_receipt(records, receipt);
     release_lock(&launch.run); /* last: the next run's records come after this one's */
 }
 
@@ -228,9 +236,8 @@ _Noreturn void launch_program(const struct order *order, const struct call *call
     if (order->parts.syslog && !call->receipt)
         order->parts.syslog->prepare();
     const struct error *error = begin_launch();
-    launch.library = call->library;
-    if (launch.library)
-        launch.library->begin();
+    if (is_for_library(call))
+        call->library->begin();
     if (error)
         make_empty_plan(order, call, &plan);
     else

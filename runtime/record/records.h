@@ -55,7 +55,7 @@ struct records {
     bool is_ending;    /* the program has ended, or never will start */
     bool is_lost;      /* one that is required; this turns success into exit 5 */
 
-    struct text receipt; /* once it is composed */
+    struct text receipt; /* for the library, once it is composed */
     bool receipt_is_open, receipt_has_failed;
     os_handle receipt_handle; /* a stream, or the directory of `receipt_name` */
     const char *receipt_name; /* null for a stream */

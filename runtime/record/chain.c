@@ -135,15 +135,16 @@ const char *chain_open(struct chain *chain, const char *path, unsigned flags)
     return chain->file < 0 ? chain_explain(chain->file) : "it keeps being replaced";
 }
 
-void chain_seal(const struct chain *chain, struct text *record, struct chain_label label)
+void chain_seal(const struct chain *chain, struct text *record, const char *event, const char *run)
 {
-    text_format(record, QUOTE_JSON, ",\"event\":%s", label.event);
-    if (label.run)
-        text_format(record, QUOTE_JSON, ",\"run\":%s", label.run);
+    text_format(record, QUOTE_JSON, ",\"event\":%s", event);
+    if (run)
+        text_format(record, QUOTE_JSON, ",\"run\":%s", run);
     if (chain->torn_sha256[0])
         text_format(record, QUOTE_JSON, ",\"torn_sha256\":%s", chain->torn_sha256);
     text_format(record, QUOTE_NOTHING, ",\"log_version\":%s" SEAL_SEQ "%s" SEAL_PREV "%s\"}\n",
-                label.version, decimal((uint64_t)chain->seq + 1), chain->prev);
+                chain->takes_verdict ? VERDICT_LOG_VERSION : LOG_VERSION,
+                decimal((uint64_t)chain->seq + 1), chain->prev);
 }
 
 void chain_sync_name(const char *path)

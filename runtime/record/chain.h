@@ -19,6 +19,7 @@ struct chain {
     os_handle file;
     int64_t size;
     bool lacks_newline;
+    bool takes_verdict;           /* the next record is one; chain_open leaves this false */
     int64_t seq;                  /* of the last record, or 0 */
     char prev[SHA256_DIGITS + 1]; /* of the last line */
     /* Empty, unless torn lines end the log. They vouch for nothing before them, so this covers all
@@ -34,14 +35,9 @@ int64_t chain_read_seal(const char *line, size_t length, size_t *start);
  * Returns null, and then both handles are open; or why it cannot. */
 const char *chain_open(struct chain *chain, const char *path, unsigned flags);
 
-struct chain_label {
-    const char *event;
-    const char *run; /* or null */
-    const char *version;
-};
-
-/* Ends a JSON object, which has members and is still open, as the chain's next line. */
-void chain_seal(const struct chain *chain, struct text *record, struct chain_label label);
+/* Ends a JSON object, which has members and is still open, as the chain's next line. `run` may be
+ * null. */
+void chain_seal(const struct chain *chain, struct text *record, const char *event, const char *run);
 
 /* Makes a new log's name in its directory last through a crash, where the file system can. */
 void chain_sync_name(const char *path);

@@ -22,9 +22,10 @@ static void note_head(struct records *records, const char *line, size_t length)
     records->log_head = head;
 }
 
-const char *log_append(struct records *records, const struct text *object, struct chain_label label)
+const char *log_append(struct records *records, const char *event, const struct text *object)
 {
     const char *path = records->plan->records.log;
+    const char *run = records->is_verdict ? NULL : log_run_id(records);
     bool synced = !records->plan->order->log_unsynced;
     struct text line = {0};
     text_append(&line, "\n", 1);
@@ -40,7 +41,8 @@ const char *log_append(struct records *records, const struct text *object, struc
     /* Under the lock, because later writers rely on it. */
     if (synced && chain.seq == 0)
         chain_sync_name(path);
-    chain_seal(&chain, &line, label);
+    chain.takes_verdict = !run;
+    chain_seal(&chain, &line, event, run);
     size_t skipped = !chain.lacks_newline;
     records->log_is_closed = records->is_ending;
     int64_t result = os_write(chain.file, line.bytes + skipped, line.length - skipped);
@@ -54,12 +56,6 @@ const char *log_append(struct records *records, const struct text *object, struc
     if (result >= 0 && records->plan->order->parts.syslog)
         note_head(records, line.bytes + 1, line.length - 2); /* between the two newlines */
     return result < 0 ? os_error_text(result) : NULL;
-}
-
-static const char *log_run(struct records *records, const char *event, const struct text *object)
-{
-    return log_append(records, object,
-                      (struct chain_label){event, log_run_id(records), LOG_VERSION});
 }
 
 /* Returns why log_append would fail, or null. */
@@ -84,7 +80,8 @@ static void log_start(struct records *records)
 {
     const char *path = records->plan->records.log;
     struct text start = compose_start(records);
-    const char *cause = records->is_rehearsal ? log_probe(path) : log_run(records, "start", &start);
+    const char *cause =
+        records->is_rehearsal ? log_probe(path) : log_append(records, "start", &start);
     if (!cause)
         return;
     /* If that ends the launch, its `end` record would only fail in the same way. */
@@ -94,7 +91,7 @@ static void log_start(struct records *records)
 
 static void log_end(struct records *records, const struct text *receipt)
 {
-    const char *cause = records->log_is_closed ? NULL : log_run(records, "end", receipt);
+    const char *cause = records->log_is_closed ? NULL : log_append(records, "end", receipt);
     if (cause)
         lose_record(records, "log", records->plan->records.log, cause);
 }

@@ -4,7 +4,6 @@
 
 #include "runtime/base/failure.h"
 #include "runtime/plan/plan.h"
-#include "runtime/record/chain.h"
 
 enum outcome { OUTCOME_REFUSED, OUTCOME_FAILED, OUTCOME_EXITED, OUTCOME_TIMED_OUT };
 
@@ -53,6 +52,7 @@ struct records {
     struct result *result;
     bool is_rehearsal; /* find out whether they can be written, and write nothing */
     bool is_ending;    /* the program has ended, or never will start */
+    bool is_verdict;   /* they are the hook's, and of no run */
     bool is_lost;      /* one that is required; this turns success into exit 5 */
 
     struct text receipt; /* for the library, once it is composed */
@@ -92,8 +92,7 @@ void hash_outputs(struct records *records);
 
 /* Appends a JSON object to the log, with the members that chain it. Returns null, or why it cannot.
  */
-const char *log_append(struct records *records, const struct text *object,
-                       struct chain_label label);
+const char *log_append(struct records *records, const char *event, const struct text *object);
 
 /* Makes sure that the receipt can be written, and removes or empties that of an earlier run. */
 void open_receipt(struct records *records);

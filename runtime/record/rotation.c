@@ -82,7 +82,7 @@ static void compose_rotation(const char *path, const struct chain *chain, struct
     rotation->aside = name_aside(path, timestamp.bytes, chain->seq);
     text_format(record, QUOTE_JSON, "{\"previous\":%s,\"rotated_at\":", path_name(rotation->aside));
     text_put(record, timestamp.bytes);
-    chain_seal(chain, record, (struct chain_label){"rotate", NULL, LOG_VERSION});
+    chain_seal(chain, record, "rotate", NULL);
     record->length--;
     sha256_of(record->bytes, record->length, rotation->head);
 }

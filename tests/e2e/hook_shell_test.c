@@ -104,6 +104,7 @@ static const char *random_command(unsigned *seed)
  */
 static void expect_exact_commands(const char *const *shell)
 {
+    skip_in(LATER_PASSES);
     need_command(shell[0]);
     put_program(in_test("it's a\\ dir/echosh"), "#!/bin/sh\nprintf '%s:%s:%s.' $# \"$1\" \"$2\"\n");
     enter_project(textf("[exec]\nprogram = %s\n[args]\nallow_extra = true\n[net]\nmode = allow\n"
@@ -112,7 +113,7 @@ static void expect_exact_commands(const char *const *shell)
     assert_int_equal(rename(in_test("project"), in_test("it's a\\ dir/$(p) !")), 0);
     unsigned seed = (unsigned)shell[0][0];
     const char *script = "", *expected = "", *command = NULL, *line = NULL;
-    for (int round = 0; round < (is_pass(LATER_PASSES) ? 6 : 60); round++) {
+    for (int round = 0; round < 60; round++) {
         command = round == 1 ? line : random_command(&seed);
         const char *event =
             event_in(in_test("it's a\\ dir/$(p) !"), "", "Bash", with_command(command));
@@ -178,6 +179,7 @@ static void the_program_must_be_a_shell_that_admits_the_command(void)
 
 static void the_agent_cannot_choose_what_a_dot_means(void)
 {
+    skip_in(LATER_PASSES);
     need_confinement();
     enter_project(AGENT_POLICY "read_only = src\nreadable = ../outside\n");
     const char *input = with_command("pwd; touch made || echo denied");
@@ -212,6 +214,7 @@ static void paths_in_arguments_need_the_root(void)
 
 static void a_plain_cd_lasts_in_claude_code(void)
 {
+    skip_in(LATER_PASSES);
     need_confinement();
     enter_project(AGENT_POLICY);
     setenv("CLAUDE_PROJECT_DIR", in_test("project"), 1);
@@ -231,6 +234,7 @@ static void a_plain_cd_lasts_in_claude_code(void)
 
 static void the_agent_cannot_turn_the_hook_off(void)
 {
+    skip_in(LATER_PASSES);
     need_confinement();
     enter_project(AGENT_POLICY);
     put_file(".gemini/settings.json", "{}");

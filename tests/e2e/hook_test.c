@@ -30,6 +30,7 @@ static void file_tools_get_the_verdict_of_check(void)
                                            {"NotebookEdit", "notebook_path", "write"},
                                            {"write_file", "file_path", "write"},
                                            {"replace", "file_path", "write"}};
+    skip_in(LATER_PASSES);
     enter_hiding_project();
     const char *const *paths =
         WORDS("src/main.c", "new/file", ".env", "a/.env", "link", "doc", "away/secret", "docs/a.md",
@@ -51,6 +52,7 @@ static void file_tools_get_the_verdict_of_check(void)
 
 static void a_path_is_read_as_the_harness_reads_it(void)
 {
+    skip_in(LATER_PASSES);
     enter_hiding_project();
     put_file(textf("%s/key", getenv("HOME")), "key\n");
     sh_ok("mkdir -p a/b; ln -s a/b deep; ln -s %%2eenv encoded");
@@ -78,6 +80,7 @@ static void a_path_is_read_as_the_harness_reads_it(void)
 
 static void the_harnesss_settings_cannot_be_written(void)
 {
+    skip_in(LATER_PASSES);
     enter_project(AGENT_POLICY "read_write = -.claude/skills\n");
     put_file(".claude/skills/a", "");
     sh_ok("echo {} >dotfile; mkdir ~/.claude; ln -s \"$PWD/dotfile\" ~/.claude/settings.json");
@@ -132,6 +135,7 @@ static void claude_code_reads_its_own_sessions_output(void)
 
 static void plans_need_no_grant(void)
 {
+    skip_in(LATER_PASSES);
     enter_project(AGENT_POLICY);
     const char *plans = textf("%s/.claude/plans", getenv("HOME"));
     sh_ok("mkdir -p %s; ln -s ../settings.json %s/link.md", plans, plans);
@@ -191,6 +195,7 @@ static void grep_leaves_out_what_is_hidden(void)
 
 static void names_within_a_hidden_directory_are_not_listed(void)
 {
+    skip_in(LATER_PASSES);
     enter_hiding_project();
     assert_let(ask(GEMINI, "glob", with("pattern", "**/*.c")));
     assert_denied(ask(GEMINI, "glob", with("pattern", "*/*")), "away");
@@ -215,6 +220,7 @@ static void names_within_a_hidden_directory_are_not_listed(void)
 
 static void geminis_grep_needs_a_glob_that_misses_the_hidden(void)
 {
+    skip_in(LATER_PASSES);
     enter_hiding_project();
     assert_denied(ask(GEMINI, "grep_search", with("pattern", "S")), "give an include_pattern");
     for (const char *const *glob = WORDS("*.c", "src/**/*.{c,h}", "Makefile"); *glob; glob++)
@@ -247,6 +253,7 @@ static void reading_many_files_leaves_out_the_hidden(void)
 
 static void a_url_goes_by_its_real_host(void)
 {
+    skip_in(LATER_PASSES);
     enter_project(
         HIDING
         "[net]\nhost = a.example\nhost = *.b.example:8443\nhost = [::1]:81\nhost = c.example:80\nhost = github.com\n");
@@ -282,6 +289,7 @@ static void a_url_goes_by_its_real_host(void)
 
 static void other_tools_pass_only_if_known_or_named(void)
 {
+    skip_in(LATER_PASSES);
     enter_project(AGENT_POLICY);
     for (const char *const *tool =
              WORDS("TodoWrite", "Agent", "update_plan", "collaborationspawn_agent", "write_todos");
@@ -309,6 +317,7 @@ static void other_tools_pass_only_if_known_or_named(void)
 
 static void every_error_exits_2(void)
 {
+    skip_in(LATER_PASSES);
     enter_project(AGENT_POLICY);
     const char *good = event_in(in_test("project"), "", "Read", with("file_path", "src/main.c"));
     const char *const *events = WORDS(
@@ -410,6 +419,7 @@ static void the_printed_settings_work_and_fail_closed(void)
     static const char *const harnesses[][3] = {{"claude", "PreToolUse", "Read"},
                                                {"codex", "PreToolUse", "view_image"},
                                                {"gemini-cli", "BeforeTool", "read_file"}};
+    skip_in(LATER_PASSES);
     enter_project(HIDING);
     sh_ok("ln -s \"$(command -v postern)\" \"../it's\"");
     const char *line = NULL;

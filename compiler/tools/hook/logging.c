@@ -1,7 +1,6 @@
 /* The `verdict` record of receipt.log. */
 #include "compiler/tools/hook/hearing.h"
 #include "runtime/order/match.h"
-#include "runtime/record/chain.h"
 #include "runtime/record/json.h"
 #include "runtime/record/records.h"
 
@@ -128,10 +127,9 @@ static struct text compose_verdict(const struct hearing *hearing)
 
 const char *log_ruling(const struct hearing *hearing)
 {
-    struct records records = {.plan = &hearing->judge->plan};
+    struct records records = {.plan = &hearing->judge->plan, .is_verdict = true};
     if (!records.plan->records.log)
         return NULL;
     struct text record = compose_verdict(hearing);
-    return log_append(&records, &record,
-                      (struct chain_label){"verdict", NULL, VERDICT_LOG_VERSION});
+    return log_append(&records, "verdict", &record);
 }

@@ -54,7 +54,8 @@ static void a_preset_takes_the_place_of_its_tools_cache(void)
         {"go", "${GOCACHE:-$HOME/.cache/go-build}", "go"},
         {"python3", "${PIP_CACHE_DIR:-$HOME/.cache/pip}", "python"}};
     for (size_t i = 0; i < sizeof tools / sizeof *tools; i++) {
-        const char *script = textf("mkdir -p %s/ab && echo >%s/ab/x", tools[i][1], tools[i][1]);
+        const char *script =
+            textf("test -d ~; mkdir -p %s/ab && echo >%s/ab/x", tools[i][1], tools[i][1]);
         const char *line = fake_tool(tools[i][0], script),
                    *added = textf("preset = %s\n", tools[i][2]);
         sh_ok("rm -rf ~/.cache");

@@ -3,7 +3,6 @@
 #include "compiler/tools/why/remedy.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 static bool is_among_credentials(const struct host_layout *layout, const char *path)
 {
@@ -11,13 +10,6 @@ static bool is_among_credentials(const struct host_layout *layout, const char *p
         if (path_within(path, layout->credentials.items[i].ptr))
             return true;
     return false;
-}
-
-/* /etc/ssh also holds settings that every user may read. */
-static bool is_public_setting(const char *path)
-{
-    struct stat status;
-    return path_within(path, "/etc") && stat(path, &status) == 0 && status.st_mode & S_IROTH;
 }
 
 /* The presets leave these out for the same reason. */
@@ -59,9 +51,8 @@ static const char *reason_against(const struct remedy_pass *work, const struct d
     bool writes = denial->need == NEED_WRITE;
     if (writes && (is_run_at_login(work, path) || cache_over(work, denial->path)))
         return "what the program leaves there is used later, outside the launcher";
-    if (is_wide(work->layout, path) ||
-        (is_among_credentials(work->layout, path) && (writes || !is_public_setting(path))))
-        return caution_for(work->layout, path, false);
+    if (is_wide(work->layout, path) || is_among_credentials(work->layout, path))
+        return caution_for(work->layout, path, writes);
     if (may_hold_passwords(path) && !denial->is_named)
         return "such settings may hold passwords";
     return lists_above_project(work, denial) ? "this grants all that lies beside the project"

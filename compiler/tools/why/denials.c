@@ -36,6 +36,15 @@ static void note_meeting(struct inquiry *inquiry, struct arena *scratch, struct 
     ARRAY_PUSH(inquiry->arena, &inquiry->meetings, meeting);
 }
 
+/* A program may look for a directory, and then try to make it. */
+static void merge_denial(struct denial *known, const struct denial *again)
+{
+    known->is_named |= again->is_named;
+    known->is_minor &= again->is_minor;
+    if (again->kind == ACTION_CREATE)
+        known->kind = ACTION_CREATE;
+}
+
 void keep_denial(struct inquiry *inquiry, struct arena *scratch, struct denial denial,
                  pid_t process)
 {
@@ -53,8 +62,7 @@ void keep_denial(struct inquiry *inquiry, struct arena *scratch, struct denial d
     note_meeting(inquiry, scratch,
                  (struct meeting){process, index == SET_ABSENT ? inquiry->denials.count : index});
     if (index != SET_ABSENT) {
-        inquiry->denials.items[index].is_named |= denial.is_named;
-        inquiry->denials.items[index].is_minor &= denial.is_minor;
+        merge_denial(&inquiry->denials.items[index], &denial);
         return;
     }
     set_add(arena, &inquiry->seen, str_from(kept(arena, buffer_text(&identity).ptr)));

@@ -42,6 +42,16 @@ static void no_change_outlasts_the_run(void)
     assert_exit(sh("%s 'echo a >conf/other; cat conf/p >/dev/null'", run_policy), 0);
 }
 
+/* Such a line proposes a mount of its own, wherever the mounts have to make names. */
+static void a_readable_line_does_not_open_it(void)
+{
+    write_policy("[fs]\nreadable = conf/p\nreadable = conf/more.policy\ntmpfs = /tmp\n");
+    const char *before = own_files();
+    sh("%s 'echo \\# >>conf/p; echo \\# >>conf/more.policy; touch ran'", run_policy);
+    assert_true(is_present("ran"));
+    assert_string_equal(own_files(), before);
+}
+
 static void the_file_broker_denies_each_change(void)
 {
     write_policy("[fs]\nread_only = **/*.key\n");
@@ -157,7 +167,9 @@ static void a_directory_that_a_path_passes_through_stays(void)
 }
 
 TESTS(TEST_ON_EVERY_HOST(a_directory_that_a_path_passes_through_stays),
-      TEST_ON_EVERY_HOST(no_change_outlasts_the_run), TEST(the_file_broker_denies_each_change),
+      TEST_ON_EVERY_HOST(no_change_outlasts_the_run),
+      TEST_ON_EVERY_HOST(a_readable_line_does_not_open_it),
+      TEST(the_file_broker_denies_each_change),
       TEST_ON(HOST_DOCKER, the_file_broker_denies_each_change),
       TEST_ON(HOST_DOCKER, what_was_put_back_is_reported_and_the_change_is_kept),
       TEST(a_launcher_and_the_link_to_it_stay),

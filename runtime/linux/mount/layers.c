@@ -48,7 +48,9 @@ static void propose_for_rule(struct path_set *candidates, const struct plan *pla
     struct path_answer answer = path_map_ask(&plan->grants.map, path);
     const struct grant *grant = rule->line;
     bool covers = plan->grants.covers_are_mounts;
-    if (grant->own && !grant->is_missing && protects_by_mounts(plan))
+    /* Of two layers at one path the first stands, and a `readable` line may name an own file. */
+    const struct grant *own = grant->own || !answer.rule ? grant : answer.rule->line;
+    if (own->own && !own->is_missing && protects_by_mounts(plan))
         propose_layer(candidates, LAYER_CARVED, path);
     if (!has_file(grant))
         return;

@@ -14,8 +14,9 @@ bool is_named_within(const struct plan *plan, const char *directory)
 bool is_left_to_run(const struct plan *plan, const char *path)
 {
     struct path_answer answer = path_map_ask(&plan->grants.map, path);
+    const struct path_member *nearest = innermost_over(&plan->grants.map.paths, path);
     return !answer.write_grant && !is_decided_by(answer, PATH_HIDDEN) &&
-           !(answer.rule && strcmp(answer.rule->path, path) == 0);
+           !(nearest && strcmp(nearest->path, path) == 0);
 }
 
 static bool can_hold_mount(const struct plan *plan, const char *path)

@@ -128,6 +128,8 @@ static struct verdict judge_change(const struct judge *judge, const struct way *
     bool wants_directory = way->is_directory || !*path_name(way->asked);
     if (!wants_directory && keeps_name(plan, way->real))
         return denied_as_parent(judge, way->real);
+    if (way->is_directory) /* only a wildcard matches this name */
+        return judge_place(judge, path_join(way->real, "\1\1\1\1\1\1\1\1"), true);
     if (way->exists)
         return judge_other_names(judge, way->real);
     for (const char *path = way->real; strcmp(path, way->existing) != 0;) {

@@ -30,9 +30,8 @@ extern const char *const private_places[];
 /* Whether it has those in place of the host's file at this real path. */
 bool is_private_place(const struct plan *plan, const char *path);
 
-/* Returns the first of these links and directories of the host that the run's root lacks, or null.
- */
-const char *first_out_of_sight(const struct plan *plan, const struct strings *paths);
+/* Whether the run's root lacks a link or a directory of the host. */
+bool is_out_of_root(const struct plan *plan, const char *path, bool is_private);
 
 /* Returns what follows /proc/N in a real path, or null. `is_own` says whether N is this process. */
 const char *within_process(const char *path, bool *is_own);

@@ -36,7 +36,7 @@ static int64_t confirm_way(const struct way *way)
     struct os_status status;
     int64_t result = way->exists ? os_status(OS_HERE, way->asked, true, &status) : 0;
     for (size_t i = 0; result >= 0 && i < way->left.count; i++)
-        result = os_status(OS_HERE, path_join(way->left.items[i], "."), true, &status);
+        result = os_status(OS_HERE, formatted("%s/.", way->left.items[i]), true, &status);
     return result;
 }
 
@@ -79,28 +79,16 @@ static bool depends_on_process(const char *link)
     return rest && !(is_own && strcmp(path_name(rest), "root") == 0);
 }
 
-/* A private directory has the links and the directories that lead to the grants. */
-static bool leads_to_grant(const struct judge *judge, const char *path)
-{
-    for (const struct grant *grant = judge->grants.first; grant; grant = grant->next) {
-        if (has_file(grant) && path_within(grant->path, path))
-            return true;
-        for (size_t i = 0; has_file(grant) && i < grant->links.count; i++)
-            if (path_within(grant->links.items[i], path))
-                return true;
-    }
-    return false;
-}
-
 static struct verdict judge_step(const struct judge *judge, const char *step, bool bars_writing)
 {
     struct path_answer answer = ask_about(step);
     bool is_private = is_decided_by(answer, PATH_TMPFS) || is_private_place(&judge->plan, step);
-    if (!is_decided_by(answer, PATH_HIDDEN) && !(bars_writing && is_carved_out(answer)) &&
-        !(is_private && !leads_to_grant(judge, step)))
+    bool is_carved = is_decided_by(answer, PATH_HIDDEN) || (bars_writing && is_carved_out(answer));
+    if (!is_carved && !is_out_of_root(&judge->plan, step, is_private))
         return (struct verdict){.could = true};
     return denied(judge, "'%s' is on the way, and %s", shown(judge, step),
-                  judge_place(judge, step, bars_writing).reason);
+                  is_carved || is_private ? judge_place(judge, step, bars_writing).reason
+                                          : "on this host a run has nothing but its grants");
 }
 
 static struct verdict judge_steps(const struct judge *judge, const struct strings *steps,
@@ -110,10 +98,7 @@ static struct verdict judge_steps(const struct judge *judge, const struct string
     for (size_t i = 0; verdict.could && i < steps->count; i++)
         verdict = judge_step(judge, steps->items[i],
                              last_link && strcmp(steps->items[i], last_link) == 0);
-    const char *lacking = verdict.could ? first_out_of_sight(&judge->plan, steps) : NULL;
-    return lacking ? denied(judge, "'%s' is on the way, and on this host a run has only its grants",
-                            shown(judge, lacking))
-                   : verdict;
+    return verdict;
 }
 
 /* Returns the real place of a path's last name. */

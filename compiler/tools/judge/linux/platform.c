@@ -5,9 +5,14 @@
 #include "runtime/linux/mount/layers.h"
 #include "runtime/linux/relay/channel.h"
 
+static const struct layer *mounted_layers; /* null until they are needed */
+
+/* The file broker keeps a run from a directory that no tmpfs has replaced. */
 bool holds_all_the_same(const struct plan *plan, const struct grant *grant)
 {
-    return grant->kind != PATH_TMPFS && has_file(grant) && protects_by_mounts(plan);
+    if (grant->kind == PATH_TMPFS)
+        return protects_by_name(plan);
+    return has_file(grant) && protects_by_mounts(plan);
 }
 
 bool limits_network_all_the_same(const struct plan *plan, bool is_loopback)
@@ -20,6 +25,7 @@ void begin_asking(const struct plan *plan, const struct grants *grants)
 {
     (void)plan;
     prepare_carving(grants);
+    mounted_layers = NULL;
 }
 
 struct path_answer ask_about(const char *path)
@@ -65,27 +71,20 @@ bool is_private_place(const struct plan *plan, const char *path)
 }
 
 /* The directories above a layer are made along with it. */
-static bool is_in_sight(const struct layer *layers, const char *path)
+bool is_out_of_root(const struct plan *plan, const char *path, bool is_private)
 {
-    const struct layer *innermost = layers;
-    for (const struct layer *layer = layers; layer; layer = layer->next) {
+    if (!uses(plan, is_private ? MOUNT_FACILITIES : HAS_OWN_ROOT))
+        return false;
+    if (!mounted_layers)
+        mounted_layers = plan_mounts(plan, &(struct strings){0}).layers;
+    const struct layer *innermost = mounted_layers;
+    for (const struct layer *layer = mounted_layers; layer; layer = layer->next) {
         if (path_within(layer->path, path))
-            return true;
+            return false;
         if (layer->kind < LAYER_LINK && path_within(path, layer->path))
             innermost = layer;
     }
-    return innermost->kind < LAYER_HIDDEN || innermost->kind == LAYER_PROC;
-}
-
-const char *first_out_of_sight(const struct plan *plan, const struct strings *paths)
-{
-    if (!paths->count || !uses(plan, HAS_OWN_ROOT))
-        return NULL;
-    const struct layer *layers = plan_mounts(plan, &(struct strings){0}).layers;
-    for (size_t i = 0; i < paths->count; i++)
-        if (!is_in_sight(layers, paths->items[i]))
-            return paths->items[i];
-    return NULL;
+    return innermost->kind >= LAYER_HIDDEN && innermost->kind != LAYER_PROC;
 }
 
 const char *within_process(const char *path, bool *is_own)

@@ -53,11 +53,12 @@ bool is_private_place(const struct plan *plan, const char *path)
     return false;
 }
 
-const char *first_out_of_sight(const struct plan *plan, const struct strings *paths)
+bool is_out_of_root(const struct plan *plan, const char *path, bool is_private)
 {
     (void)plan;
-    (void)paths;
-    return NULL;
+    (void)path;
+    (void)is_private;
+    return false;
 }
 
 const char *within_process(const char *path, bool *is_own)

@@ -66,6 +66,8 @@ static void other_renames_take_the_directory(void)
     assert_grants("project", "sed -i.bak s/old/new/ f", "read_write = .\n", "");
     assert_grants("project", "sh -c 'echo >next; mv next f'", "read_write = .\n", "");
     assert_grants("project", "sh -c 'echo >g.tmp; mv g.tmp g'", "read_write = .\n", "");
+    sh_ok("ln -s f project/link");
+    assert_string_equal(learned_in("project", "sed -i s/old/new/ link"), "read_write = .\n");
     need_namespaces();
     imitate_host(HOST_RHEL_8);
     keep_real_landlock();

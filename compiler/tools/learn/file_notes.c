@@ -59,7 +59,7 @@ static bool marks_the_way(const struct action *action)
         return false;
     bool is_start =
         !(action->open_flags & O_DIRECTORY) && strcmp(path_name(action->name), ".") == 0;
-    return is_done_by(action, is_start ? "*/@(find|install|mkdir)" : "*/mkdir");
+    return is_done_by(action, is_start ? "*/@(find|install|mkdir|vim*)" : "*/mkdir");
 }
 
 /* pip looks for files such as /etc/redhat-release, and clang for toolkits. */

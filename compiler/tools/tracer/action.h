@@ -53,7 +53,7 @@ struct action {
     bool is_exclusive; /* created as temporary files are */
     bool is_opened;    /* by open and its kin */
     int open_flags;    /* if so */
-    bool is_new;       /* the destination of a rename, which did not exist */
+    bool is_new;       /* the destination of a rename, where no regular file was */
     bool has_accepted; /* an ACTION_LISTEN that stands for taking a connection */
     const char *source, *destination; /* at either end of a rename; real, or null */
     bool is_like_shm_open;            /* opened or linked as shm_open and sem_open do it */

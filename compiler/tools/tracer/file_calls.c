@@ -102,7 +102,8 @@ void begin_file_call(const struct tracee *tracee, struct traced_call *call)
     if (!moves && (!is_open_call(call) || !(open_flags(tracee, call) & O_CREAT)))
         return;
     const char *path = named_path(tracee, call, moves ? 1 : 0);
-    call->is_creating = path && stat(path, &status) != 0;
+    call->is_creating = path && (moves ? lstat(path, &status) != 0 || !S_ISREG(status.st_mode)
+                                       : stat(path, &status) != 0);
 }
 
 static bool names_descriptor(const char *path)

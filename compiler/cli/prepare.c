@@ -114,13 +114,15 @@ static void name_own_files(struct arena *arena, const char *policy, const struct
 }
 
 static int prepare_call(struct arena *arena, const struct invocation *invocation,
-                        const struct target *target, struct prepared *prepared, struct call *call)
+                        const struct target *target, struct omission *omission,
+                        struct prepared *prepared, struct call *call)
 {
     struct policy_request request = request_from(arena, invocation, invocation->value[FLAG_POLICY]);
     if (!request.path && !invocation->operand_count && !invocation->value[FLAG_SET])
         usage_error(invocation->command, "give --policy FILE, or a command after --");
     request.command = invocation->operands[0];
     request.arguments = request.command ? invocation->operands + 1 : NULL;
+    request.omission = omission;
     request.needs_program = request.errors_only = true;
     int status = prepare_order(arena, invocation, &request, target, prepared);
     if (status == STATUS_TARGET && prepared->order.refusal_code)
@@ -147,18 +149,19 @@ static int prepare_call(struct arena *arena, const struct invocation *invocation
 int prepare_launch(struct arena *arena, const struct invocation *invocation,
                    struct prepared *prepared, struct call *call)
 {
-    return prepare_call(arena, invocation, chosen_target(invocation), prepared, call);
+    return prepare_call(arena, invocation, chosen_target(invocation), NULL, prepared, call);
 }
 
 int prepare_question(struct arena *arena, const struct invocation *invocation,
-                     const struct target *target, struct prepared *prepared, struct call *call)
+                     const struct target *target, struct omission *omission,
+                     struct prepared *prepared, struct call *call)
 {
     struct invocation asked = *invocation;
     if (!invocation->operand_count && invocation->value[FLAG_POLICY]) {
         asked.operands = ARENA_NEW(arena, char *, 2);
         asked.operands[asked.operand_count++] = str_copy(arena, str_from(trial_program));
     }
-    int status = prepare_call(arena, &asked, target, prepared, call);
+    int status = prepare_call(arena, &asked, target, omission, prepared, call);
     if (!invocation->operand_count) {
         call->arguments = invocation->operands;
         call->argument_count = 0;
@@ -170,7 +173,7 @@ int prepare_judge(struct arena *arena, const struct invocation *invocation,
                   const struct target *target, struct prepared *prepared, struct judge *judge)
 {
     struct call *call = ARENA_NEW(arena, struct call, 1);
-    int status = prepare_question(arena, invocation, target, prepared, call);
+    int status = prepare_question(arena, invocation, target, NULL, prepared, call);
     if (status == STATUS_OK)
         begin_judging(judge, arena, &prepared->loaded->policy, &prepared->order, call);
     return status;

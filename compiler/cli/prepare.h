@@ -39,9 +39,10 @@ int prepare_launch(struct arena *arena, const struct invocation *invocation,
 int prepare_judge(struct arena *arena, const struct invocation *invocation,
                   const struct target *target, struct prepared *prepared, struct judge *judge);
 
-/* All of that but the beginning to judge. */
+/* All of that but the beginning to judge. `omission` may be null. */
 int prepare_question(struct arena *arena, const struct invocation *invocation,
-                     const struct target *target, struct prepared *prepared, struct call *call);
+                     const struct target *target, struct omission *omission,
+                     struct prepared *prepared, struct call *call);
 
 /* Launches as `run` does, or as `check` does; returns only if the policy is refused. */
 int launch_invocation(const struct invocation *invocation, bool check);

@@ -132,8 +132,8 @@ void read_lines(struct reading *reading, struct layer *layer, const struct sourc
         report_syntax(&reader, statement.error);
         return;
     }
-    for (struct str rest = source->text;
-         !is_swamped(reading) && next_statement(&rest, &statement);) {
+    for (struct str rest = source->text; !is_swamped(reading) && next_statement(&rest, &statement);
+         rest = skip_omitted(reading, source, rest)) {
         if (statement.kind == STATEMENT_BAD && str_ends_with(str_from(source->name), ".json")) {
             report_syntax(&reader,
                           (struct syntax_error){"a JSON policy must start with `{`",

@@ -9,11 +9,39 @@ static bool is_from_preset(const struct value *value)
 
 /* A preset carves out only within the project. Its other paths are a toolchain's, which a policy
  * may well want to write, and locks hold the digests of presets that call those `read_only`. */
+static bool lies_outside_project(struct str path)
+{
+    return str_starts_with(path, "/") || str_starts_with(path, "~") ||
+           str_starts_with(path, "{prefix}");
+}
+
 bool is_preset_grant(const struct value *value)
 {
-    struct str path = granted_path(value->text);
-    return is_from_preset(value) && (str_starts_with(path, "/") || str_starts_with(path, "~") ||
-                                     str_starts_with(path, "{prefix}"));
+    return is_from_preset(value) && lies_outside_project(granted_path(value->text));
+}
+
+static bool is_omitted(struct omission *omission, struct str line)
+{
+    if (str_starts_with(line, "readable = -") || str_starts_with(line, "read_write = -/dev/"))
+        return true;
+    if (!str_take_prefix(&line, "read_only = -"))
+        return false;
+    if (lies_outside_project(line))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(omission->kept); i++)
+        if (omission->kept[i] && str_find(line, omission->kept[i]))
+            return false;
+    omission->has_omitted_carve_out |= omission->of_carve_outs;
+    return omission->of_carve_outs;
+}
+
+struct str skip_omitted(const struct reading *reading, const struct source *source, struct str rest)
+{
+    struct omission *omission = source->kind == SOURCE_PRESET ? reading->request->omission : NULL;
+    for (struct str line, after;
+         omission && str_cut(rest, '\n', &line, &after) && is_omitted(omission, line);)
+        rest = after;
+    return rest;
 }
 
 static bool is_entry_of(const struct policy *policy, const struct entry *entry, const void *field)

@@ -108,6 +108,10 @@ struct layer *implied_preset(struct reading *reading, const char *name);
  */
 bool is_preset_grant(const struct value *value);
 
+/* Returns the rest of a source, less the lines at its start that the request's omission is for. */
+struct str skip_omitted(const struct reading *reading, const struct source *source,
+                        struct str rest);
+
 /* Whether an entry is a preset's that the policy's own lines overrule, wherever they stand. The
  * scalars must have been merged. */
 bool gives_way(const struct reading *reading, const struct entry *entry);

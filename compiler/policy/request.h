@@ -38,19 +38,28 @@ struct overlays {
     ARRAY_OF(struct overlay);
 };
 
+/* Leaves out the presets' optional grants, for a question that they seldom matter to. Such a policy
+ * must not be launched, and its digest is not the whole one's. */
+struct omission {
+    bool of_carve_outs;         /* their optional read_only lines in the project too */
+    const char *kept[2];        /* but for those that hold one of these; each may be null */
+    bool has_omitted_carve_out; /* set by loading */
+};
+
 /* With neither `path` nor `text` there is no policy: confined, no grants and no network. */
 struct policy_request {
-    const char *path;         /* "-" is standard input; with `text` it is only a name */
-    struct str text;          /* the policy itself, unless `ptr` is null */
-    struct overlays overlays; /* in the order of the command line */
-    const char *command;      /* the first word after `--`: the program, if the policy is Cordon
-                                 JSON or there is none */
-    char *const *arguments;   /* the words after `command`, ending with a null; or null */
-    bool needs_program;       /* Cordon JSON, or no policy, is an error too if it has no program */
-    bool is_fragment;         /* no policy needs a program or a timeout */
-    bool is_canonical;        /* `text` came from a launcher: it is whole, so no file is read and
-                                 `base` is not merged again */
-    bool errors_only;         /* spend no time on warnings and notes */
+    const char *path;          /* "-" is standard input; with `text` it is only a name */
+    struct str text;           /* the policy itself, unless `ptr` is null */
+    struct overlays overlays;  /* in the order of the command line */
+    const char *command;       /* the first word after `--`: the program, if the policy is Cordon
+                                  JSON or there is none */
+    char *const *arguments;    /* the words after `command`, ending with a null; or null */
+    bool needs_program;        /* Cordon JSON, or no policy, is an error too if it has no program */
+    bool is_fragment;          /* no policy needs a program or a timeout */
+    bool is_canonical;         /* `text` came from a launcher: it is whole, so no file is read and
+                                  `base` is not merged again */
+    bool errors_only;          /* spend no time on warnings and notes */
+    struct omission *omission; /* or null */
     const struct file_view *view; /* where it and its includes are read; null for the present */
 };
 

@@ -110,6 +110,7 @@ static void the_agent_shell_needs_nothing_added(void)
     put_file(".git/HEAD", "ref: refs/heads/main\n");
     assert_lacks(new_command(ask(CLAUDE, "Bash", with_command("ls"))), "--protect");
     assert_let(ask(CLAUDE, "Read", with("file_path", "/etc/passwd")));
+    assert_let(ask(CLAUDE, "Write", with("file_path", "/dev/null")));
     assert_let(ask(CLAUDE, "Write", with("file_path", ".env.example")));
     assert_denied(ask(CLAUDE, "Read", with("file_path", "src/.env.local")), "hidden");
     assert_denied(ask(CLAUDE, "Write", with("file_path", ".git/config")), "read-only");

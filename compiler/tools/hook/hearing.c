@@ -170,22 +170,14 @@ const struct error *hear(struct hearing *hearing, const struct policy *policy,
                          const struct order *order, const struct call *call)
 {
     struct judge *judge = ARENA_NEW(hearing->arena, struct judge, 1);
-    const struct order *const orders[] = {narrowed_order(hearing->arena, hearing->event, order),
-                                          order};
     hearing->order = order;
     hearing->judge = judge;
-    for (size_t i = 0; i < COUNT_OF(orders); i++) {
-        hearing->ruling = (struct ruling){0};
-        hearing->exposed = (struct strs){0};
-        begin_judging(judge, hearing->arena, policy, orders[i], call);
-        if (judge->refusal)
-            continue;
-        find_exposed_settings(hearing);
-        if (hearing->exposed.count && !keeps_carve_outs(orders[i], order))
-            continue;
-        hear_tool(hearing);
-        if (!hearing->ruling.may_lack_grant)
-            break;
-    }
-    return judge->refusal;
+    hearing->ruling = (struct ruling){0};
+    hearing->exposed = (struct strs){0};
+    begin_judging(judge, hearing->arena, policy, order, call);
+    if (judge->refusal)
+        return judge->refusal;
+    find_exposed_settings(hearing);
+    hear_tool(hearing);
+    return NULL;
 }

@@ -2,6 +2,7 @@
 #ifndef POSTERN_HOOK_HEARING_H
 #define POSTERN_HOOK_HEARING_H
 
+#include "compiler/policy/request.h"
 #include "compiler/tools/hook/event.h"
 #include "compiler/tools/judge/judge.h"
 
@@ -42,6 +43,12 @@ struct hearing {
 const struct error *hear(struct hearing *hearing, const struct policy *policy,
                          const struct order *order, const struct call *call);
 
+/* Returns which of the presets' lines seldom matter to this event. */
+struct omission omission_for(const struct event *event);
+
+/* Whether a ruling that was made without them must be made again. */
+bool may_differ_in_full(const struct hearing *hearing, const struct omission *omission);
+
 /* Appends the ruling as the harness wants it: a line of JSON. */
 void append_answer(struct buffer *out, const struct hearing *hearing);
 
@@ -59,13 +66,9 @@ bool governs_the_agent(const struct hearing *hearing, const char *real);
 /* Whether it is a plan, or this session's output, which the model may use with no grant. */
 bool is_session_file(const struct hearing *hearing, const char *real, bool writes);
 
-/* Returns the order less the optional lines that seldom matter to this event. */
-const struct order *narrowed_order(struct arena *arena, const struct event *event,
-                                   const struct order *whole);
 bool may_change_settings(const struct tool *tool);
-bool keeps_carve_outs(const struct order *order, const struct order *whole);
 
-/* Notes that a run could not use a path, which one of those lines may change. */
+/* Notes that a run could not use a path, which an omitted line may change. */
 void note_obstacle(struct hearing *hearing, const char *path);
 
 /* Every function below that returns a bool returns false once the tool has been denied. */

@@ -1,10 +1,8 @@
-/* Resolving every line of the presets takes longer than all the rest of an event, and most cannot
- * matter to it. Leaving out an optional grant allows nothing more, and no read_only line keeps
- * anyone from reading. So an event is first judged without those, and again with all if that may
- * differ. */
+/* Reading and resolving every line of the presets takes longer than all the rest of an event, and
+ * most cannot matter to it. Leaving out an optional grant allows nothing more, and no read_only
+ * line keeps anyone from reading. So an event is first judged without those, and again with all if
+ * that may differ. */
 #include "compiler/tools/hook/hearing.h"
-
-#include <string.h>
 
 static bool writes(enum tool_kind kind)
 {
@@ -16,52 +14,20 @@ bool may_change_settings(const struct tool *tool)
     return writes(tool->kind) || tool->kind == TOOL_SHELL || tool->kind == TOOL_MONITOR;
 }
 
-static bool names_settings(const struct harness *harness, const char *written)
+struct omission omission_for(const struct event *event)
 {
-    return strstr(written, harness->directory) ||
-           (harness->project_file && strstr(written, harness->project_file));
-}
-
-static struct list narrowed_list(struct arena *arena, const struct event *event, struct list list)
-{
-    struct buffer text = {.arena = arena};
-    uint32_t count = 0;
-    FOR_EACH (written, list) {
-        if (*written == '-' &&
-            !(may_change_settings(event->tool) && names_settings(event->harness, written)))
-            continue;
-        buffer_append(&text, (struct str){written, strlen(written) + 1});
-        count++;
+    struct omission omission = {.of_carve_outs = !writes(event->tool->kind)};
+    if (may_change_settings(event->tool)) {
+        omission.kept[0] = event->harness->directory;
+        omission.kept[1] = event->harness->project_file;
     }
-    return (struct list){text.bytes, count};
+    return omission;
 }
 
-static struct path_patterns hiding_patterns(struct arena *arena, struct path_patterns patterns)
+bool may_differ_in_full(const struct hearing *hearing, const struct omission *omission)
 {
-    struct path_pattern *kept = ARENA_NEW(arena, struct path_pattern, patterns.count);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < patterns.count; i++)
-        if (patterns.items[i].hides || *patterns.items[i].written != '-')
-            kept[count++] = patterns.items[i];
-    return (struct path_patterns){kept, count};
-}
-
-const struct order *narrowed_order(struct arena *arena, const struct event *event,
-                                   const struct order *whole)
-{
-    struct order *order = memcpy(ARENA_NEW(arena, struct order, 1), whole, sizeof *whole);
-    order->readable = narrowed_list(arena, event, whole->readable);
-    if (!writes(event->tool->kind)) {
-        order->read_only = narrowed_list(arena, event, whole->read_only);
-        order->path_patterns = hiding_patterns(arena, whole->path_patterns);
-    }
-    return order;
-}
-
-bool keeps_carve_outs(const struct order *order, const struct order *whole)
-{
-    return order->read_only.count == whole->read_only.count &&
-           order->path_patterns.count == whole->path_patterns.count;
+    return hearing->ruling.may_lack_grant ||
+           (hearing->exposed.count && omission->has_omitted_carve_out);
 }
 
 void note_obstacle(struct hearing *hearing, const char *path)

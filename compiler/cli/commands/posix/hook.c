@@ -130,23 +130,37 @@ static bool enter_root(struct hearing *hearing, struct invocation *invocation)
     return true;
 }
 
+/* Falls back on the whole policy where the omission may matter, as it does to a log's digest. */
+static bool hear_policy(struct hearing *hearing, const struct invocation *invocation,
+                        struct omission *omission)
+{
+    struct prepared *prepared = ARENA_NEW(hearing->arena, struct prepared, 1);
+    struct call *call = ARENA_NEW(hearing->arena, struct call, 1);
+    if (prepare_question(hearing->arena, invocation, judging_target(), omission, prepared, call) !=
+        STATUS_OK)
+        return false;
+    if (omission && prepared->order.log)
+        return hear_policy(hearing, invocation, NULL);
+    hearing->program = prepared->loaded->took_command ? prepared->order.program : NULL;
+    const struct error *error = hear(hearing, &prepared->loaded->policy, &prepared->order, call);
+    if (omission && (error || may_differ_in_full(hearing, omission)))
+        return hear_policy(hearing, invocation, NULL);
+    return !error || complain(false, "%s", error->reason);
+}
+
 static bool decide(struct hearing *hearing, struct invocation *invocation)
 {
     struct arena *arena = hearing->arena;
-    struct prepared *prepared = ARENA_NEW(arena, struct prepared, 1);
-    struct call *call = ARENA_NEW(arena, struct call, 1);
+    struct omission omission = omission_for(hearing->event);
     const char *executable = absolute(NULL, own_executable(arena));
-    if (!enter_root(hearing, invocation) ||
-        prepare_question(arena, invocation, judging_target(), prepared, call) != STATUS_OK)
+    if (!enter_root(hearing, invocation))
         return false;
     hearing->run_words = command_words(arena, executable, "run", invocation, RUN_FLAGS);
-    hearing->program = prepared->loaded->took_command ? prepared->order.program : NULL;
     for (size_t i = 0; i < invocation->flag_count; i++)
         if (invocation->flags[i].flag == FLAG_PASS_TOOL)
             ARRAY_PUSH(arena, &hearing->passed_tools, str_from(invocation->flags[i].value));
-    const struct error *error = hear(hearing, &prepared->loaded->policy, &prepared->order, call);
-    if (error)
-        return complain(false, "%s", error->reason);
+    if (!hear_policy(hearing, invocation, &omission))
+        return false;
     if (hearing->exposed.count && invocation->value[FLAG_LOCKED])
         return complain(false,
                         "the agent could change '%s', and so turn the hook off; with --locked, "

@@ -207,7 +207,18 @@ static void a_writer_that_ends_at_once_is_not_missed(void)
         "hi\n");
 }
 
-TESTS(TEST_ON(HOST_RHEL_9, a_writer_that_ends_at_once_is_not_missed),
+static void it_starts_a_program_without_process_vm_readv(void)
+{
+    become_unprivileged();
+    put_file("secret", "hidden\n");
+    make_shell("hide = secret\n");
+    struct job *job = start_job(WORDS("./L", "echo a >file; cat file secret || echo denied"),
+                                (struct job_options){.prepare = deny_foreign_memory});
+    assert_prints(finish_job(job), "a\ndenied\n");
+}
+
+TESTS(TEST_ON_EACH_ROUTE(it_starts_a_program_without_process_vm_readv),
+      TEST_ON(HOST_RHEL_9, a_writer_that_ends_at_once_is_not_missed),
       TEST_ON(HOST_DOCKER, a_file_that_was_written_and_closed_can_be_run_at_once),
       TEST_ON_EACH_ROUTE(a_background_job_changes_no_result_of_sh),
       TEST(a_grant_cannot_be_moved_inside_a_tmpfs),

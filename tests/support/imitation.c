@@ -147,6 +147,14 @@ static bool install_filter(const struct sock_fprog *filter)
             prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, filter) == 0);
 }
 
+void deny_foreign_memory(void)
+{
+    static struct sock_filter calls[] = {LOAD(nr), DENY(process_vm_readv, EPERM),
+                                         DENY(process_vm_writev, EPERM), ALLOW};
+    if (!install_filter(&(struct sock_fprog)FILTER(calls)))
+        _exit(125);
+}
+
 bool imitate_calls_of(enum host host)
 {
     if (host == HOST_DOCKER)

@@ -30,6 +30,9 @@ bool has_listener_on(enum host host);
 /* Takes away the system calls and the capabilities that the host lacks; false if that fails. */
 bool imitate_calls_of(enum host host);
 
+/* Denies the calls that reach another process's memory, as Codex's sandbox does. */
+void deny_foreign_memory(void);
+
 /* These lower the Landlock ABI, by the means of version_tracer.h; false if that fails. */
 bool lower_landlock_to(int version);
 bool imitate_landlock_of(enum host host);

@@ -68,6 +68,16 @@ static int64_t fetch_string(const struct request *request, uint64_t address, cha
     return -ENAMETOOLONG;
 }
 
+/* Where a filter around the launcher denies process_vm_readv, /proc is left. But that keeps an
+ * undumpable process's memory closed, as the child's is until it executes. */
+static int64_t copy_own_string(const char *own, char *string, size_t size)
+{
+    if (strlen(own) >= size)
+        return -ENAMETOOLONG;
+    memcpy(string, own, strlen(own) + 1);
+    return 0;
+}
+
 /* Several parts of the broker may look at one path, and each read takes microseconds. */
 int64_t read_string(const struct request *request, uint64_t address, char *string, size_t size)
 {
@@ -81,6 +91,8 @@ int64_t read_string(const struct request *request, uint64_t address, char *strin
         return 0;
     }
     int64_t result = fetch_string(request, address, string, size);
+    if (result == -EPERM && is_spawning())
+        result = copy_own_string((const char *)(uintptr_t)address, string, size);
     last.id = request->id;
     last.address = address;
     last.size = result == 0 && size <= sizeof last.bytes ? strlen(string) + 1 : 0;

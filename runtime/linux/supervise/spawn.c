@@ -97,6 +97,11 @@ void leave_callers_group(void)
     allow_start();
 }
 
+bool is_spawning(void)
+{
+    return __atomic_load_n(&spawning.is_underway, __ATOMIC_SEQ_CST);
+}
+
 static int64_t start_program_process(void)
 {
     return clone_on_stack(CALL_clone, CALL_exit,

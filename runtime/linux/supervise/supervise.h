@@ -126,6 +126,9 @@ void become_subreaper(struct plan *plan);
  * stay there, has been started. */
 void leave_callers_group(void);
 
+/* Whether the child has yet to execute the program, and so has the launcher's code and memory. */
+bool is_spawning(void);
+
 /* Does what start_and_supervise does in a delegate, made with these clone flags, which first calls
  * `prepare`. Returns null; or why there could be no delegate, or what `prepare` failed with, and
  * then nothing has been started. */

@@ -129,6 +129,27 @@ static void install_scripts_reach_no_other_host(void)
     assert_exit(sh("~/bin/install-dependencies --registry=http://127.0.0.1/"), 4);
 }
 
+/* Scripts stand in for the agents; `make test-harnesses` tries the real ones. */
+static void a_whole_agent_keeps_to_its_project_and_its_own_settings(void)
+{
+    need_confinement();
+    install("whole-agent");
+    put_home_file(".claude/settings.json", "{}");
+    put_file(".env", "secret\n");
+    put_program(textf("%s/agents/claude", getenv("HOME")),
+                "#!/bin/sh\necho \"$1 $ANTHROPIC_API_KEY [$GITHUB_TOKEN]\"\n"
+                "echo a >edited && echo b >$CLAUDE_CONFIG_DIR/state || exit\n"
+                "cat .env || cat ~/.claude/settings.json || mkdir .claude || echo denied\n"
+                "bash -c 'echo >/dev/tcp/unlisted.example/443' || echo denied\n");
+    struct ran ran = sh("mkdir ~/.whole-agent && export CLAUDE_CONFIG_DIR=~/.whole-agent &&"
+                        "PATH=~/agents:$PATH ANTHROPIC_API_KEY=key GITHUB_TOKEN=t "
+                        "~/bin/whole-agent claude -p");
+    assert_prints(ran, "-p key []\ndenied\ndenied\n");
+    assert_contains(ran.err, "denied unlisted.example");
+    assert_prints(sh("cat edited ~/.whole-agent/state"), "a\nb\n");
+    assert_refused(sh("~/bin/whole-agent bash"), 4, "gemini");
+}
+
 static void jq_query_ignores_the_path_and_the_home(void)
 {
     need_confinement();
@@ -166,5 +187,6 @@ TESTS(TEST(every_example_is_clean_and_documented), TEST(echo_greets),
       TEST(git_status_shows_the_repository), TEST(network_fetch_takes_only_an_address),
       TEST(backup_writes_an_archive_and_runs_alone), TEST(thumbnail_cannot_draw_another_upload),
       TEST(ci_tests_get_no_network_and_no_secrets), TEST(install_scripts_reach_no_other_host),
+      TEST(a_whole_agent_keeps_to_its_project_and_its_own_settings),
       TEST(jq_query_ignores_the_path_and_the_home),
       TEST(python_check_ignores_the_path_and_the_home))

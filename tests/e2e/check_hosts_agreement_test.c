@@ -19,7 +19,7 @@ static const char *const listed[] = {"www.example.test", "WWW.Example.Test.",
                                      "127.0.0.0/8",      "[::1]",
                                      PUBLIC_4,           "198.51.100.0/28",
                                      "10.0.0.0/8",       "[fd12::]/16",
-                                     "[" PUBLIC_6 "]",   OWN_4};
+                                     ("[" PUBLIC_6 "]"), OWN_4};
 
 /* Of these, DNS gives only public addresses, since `check` does not ask it. */
 static const char *const asked[] = {"www.example.test",
@@ -53,7 +53,7 @@ static const char *const asked[] = {"www.example.test",
                                     "10.66051",
                                     PRIVATE_6,
                                     PUBLIC_6,
-                                    "::FFFF:" PUBLIC_4,
+                                    ("::FFFF:" PUBLIC_4),
                                     OWN_4};
 
 static const char *random_policy(void)

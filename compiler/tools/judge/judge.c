@@ -1,5 +1,4 @@
 /* The launch that the verdicts are about. */
-#include "compiler/policy/losses.h"
 #include "compiler/tools/judge/judging.h"
 #include "compiler/tools/trial/trial.h"
 #include "runtime/order/match.h"
@@ -43,8 +42,8 @@ struct verdict allowed_without(const struct judge *judge, enum guarantee guarant
     const struct value *line = judge->policy->sandbox.without.items;
     while (1U << line->number != guarantee)
         line++;
-    return allowed(judge, "this host cannot guarantee %s, and with %s %s", line->text.ptr,
-                   quote_line(judge->arena, line), describe_losses(judge->arena, guarantee));
+    return allowed(judge, "this host cannot guarantee %s, and %s excuses that", line->text.ptr,
+                   quote_line(judge->arena, line));
 }
 
 const char *shown(const struct judge *judge, const char *text)
@@ -52,11 +51,16 @@ const char *shown(const struct judge *judge, const char *text)
     return terminal_safe(judge->arena, str_from(text));
 }
 
-/* Only Linux's own step can refuse nothing. */
+bool is_on_linux(void)
+{
+    return host_target() && strcmp(host_target()->platform, "linux") == 0;
+}
+
+/* The other targets refuse policies and add grants in their own step. */
 const struct target *judging_target(void)
 {
     static struct target target;
-    if (!host_target() || strcmp(host_target()->platform, "linux") != 0)
+    if (!is_on_linux())
         return host_target();
     target = *host_target();
     target.lower = NULL;

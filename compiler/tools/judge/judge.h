@@ -49,8 +49,8 @@ void rehearse_judged_launch(struct judge *judge);
 struct verdict judge_read(const struct judge *judge, const char *path);
 struct verdict judge_write(const struct judge *judge, const char *path);
 
-/* For TCP. `host` is a name or an address, with or without brackets, as a user or a URL has it. */
-struct verdict judge_connect(const struct judge *judge, const char *host, uint16_t port);
+/* For TCP. `name` may be an address, with or without brackets, as a user or a URL has it. */
+struct verdict judge_connect(const struct judge *judge, const char *name, uint16_t port);
 
 /* The same for HOST, HOST:PORT or SCHEME://HOST[:PORT]. The port is 443 unless one of those gives
  * it. Returns false if the text is none of these. */

@@ -193,7 +193,7 @@ static const char *quote_mode(const struct judge *judge)
     return is_set(mode) ? quote_line(judge->arena, mode) : "default";
 }
 
-/* A `host` line selects its mode, and is an error beside another. */
+/* A `host` line selects its mode, and is an error beside another. Only Linux takes one. */
 static const char *remedy_for(const struct judge *judge, const struct host *host, uint16_t port)
 {
     const struct value *mode = &judge->policy->net.mode;
@@ -202,7 +202,7 @@ static const char *remedy_for(const struct judge *judge, const struct host *host
                                       port == DEFAULT_HOST_PORT && host->is_name
                                           ? name
                                           : formatted("%s:%s", name, decimal(port)));
-    if (!host->is_name && !host->is_address)
+    if (!is_on_linux() || (!host->is_name && !host->is_address))
         return NULL;
     return is_set(mode) && mode->number != NET_HOSTS
                ? arena_printf(judge->arena, "%s, in place of `mode = %s`", line, mode->text.ptr)

@@ -78,7 +78,7 @@ bool is_out_of_root(const struct plan *plan, const char *path, bool is_private)
     if (!mounted_layers)
         mounted_layers = plan_mounts(plan, &(struct strings){0}).layers;
     const struct layer *innermost = mounted_layers;
-    for (const struct layer *layer = mounted_layers; layer; layer = layer->next) {
+    for (const struct layer *layer = innermost->next; layer; layer = layer->next) {
         if (path_within(layer->path, path))
             return false;
         if (layer->kind < LAYER_LINK && path_within(path, layer->path))

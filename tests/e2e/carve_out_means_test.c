@@ -10,6 +10,15 @@ static struct job *start_waiting(const char *then)
     return job;
 }
 
+static void no_pin_opens_a_grant_that_is_carved_out_whole(void)
+{
+    sh_ok("mkdir -p w/a/b w/c/d");
+    make_confined_shell("read_write = w\nread_only = w\nread_only = w/a/b\n"
+                        "read_write = w/c\nread_only = w/c/d\n");
+    assert_exit(RUN("./L", "touch w/a/new w/c/d/new; mv w/c/d w/c/e; touch w/c/new"), 0);
+    assert_prints(sh("find w | sort | xargs"), "w w/a w/a/b w/c w/c/d w/c/new\n");
+}
+
 static void the_means_suit_the_carve_outs(void)
 {
     static const char *const cases[][2] = {
@@ -173,6 +182,7 @@ TESTS(TEST(the_means_suit_the_carve_outs), TEST_ON_EVERY_HOST(a_missing_carve_ou
       TEST(a_file_that_is_saved_outside_stays_carved_out),
       REPEAT_ON(HOST_DOCKER, a_file_that_is_saved_outside_stays_carved_out),
       REPEAT_ON(HOST_RHEL_9, a_file_that_is_saved_outside_stays_carved_out),
+      TEST_ON_EVERY_HOST(no_pin_opens_a_grant_that_is_carved_out_whole),
       TEST(git_sees_a_hidden_file_as_unchanged),
       REPEAT_ON(HOST_UBUNTU, git_sees_a_hidden_file_as_unchanged), TEST(patterns_beat_file_words),
       TEST(a_planted_link_makes_no_exception_to_a_pattern),

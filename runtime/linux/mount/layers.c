@@ -149,14 +149,25 @@ unsigned attributes_of(const struct plan *plan, const struct layer *layer)
     return MOUNT_ATTR_RDONLY | (bars_devices ? MOUNT_ATTR_NODEV : 0U);
 }
 
-static struct strings list_mounted_pins(const struct plan *plan)
+/* Nothing can be renamed in a read-only root, and a pin there would be in sight, and writable. */
+static bool may_be_renamed(const struct layer *root, const char *path)
+{
+    const char *parent = path_parent(path);
+    for (const struct layer *layer = root->next; layer; layer = layer->next)
+        if (layer->kind < LAYER_LINK && path_within(parent, layer->path))
+            return true;
+    return root->kind != LAYER_READABLE;
+}
+
+static struct strings list_mounted_pins(const struct plan *plan, const struct layer *root)
 {
     struct strings all = {0}, existing = {0};
     struct os_status status;
     if (protects_by_mounts(plan))
         all = list_pins(&plan->grants);
     for (size_t i = 0; i < all.count; i++)
-        if (!is_missing(os_status(OS_HERE, all.items[i], false, &status)))
+        if (may_be_renamed(root, all.items[i]) &&
+            !is_missing(os_status(OS_HERE, all.items[i], false, &status)))
             strings_add(&existing, all.items[i]);
     return existing;
 }
@@ -179,7 +190,7 @@ struct mount_plan plan_mounts(const struct plan *plan, const struct strings *cov
     }
     /* The kernel renames nothing that is a mount point anywhere in the namespace. So the pins go
      * into a copy of the tree that the program does not see, where they cause it no EXDEV. */
-    struct strings pins = list_mounted_pins(plan);
+    struct strings pins = list_mounted_pins(plan, root);
     return (struct mount_plan){
         root, pins, uses(plan, HAS_OWN_ROOT) || (pins.count > 0 && root->kind == LAYER_WRITABLE)};
 }

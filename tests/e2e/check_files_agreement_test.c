@@ -458,13 +458,16 @@ static bool is_rightly_strict(const struct question *question)
 {
     const char *verdict = question->verdict, *policy = now.policy;
     bool has_own_root = !host_has_landlock(1) || !host_has_listener();
-    if (is_yes(question->verdict_on_other_name))
-        return strstr(verdict, "is on the way") || question->other_name != question->real;
+    if (is_yes(question->verdict_on_other_name) &&
+        (strstr(verdict, "is on the way") ||
+         strcmp(question->other_name, question->real ? question->real : "/") != 0))
+        return true;
     if (strstr(verdict, "is a hard link to"))
         return strcmp(get_file(in_case("w/p.policy")), policy) == 0;
-    if (strstr(verdict, "the system does not"))
-        return strstr(policy, "user =") && (has_own_root || strstr(policy, "tmpfs =")) &&
-               now.closed && is_beneath(question->real, now.closed);
+    if (strstr(verdict, "Permission denied"))
+        return (has_own_root || strstr(policy, "tmpfs =")) && now.closed &&
+               (!question->real || is_beneath(question->real, now.closed) ||
+                is_beneath(question->on_host, now.closed));
     if (question->writes)
         return false;
     if (strstr(verdict, "private files"))

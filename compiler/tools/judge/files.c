@@ -195,6 +195,8 @@ static struct verdict judge_by_policy(const struct judge *judge, const struct wa
         verdict.remedy = remedy_for(judge, way, writes);
         return verdict;
     }
+    if (is_barred_device(&judge->plan, way->real))
+        return denied(judge, "without Landlock a device needs a line of its own");
     struct verdict change =
         writes && !is_made_by_launch(way->real) ? judge_change(judge, way) : verdict;
     return change.could ? verdict : change;

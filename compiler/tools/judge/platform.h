@@ -33,6 +33,9 @@ bool is_private_place(const struct plan *plan, const char *path);
 /* Whether the run's root lacks a link or a directory of the host. */
 bool is_out_of_root(const struct plan *plan, const char *path, bool is_private);
 
+/* Whether a real path is a device on a mount of the run that allows none. */
+bool is_barred_device(const struct plan *plan, const char *path);
+
 /* Returns what follows /proc/N in a real path, or null. `is_own` says whether N is this process. */
 const char *within_process(const char *path, bool *is_own);
 

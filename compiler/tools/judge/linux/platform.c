@@ -70,21 +70,37 @@ bool is_private_place(const struct plan *plan, const char *path)
            !is_named_over(plan, "/dev/shm", path);
 }
 
+static const struct layer *mount_over(const struct plan *plan, const char *path)
+{
+    if (!mounted_layers)
+        mounted_layers = plan_mounts(plan, &(struct strings){0}).layers;
+    const struct layer *innermost = mounted_layers;
+    for (const struct layer *layer = innermost->next; layer; layer = layer->next)
+        if (layer->kind < LAYER_LINK && path_within(path, layer->path))
+            innermost = layer;
+    return innermost;
+}
+
+bool is_barred_device(const struct plan *plan, const char *path)
+{
+    struct stat status = {0};
+    if (!uses(plan, MOUNT_FACILITIES) || plan->host.facilities & HAS_LANDLOCK)
+        return false;
+    SYS(fstatat, AT_FDCWD, path, &status, 0);
+    return ((status.st_mode & S_IFMT) == S_IFCHR || (status.st_mode & S_IFMT) == S_IFBLK) &&
+           attributes_of(plan, mount_over(plan, path)) & MOUNT_ATTR_NODEV;
+}
+
 /* The directories above a layer are made along with it. */
 bool is_out_of_root(const struct plan *plan, const char *path, bool is_private)
 {
     if (!uses(plan, is_private ? MOUNT_FACILITIES : HAS_OWN_ROOT))
         return false;
-    if (!mounted_layers)
-        mounted_layers = plan_mounts(plan, &(struct strings){0}).layers;
-    const struct layer *innermost = mounted_layers;
-    for (const struct layer *layer = innermost->next; layer; layer = layer->next) {
+    enum layer_kind kind = mount_over(plan, path)->kind;
+    for (const struct layer *layer = mounted_layers; layer; layer = layer->next)
         if (path_within(layer->path, path))
             return false;
-        if (layer->kind < LAYER_LINK && path_within(path, layer->path))
-            innermost = layer;
-    }
-    return innermost->kind >= LAYER_HIDDEN && innermost->kind != LAYER_PROC;
+    return kind >= LAYER_HIDDEN && kind != LAYER_PROC;
 }
 
 const char *within_process(const char *path, bool *is_own)

@@ -53,6 +53,13 @@ bool is_private_place(const struct plan *plan, const char *path)
     return false;
 }
 
+bool is_barred_device(const struct plan *plan, const char *path)
+{
+    (void)plan;
+    (void)path;
+    return false;
+}
+
 bool is_out_of_root(const struct plan *plan, const char *path, bool is_private)
 {
     (void)plan;

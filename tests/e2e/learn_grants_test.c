@@ -11,6 +11,7 @@
 static const char *learned_in(const char *directory, const char *command)
 {
     const char *policy = in_test("L.policy");
+    drop_inherited_variables();
     sh_ok("rm -f L.policy; exec 2>said; cd %s; postern learn -o %s -- %s", directory, policy,
           command);
     assert_prints(POSTERN("lint", "L.policy"), "L.policy: ok (no diagnostics)\n");

@@ -106,6 +106,15 @@ static void restore_environment(void)
         putenv(*entry);
 }
 
+void drop_inherited_variables(void)
+{
+    for (char **entry = first_environment; *entry; entry++) {
+        const char *name = textf("%.*s", (int)strcspn(*entry, "="), *entry);
+        if (getenv(name) == *entry + strlen(name) + 1 && !strstr(name, "POSTERN_TEST_"))
+            unsetenv(name);
+    }
+}
+
 void use_cache_of(uid_t user)
 {
     const char *shared = getenv("POSTERN_TEST_CACHES");

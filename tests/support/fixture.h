@@ -34,6 +34,9 @@ const char *in_test(const char *path);
 const char *in_source(const char *path);
 const char *in_build(const char *path);
 
+/* Until the test ends, leaves only the variables that the fixture or the test has set. */
+void drop_inherited_variables(void);
+
 /* The directory that holds all three of the test's directories. */
 const char *fixture_root(void);
 

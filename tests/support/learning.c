@@ -2,6 +2,7 @@
 
 const char *learned_from(const char *command)
 {
+    drop_inherited_variables();
     sh_ok("rm -f L.policy; postern learn -o L.policy -- %s 2>said", command);
     assert_prints(POSTERN("lint", "L.policy"), "L.policy: ok (no diagnostics)\n");
     return get_file("L.policy");

@@ -185,13 +185,59 @@ static void grep_leaves_out_what_is_hidden(void)
     const char *glob = textf("%s ", field_of(input, "glob"));
     assert_true(strncmp(glob, "*.{c,h} .env !", 14) == 0);
     assert_contains(glob, " !**/.env ");
-    assert_contains(glob, " !**/a*b*c*/.env ");
+    assert_contains(glob, " !**/a?b??c?/.env ");
     assert_contains(glob, " !**/vault ");
     assert_string_equal(ask(CLAUDE, "Grep", with("path", "src")), "{}\n");
     for (const char *const *path = WORDS(".env", "link", " vault ", "away", "..", "~"); *path;
          path++)
         assert_denied(ask(CLAUDE, "Grep", with("path", *path)), "read");
     assert_denied(ask(CLAUDE, "Grep", with("glob", "{a,")), "braces");
+}
+
+static const char *ask_from(const char *cwd, const char *tool, const char *name, const char *text,
+                            const char *path)
+{
+    setenv("CLAUDE_PROJECT_DIR", in_test("project"), 1);
+    const char *input =
+        textf("{\"%s\":%s,\"path\":%s}", name, as_json(text), as_json(in_test(path)));
+    return answer_in(send_event(event_in(in_test(cwd), CLAUDE, tool, input), ""));
+}
+
+static void an_exclusion_leaves_out_little_else(void)
+{
+    enter_project(AGENT_POLICY "hide = *.d/*\n");
+    sh_ok(
+        "mkdir a.d b.d c.d; touch a.d/\xe7\xa7\x98 'b.d/[x]' \"c.d/$(printf 'a\\377\\376b\\302\\240')\"");
+    const char *glob =
+        textf("%s ", unescaped(field_of(new_input(ask(CLAUDE, "Grep", "{}")), "glob")));
+    for (const char *const *word = WORDS("a.d/\xe7\xa7\x98", "b.d/?x?", "c.d/a*b*"); *word; word++)
+        assert_contains(glob, textf("!**/%s ", *word));
+}
+
+static void an_exclusion_holds_wherever_ripgrep_starts(void)
+{
+    enter_project(AGENT_POLICY "hide = src.key\nhide = lib\n");
+    sh_ok("touch src.key; mkdir lib");
+    const char *glob =
+        field_of(new_input(ask_from("project/src", "Grep", "glob", "*", "project")), "glob");
+    assert_contains(glob, " !**/src.key !**/.key");
+    assert_denied(ask_from("project/lib", "Grep", "glob", "*", "project"), "lib");
+}
+
+static void a_glob_may_repeat_the_end_of_its_directory(void)
+{
+    enter_project(AGENT_POLICY "hide = a/b/vault\n");
+    put_file("a/b/vault/key", "SECRET\n");
+    sh_ok("ln -s a/b link");
+    static const char *const cases[][2] = {{"b/vault/*", "project/a/b"},
+                                           {"a/b/**", "project/a/b"},
+                                           {"a/**", "project/a/b"},
+                                           {"project/a/b/vault/*", "project"},
+                                           {"link/**", "project/link"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_denied(ask_from("project", "Glob", "pattern", cases[i][0], cases[i][1]), "vault");
+    assert_let(ask_from("project", "Glob", "pattern", "b/other/*", "project/a/b"));
+    assert_let(ask_from("project/src", "Glob", "pattern", "src/**", "project"));
 }
 
 static void names_within_a_hidden_directory_are_not_listed(void)
@@ -235,6 +281,10 @@ static void geminis_grep_needs_a_glob_that_misses_the_hidden(void)
     assert_denied(ask(GEMINI, "grep_search", "{\"dir_path\":\"src\",\"pattern\":\"-f../.env\"}"),
                   "dash");
     assert_denied(ask(GEMINI, "grep_search", with("dir_path", "src/%2e%2e")), ".env");
+    put_file("caf\xc3\xa9/.env", "SECRET\n");
+    assert_let(
+        ask(GEMINI, "grep_search", "{\"dir_path\":\"caf\xc3\xa9\",\"include_pattern\":\"*.c\"}"));
+    sh_ok("rm -r caf*");
     put_file("vault/a.c", "SECRET\n");
     assert_denied(ask(GEMINI, "grep_search", with("include_pattern", "*.c")), "vault");
 }
@@ -451,6 +501,8 @@ TESTS(TEST(file_tools_get_the_verdict_of_check), TEST(a_path_is_read_as_the_harn
       TEST(the_harnesss_settings_cannot_be_written), TEST(the_agent_shell_needs_nothing_added),
       TEST(claude_code_reads_its_own_sessions_output), TEST(plans_need_no_grant),
       TEST(every_file_of_a_patch_is_judged), TEST(grep_leaves_out_what_is_hidden),
+      TEST(an_exclusion_leaves_out_little_else), TEST(an_exclusion_holds_wherever_ripgrep_starts),
+      TEST(a_glob_may_repeat_the_end_of_its_directory),
       TEST(names_within_a_hidden_directory_are_not_listed),
       TEST(geminis_grep_needs_a_glob_that_misses_the_hidden),
       TEST(reading_many_files_leaves_out_the_hidden), TEST(a_url_goes_by_its_real_host),

@@ -111,7 +111,8 @@ static void try_input(struct arena *arena, struct str input)
         REQUIRE(!write_file(arena, path_join(project.root, rule_files[event.harness->kind]), rules,
                             0600));
     event.cwd = project.root;
-    struct hearing hearing = {.arena = arena, .event = &event, .root = project.root};
+    struct hearing hearing = {
+        .arena = arena, .event = &event, .root = project.root, .project = project.root};
     ARRAY_PUSH(arena, &hearing.run_words, STR("run"));
     REQUIRE(!hear(&hearing, &project.loaded->policy, &project.order, &call));
     check_answer(arena, &hearing);

@@ -1,5 +1,8 @@
 #include "compiler/tools/hook/globs.h"
 
+#include "compiler/tools/hook/spelling.h"
+#include "runtime/base/escape.h"
+
 #include <string.h>
 
 enum { MOST_GLOBS = 256, LONGEST_GLOB = 4096, MOST_BRACES = 32 };
@@ -130,10 +133,18 @@ bool may_select(struct str glob, const char *path)
 
 void append_covering_glob(struct buffer *out, const char *path)
 {
-    for (bool follows_star = false; *path; path++) {
-        bool is_plain = is_literal(*path) && !strchr(" ,{}#\"'", *path);
-        if (is_plain || !follows_star)
-            buffer_byte(out, (char)(is_plain ? *path : '*'));
-        follows_star = !is_plain;
+    bool follows_star = false;
+    for (struct str rest = str_from(path); rest.len;) {
+        struct str character = {rest.ptr, utf8_sequence(rest.ptr, rest.len)};
+        /* The dialects differ in whether `?` is a byte or a character. */
+        bool needs_star = character.len != 1 && !without_leading_space(character, JAVASCRIPT).len;
+        if (needs_star)
+            buffer_puts(out, follows_star ? "" : "*");
+        else if (character.len > 1 || (is_literal(*rest.ptr) && !strchr(" ,{}#\"'", *rest.ptr)))
+            buffer_append(out, character);
+        else
+            buffer_byte(out, '?');
+        follows_star = needs_star;
+        rest = str_skip(rest, character.len ? character.len : 1);
     }
 }

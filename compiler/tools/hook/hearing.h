@@ -27,14 +27,15 @@ struct ruling {
 struct hearing {
     struct arena *arena;
     const struct event *event;
-    const struct order *order; /* whole, which the judge's is not */
+    const struct order *order; /* as it was lowered; the judge's admits any call */
     const struct judge *judge; /* of a launch from the root */
     const char *root;          /* the real directory that `.` means in the policy */
-    bool root_is_fixed;        /* it stays when the agent changes directory */
-    struct strs run_words;     /* those of `postern run` and its flags */
-    const char *program;       /* to name after its `--`, if the policy names none */
-    struct strs passed_tools;  /* names, which may end with a `*` */
-    struct strs exposed;       /* the harness's settings that the policy alone lets a run change */
+    const char *project;   /* where the session began, which is the root unless --root is given */
+    bool root_is_fixed;    /* it stays when the agent changes directory */
+    struct strs run_words; /* those of `postern run` and its flags */
+    const char *program;   /* to name after its `--`, if the policy names none */
+    struct strs passed_tools; /* names, which may end with a `*` */
+    struct strs exposed;      /* the harness's settings that the policy alone lets a run change */
     struct ruling ruling;
 };
 
@@ -89,6 +90,8 @@ bool take_subject(struct hearing *hearing, const char **text);
 
 /* The same, but it must be there. */
 bool need_subject(struct hearing *hearing, const char **text);
+
+void add_once(struct arena *arena, struct strs *paths, const char *path);
 
 /* Returns each absolute path that the harness may open when it is given this one. */
 struct strs readings_of(const struct hearing *hearing, const char *written);

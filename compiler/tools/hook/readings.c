@@ -7,7 +7,7 @@
 
 enum { MOST_DECODINGS = 4 };
 
-static void add_once(struct arena *arena, struct strs *paths, const char *path)
+void add_once(struct arena *arena, struct strs *paths, const char *path)
 {
     for (size_t i = 0; i < paths->count; i++)
         if (str_is(paths->items[i], path))

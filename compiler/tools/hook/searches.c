@@ -11,11 +11,16 @@
 
 enum { MOST_EXCLUSIONS = 1000 };
 
-/* Returns the one real directory that the tool is given, or null once it has been denied. */
-static const char *directory_named(struct hearing *hearing, const char *written)
+/* Both are absolute. The tool goes by the second, which may pass through links. */
+struct directory {
+    const char *real, *spelled;
+};
+
+/* Finds the one real directory that the tool is given. */
+static bool find_directory(struct hearing *hearing, const char *written, struct directory *found)
 {
     if (!may_read(hearing, written))
-        return NULL;
+        return false;
     struct strs paths = readings_of(hearing, written);
     const char *real = real_path(paths.items[0].ptr);
     for (size_t i = 1; real && i < paths.count; i++) {
@@ -31,20 +36,21 @@ static const char *directory_named(struct hearing *hearing, const char *written)
     if (!real)
         deny_tool(hearing, "it is not clear what `%.200s` names; give a plain absolute path",
                   written);
-    return real;
+    *found = (struct directory){real, paths.items[0].ptr};
+    return real != NULL;
 }
 
 /* Given none, Gemini would also search directories of which the event says nothing. */
-static const char *searched_directory(struct hearing *hearing)
+static bool take_directory(struct hearing *hearing, struct directory *found)
 {
     const struct event *event = hearing->event;
     const char *written;
     if (!take_subject(hearing, &written))
-        return NULL;
+        return false;
     if (event->harness->kind == GEMINI && hearing->order->confined &&
         !json_string(json_member(event->input, event->tool->member)).len)
         set_string(hearing, event->tool->member, str_from(written ? written : "."));
-    return directory_named(hearing, written ? written : ".");
+    return find_directory(hearing, written ? written : ".", found);
 }
 
 static bool search_in(struct hearing *hearing, const char *directory, unsigned flags,
@@ -93,11 +99,36 @@ static bool starts_in(struct str *glob, const char *directory)
     return !str_starts_with(*glob, "/") || str_take_prefix(glob, formatted("%s/", directory));
 }
 
-/* ripgrep anchors a glob at its own directory, which in some versions is the agent's. */
-static bool may_anchor_deeper(const struct hearing *hearing, const char *directory)
+/* Returns each text on which a glob may be tried for a path beneath the directory; the path is the
+ * first. ripgrep starts at its own directory, which in some versions of Claude Code is the agent's
+ * or the project's. It takes that off as bytes, so from /a/b it sees /a/bc as `c`. */
+static struct strs views_of(const struct hearing *hearing, struct directory directory,
+                            const char *path)
 {
-    const char *cwd = real_path(hearing->event->cwd);
-    return !cwd || (strcmp(cwd, directory) != 0 && path_within(cwd, directory));
+    const char *const starts[] = {hearing->event->cwd, hearing->project};
+    const char *whole = path_join(directory.spelled, path);
+    struct strs views = {0};
+    add_once(hearing->arena, &views, path);
+    for (size_t i = 0; hearing->event->harness->kind == CLAUDE && i < COUNT_OF(starts); i++) {
+        const char *start = real_path(starts[i]), *rest = start ? after_prefix(whole, start) : NULL;
+        if (start && path_within(start, whole))
+            add_once(hearing->arena, &views, "");
+        else if (rest)
+            add_once(hearing->arena, &views, rest + (*rest == '/'));
+    }
+    return views;
+}
+
+/* Claude Code also tries a glob without those of its first names with which the directory ends. */
+static void add_shortened(struct arena *arena, struct strs *globs, const char *directory)
+{
+    for (size_t i = 0, count = globs->count; i < count; i++) {
+        const char *glob = globs->items[i].ptr;
+        for (const char *slash = glob; (slash = strchr(slash, '/')); slash++)
+            if (str_ends_with(str_from(directory),
+                              arena_printf(arena, "/%.*s", STR_ARG(str_between(glob, slash)))))
+                ARRAY_PUSH(arena, globs, str_from(slash + 1));
+    }
 }
 
 /* Node.js enters a link for any part of a glob but its last name, and a `**` that comes first. */
@@ -112,21 +143,23 @@ static bool may_enter_links(const struct strs *globs)
     return false;
 }
 
-static bool may_list(struct hearing *hearing, const char *directory, const struct strs *globs)
+static bool may_list(struct hearing *hearing, struct directory directory, struct strs *globs)
 {
     bool is_ripgrep = hearing->event->harness->kind == CLAUDE;
     struct search search;
-    if (!search_in(hearing, directory,
+    if (!search_in(hearing, directory.real,
                    SEARCH_NAMES_ONLY |
                        (!is_ripgrep && may_enter_links(globs) ? SEARCH_FOLLOWS_LINKS : 0),
                    &search))
         return false;
-    bool is_anchored =
-        !is_ripgrep || !search.withheld.count || !may_anchor_deeper(hearing, directory);
-    for (size_t i = 0; i < search.withheld.count; i++)
-        for (size_t j = 0; j < globs->count; j++)
-            if (!is_anchored || may_enter(globs->items[j], search.withheld.items[i].path))
+    if (is_ripgrep)
+        add_shortened(hearing->arena, globs, directory.spelled);
+    for (size_t i = 0; i < search.withheld.count; i++) {
+        struct strs views = views_of(hearing, directory, search.withheld.items[i].path);
+        for (size_t j = 0; j < globs->count * views.count; j++)
+            if (may_enter(globs->items[j / views.count], views.items[j % views.count].ptr))
                 return deny_reach(hearing, &search.withheld.items[i], GIVE_A_SUBDIRECTORY);
+    }
     return true;
 }
 
@@ -136,37 +169,56 @@ static bool may_list_absolute(struct hearing *hearing, const char *pattern)
     size_t length = strcspn(pattern, "*?[{");
     while (pattern[length] != '/')
         length--;
-    const char *directory = directory_named(hearing, substring(pattern, length + 1));
+    struct directory directory;
     struct strs globs = {0};
-    return directory && expand_glob(hearing, str_from(pattern + length + 1), &globs) &&
+    return find_directory(hearing, substring(pattern, length + 1), &directory) &&
+           expand_glob(hearing, str_from(pattern + length + 1), &globs) &&
            may_list(hearing, directory, &globs);
 }
 
 bool hear_glob(struct hearing *hearing)
 {
-    const char *pattern, *directory;
+    const char *pattern;
+    struct directory directory;
     struct strs globs = {0};
     if (!take_string(hearing, "pattern", &pattern))
         return false;
     if (pattern && pattern[0] == '/' && hearing->event->harness->kind == CLAUDE)
         return may_list_absolute(hearing, pattern);
-    if (!(directory = searched_directory(hearing)) ||
+    if (!take_directory(hearing, &directory) ||
         !expand_glob(hearing, str_from(pattern ? pattern : "*"), &globs))
         return false;
     for (size_t i = 0; i < globs.count; i++)
-        if (!starts_in(&globs.items[i], directory) || str_starts_with(globs.items[i], "~"))
+        if (!starts_in(&globs.items[i], directory.real) || str_starts_with(globs.items[i], "~"))
             return deny_tool(hearing,
                              "give the directory apart, and a pattern that is relative to it");
     return may_list(hearing, directory, &globs);
 }
 
+/* The first exclusion holds in any view that ends with the path. */
+static bool append_exclusions(struct hearing *hearing, struct buffer *glob,
+                              struct directory directory, const struct withheld *withheld)
+{
+    struct strs views = views_of(hearing, directory, withheld->path);
+    for (size_t i = 0; i < views.count; i++) {
+        if (!views.items[i].len)
+            return deny_reach(hearing, withheld, GIVE_A_SUBDIRECTORY);
+        if (str_ends_with(views.items[i], formatted("/%s", withheld->path)))
+            continue;
+        buffer_puts(glob, glob->length ? " !**/" : "!**/");
+        append_covering_glob(glob, views.items[i].ptr);
+    }
+    return true;
+}
+
 /* Of ripgrep's globs the last that matches decides, so the exclusions follow the model's own. */
 bool hear_grep(struct hearing *hearing)
 {
-    const char *directory = searched_directory(hearing), *given;
+    const char *given;
+    struct directory directory;
     struct search search;
-    if (!directory || !take_string(hearing, "glob", &given) ||
-        !search_in(hearing, directory, 0, &search))
+    if (!take_directory(hearing, &directory) || !take_string(hearing, "glob", &given) ||
+        !search_in(hearing, directory.real, 0, &search))
         return false;
     if (!search.withheld.count)
         return true;
@@ -176,14 +228,11 @@ bool hear_grep(struct hearing *hearing)
             return false;
     if (given && str_ends_with(without_trailing_space(str_from(given), JAVASCRIPT), "\\"))
         return deny_tool(hearing, "the glob ends with a backslash");
-    bool goes_by_name = may_anchor_deeper(hearing, directory);
     struct buffer glob = {.arena = hearing->arena};
     buffer_puts(&glob, given ? given : "");
-    for (size_t i = 0; i < search.withheld.count; i++) {
-        const char *path = search.withheld.items[i].path;
-        buffer_puts(&glob, glob.length ? " !**/" : "!**/");
-        append_covering_glob(&glob, goes_by_name ? path_name(path) : path);
-    }
+    for (size_t i = 0; i < search.withheld.count; i++)
+        if (!append_exclusions(hearing, &glob, directory, &search.withheld.items[i]))
+            return false;
     set_string(hearing, "glob", buffer_text(&glob));
     return true;
 }
@@ -192,12 +241,13 @@ bool hear_grep(struct hearing *hearing)
  * exclusion in common, and the last two would take a pattern with a dash for an option. */
 bool hear_plain_grep(struct hearing *hearing)
 {
-    const char *directory = searched_directory(hearing), *pattern, *include;
+    const char *pattern, *include;
+    struct directory directory;
     const char *name =
         json_member(hearing->event->input, "include") ? "include" : "include_pattern";
     struct search search;
     struct strs globs = {0};
-    if (!directory || !take_string(hearing, "pattern", &pattern) ||
+    if (!take_directory(hearing, &directory) || !take_string(hearing, "pattern", &pattern) ||
         !take_string(hearing, name, &include) ||
         !expand_glob(hearing, str_from(include ? include : "*"), &globs))
         return false;
@@ -205,7 +255,7 @@ bool hear_plain_grep(struct hearing *hearing)
         return deny_tool(hearing, "a pattern may not start with a dash; write `[-]` for it");
     if (include && strchr("/:", include[0]))
         return deny_tool(hearing, "give `%s` relative to the directory", name);
-    if (!search_in(hearing, directory, 0, &search))
+    if (!search_in(hearing, directory.real, 0, &search))
         return false;
     /* The version that does not know a member ignores it. */
     if (search.withheld.count && include && strcmp(name, "include") == 0)
@@ -215,7 +265,7 @@ bool hear_plain_grep(struct hearing *hearing)
         for (size_t j = 0; j < globs.count; j++)
             if (withheld->is_directory)
                 return deny_reach(hearing, withheld, GIVE_A_SUBDIRECTORY);
-            else if (may_select(globs.items[j], path_join(directory, withheld->path)))
+            else if (may_select(globs.items[j], withheld->path))
                 return deny_reach(hearing, withheld,
                                   "give an include_pattern such as `*.c` or `*.{js,ts}`, "
                                   "or " GIVE_A_SUBDIRECTORY);
@@ -249,12 +299,13 @@ bool hear_read_many(struct hearing *hearing)
 {
     const struct event *event = hearing->event;
     const struct json *given = json_member(event->input, "exclude");
-    const char *directory = directory_named(hearing, ".");
+    struct directory directory;
     struct search search;
-    if (!directory ||
-        !may_include(hearing, directory, json_member(event->input, event->tool->member)) ||
-        !may_include(hearing, directory, json_member(event->input, event->tool->older_member)) ||
-        !search_in(hearing, directory, SEARCH_FOLLOWS_LINKS, &search))
+    if (!find_directory(hearing, ".", &directory) ||
+        !may_include(hearing, directory.real, json_member(event->input, event->tool->member)) ||
+        !may_include(hearing, directory.real,
+                     json_member(event->input, event->tool->older_member)) ||
+        !search_in(hearing, directory.real, SEARCH_FOLLOWS_LINKS, &search))
         return false;
     if (!search.withheld.count)
         return true;

@@ -120,7 +120,8 @@ static const char *project_directory(const struct event *event)
 static bool enter_root(struct hearing *hearing, struct invocation *invocation)
 {
     const char *project = project_directory(hearing->event), *given = invocation->value[FLAG_ROOT];
-    const char *root = given ? absolute(project, given) : project ? project : hearing->event->cwd;
+    hearing->project = project ? project : hearing->event->cwd;
+    const char *root = given ? absolute(project, given) : hearing->project;
     give_flag(hearing->arena, invocation, FLAG_POLICY,
               absolute(project, invocation->value[FLAG_POLICY]));
     if (chdir(root) != 0 || !(hearing->root = os_current_directory()))

@@ -277,15 +277,16 @@ static void the_users_own_rules_still_hold(void)
 {
     enter_project(AGENT_POLICY);
     put_file(textf("%s/.claude/settings.json", getenv("HOME")),
-             "{\"permissions\":{\"allow\":[\"Bash\"],\"deny\":[\"Bash(rm:*)\",\"Read(ls)\"]}}");
+             "{\"permissions\":{\"allow\":[\"Bash\"],\"deny\":[\"Bash(rm:*)\",\"WebFetch(ls)\"]}}");
     put_file(
         ".claude/settings.local.json",
         "{\"permissions\":{\"ask\":[\"Bash(git push *)\",\"Bash(* --force)\"],\"deny\":[\"Bash(make clean)\"]}}");
     expect_decisions(CLAUDE, "Bash",
                      WORDS("rm a", "deny", "rm", "deny", "ls&&'rm'  a", "deny", "echo $(rm a)",
                            "deny", "A=1 rm a", "ask", "/bin/rm a", "ask", "rmdir a", "", "ls", "",
-                           "git push", "ask", "git \\\n push -f", "ask", "git pull", "",
-                           "a b --force", "ask", "make clean", "deny", "make cleaner", ""));
+                           "git push", "ask", "git push>log", "ask", "git \\\n push -f", "ask",
+                           "git pull", "", "a b --force", "ask", "make clean", "deny",
+                           "make cleaner", ""));
     put_file(
         textf("%s/.codex/rules/a.rules", getenv("HOME")),
         "# it's mine\nprefix_rule(pattern = [\"git\", [\"push\", \"gc\"]], decision = \"prompt\")\n"
@@ -295,7 +296,15 @@ static void the_users_own_rules_still_hold(void)
                      WORDS("git gc", "deny", "git log", "allow", "ls", "allow", "curl a", "deny",
                            "rm -rf a", "allow"));
     expect_decisions(CODEX "\"permission_mode\":\"default\",", "Bash",
-                     WORDS("ls; rm -rf a", "deny", "rm a", "allow", "git rm -f a", "allow"));
+                     WORDS("rm a-f", "allow", "rm -- -f", "allow", "rm -r a; ls -f", "allow",
+                           "git rm -f a", "allow", "if git rm -f a", "allow"));
+    for (const char *const *command =
+             WORDS("ls; rm -rf a", "rm -r -f a", "rm -Rf a", "rm a --force", "/bin/rm -f a",
+                   "A=1 env rm -f a", "sudo -u me rm -f a", "bash -c 'rm -f a'",
+                   "for a in b; do rm -f $a; done", "trap 'rm -f a' EXIT");
+         *command; command++)
+        assert_denied(ask(CODEX "\"permission_mode\":\"default\",", "Bash", with_command(*command)),
+                      "rm -f");
     put_file(
         textf("%s/.gemini/policies/a.toml", getenv("HOME")),
         "[[rule]]\ntoolName = \"run_shell_command\"\ncommandPrefix = [\"git push\", \"scp\"]\ndecision = \"ask_user\"\n"
@@ -307,6 +316,42 @@ static void the_users_own_rules_still_hold(void)
     assert_contains(rewritten(GEMINI, "scp a b"), " run ");
 }
 
+static void a_command_that_names_a_denied_file_is_asked_about(void)
+{
+    enter_project(AGENT_POLICY);
+    put_file(
+        ".claude/settings.json",
+        "{\"permissions\":{\"deny\":[\"Read(./.env)\",\"Edit(~/keys/**)\",\"Read(**/*.pe[m])\"]}}");
+    expect_decisions(CLAUDE, "Bash",
+                     WORDS("cat .env", "ask", "wc <./.env", "ask", "echo >keys/a", "ask", "ls keys",
+                           "ask", "cat a.pem", "ask", "grep process.env a", "", "cat .envrc keyset",
+                           ""));
+}
+
+static void expect_settings_heeded(const char *start, const char *flags)
+{
+    setenv("CLAUDE_PROJECT_DIR", in_test(start), 1);
+    const char *const events[] = {
+        event_in(in_test(start), CLAUDE, "Bash", with_command("touch a")),
+        event_in(in_test(start), CLAUDE, "Write",
+                 textf("{\"file_path\":%s}", as_json(in_test("project/.claude/settings.json"))))};
+    for (size_t i = 0; i < 2; i++)
+        assert_denied(answer_in(send_event(events[i], flags)), "settings");
+}
+
+static void the_settings_count_wherever_the_harness_finds_them(void)
+{
+    need_command("git");
+    enter_project(AGENT_POLICY);
+    sh_ok("git init -q; git -c user.name=a -c user.email=a@b commit -qm a --allow-empty; "
+          "git worktree add -q ../linked; mkdir src/deep");
+    put_file(".claude/settings.local.json", "{\"permissions\":{\"deny\":[\"Bash(touch:*)\"]}}");
+    const char *grant = textf("--set fs.read_write=%s", shell_word(in_test("project")));
+    expect_settings_heeded("project/src/deep", grant);
+    expect_settings_heeded("linked", grant);
+    expect_settings_heeded("project/src", textf("%s --root ../../outside", grant));
+}
+
 TESTS(TEST(a_command_runs_under_the_policy), TEST(each_harness_gets_its_own_answer),
       TEST(no_text_escapes_bash), TEST(no_text_escapes_dash), TEST(no_text_escapes_zsh),
       TEST(no_text_escapes_fish), TEST(what_no_argument_can_hold_is_refused),
@@ -314,4 +359,6 @@ TESTS(TEST(a_command_runs_under_the_policy), TEST(each_harness_gets_its_own_answ
       TEST_ON_EVERY_HOST(the_agent_cannot_choose_what_a_dot_means),
       TEST(paths_in_arguments_need_the_root), TEST(a_plain_cd_lasts_in_claude_code),
       TEST_ON_EVERY_HOST(the_agent_cannot_turn_the_hook_off),
-      TEST(nor_replace_postern_or_the_policy), TEST(the_users_own_rules_still_hold))
+      TEST(nor_replace_postern_or_the_policy), TEST(the_users_own_rules_still_hold),
+      TEST(a_command_that_names_a_denied_file_is_asked_about),
+      TEST(the_settings_count_wherever_the_harness_finds_them))

@@ -21,7 +21,7 @@ static void add_rule(struct reader *reader, struct str pattern, bool is_prefix, 
     const char *text =
         arena_printf(reader->arena, "%.*s%s", STR_ARG(pattern), is_prefix ? " *" : "");
     ARRAY_PUSH(reader->arena, reader->rules,
-               (struct command_rule){str_from(text), denies, reader->file});
+               (struct command_rule){str_from(text), denies, str_from(text), reader->file});
 }
 
 /* Entries such as `Bash(git push:*)`. One that names the whole tool still holds in the harness. */
@@ -39,6 +39,39 @@ static void read_entries(struct reader *reader, const struct json *list, const c
     }
 }
 
+/* Returns the last name of a path's pattern that is not all wildcards, up to any `?` or `[`. */
+static const char *telling_name(struct arena *arena, struct str path)
+{
+    const char *telling = "*";
+    for (struct str name; path.len;) {
+        str_cut(path, '/', &name, &path);
+        const char *text = str_copy(arena, name);
+        size_t length = strcspn(text, "?[");
+        if (strspn(text, "*.~") < length)
+            telling = arena_printf(arena, "%.*s%s", (int)length, text, text[length] ? "*" : "");
+    }
+    return telling;
+}
+
+/* Claude Code tries entries such as `Read(./.env)` on the files that a command names too. Which
+ * those are is not known here, so a command with that name in it leads to a question. */
+static void read_file_entries(struct reader *reader, const struct json *list)
+{
+    for (const struct json *entry = list ? list->first : NULL; entry; entry = entry->next) {
+        struct str path = json_string(entry);
+        if (!path.ptr || !str_ends_with(path, ")") ||
+            !(str_take_prefix(&path, "Read(") || str_take_prefix(&path, "Edit(")))
+            continue;
+        path.len--;
+        const char *name = telling_name(reader->arena, path);
+        const char *const patterns[] = {name, arena_printf(reader->arena, "%s/*", name)};
+        for (size_t i = 0; i < COUNT_OF(patterns); i++)
+            ARRAY_PUSH(
+                reader->arena, reader->rules,
+                (struct command_rule){str_from(patterns[i]), false, entry->text, reader->file});
+    }
+}
+
 /* What is not JSON, the harness ignores too. */
 static void read_claude_settings(struct reader *reader)
 {
@@ -47,6 +80,7 @@ static void read_claude_settings(struct reader *reader)
         json_member(json_parse(reader->arena, reader->rest, &error), "permissions");
     read_entries(reader, json_member(permissions, "deny"), "Bash(", true);
     read_entries(reader, json_member(permissions, "ask"), "Bash(", false);
+    read_file_entries(reader, json_member(permissions, "deny"));
 }
 
 /* Gemini allows comments, which become spaces. */
@@ -134,8 +168,10 @@ static struct strs read_word_choices(struct reader *reader)
         return spelled;
     for (struct str token; (token = next_token(reader)).len && !str_is(token, "]");) {
         struct strs choices = read_choices(reader, token), longer = {0};
-        if (!choices.count || spelled.count * choices.count > MOST_PREFIXES)
+        if (!choices.count)
             continue;
+        if (spelled.count * choices.count > MOST_PREFIXES)
+            break; /* a shorter prefix fits all that the whole one would */
         for (size_t i = 0; i < spelled.count * choices.count; i++)
             ARRAY_PUSH(reader->arena, &longer,
                        str_from(arena_printf(reader->arena, "%.*s %.*s",
@@ -222,17 +258,22 @@ static const struct {
     {GEMINI, SYSTEM | USER | PROJECT, "policies/*.toml", read_prefix_rules},
 };
 
-const char *read_command_rules(struct arena *arena, const struct harness *harness, const char *root,
-                               struct command_rules *rules)
+static void read_scope(struct reader *reader, enum harness_kind harness, enum scope scope,
+                       const char *directory)
+{
+    for (size_t i = 0; directory && i < COUNT_OF(rule_files); i++)
+        if (rule_files[i].harness == harness && rule_files[i].scopes & scope)
+            read_all(reader, directory, rule_files[i].name, rule_files[i].read);
+}
+
+const char *read_command_rules(struct arena *arena, const struct harness *harness,
+                               const struct strs *projects, struct command_rules *rules)
 {
     struct reader reader = {.arena = arena, .rules = rules};
-    const char *const directories[] = {arena_printf(arena, "/etc/%s", harness->name),
-                                       user_settings_directory(arena, harness),
-                                       path_join(root, harness->directory)};
-    for (size_t i = 0; i < COUNT_OF(rule_files); i++)
-        for (size_t scope = 0; scope < COUNT_OF(directories); scope++)
-            if (rule_files[i].harness == harness->kind && rule_files[i].scopes >> scope & 1 &&
-                directories[scope])
-                read_all(&reader, directories[scope], rule_files[i].name, rule_files[i].read);
+    read_scope(&reader, harness->kind, SYSTEM, system_settings_directory(arena, harness));
+    read_scope(&reader, harness->kind, USER, user_settings_directory(arena, harness));
+    for (size_t i = 0; i < projects->count; i++)
+        read_scope(&reader, harness->kind, PROJECT,
+                   path_join(projects->items[i].ptr, harness->directory));
     return reader.fault;
 }

@@ -7,6 +7,7 @@
 struct command_rule {
     struct str pattern; /* in which a `*` stands for any text */
     bool denies;        /* otherwise it asks */
+    struct str written; /* for the user to know it by */
     const char *file;
 };
 
@@ -14,8 +15,8 @@ struct command_rules {
     ARRAY_OF(struct command_rule);
 };
 
-/* Appends those of the system, the user and the project. Returns null, or why it cannot. */
-const char *read_command_rules(struct arena *arena, const struct harness *harness, const char *root,
-                               struct command_rules *rules);
+/* Appends those of the system, the user and the projects. Returns null, or why it cannot. */
+const char *read_command_rules(struct arena *arena, const struct harness *harness,
+                               const struct strs *projects, struct command_rules *rules);
 
 #endif

@@ -1,9 +1,11 @@
 #include "compiler/tools/hook/harness.h"
 
 #include "compiler/base/platform.h"
+#include "compiler/lower/target.h"
 #include "compiler/tools/hook/quoting.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const struct harness harnesses[HARNESS_COUNT] = {
     {CLAUDE,
@@ -15,7 +17,8 @@ const struct harness harnesses[HARNESS_COUNT] = {
      {"settings.json", "settings.local.json"},
      "CLAUDE_CONFIG_DIR",
      ".mcp.json",
-     ".claude.json"},
+     ".claude.json",
+     "/Library/Application Support/ClaudeCode"},
     {CODEX,
      "codex",
      "codex",
@@ -25,7 +28,8 @@ const struct harness harnesses[HARNESS_COUNT] = {
      {"hooks.json", "config.toml"},
      "CODEX_HOME",
      NULL,
-     NULL},
+     NULL,
+     "/etc/codex"},
     {GEMINI,
      "gemini-cli",
      "gemini",
@@ -35,7 +39,8 @@ const struct harness harnesses[HARNESS_COUNT] = {
      {"settings.json"},
      "GEMINI_CLI_HOME",
      NULL,
-     NULL},
+     NULL,
+     "/Library/Application Support/GeminiCli"},
 };
 
 /* Each harness goes on after any status but 2, and Codex also if nothing was printed. This reads
@@ -64,6 +69,12 @@ const char *user_settings_directory(struct arena *arena, const struct harness *h
     if (named && path_is_absolute(named))
         return harness->kind == GEMINI ? beneath(arena, named, harness->directory) : named;
     return beneath(arena, getenv("HOME"), harness->directory);
+}
+
+const char *system_settings_directory(struct arena *arena, const struct harness *harness)
+{
+    bool is_macos = host_target() && strcmp(host_target()->platform, "macos") == 0;
+    return is_macos ? harness->macos_directory : beneath(arena, "/etc", harness->name);
 }
 
 static void add_path(struct arena *arena, struct strs *paths, const char *path)

@@ -19,13 +19,14 @@ enum path_habit {
 struct harness {
     enum harness_kind kind;
     const char *name, *short_name;
-    const char *event;         /* the name of its event before a tool */
-    unsigned path_habits;      /* a mask of enum path_habit */
-    const char *directory;     /* of its settings, in a project and in the home directory */
-    const char *files[2];      /* in it, which can install or disable a hook */
-    const char *home_variable; /* moves the second */
-    const char *project_file;  /* another that says what it runs unconfined; or null */
-    const char *home_file;     /* likewise */
+    const char *event;           /* the name of its event before a tool */
+    unsigned path_habits;        /* a mask of enum path_habit */
+    const char *directory;       /* of its settings, in a project and in the home directory */
+    const char *files[2];        /* in it, which can install or disable a hook */
+    const char *home_variable;   /* moves the second */
+    const char *project_file;    /* another that says what it runs unconfined; or null */
+    const char *home_file;       /* likewise */
+    const char *macos_directory; /* of the system's settings there; elsewhere it is /etc/NAME */
 };
 
 extern const struct harness harnesses[HARNESS_COUNT];
@@ -35,6 +36,8 @@ const struct harness *find_harness(const char *name);
 
 /* Returns the directory of the user's own settings, or null if the environment does not say. */
 const char *user_settings_directory(struct arena *arena, const struct harness *harness);
+
+const char *system_settings_directory(struct arena *arena, const struct harness *harness);
 
 /* These add the absolute paths through which an agent could take the hook out of the settings. */
 void add_project_settings(struct arena *arena, struct strs *paths, const struct harness *harness,

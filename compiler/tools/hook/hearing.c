@@ -173,7 +173,7 @@ const struct error *hear(struct hearing *hearing, const struct policy *policy,
     hearing->order = order;
     hearing->judge = judge;
     hearing->ruling = (struct ruling){0};
-    hearing->exposed = (struct strs){0};
+    hearing->projects = hearing->exposed = (struct strs){0};
     begin_judging(judge, hearing->arena, policy, order, call);
     if (judge->refusal)
         return judge->refusal;

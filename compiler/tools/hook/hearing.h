@@ -30,12 +30,13 @@ struct hearing {
     const struct order *order; /* as it was lowered; the judge's admits any call */
     const struct judge *judge; /* of a launch from the root */
     const char *root;          /* the real directory that `.` means in the policy */
-    const char *project;   /* where the session began, which is the root unless --root is given */
-    bool root_is_fixed;    /* it stays when the agent changes directory */
-    struct strs run_words; /* those of `postern run` and its flags */
-    const char *program;   /* to name after its `--`, if the policy names none */
-    struct strs passed_tools; /* names, which may end with a `*` */
-    struct strs exposed;      /* the harness's settings that the policy alone lets a run change */
+    const char *project;       /* real: where the session began, which --root may differ from */
+    bool root_is_fixed;        /* it stays when the agent changes directory */
+    struct strs run_words;     /* those of `postern run` and its flags */
+    const char *program;       /* to name after its `--`, if the policy names none */
+    struct strs passed_tools;  /* names, which may end with a `*` */
+    struct strs projects;      /* the directories whose settings the harness may read */
+    struct strs exposed;       /* the harness's settings that the policy alone lets a run change */
     struct ruling ruling;
 };
 
@@ -56,6 +57,7 @@ void append_answer(struct buffer *out, const struct hearing *hearing);
 /* Appends the ruling to receipt.log, if the policy has one. Returns null, or why it cannot. */
 const char *log_ruling(const struct hearing *hearing);
 
+/* Fills in `projects` and `exposed`. */
 void find_exposed_settings(struct hearing *hearing);
 
 /* Whether a real path lies in one of those, and has no grant of its own there. */

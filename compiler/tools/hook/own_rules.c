@@ -9,6 +9,7 @@
 enum fit { FITS_NOWHERE, FITS_AT_A_WORD, FITS_AT_A_COMMAND };
 
 #define OPERATORS ";&|\n(){}`"
+#define SEPARATORS OPERATORS " \t<>"
 #define COMMAND_MARK '\n'
 
 /* Returns the command with no quotes, one space after each word, and a mark before each command. */
@@ -20,9 +21,9 @@ static const char *flattened(struct arena *arena, struct str command)
         char byte = (char)(i < command.len ? command.ptr[i] : ' ');
         char last = flat.bytes[flat.length - 1];
         bool is_joint = byte == '\n' && i && command.ptr[i - 1] == '\\';
-        if (!strchr(OPERATORS " \t\"'\\", byte))
+        if (!strchr(SEPARATORS "\"'\\", byte))
             buffer_byte(&flat, byte);
-        else if (strchr(OPERATORS " \t", byte) && last != ' ' && last != COMMAND_MARK && !is_joint)
+        else if (strchr(SEPARATORS, byte) && last != ' ' && last != COMMAND_MARK && !is_joint)
             buffer_byte(&flat, ' ');
         if (strchr(OPERATORS, byte) && !is_joint && last != COMMAND_MARK)
             buffer_byte(&flat, COMMAND_MARK);
@@ -84,7 +85,7 @@ static bool apply_rule(struct hearing *hearing, const char *flat, const struct c
         return true;
     const char *named = terminal_safe(
         hearing->arena, str_from(arena_printf(hearing->arena, "the user's rule for `%.*s` in %s",
-                                              STR_ARG(rule->pattern), rule->file)));
+                                              STR_ARG(rule->written), rule->file)));
     if (rule->denies && fit == FITS_AT_A_COMMAND)
         return deny_tool(hearing, "%s denies this command", named);
     if (hearing->event->harness->kind == CODEX)
@@ -94,17 +95,45 @@ static bool apply_rule(struct hearing *hearing, const char *flat, const struct c
     return true;
 }
 
+static bool has_force_option(struct str arguments)
+{
+    for (struct str word; str_next_word(&arguments, &word) && !str_is(word, "--");)
+        if (str_starts_with(word, "--") ? str_is(word, "--force")
+                                        : word.ptr[0] == '-' && str_find(word, "f"))
+            return true;
+    return false;
+}
+
+/* Codex looks for `rm` behind these, and behind assignments and options. */
+static bool removes_by_force(struct arena *arena, struct str command)
+{
+    static const char *const wrappers[] = {"!",     "bash",  "do",   "elif", "else", "env",
+                                           "if",    "sh",    "sudo", "then", "time", "trap",
+                                           "until", "while", "zsh",  NULL};
+    bool may_be_value = false;
+    for (struct str word; str_next_word(&command, &word);) {
+        struct str name = str_from(path_name(str_copy(arena, word)));
+        if (str_is(name, "rm"))
+            return has_force_option(command);
+        bool is_option = word.ptr[0] == '-';
+        if (!is_option && !may_be_value && !str_is_listed(name, wrappers) && !str_find(word, "="))
+            return false;
+        may_be_value = is_option;
+    }
+    return false;
+}
+
 /* Codex asks about these with no rule at all, unless it never asks. */
 static bool is_forced_removal(const struct hearing *hearing, struct str command)
 {
-    static const char *const patterns[] = {"rm -f*", "rm -rf*", "rm -fr*", "rm --force *"};
     struct str mode = json_string(json_member(hearing->event->whole, "permission_mode"));
     if (hearing->event->harness->kind != CODEX || !mode.ptr || str_is(mode, "bypassPermissions"))
         return false;
-    const char *flat = flattened(hearing->arena, command);
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (fit_of(hearing->arena, flat, str_from(patterns[i])) == FITS_AT_A_COMMAND)
+    for (struct str rest = str_from(flattened(hearing->arena, command)), one; rest.len;) {
+        str_cut(rest, COMMAND_MARK, &one, &rest);
+        if (removes_by_force(hearing->arena, one))
             return true;
+    }
     return false;
 }
 
@@ -112,7 +141,7 @@ bool passes_own_rules(struct hearing *hearing, struct str command)
 {
     struct command_rules rules = {0};
     const char *fault =
-        read_command_rules(hearing->arena, hearing->event->harness, hearing->root, &rules);
+        read_command_rules(hearing->arena, hearing->event->harness, &hearing->projects, &rules);
     if (fault)
         return deny_tool(hearing, "the user's rules for commands cannot be read: %s", fault);
     if (is_forced_removal(hearing, command))

@@ -1,7 +1,9 @@
 /* The harness's settings install the hook, so the agent may not change them, whatever grant lies
  * above them. As with the policy's own files, a grant on the very path says that it may. */
-#include "compiler/base/platform.h"
 #include "compiler/tools/hook/hearing.h"
+#include "runtime/plan/repository.h"
+
+#include <string.h>
 
 static bool is_granted_from_above(const struct hearing *hearing, const char *real, const char *top)
 {
@@ -19,17 +21,36 @@ bool is_exposed_setting(const struct hearing *hearing, const char *real)
     return false;
 }
 
-/* In a session that begins below the top of a repository, the settings at the top count too. */
+static const struct repository *repositories_of(const struct hearing *hearing, const char *start)
+{
+    struct plan plan = hearing->judge->plan;
+    if (plan.has_sought_repository && !plan.anchors.workdir && strcmp(start, hearing->root) == 0)
+        return plan.repository;
+    plan.anchors.cwd = start;
+    plan.anchors.workdir = NULL;
+    return find_repositories(&plan);
+}
+
+/* A harness also reads settings up to the top of the repository, and in a worktree's main one. */
+static void add_projects(struct hearing *hearing, const char *start)
+{
+    add_once(hearing->arena, &hearing->projects, start);
+    for (const struct repository *each = repositories_of(hearing, start); each;
+         each = each->outer) {
+        for (const char *below = start; strlen(below) > strlen(each->top);)
+            add_once(hearing->arena, &hearing->projects, below = path_parent(below));
+        const char *common = each->directories.count > 1 ? each->directories.items[1] : "";
+        if (strcmp(path_name(common), ".git") == 0)
+            add_once(hearing->arena, &hearing->projects, path_parent(common));
+    }
+}
+
 static struct strs settings_paths(const struct hearing *hearing)
 {
     const struct harness *harness = hearing->event->harness;
     struct strs paths = {0};
-    add_project_settings(hearing->arena, &paths, harness, hearing->root);
-    for (const char *above = path_parent(hearing->root); *path_name(above);
-         above = path_parent(above))
-        if (may_change(&hearing->judge->plan.grants, above) &&
-            !is_missing_file(path_join(above, ".git")))
-            add_project_settings(hearing->arena, &paths, harness, above);
+    for (size_t i = 0; i < hearing->projects.count; i++)
+        add_project_settings(hearing->arena, &paths, harness, hearing->projects.items[i].ptr);
     add_user_settings(hearing->arena, &paths, harness);
     return paths;
 }
@@ -50,7 +71,12 @@ bool governs_the_agent(const struct hearing *hearing, const char *real)
 
 void find_exposed_settings(struct hearing *hearing)
 {
-    if (!hearing->order->confined || !may_change_settings(hearing->event->tool))
+    if (!may_change_settings(hearing->event->tool))
+        return;
+    add_projects(hearing, hearing->root);
+    if (strcmp(hearing->project, hearing->root) != 0)
+        add_projects(hearing, hearing->project);
+    if (!hearing->order->confined)
         return;
     struct strs paths = settings_paths(hearing);
     for (size_t i = 0; i < paths.count; i++) {

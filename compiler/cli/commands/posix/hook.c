@@ -120,12 +120,15 @@ static const char *project_directory(const struct event *event)
 static bool enter_root(struct hearing *hearing, struct invocation *invocation)
 {
     const char *project = project_directory(hearing->event), *given = invocation->value[FLAG_ROOT];
-    hearing->project = project ? project : hearing->event->cwd;
-    const char *root = given ? absolute(project, given) : hearing->project;
+    const char *start = project ? project : hearing->event->cwd;
+    const char *root = given ? absolute(project, given) : start;
     give_flag(hearing->arena, invocation, FLAG_POLICY,
               absolute(project, invocation->value[FLAG_POLICY]));
     if (chdir(root) != 0 || !(hearing->root = os_current_directory()))
         return complain(false, "cannot enter '%s': %s", root, strerror(errno));
+    hearing->project = given ? real_path(start) : hearing->root;
+    if (!hearing->project)
+        return complain(false, "cannot find the project '%s'", start);
     hearing->root_is_fixed = project != NULL;
     give_flag(hearing->arena, invocation, FLAG_ROOT, hearing->root);
     return true;

@@ -157,6 +157,8 @@ static void what_no_argument_can_hold_is_refused(void)
     assert_denied(ask(CODEX, "Bash", with_command("apply_patch <<E")), "tool");
     assert_denied(ask("", "Bash", with_command(repeated("a", 200000))), "put it in a file");
     assert_contains(rewritten("", repeated("a", 100000)), "aaaa'");
+    setenv("CLAUDE_CONFIG_DIR", in_test("project/\xff"), 1);
+    assert_denied(ask("", "Bash", with_command("ls")), "UTF-8");
     const char *const inputs[] = {"{\"command\":\"\\ud800\"}", "{\"command\":\"\xff\"}",
                                   "{\"command\":\"a\",\"\\u0063ommand\":\"b\"}", "\"ls\""};
     for (size_t i = 0; i < 4; i++)
@@ -312,8 +314,12 @@ static void the_users_own_rules_still_hold(void)
     put_file(".gemini/settings.json",
              "{ // \"\n\"tools\": /* b */ {\"exclude\":[\"run_shell_command(rm)\"]}}");
     expect_decisions(GEMINI, "run_shell_command",
-                     WORDS("scp a b", "ask", "ls", "", "rm -r a", "deny"));
-    assert_contains(rewritten(GEMINI, "scp a b"), " run ");
+                     WORDS("ls", "", "rm -r a", "deny", "scp a b", "deny"));
+    struct job *job =
+        START_ON_TERMINAL("sh", "-c", "postern hook -p ../agent.policy <../event >answer 2>&1");
+    assert_exit(finish_job(job), 0);
+    assert_string_equal(decision_in(get_file("answer")), "ask");
+    assert_contains(new_command(get_file("answer")), " run ");
 }
 
 static void a_command_that_names_a_denied_file_is_asked_about(void)

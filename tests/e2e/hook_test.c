@@ -402,7 +402,7 @@ static void every_error_exits_2(void)
 static void a_crash_or_a_stall_exits_2(void)
 {
     enter_project(AGENT_POLICY);
-    for (const char *const *name = WORDS("ALRM", "SEGV"); *name; name++) {
+    for (const char *const *name = WORDS("ALRM", "SEGV", "ILL"); *name; name++) {
         /* Once more than a pipe holds has been written, it is reading. */
         assert_refused(sh("rm -f p; mkfifo p; postern hook -p ../agent.policy <p & exec 3>p; "
                           "head -c 300000 /dev/zero >&3; kill -%s $!; wait $!",
@@ -465,6 +465,16 @@ static void the_log_holds_no_content_or_secret(void)
         assert_lacks(log, *secret);
 }
 
+static void a_long_text_is_cut_between_characters(void)
+{
+    enter_project(HIDING LOGGING);
+    const char *text = textf("a%s", repeated("\xc3\xa9", 150));
+    ask("", "Bash", with_command(text));
+    assert_lacks(ask("", text, "{}"), "\\x");
+    assert_lacks(get_file("../audit.log"), "\xef\xbf\xbd");
+    assert_contains(get_file("../audit.log"), "\xc3\xa9 ...");
+}
+
 static void the_printed_settings_work_and_fail_closed(void)
 {
     static const char *const harnesses[][3] = {{"claude", "PreToolUse", "Read"},
@@ -509,4 +519,4 @@ TESTS(TEST(file_tools_get_the_verdict_of_check), TEST(a_path_is_read_as_the_harn
       TEST(other_tools_pass_only_if_known_or_named), TEST(every_error_exits_2),
       TEST(a_crash_or_a_stall_exits_2), TEST(running_out_of_memory_exits_2),
       TEST(verdicts_join_the_chain_of_the_runs), TEST(the_log_holds_no_content_or_secret),
-      TEST(the_printed_settings_work_and_fail_closed))
+      TEST(a_long_text_is_cut_between_characters), TEST(the_printed_settings_work_and_fail_closed))

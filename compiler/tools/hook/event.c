@@ -1,6 +1,7 @@
 #include "compiler/tools/hook/event.h"
 
 #include "compiler/base/set.h"
+#include "compiler/tools/hook/spelling.h"
 #include "runtime/base/path.h"
 
 #include <string.h>
@@ -47,9 +48,9 @@ static const char *identify(struct arena *arena, struct event *event)
     event->tool = find_tool(event->harness, server && server->first ? STR("") : tool_name);
     const struct json *name = json_member(event->whole, "hook_event_name");
     if (name && !str_is(json_string(name), event->harness->event))
-        return arena_printf(arena, "is %.*s, but the hook answers only %s of %s",
-                            (int)(name->raw.len < 40 ? name->raw.len : 40), name->raw.ptr,
-                            event->harness->event, event->harness->name);
+        return arena_printf(arena, "is %s, but the hook answers only %s of %s",
+                            start_of(arena, name->raw, 40), event->harness->event,
+                            event->harness->name);
     if (event->tool->member && event->input->kind != JSON_OBJECT)
         return "has a tool_input that is no object";
     return NULL;

@@ -88,10 +88,10 @@ static bool is_passed(const struct hearing *hearing)
 
 static bool deny_unless_passed(struct hearing *hearing, const char *cause)
 {
-    const char *name = hearing->event->tool_name;
+    const char *name = start_of(hearing->arena, str_from(hearing->event->tool_name), 200);
     return is_passed(hearing) ||
-           deny_tool(hearing, "%.200s %s; the user can let it through with `--pass-tool %.200s`",
-                     name, cause, name);
+           deny_tool(hearing, "%s %s; the user can let it through with `--pass-tool %s`", name,
+                     cause, name);
 }
 
 static bool hear_unknown(struct hearing *hearing)

@@ -1,5 +1,6 @@
 /* The `verdict` record of receipt.log. */
 #include "compiler/tools/hook/hearing.h"
+#include "compiler/tools/hook/spelling.h"
 #include "runtime/order/match.h"
 #include "runtime/record/json.h"
 #include "runtime/record/records.h"
@@ -69,9 +70,7 @@ static const char *start_of_command(struct arena *arena, struct str command)
     str_cut(str_trim(command), '\n', &line, &rest);
     append_without_credentials(&kept, str_copy(arena, line));
     bool is_cut = rest.len || kept.length > MOST_BYTES;
-    kept.length = kept.length > MOST_BYTES ? MOST_BYTES : kept.length;
-    buffer_puts(&kept, is_cut ? " ..." : "");
-    return buffer_text(&kept).ptr;
+    return formatted("%s%s", start_of(arena, buffer_text(&kept), MOST_BYTES), is_cut ? " ..." : "");
 }
 
 static void append_subjects(struct text *record, const struct hearing *hearing, bool are_secret)
@@ -91,7 +90,7 @@ static void append_subjects(struct text *record, const struct hearing *hearing, 
 static const char *member_text(const struct hearing *hearing, const char *name)
 {
     const char *text = c_string_of(hearing->arena, json_member(hearing->event->whole, name));
-    return text && strlen(text) > MOST_BYTES ? substring(text, MOST_BYTES) : text;
+    return text ? start_of(hearing->arena, str_from(text), MOST_BYTES) : NULL;
 }
 
 static struct text compose_verdict(const struct hearing *hearing)

@@ -78,6 +78,12 @@ static enum fit fit_of(struct arena *arena, const char *flat, struct str pattern
     return FITS_AT_A_WORD;
 }
 
+/* With no terminal Gemini would wait for the answer for ever. The hook's streams are pipes. */
+static bool can_ask(const struct harness *harness)
+{
+    return harness->kind == CLAUDE || (harness->kind == GEMINI && os_has_unused_terminal());
+}
+
 static bool apply_rule(struct hearing *hearing, const char *flat, const struct command_rule *rule)
 {
     enum fit fit = fit_of(hearing->arena, flat, rule->pattern);
@@ -88,8 +94,8 @@ static bool apply_rule(struct hearing *hearing, const char *flat, const struct c
                                               STR_ARG(rule->written), rule->file)));
     if (rule->denies && fit == FITS_AT_A_COMMAND)
         return deny_tool(hearing, "%s denies this command", named);
-    if (hearing->event->harness->kind == CODEX)
-        return deny_tool(hearing, "%s may apply, and a hook cannot ask; the user must run this",
+    if (!can_ask(hearing->event->harness))
+        return deny_tool(hearing, "%s may apply, and the hook cannot ask; the user must run this",
                          named);
     hearing->ruling.question = arena_printf(hearing->arena, "%s may apply to this command", named);
     return true;

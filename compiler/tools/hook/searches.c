@@ -34,8 +34,7 @@ static bool find_directory(struct hearing *hearing, const char *written, struct 
             real = NULL;
     }
     if (!real)
-        deny_tool(hearing, "it is not clear what `%.200s` names; give a plain absolute path",
-                  written);
+        deny_tool(hearing, "it is not clear what `%s` names; give a plain absolute path", written);
     *found = (struct directory){real, paths.items[0].ptr};
     return real != NULL;
 }

@@ -121,6 +121,8 @@ bool hear_shell(struct hearing *hearing)
     append_quoted(&line, str_from(command));
     if (event->harness->kind == CLAUDE && event->tool->kind == TOOL_SHELL)
         keep_directory(hearing, command, &line);
+    if (!is_utf8(buffer_text(&line).ptr))
+        return deny_tool(hearing, "JSON cannot hold the path of the settings, which is not UTF-8");
     set_string(hearing, event->tool->member, buffer_text(&line));
     return true;
 }

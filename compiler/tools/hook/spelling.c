@@ -48,6 +48,13 @@ bool next_token(struct str *rest, struct str *word)
     return word->len > 0;
 }
 
+const char *start_of(struct arena *arena, struct str text, size_t most)
+{
+    while (most && most < text.len && ((uint8_t)text.ptr[most] & 0xc0) == 0x80)
+        most--;
+    return str_copy(arena, (struct str){text.ptr, most < text.len ? most : text.len});
+}
+
 struct str percent_decoded(struct arena *arena, struct str text)
 {
     char *decoded = ARENA_NEW(arena, char, text.len + 1), *out = decoded;

@@ -14,6 +14,9 @@ struct str without_trailing_space(struct str text, enum language language);
  * there is none. */
 bool next_token(struct str *rest, struct str *word);
 
+/* Returns a copy of the whole characters that lie within the first `most` bytes. */
+const char *start_of(struct arena *arena, struct str text, size_t most);
+
 /* Returns a copy with each %XX decoded. A NUL follows it. */
 struct str percent_decoded(struct arena *arena, struct str text);
 

@@ -208,7 +208,7 @@ static void give_up(int number)
 /* A harness goes on after a hook that dies, or that is late. */
 static void catch_endings(void)
 {
-    static const int endings[] = {SIGALRM, SIGSEGV, SIGBUS, SIGABRT};
+    static const int endings[] = {SIGALRM, SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         (void)signal(endings[i], give_up);
     alarm(LONGEST_SECONDS);

@@ -104,10 +104,10 @@ struct postern_result {
     size_t out_length, err_length;
     char *receipt; /* one JSON object, or null after POSTERN_INVALID and POSTERN_LOST */
 
-    int outcome; /* an enum postern_outcome, which tells the program's exit codes from Postern's */
-    int signal;  /* that ended the program, or 0 */
+    int outcome;                     /* an enum postern_outcome */
+    int signal;                      /* that ended the program, or 0 */
     size_t out_dropped, err_dropped; /* bytes past max_output, which were read and thrown away */
-    char *reason;                    /* why the run was refused or cut short, or null */
+    char *reason;                    /* what went wrong; if null, the exit code is the program's */
     char *diagnostics;               /* as `postern lint` prints them, or null if there are none */
     char *diagnostics_json;          /* the same as a JSON array, or null */
 

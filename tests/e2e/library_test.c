@@ -463,6 +463,20 @@ static void the_receipt_also_goes_where_the_policy_sends_it(void)
     set("receipt.to", "/dev/fd/3");
     run(ARGV("true"), NULL);
     assert_ended(POSTERN_FAILED, 5);
+    assert_contains(result.reason, "'/dev/fd/3': Bad file descriptor");
+}
+
+static void an_exit_code_that_is_not_the_programs_has_a_reason(void)
+{
+    static const char *const losses[][2] = {{"receipt.to", "/dev/full"},
+                                            {"receipt.outputs", "missing"}};
+    for (size_t i = 0; i < sizeof losses / sizeof *losses; i++) {
+        new_policy();
+        set(losses[i][0], losses[i][1]);
+        run(ARGV("true"), NULL);
+        assert_ended(POSTERN_EXITED, 5);
+        assert_contains(result.reason, "was lost");
+    }
 }
 
 static void a_large_receipt_comes_back_whole(void)
@@ -592,7 +606,8 @@ static void a_signal_at_any_moment_leaves_a_receipt(void)
     assert_prints(sh("ls -A \"$TMPDIR\""), "");
 }
 
-static void a_signal_breaks_off_the_wait_for_a_lock(void)
+/* Returns the descriptor that holds the lock. */
+static int start_behind_a_lock(void)
 {
     new_policy();
     set("exec.lock", "lock");
@@ -600,6 +615,12 @@ static void a_signal_breaks_off_the_wait_for_a_lock(void)
     int lock = open("lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     assert_int_equal(flock(lock, LOCK_EX), 0);
     start(ARGV("true"), NULL);
+    return lock;
+}
+
+static void a_signal_breaks_off_the_wait_for_a_lock(void)
+{
+    int lock = start_behind_a_lock();
     assert_int_equal(wait_at_most(30), ETIMEDOUT);
     assert_int_equal(postern_signal(process, SIGINT), 0);
     assert_int_equal(wait_at_most(-1), 0);
@@ -609,12 +630,7 @@ static void a_signal_breaks_off_the_wait_for_a_lock(void)
 
 static void a_supervisor_that_is_killed_outright_is_lost(void)
 {
-    new_policy();
-    set("exec.lock", "lock");
-    set("exec.lock_wait_ms", "1000000");
-    int lock = open("lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    assert_int_equal(flock(lock, LOCK_EX), 0);
-    start(ARGV("true"), NULL);
+    int lock = start_behind_a_lock();
     pid_t supervisor = (pid_t)strtol(get_file("/proc/thread-self/children"), NULL, 10);
     assert_true(supervisor > 1 && kill(supervisor, SIGKILL) == 0);
     assert_int_equal(wait_at_most(-1), 0);
@@ -656,8 +672,9 @@ TESTS(TEST(gives_status_output_and_receipt_apart), TEST(tells_every_ending_apart
       TEST(each_files_lock_is_checked_and_its_pin_holds),
       TEST(the_policys_files_are_read_only_to_the_run), TEST(a_value_stays_one_value),
       TEST(a_value_keeps_its_patterns), TEST(an_untrusted_path_names_just_that_file),
-      TEST(the_receipt_also_goes_where_the_policy_sends_it), TEST(a_large_receipt_comes_back_whole),
-      TEST(the_program_cannot_forge_its_receipt),
+      TEST(the_receipt_also_goes_where_the_policy_sends_it),
+      TEST(an_exit_code_that_is_not_the_programs_has_a_reason),
+      TEST(a_large_receipt_comes_back_whole), TEST(the_program_cannot_forge_its_receipt),
       TEST(a_leftover_that_is_kept_does_not_hold_the_call_up),
       TEST(a_launcher_stands_for_its_policy), TEST(a_launchers_pin_holds),
       TEST(an_event_loop_can_drive_a_run), TEST(a_wait_ends_on_time_under_a_flood),

@@ -54,11 +54,21 @@ static enum postern_outcome outcome_for_library(const struct records *records)
                                   : POSTERN_EXITED;
 }
 
+/* Without a reason, the exit code would pass for the program's own. */
+static const char *reason_for_library(const struct records *records)
+{
+    const struct result *result = records->result;
+    if (runner.rehearsal_error)
+        return runner.rehearsal_error->reason;
+    if (result->reason || !(records->is_lost || result->has_lost_output))
+        return result->reason;
+    return "a required record, or some of the program's output, was lost";
+}
+
 /* If the guardian is killed in the middle of this, a second report could not be told from it. */
 static void report_to_host(const struct records *records, int64_t code, int signal)
 {
-    const struct error *error = runner.rehearsal_error;
-    const char *reason = error ? error->reason : records->result->reason;
+    const char *reason = reason_for_library(records);
     struct text report = {0};
     if (records->receipt.length)
         add_to_report(&report, RESULT_RECEIPT, 0, records->receipt.bytes, records->receipt.length);
@@ -116,6 +126,13 @@ static struct order *read_compiled(struct messages compiled, const struct parts 
                         every);
 }
 
+static void move_channel_up(void)
+{
+    int old = runner.channel;
+    runner.channel = (int)must(SYS(fcntl, old, F_DUPFD_CLOEXEC, old), "move the library's socket");
+    SYS(close, old);
+}
+
 /* The host gets the receipt anyway, so only a policy that asks for it on a standard error of the
  * host's choosing has it there too. */
 static void direct_receipt(struct order *order, bool collects_errors)
@@ -125,7 +142,7 @@ static void direct_receipt(struct order *order, bool collects_errors)
         order->receipt_to = RECEIPT_NONE;
     order->receipt_is_fixed = true;
     if (order->receipt_path && named_descriptor(order->receipt_path) == runner.channel)
-        order->receipt_path = formatted("/dev/fd/%s", decimal(INT32_MAX)); /* it was not given */
+        move_channel_up(); /* the host gave no such descriptor */
 }
 
 static bool may_wait_to_start(const struct order *order)

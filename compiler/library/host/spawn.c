@@ -17,7 +17,10 @@ struct nursery {
 
 IN_CHILD bool is_image_file(const struct image_file *file)
 {
-    struct stat status = {0};
+    struct stat status; /* zeroing it all could be a call of memset */
+    status.st_nlink = 1;
+    status.st_ino = 0;
+    status.st_size = 0;
     return SYS(fstat, file->descriptor, &status) == 0 && status.st_nlink == 0 &&
            (uint32_t)status.st_ino == file->inode && status.st_size == file->size;
 }

@@ -248,6 +248,23 @@ static void a_cache_is_left_to_its_preset_unless_the_run_depends_on_it(void)
                         "pass = HOME\nread_only = -~/.cache/tool\n");
 }
 
+static void making_the_home_of_caches_does_not_grant_it(void)
+{
+    unsetenv("XDG_CACHE_HOME");
+    assert_string_equal(
+        learned_as("tool", "mkdir ~/.cache ~/.cache/tool; chmod 700 ~/.cache ~/.cache/tool\n"),
+        "pass = HOME\nread_write = -~/.cache/tool\n");
+}
+
+static void a_grant_on_what_is_obeyed_later_has_a_warning(void)
+{
+    sh_ok("mkdir tools; touch tools/program ~/.bashrc");
+    setenv("PATH", textf("%s:%s", in_test("tools"), getenv("PATH")), 1);
+    learned_in(".", "sh -c 'echo >>~/.bashrc; echo >>tools/program'");
+    assert_contains(get_file("said"), "leaves in ~/.bashrc is used later");
+    assert_contains(get_file("said"), "leaves in tools/program is used later");
+}
+
 static void downloads_that_were_found_in_the_cache_are_not_taken_away(void)
 {
     need_command("curl");
@@ -294,6 +311,8 @@ TESTS(TEST(a_file_that_is_saved_by_rename_is_granted_alone), TEST(other_renames_
       TEST(free_ports_and_idle_listeners_need_only_the_loopback),
       TEST(a_picked_port_that_has_a_caller_stays_open),
       TEST(a_cache_is_left_to_its_preset_unless_the_run_depends_on_it),
+      TEST(making_the_home_of_caches_does_not_grant_it),
+      TEST(a_grant_on_what_is_obeyed_later_has_a_warning),
       TEST(downloads_that_were_found_in_the_cache_are_not_taken_away),
       TEST(a_tools_settings_are_passed_but_not_its_tokens),
       TEST(a_long_command_line_widens_no_grant),

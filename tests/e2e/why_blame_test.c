@@ -38,6 +38,15 @@ static void talk_with_itself_gets_a_loopback(void)
                          PYTHON "s.getaddrinfo(\"localhost\", 0)'; " TALKS_AT("\"localhost\", 0"));
 }
 
+static void pythons_search_for_modules_is_blamed_only_if_it_got_no_further(void)
+{
+    const char *python = "/usr/bin/python3 -B -S -c 'import socket as s;";
+    assert_gets_loopback("", textf("%s s.create_server((\"127.0.0.1\", 0))'", python));
+    assert_blamed("", textf("%s s.socket(s.AF_NETLINK, s.SOCK_RAW, 9)'", python), FORBIDDEN);
+    put_file("own.py", "");
+    assert_cured("", textf("%s import own'", python), "readable = .\n");
+}
+
 static void a_url_of_its_own_server_opens_no_service_of_the_host(void)
 {
     int port = listen_on_loopback(SOCK_STREAM).port;
@@ -224,7 +233,8 @@ static void the_helpers_of_the_launcher_are_not_taken_for_the_program(void)
         "postern: the run succeeded, and nothing was denied\n");
 }
 
-TESTS(ON_EACH_ROUTE(talk_with_itself_gets_a_loopback),
+TESTS(ON_EACH_ROUTE(pythons_search_for_modules_is_blamed_only_if_it_got_no_further),
+      ON_EACH_ROUTE(talk_with_itself_gets_a_loopback),
       TEST(a_url_of_its_own_server_opens_no_service_of_the_host),
       TEST_ON(HOST_DOCKER, a_url_of_its_own_server_opens_no_service_of_the_host),
       TEST(a_socket_that_is_only_tried_does_not_widen_the_loopback),

@@ -127,6 +127,27 @@ static void wide_grants_and_credentials_are_left_to_the_user(void)
     assert_withheld("[exec]\nworkdir = ~\n", "touch new", "to allow: [fs] read_write = ~, but");
 }
 
+static void what_is_obeyed_later_is_left_to_the_user(void)
+{
+    sh_ok("mkdir -p dotfiles ~/.local/bin; touch dotfiles/rc ~/.bash_aliases; "
+          "ln -s \"$PWD/dotfiles/rc\" ~/.bashrc");
+    for (const char *const *file = WORDS(".bash_aliases", ".bashrc", ".local/bin/ls"); *file;
+         file++)
+        assert_withheld(WITH_HOME, textf("echo >>~/%s", *file),
+                        "is used later, outside the launcher");
+    assert_contains(report_on(WITH_HOME, "touch dotfiles/new"),
+                    "# Note: what the program leaves in dotfiles/rc is used later");
+}
+
+static void credentials_beneath_a_new_grant_are_named(void)
+{
+    put_file(".env", "");
+    assert_contains(report_on("", "touch new"), "# Note: this also grants .env, where credentials "
+                                                "are kept; `hide = -.env` prevents that.\n");
+    assert_contains(report_on("", "ls | grep -q policy"), "this also grants .env");
+    assert_lacks(report_on("hide = -.env\n", "touch new"), "this also grants");
+}
+
 static void a_wide_denial_does_not_swallow_a_narrow_one(void)
 {
     put_file("../home/notes", "");
@@ -194,6 +215,8 @@ TESTS(TEST(temporary_files_get_a_private_tmp),
       TEST(a_hashed_name_is_never_granted), TEST(code_is_granted_by_the_package),
       TEST(a_preset_goes_to_the_top_or_becomes_a_flag),
       ON_EACH_ROUTE(wide_grants_and_credentials_are_left_to_the_user),
+      TEST(what_is_obeyed_later_is_left_to_the_user),
+      TEST(credentials_beneath_a_new_grant_are_named),
       TEST(a_wide_denial_does_not_swallow_a_narrow_one),
       ON_EACH_ROUTE(an_earlier_round_sets_no_trap_for_the_next),
       ON_EACH_ROUTE(saving_one_file_takes_a_grant_on_just_that),

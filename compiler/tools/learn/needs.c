@@ -42,9 +42,17 @@ static bool is_own_terminal(const char *path)
     return false;
 }
 
+/* A program that finds no ~/.cache makes it and sets its mode, and the next run will find it. */
+static bool is_new_home_of_caches(const struct draft *draft, const char *path, unsigned uses)
+{
+    const char *caches = draft->layout.caches;
+    return (uses & (USE_MADE | USES_THAT_UNMAKE)) == USE_MADE && caches &&
+           strcmp(path, caches) == 0;
+}
+
 static void sort_file(struct draft *draft, struct str path, unsigned uses)
 {
-    bool may_write = !is_optional_write(path.ptr);
+    bool may_write = !is_optional_write(path.ptr) && !is_new_home_of_caches(draft, path.ptr, uses);
     const char *changed = may_write && uses & (USE(ACTION_CREATE) | USE_SAVED | USES_THAT_UNMAKE)
                               ? grant_for_entry(draft, path.ptr, uses)
                               : NULL;

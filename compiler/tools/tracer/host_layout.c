@@ -25,6 +25,15 @@ static const char credential_stores[] =
     ".password-store .vault-token .mozilla .cargo/credentials.toml .gem/credentials "
     ".config/gcloud .config/gh .config/git/credentials .local/share/keyrings";
 
+/* Shells, editors and the system obey these, with no launcher round them. */
+static const char start_up_files[] =
+    "/etc/profile /etc/profile.d /etc/bash.bashrc /etc/environment /etc/ld.so.preload /etc/passwd "
+    "/etc/group /etc/pam.d /etc/sudoers /etc/sudoers.d /etc/systemd /etc/crontab /etc/cron.d "
+    "/etc/cron.hourly /etc/cron.daily /etc/cron.weekly /etc/cron.monthly /var/spool/cron "
+    ".profile .bash_profile .bash_login .bash_logout .bashrc .bash_aliases .zshenv .zprofile .zshrc "
+    ".zlogin .xprofile .xsession .gitconfig .vimrc .vim .config/nvim .config/git .config/fish "
+    ".config/autostart .config/environment.d .config/systemd bin .local/bin";
+
 /* These may lie in any project. */
 static const char project_credentials[] = ".env .env.local .netrc .ssh .aws";
 
@@ -67,6 +76,12 @@ struct host_layout survey_host(struct arena *arena, const char *start, char *con
     if (!layout.caches && layout.home)
         layout.caches = resolve_output(arena, file_join(arena, layout.home, ".cache"));
     layout.credentials = listed_paths(arena, layout.home, credential_stores, true);
+    layout.start_up = listed_paths(arena, layout.home, start_up_files, false);
+    for (size_t i = 0; i < layout.start_up.count; i++) {
+        const char *real = resolve_path(arena, layout.start_up.items[i].ptr);
+        if (real)
+            layout.start_up.items[i] = str_from(real);
+    }
     struct strs shared = listed_paths(arena, layout.home, shared_directories, false);
     for (size_t i = 0; i < layout.credentials.count; i++)
         mark_with_ancestors(&layout, layout.credentials.items[i].ptr);
@@ -107,17 +122,52 @@ struct strs credentials_beneath(const struct host_layout *layout, const char *pa
     return found.members;
 }
 
-static const char *searched_directory_within(const struct host_layout *layout, const char *path)
+bool lies_in_any(struct strs places, const char *path)
 {
+    for (size_t i = 0; i < places.count; i++)
+        if (path_within(path, places.items[i].ptr))
+            return true;
+    return false;
+}
+
+static const char *first_within(struct strs places, const char *path)
+{
+    for (size_t i = 0; i < places.count; i++)
+        if (path_within(places.items[i].ptr, path))
+            return places.items[i].ptr;
+    return NULL;
+}
+
+static struct strs searched_directories(struct arena *arena)
+{
+    struct strs found = {0};
     for (struct str rest = str_from(getenv("PATH")), entry; rest.len;) {
         str_cut(rest, ':', &entry, &rest);
-        const char *real = str_starts_with(entry, "/")
-                               ? resolve_path(layout->arena, str_copy(layout->arena, entry))
-                               : NULL;
-        if (real && path_within(real, path))
-            return real;
+        const char *real =
+            str_starts_with(entry, "/") ? resolve_path(arena, str_copy(arena, entry)) : NULL;
+        if (real)
+            ARRAY_PUSH(arena, &found, str_from(real));
     }
-    return NULL;
+    return found;
+}
+
+static const char *caution_for_writing(const struct host_layout *layout, const char *path)
+{
+    struct strs searched = searched_directories(layout->arena);
+    const char *changed = first_within(searched, path);
+    if (changed)
+        return arena_printf(layout->arena,
+                            "this lets the program change %s, which is on your PATH; a `read_only` "
+                            "line for it would prevent that",
+                            spell_path(layout, changed));
+    changed = lies_in_any(layout->start_up, path) || lies_in_any(searched, path)
+                  ? path
+                  : first_within(layout->start_up, path);
+    return changed
+               ? arena_printf(layout->arena,
+                              "what the program leaves in %s is used later, outside the launcher",
+                              spell_path(layout, changed))
+               : NULL;
 }
 
 static bool covers_home(const struct host_layout *layout, const char *path)
@@ -139,21 +189,13 @@ const char *caution_for(const struct host_layout *layout, const char *path, bool
     if (covers_home(layout, path) && !is_shared_temporary(path))
         return arena_printf(layout->arena, "this grants %s, and so your whole home directory",
                             spelled);
-    for (size_t i = 0; i < layout->credentials.count && (writes || !is_public_part(path)); i++)
-        if (path_within(path, layout->credentials.items[i].ptr) ||
-            path_within(layout->credentials.items[i].ptr, path))
-            return arena_printf(layout->arena, "this grants %s, where credentials are kept",
-                                spelled);
+    if ((writes || !is_public_part(path)) &&
+        (lies_in_any(layout->credentials, path) || first_within(layout->credentials, path)))
+        return arena_printf(layout->arena, "this grants %s, where credentials are kept", spelled);
     if (is_wide(layout, path))
         return arena_printf(layout->arena, "this grants all of %s, which other programs use too",
                             spelled);
-    const char *searched = writes ? searched_directory_within(layout, path) : NULL;
-    return searched
-               ? arena_printf(
-                     layout->arena,
-                     "this lets the program change %s, which is on your PATH; a `read_only` line for it would prevent that",
-                     spell_path(layout, searched))
-               : NULL;
+    return writes ? caution_for_writing(layout, path) : NULL;
 }
 
 static const char *beneath(const char *path, const char *directory)

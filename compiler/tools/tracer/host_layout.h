@@ -14,6 +14,7 @@ struct host_layout {
     char *const *arguments;   /* the program's; ends with a null */
     struct set wide;          /* shared by many programs, or above credentials */
     struct strs credentials;  /* those that exist */
+    struct strs start_up;     /* files and directories that shells and the system obey */
 };
 
 struct host_layout survey_host(struct arena *arena, const char *start, char *const *arguments);
@@ -23,6 +24,9 @@ bool is_wide(const struct host_layout *layout, const char *path);
 
 /* Whether it is one of the directories in which every user keeps temporary files. */
 bool is_shared_temporary(const char *path);
+
+/* Whether a path is one of these, or lies beneath one. */
+bool lies_in_any(struct strs places, const char *path);
 
 /* Returns the usual files and directories of credentials that lie strictly beneath a path. */
 struct strs credentials_beneath(const struct host_layout *layout, const char *path);

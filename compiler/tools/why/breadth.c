@@ -1,16 +1,7 @@
 /* Which grants give away too much for `why` to add them itself. */
-#include "compiler/base/file_name.h"
 #include "compiler/tools/why/remedy.h"
 
 #include <string.h>
-
-static bool is_among_credentials(const struct host_layout *layout, const char *path)
-{
-    for (size_t i = 0; i < layout->credentials.count; i++)
-        if (path_within(path, layout->credentials.items[i].ptr))
-            return true;
-    return false;
-}
 
 /* The presets leave these out for the same reason. */
 static bool may_hold_passwords(const char *path)
@@ -19,18 +10,6 @@ static bool may_hold_passwords(const char *path)
                                           "/.config/go/env"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (str_ends_with(str_from(path), endings[i]))
-            return true;
-    return false;
-}
-
-static bool is_run_at_login(const struct remedy_pass *work, const char *path)
-{
-    static const char *const names[] = {".profile",          ".bash_profile",  ".bashrc",
-                                        ".zshenv",           ".zprofile",      ".zshrc",
-                                        ".gitconfig",        ".config/git",    ".config/fish",
-                                        ".config/autostart", ".config/systemd"};
-    for (size_t i = 0; work->layout->home && i < COUNT_OF(names); i++)
-        if (path_within(path, file_join(work->arena, work->layout->home, names[i])))
             return true;
     return false;
 }
@@ -49,9 +28,9 @@ static const char *reason_against(const struct remedy_pass *work, const struct d
 {
     const char *path = denial->target;
     bool writes = denial->need == NEED_WRITE;
-    if (writes && (is_run_at_login(work, path) || cache_over(work, denial->path)))
+    if (writes && (lies_in_any(work->layout->start_up, path) || cache_over(work, denial->path)))
         return "what the program leaves there is used later, outside the launcher";
-    if (is_wide(work->layout, path) || is_among_credentials(work->layout, path))
+    if (is_wide(work->layout, path) || lies_in_any(work->layout->credentials, path))
         return caution_for(work->layout, path, writes);
     if (may_hold_passwords(path) && !denial->is_named)
         return "such settings may hold passwords";

@@ -158,6 +158,19 @@ static void warn_of_carve_outs(struct remedy_pass *work, const char *path)
                     quote_line(work->arena, rule->line)));
 }
 
+static void warn_of_credentials(struct remedy_pass *work, const char *path)
+{
+    struct strs found = credentials_beneath(work->layout, path);
+    for (size_t i = 0; i < found.count; i++) {
+        const char *spelled = spell_path(work->layout, found.items[i].ptr);
+        if (!is_decided_by(path_map_ask(&work->inquiry->map, found.items[i].ptr), PATH_HIDDEN))
+            add_caution(work, arena_printf(work->arena,
+                                           "this also grants %s, where credentials are kept; "
+                                           "`hide = -%s` prevents that",
+                                           spelled, spelled));
+    }
+}
+
 static const char *offer_grant(struct remedy_pass *work, const char *key, const char *path)
 {
     size_t before = work->remedy->additions.count;
@@ -170,6 +183,7 @@ static const char *offer_grant(struct remedy_pass *work, const char *key, const 
         return advice;
     }
     drop_covered_lines(work, path, writes);
+    warn_of_credentials(work, path);
     if (!writes)
         return advice;
     add_caution(work, caution_for(work->layout, path, true));

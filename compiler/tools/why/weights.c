@@ -73,14 +73,19 @@ static void weigh_probe(struct denial *denial, const struct host_layout *layout,
         denial->is_minor = denial->is_doubtful = true;
 }
 
-/* Python lists a directory in search of modules, and Git refreshes its index if it can. */
+static bool may_be_module_search(const struct inquiry *inquiry, const struct denial *denial)
+{
+    return denial->kind == ACTION_LIST && !denial->is_named &&
+           str_starts_with(str_from(denial->process), "python") &&
+           strcmp(denial->path, inquiry->start) == 0;
+}
+
+/* Git refreshes its index if it can. */
 static bool is_habit(const struct inquiry *inquiry, const struct denial *denial)
 {
-    if (denial->kind == ACTION_LIST)
-        return str_starts_with(str_from(denial->process), "python") &&
-               strcmp(denial->path, inquiry->start) == 0;
-    return strcmp(denial->process, "git") == 0 &&
-           strcmp(path_name(denial->path), "index.lock") == 0;
+    return may_be_module_search(inquiry, denial) ||
+           (strcmp(denial->process, "git") == 0 &&
+            strcmp(path_name(denial->path), "index.lock") == 0);
 }
 
 /* What most programs can do without is still needed by one that was told to use it, and failed. */
@@ -166,6 +171,29 @@ static void doubt_unused_sockets(struct inquiry *inquiry)
     }
 }
 
+/* Python lists its directory at the first import. That has not stopped a process which went on to
+ * another denial. */
+static void excuse_module_searches(struct inquiry *inquiry)
+{
+    struct set went_on = {0};
+    bool has_stopped = false;
+    for (size_t i = inquiry->meetings.count; i-- > 0;) {
+        const struct meeting *meeting = &inquiry->meetings.items[i];
+        const struct denial *denial = &inquiry->denials.items[meeting->denial];
+        struct str process = process_text(inquiry, meeting);
+        if (denial->is_minor || denial->need == NEED_NOTHING)
+            continue;
+        if (may_be_module_search(inquiry, denial))
+            has_stopped |= set_find(&went_on, process) == SET_ABSENT &&
+                           set_find(&inquiry->succeeded, process) == SET_ABSENT;
+        else if (!denial->is_probe)
+            set_add(inquiry->arena, &went_on, process);
+    }
+    for (size_t i = 0; i < inquiry->denials.count && !has_stopped; i++)
+        inquiry->denials.items[i].is_minor |=
+            may_be_module_search(inquiry, &inquiry->denials.items[i]);
+}
+
 static bool asks_for_grant(const struct denial *denial)
 {
     return !denial->is_minor && !denial->obstacle &&
@@ -206,6 +234,7 @@ void weigh_denials(struct inquiry *inquiry, const struct host_layout *layout, bo
         if (inquiry->denials.items[i].need != NEED_NOTHING)
             weigh_alone(inquiry, &inquiry->denials.items[i], layout, succeeded);
     doubt_unused_sockets(inquiry);
+    excuse_module_searches(inquiry);
     forget_answered_probes(inquiry, layout);
 }
 

@@ -5,7 +5,7 @@ NATIVE_C := $(filter %.c,$(call native,$(ALL_C)))
 # A launcher's start-up code and its string functions exist only without a libc.
 TIDY_FLAGS = $(PREPROCESS) $(TEST_DEFINES) -Icompiler/library $(if $(filter $(LAUNCHER_ONLY),$<),-ffreestanding)
 
-.PHONY: lint lint-format lint-layers lint-tidy lint-warnings format
+.PHONY: lint lint-format lint-layers lint-tidy lint-warnings lint-musl format
 
 lint: lint-format lint-layers lint-tidy lint-warnings
 
@@ -42,3 +42,9 @@ $(BUILD)/warnings/%.ok: % $(filter %.h,$(ALL_C)) | $(LISTS)
 	$(call step,warnings) for cc in gcc $(if $(filter $<,$(SCANNERS)),clang); do \
 		$$cc $(TIDY_FLAGS) $(WARNINGS) -Werror -fsyntax-only $< || exit; done
 	@touch $@
+
+# Alpine's C library lacks much that glibc has. Only the kernel's headers are missing from musl-gcc.
+lint-musl: | $(LISTS)
+	$(call step,musl) musl-gcc $(PREPROCESS) -Werror=implicit-function-declaration -fsyntax-only \
+		-idirafter /usr/include -idirafter /usr/include/$(shell $(CC) -print-multiarch) \
+		$(COMPILER_SOURCES) $(MANUAL_SOURCES) $(HELPER_SOURCES) $(HOST_SOURCES)

@@ -2,18 +2,13 @@
 #include "compiler/base/file_name.h"
 #include "compiler/base/platform.h"
 #include "compiler/tools/learn/draft.h"
+#include "compiler/tools/tracer/fits.h"
 #include "compiler/tools/tracer/lookup.h"
 #include "runtime/execute/run.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static bool fits(const char *pattern, const char *path)
-{
-    return pattern && fnmatch(pattern, path, FNM_EXTMATCH) == 0;
-}
 
 /* A cache that is never needed can be empty while learning too. The run then shows all that it will
  * do under the launcher: the compilers that it starts, the hosts that it asks, the time it takes.

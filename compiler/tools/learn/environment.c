@@ -2,10 +2,10 @@
 #include "compiler/base/file_name.h"
 #include "compiler/base/platform.h"
 #include "compiler/tools/learn/draft.h"
+#include "compiler/tools/tracer/fits.h"
 #include "compiler/tools/tracer/lookup.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -26,28 +26,23 @@ static const struct {
 } tool_settings[] = {
     {"*/bin/go", "@(CGO_*|GO@(111MODULE|AMD64|ARCH|ARM*|BIN|DEBUG|EXPERIMENT|FLAGS|INSECURE|NO*|OS|"
                  "PRIVATE|PROXY|SUMDB|TOOLCHAIN|VCS|WORK))"},
-    {"*/bin/java?(c)", "@(CLASSPATH|JAVA_@(TOOL_OPTIONS|OPTS)|JDK_JAVA_OPTIONS|MAVEN_ARGS)"},
-    {"*/node?(js)", "@(NODE_OPTIONS|npm_config_*|NPM_CONFIG_*)"},
-    {"*/python*([0-9.])", "@(PYTHON*([A-Z0-9])|VIRTUAL_ENV)"},
+    {"*/bin/java@(|c)", "@(CLASSPATH|JAVA_@(TOOL_OPTIONS|OPTS)|JDK_JAVA_OPTIONS|MAVEN_ARGS)"},
+    {"*/node@(|js)", "@(NODE_OPTIONS|npm_config_*|NPM_CONFIG_*)"},
+    {"*/python@(|[0-9]*)", "@(PYTHON[A-Z]*|VIRTUAL_ENV)"},
     {"*/@(pip|pip-*.whl|pip/__main__.py|pip/__pycache__/*)", "PIP_*"},
-    {"*/ruby*([0-9.])", "@(RUBYOPT|BUNDLE_*)"},
+    {"*/ruby@(|[0-9]*)", "@(RUBYOPT|BUNDLE_*)"},
     {"*/@(cargo|rustc|rustup)", "@(CARGO_*|RUSTFLAGS|RUSTDOCFLAGS)"},
-    {"*/@(?(c)make|bin/go|cargo)", "@(CC|CXX|@(C|CPP|CXX|LD)FLAGS|LDLIBS|PKG_CONFIG_PATH)"},
+    {"*/@(@(|c)make|bin/go|cargo)", "@(CC|CXX|@(C|CPP|CXX|LD)FLAGS|LDLIBS|PKG_CONFIG_PATH)"},
     {"*/libpq.so*", "PG@(HOST|PORT|USER|DATABASE|SSLMODE|OPTIONS)"},
 };
 
 /* The launcher or a shell sets these itself. */
 static const char never_passed[] = "@(_|PWD|OLDPWD|SHLVL|TMPDIR|POSTERN_RECEIPT|*[!A-Za-z0-9_]*)";
 static const char network_settings[] = "@(*_proxy|*_PROXY)";
-static const char used_by_relay[] = "@(http?(s)_proxy|no_proxy|HTTP?(S)_PROXY|NO_PROXY)";
+static const char used_by_relay[] = "@(http@(|s)_proxy|no_proxy|HTTP@(|S)_PROXY|NO_PROXY)";
 static const char scripts[] = "@(*.sh|*.py|*.js|*.mjs|*.cjs|*.ts|*.rb|*.pl|*.php|*.lua|*.awk)";
-static const char libraries[] = "*.so?(.*)";
+static const char libraries[] = "*.so@(|.*)";
 static const char makefiles[] = "@([Mm]akefile|GNUmakefile|*.mk)";
-
-static bool fits(const char *pattern, const char *text)
-{
-    return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
-}
 
 static struct str regular_file(struct arena *arena, const char *path, size_t limit)
 {

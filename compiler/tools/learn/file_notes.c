@@ -1,6 +1,7 @@
 /* Noting what a command did to files. */
 #include "compiler/base/buffer.h"
 #include "compiler/tools/learn/notes.h"
+#include "compiler/tools/tracer/fits.h"
 #include "compiler/tools/tracer/host_layout.h"
 #include "compiler/tools/tracer/lookup.h"
 #include "runtime/linux/broker/temporary_name.h"
@@ -16,9 +17,9 @@ bool is_done_by(const struct action *action, const char *pattern)
 {
     struct arena arena = {0};
     const char *program = link_target(&arena, arena_printf(&arena, "/proc/%d/exe", action->thread));
-    bool fits = program && fnmatch(pattern, program, FNM_EXTMATCH) == 0;
+    bool is_it = program && fits(pattern, program);
     arena_free(&arena);
-    return fits;
+    return is_it;
 }
 
 static bool are_neighbours(const char *one, const char *other)
@@ -67,8 +68,7 @@ static bool lists_by_habit(const struct action *action)
 {
     if (strcmp(action->path, "/etc") == 0)
         return is_done_by(action, "*/python*");
-    return fnmatch("@(/opt|/usr|/usr/local)", action->path, FNM_EXTMATCH) == 0 &&
-           is_done_by(action, "*/clang*");
+    return fits("@(/opt|/usr|/usr/local)", action->path) && is_done_by(action, "*/clang*");
 }
 
 static unsigned use_of(struct notes *notes, const struct action *action, unsigned earlier)
@@ -111,7 +111,7 @@ static bool is_provided_temporary(const char *path)
 
 bool is_in_python_library(const char *path)
 {
-    return fnmatch("*/lib?(64)/python[0-9]*", path, FNM_EXTMATCH) == 0;
+    return fits("*/lib@(|64)/python[0-9]*", path);
 }
 
 void finish_notes(struct notes *notes)

@@ -3,6 +3,7 @@
 #include "compiler/base/file_name.h"
 #include "compiler/base/platform.h"
 #include "compiler/tools/learn/draft.h"
+#include "compiler/tools/tracer/fits.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -21,8 +22,7 @@ static bool holds_imported_module(const struct draft *draft, const char *directo
     for (size_t i = 0; i < files->count; i++) {
         const char *path = files->items[i].ptr;
         if (path_within(path, directory) && !is_in_python_library(path) &&
-            (fnmatch("*.@(py|pyc)", path, FNM_EXTMATCH) == 0 ||
-             fnmatch("*.@(cpython-*|abi3).so", path, FNM_EXTMATCH) == 0) &&
+            fits("*.@(py|pyc|cpython-*.so|abi3.so)", path) &&
             !(draft->notes->uses.items[i] & USE(ACTION_RUN)) && !is_typed(draft, path))
             return true;
     }

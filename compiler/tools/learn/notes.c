@@ -1,12 +1,12 @@
 #include "compiler/tools/learn/notes.h"
 
 #include "compiler/tools/tracer/calls.h"
+#include "compiler/tools/tracer/fits.h"
 #include "compiler/tools/tracer/host_layout.h"
 #include "compiler/tools/tracer/lookup.h"
 #include "compiler/tools/tracer/resolver_files.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/socket.h>
 
@@ -21,8 +21,7 @@ unsigned uses_of(const struct notes *notes, const char *path)
 bool used_any(const struct notes *notes, const char *pattern, unsigned uses)
 {
     for (size_t i = 0; i < notes->uses.count; i++)
-        if (notes->uses.items[i] & uses &&
-            fnmatch(pattern, notes->files.members.items[i].ptr, FNM_EXTMATCH) == 0)
+        if (notes->uses.items[i] & uses && fits(pattern, notes->files.members.items[i].ptr))
             return true;
     return false;
 }

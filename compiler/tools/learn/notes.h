@@ -92,7 +92,7 @@ bool was_used(const struct notes *notes, const char *path, unsigned uses);
 /* Returns 0 for a file that was not used. */
 unsigned uses_of(const struct notes *notes, const char *path);
 
-/* Whether a file that fits this pattern of FNM_EXTMATCH had one of these uses. */
+/* Whether a file that fits this pattern had one of these uses. */
 bool used_any(const struct notes *notes, const char *pattern, unsigned uses);
 
 #endif

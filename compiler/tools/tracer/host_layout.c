@@ -3,6 +3,7 @@
 #include "compiler/base/buffer.h"
 #include "compiler/base/file_name.h"
 #include "compiler/base/platform.h"
+#include "compiler/tools/tracer/fits.h"
 #include "compiler/tools/tracer/lookup.h"
 #include "runtime/base/os.h"
 
@@ -178,7 +179,7 @@ static bool covers_home(const struct host_layout *layout, const char *path)
 
 static bool is_public_part(const char *path)
 {
-    return fnmatch("*ssh/@(config|ssh_config*|*known_hosts|*.pub)", path, FNM_EXTMATCH) == 0;
+    return fits("*ssh/@(config|ssh_config*|*known_hosts|*.pub)", path);
 }
 
 const char *caution_for(const struct host_layout *layout, const char *path, bool writes)

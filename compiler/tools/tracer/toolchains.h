@@ -1,5 +1,5 @@
 /* What `learn` and `why` know of the presets: whose tools they are for, and which caches they move
- * into the scratch directory. The patterns are fnmatch's, with FNM_EXTMATCH, on real paths. */
+ * into the scratch directory. The patterns are those of fits.h, on real paths. */
 #ifndef POSTERN_TRACE_TOOLCHAINS_H
 #define POSTERN_TRACE_TOOLCHAINS_H
 

@@ -80,7 +80,7 @@ static struct str one_message(const struct tracee *tracee, const struct traced_c
         append_piece(tracee, &out, (struct iovec){(void *)(uintptr_t)arguments[1], arguments[2]},
                      total);
     else if (read_tracee(tracee, arguments[1], &message, sizeof message))
-        return gather(tracee, (uintptr_t)message.msg_iov, message.msg_iovlen, total);
+        return gather(tracee, (uintptr_t)message.msg_iov, (size_t)message.msg_iovlen, total);
     return buffer_text(&out);
 }
 
@@ -96,8 +96,8 @@ struct strs transferred_bytes(const struct tracee *tracee, const struct traced_c
     for (size_t i = 0;
          i < result && read_tracee(tracee, call->arguments[1] + i * sizeof one, &one, sizeof one);
          i++)
-        ARRAY_PUSH(
-            tracee->arena, &messages,
-            gather(tracee, (uintptr_t)one.msg_hdr.msg_iov, one.msg_hdr.msg_iovlen, one.msg_len));
+        ARRAY_PUSH(tracee->arena, &messages,
+                   gather(tracee, (uintptr_t)one.msg_hdr.msg_iov, (size_t)one.msg_hdr.msg_iovlen,
+                          one.msg_len));
     return messages;
 }

@@ -458,10 +458,12 @@ static bool is_rightly_strict(const struct question *question)
 {
     const char *verdict = question->verdict, *policy = now.policy;
     bool has_own_root = !host_has_landlock(1) || !host_has_listener();
-    if (is_yes(question->verdict_on_other_name) &&
-        (strstr(verdict, "is on the way") ||
-         strcmp(question->other_name, question->real ? question->real : "/") != 0))
+    if (question->real && strcmp(question->other_name, question->real) != 0 &&
+        is_yes(question->verdict_on_other_name))
         return true;
+    if (strstr(verdict, "is on the way"))
+        return question->real &&
+               is_yes(ask("check", as_flag(question->writes, question->real)).out);
     if (strstr(verdict, "is a hard link to"))
         return strcmp(get_file(in_case("w/p.policy")), policy) == 0;
     if (strstr(verdict, "Permission denied"))

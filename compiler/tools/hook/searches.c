@@ -104,12 +104,13 @@ static bool starts_in(struct str *glob, const char *directory)
 static struct strs views_of(const struct hearing *hearing, struct directory directory,
                             const char *path)
 {
-    const char *const starts[] = {hearing->event->cwd, hearing->project};
+    const char *cwd = hearing->event->cwd, *project = hearing->project;
+    const char *const starts[] = {strcmp(cwd, project) == 0 ? NULL : real_path(cwd), project};
     const char *whole = path_join(directory.spelled, path);
     struct strs views = {0};
     add_once(hearing->arena, &views, path);
     for (size_t i = 0; hearing->event->harness->kind == CLAUDE && i < COUNT_OF(starts); i++) {
-        const char *start = real_path(starts[i]), *rest = start ? after_prefix(whole, start) : NULL;
+        const char *start = starts[i], *rest = start ? after_prefix(whole, start) : NULL;
         if (start && path_within(start, whole))
             add_once(hearing->arena, &views, "");
         else if (rest)

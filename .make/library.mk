@@ -24,9 +24,11 @@ $(HELPERS)/compiler: $(call objects,$(HELPER_SOURCES)) $(GENERATED)/presets.o \
 
 # The runner is built as a launcher is: from one file, with its target's flags, and never sanitized.
 TARGET_HEADER = compiler/lower/linux_target.h
-target_flags = $(shell echo 'flags: $(1)_FOR_$(ARCHITECTURE)' | \
-	$(CC) $(PREPROCESS) -include $(TARGET_HEADER) -E -P - | sed -n 's/" *"//g; s/^flags: "\(.*\)"/\1/p')
-RUNNER_COMPILE = $(CC) $(PREPROCESS) $(call target_flags,FLAGS) $(filter -O0,$(CFLAGS))
+target_flags = $(shell echo 'flags: $(1)' | \
+	$(CC) $(PREPROCESS) -include $(TARGET_HEADER) -E -P -x c - | sed -n 's/" *"//g; s/^flags: "\(.*\)"/\1/p')
+RUNNER_COMPILE = $(CC) $(PREPROCESS) $(call target_flags,FLAGS_FOR_$(ARCHITECTURE)) $(filter -O0,$(CFLAGS))
+RUNNER_LINK = $(CC) $(call target_flags,LINK_FLAGS_FOR_$(ARCHITECTURE) \
+	$(if $(filter zig,$(notdir $(CC)))," " LINK_FLAGS_FOR_ZIG))
 
 $(GENERATED)/runner.c: FORCE
 	$(call remember,$(foreach file,$(RUNTIME_SOURCES) runtime/base/freestanding.c \
@@ -39,8 +41,7 @@ $(GENERATED)/runner_start.o: runtime/linux/start.c $(TARGET_HEADER) $(GENERATED)
 	$(call step,cc) $(RUNNER_COMPILE) -Dlauncher_main=runner_main -MMD -MP -c -o $@ $<
 
 $(HELPERS)/runner: templates/linux.ld.in $(GENERATED)/runner.o $(GENERATED)/runner_start.o
-	$(call step,link) $(CC) $(subst launcher.ld,$<,$(call target_flags,LINK_FLAGS)) \
-		-o $@ $(filter %.o,$^)
+	$(call step,link) $(subst launcher.ld,$<,$(RUNNER_LINK)) -o $@ $(filter %.o,$^)
 
 $(BUILD)/compiler/library/host/%.o: compiler/library/host/%.c $(GENERATED)/flags.list
 	$(call step,cc) $(COMPILE) -fPIC -fvisibility=hidden -fno-lto -DHELPER_DIRECTORY='"$(HELPERS)"' \

@@ -29,13 +29,15 @@
 #define LINK_FLAGS_FOR_aarch64 LINUX_LINK_FLAGS " -Wl,-z,max-page-size=65536"
 
 /* zig will not link with the stack protector and no libc; order.c has no code to protect. */
+#define LINK_FLAGS_FOR_ZIG "-static -pie -fno-stack-protector"
+
 #define LINUX_TARGET                                                                           \
     .platform = "linux", .describe = describe_linux_rules, .guarantees = ALL_GUARANTEES,       \
     .runtime_folders = "posix linux", .linker_script = "templates/linux.ld.in",                \
     .family_link_flags = {                                                                     \
         [FAMILY_GCC] = "-fno-whole-program -fno-use-linker-plugin -Wl,--spare-dynamic-tags=1", \
         [FAMILY_CROSS_CLANG] = "-fuse-ld=lld",                                                 \
-        [FAMILY_ZIG] = "-static -pie -fno-stack-protector",                                    \
+        [FAMILY_ZIG] = LINK_FLAGS_FOR_ZIG,                                                     \
     }
 
 /* Gives an order its seccomp program; returns null, as a target's `lower` does. */

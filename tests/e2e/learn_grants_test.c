@@ -285,6 +285,13 @@ static void a_tools_settings_are_passed_but_not_its_tokens(void)
     assert_string_equal(learned_as("cargo", ":\n"), "preset = rust\npass = CARGO_TARGET_DIR\n");
 }
 
+static void machine_code_mentions_no_variable(void)
+{
+    setenv("UNUSED", "1", 1);
+    sh_ok("cp /bin/true program; echo '$UNUSED' >>program");
+    assert_lacks(learned_from("./program"), "UNUSED");
+}
+
 static void a_long_command_line_widens_no_grant(void)
 {
     sh_ok("mkdir project; cd project; touch a b c d e f g h other");
@@ -314,6 +321,6 @@ TESTS(TEST(a_file_that_is_saved_by_rename_is_granted_alone), TEST(other_renames_
       TEST(making_the_home_of_caches_does_not_grant_it),
       TEST(a_grant_on_what_is_obeyed_later_has_a_warning),
       TEST(downloads_that_were_found_in_the_cache_are_not_taken_away),
-      TEST(a_tools_settings_are_passed_but_not_its_tokens),
+      TEST(a_tools_settings_are_passed_but_not_its_tokens), TEST(machine_code_mentions_no_variable),
       TEST(a_long_command_line_widens_no_grant),
       TEST(root_is_told_that_it_cannot_become_another_user))

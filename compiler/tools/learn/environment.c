@@ -97,8 +97,11 @@ static struct set mentioned_names(const struct draft *draft)
         add_mentions(draft->arena, &names, str_from(*argument));
     for (size_t i = 0; i < notes->uses.count; i++) {
         const char *path = notes->files.members.items[i].ptr;
-        if (is_script_of_run(draft, path, notes->uses.items[i]))
-            add_mentions(draft->arena, &names, regular_file(draft->arena, path, SCRIPT_LIMIT));
+        if (!is_script_of_run(draft, path, notes->uses.items[i]))
+            continue;
+        struct str text = regular_file(draft->arena, path, SCRIPT_LIMIT);
+        if (!str_starts_with(text, "\177ELF")) /* machine code is full of `$H` and its like */
+            add_mentions(draft->arena, &names, text);
     }
     return names;
 }

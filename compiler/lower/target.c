@@ -23,6 +23,11 @@ const struct target *host_target(void)
     );
 }
 
+bool is_host_platform(const char *platform)
+{
+    return host_target() && strcmp(host_target()->platform, platform) == 0;
+}
+
 const struct target *platform_target(const char *platform)
 {
     const struct target *found = NULL;

@@ -53,6 +53,7 @@ const struct target *find_target(const char *name);
 
 /* Returns the target that postern itself runs on, or null if that is none. */
 const struct target *host_target(void);
+bool is_host_platform(const char *platform);
 
 /* Returns a target of this platform, the host's if it is one; or null. */
 const struct target *platform_target(const char *platform);

@@ -5,7 +5,6 @@
 #include "compiler/tools/hook/quoting.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 const struct harness harnesses[HARNESS_COUNT] = {
     {CLAUDE,
@@ -73,8 +72,8 @@ const char *user_settings_directory(struct arena *arena, const struct harness *h
 
 const char *system_settings_directory(struct arena *arena, const struct harness *harness)
 {
-    bool is_macos = host_target() && strcmp(host_target()->platform, "macos") == 0;
-    return is_macos ? harness->macos_directory : beneath(arena, "/etc", harness->name);
+    return is_host_platform("macos") ? harness->macos_directory
+                                     : beneath(arena, "/etc", harness->name);
 }
 
 static void add_path(struct arena *arena, struct strs *paths, const char *path)

@@ -51,16 +51,11 @@ const char *shown(const struct judge *judge, const char *text)
     return terminal_safe(judge->arena, str_from(text));
 }
 
-bool is_on_linux(void)
-{
-    return host_target() && strcmp(host_target()->platform, "linux") == 0;
-}
-
 /* The other targets refuse policies and add grants in their own step. */
 const struct target *judging_target(void)
 {
     static struct target target;
-    if (!is_on_linux())
+    if (!is_host_platform("linux"))
         return host_target();
     target = *host_target();
     target.lower = NULL;

@@ -16,8 +16,6 @@ struct verdict denied_with_launch(const struct judge *judge);
 /* The verdict on what a guarantee would have kept from the run. */
 struct verdict allowed_without(const struct judge *judge, enum guarantee guarantee);
 
-bool is_on_linux(void);
-
 const char *shown(const struct judge *judge, const char *text);
 
 /* Whether only owners and modes bound what a run does to files. */

@@ -202,7 +202,7 @@ static const char *remedy_for(const struct judge *judge, const struct host *host
                                       port == DEFAULT_HOST_PORT && host->is_name
                                           ? name
                                           : formatted("%s:%s", name, decimal(port)));
-    if (!is_on_linux() || (!host->is_name && !host->is_address))
+    if (!is_host_platform("linux") || (!host->is_name && !host->is_address))
         return NULL;
     return is_set(mode) && mode->number != NET_HOSTS
                ? arena_printf(judge->arena, "%s, in place of `mode = %s`", line, mode->text.ptr)

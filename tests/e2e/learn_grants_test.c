@@ -283,6 +283,12 @@ static void a_tools_settings_are_passed_but_not_its_tokens(void)
     setenv("CARGO_REGISTRY_TOKEN", "correct horse", 1);
     setenv("GOFLAGS", "-v", 1);
     assert_string_equal(learned_as("cargo", ":\n"), "preset = rust\npass = CARGO_TARGET_DIR\n");
+    setenv("PYTHONUTF8", "1", 1);
+    setenv("PYTHONANYWHERE_SITE", "example", 1);
+    const char *lines = learned_as("python3.11", ":\n");
+    assert_contains(lines, "pass = PYTHONUTF8\n");
+    assert_lacks(lines, "PYTHONANYWHERE");
+    assert_lacks(learned_as("python3-config", ":\n"), "PYTHONUTF8");
 }
 
 static void machine_code_mentions_no_variable(void)

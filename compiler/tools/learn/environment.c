@@ -20,6 +20,8 @@ static const struct {
     {"TZ", "*/zoneinfo/*"},
 };
 
+#define ANY_VERSION "@(|[0-9]@(|[0-9])@(|.[0-9]@(|[0-9])))"
+
 /* A variable counts as used if the run executed a tool that it is a setting of. */
 static const struct {
     const char *tools, *names;
@@ -28,13 +30,16 @@ static const struct {
                  "PRIVATE|PROXY|SUMDB|TOOLCHAIN|VCS|WORK))"},
     {"*/bin/java@(|c)", "@(CLASSPATH|JAVA_@(TOOL_OPTIONS|OPTS)|JDK_JAVA_OPTIONS|MAVEN_ARGS)"},
     {"*/node@(|js)", "@(NODE_OPTIONS|npm_config_*|NPM_CONFIG_*)"},
-    {"*/python@(|[0-9]*)", "@(PYTHON[A-Z]*|VIRTUAL_ENV)"},
+    {"*/python" ANY_VERSION, "@(PYTHON*|VIRTUAL_ENV)"},
     {"*/@(pip|pip-*.whl|pip/__main__.py|pip/__pycache__/*)", "PIP_*"},
-    {"*/ruby@(|[0-9]*)", "@(RUBYOPT|BUNDLE_*)"},
+    {"*/ruby" ANY_VERSION, "@(RUBYOPT|BUNDLE_*)"},
     {"*/@(cargo|rustc|rustup)", "@(CARGO_*|RUSTFLAGS|RUSTDOCFLAGS)"},
     {"*/@(@(|c)make|bin/go|cargo)", "@(CC|CXX|@(C|CPP|CXX|LD)FLAGS|LDLIBS|PKG_CONFIG_PATH)"},
     {"*/libpq.so*", "PG@(HOST|PORT|USER|DATABASE|SSLMODE|OPTIONS)"},
 };
+
+/* Such a name is more often another program's, as PYTHONANYWHERE_SITE is. */
+static const char lookalike_settings[] = "PYTHON*[!A-Z0-9]*";
 
 /* The launcher or a shell sets these itself. */
 static const char never_passed[] = "@(_|PWD|OLDPWD|SHLVL|TMPDIR|POSTERN_RECEIPT|*[!A-Za-z0-9_]*)";
@@ -172,6 +177,8 @@ static bool used_home(const struct draft *draft)
 
 static bool is_tool_setting(const struct draft *draft, const char *name)
 {
+    if (fits(lookalike_settings, name))
+        return false;
     for (size_t i = 0; i < COUNT_OF(tool_settings); i++)
         if (fits(tool_settings[i].names, name) &&
             used_any(draft->notes, tool_settings[i].tools, USE(ACTION_RUN) | USE(ACTION_READ)))

@@ -150,23 +150,18 @@ unsigned attributes_of(const struct plan *plan, const struct layer *layer)
 }
 
 /* Nothing can be renamed in a read-only root, and a pin there would be in sight, and writable. */
-static bool may_be_renamed(const struct layer *root, const char *path)
-{
-    const char *parent = path_parent(path);
-    for (const struct layer *layer = root->next; layer; layer = layer->next)
-        if (layer->kind < LAYER_LINK && path_within(parent, layer->path))
-            return true;
-    return root->kind != LAYER_READABLE;
-}
-
 static struct strings list_mounted_pins(const struct plan *plan, const struct layer *root)
 {
     struct strings all = {0}, existing = {0};
+    struct path_set renamable = {0};
     struct os_status status;
     if (protects_by_mounts(plan))
         all = list_pins(&plan->grants);
+    for (const struct layer *layer = root; all.count && layer; layer = layer->next)
+        if (layer == root ? layer->kind != LAYER_READABLE : layer->kind < LAYER_LINK)
+            path_set_add(&renamable, layer->path);
     for (size_t i = 0; i < all.count; i++)
-        if (may_be_renamed(root, all.items[i]) &&
+        if (outermost_over(&renamable, path_parent(all.items[i])) &&
             !is_missing(os_status(OS_HERE, all.items[i], false, &status)))
             strings_add(&existing, all.items[i]);
     return existing;

@@ -28,6 +28,12 @@ static inline bool lies_within(struct str part, struct str whole)
     return part.ptr >= whole.ptr && part.ptr + part.len <= whole.ptr + whole.len;
 }
 
+/* Returns what a reader of C strings would see of a text. */
+static inline struct str before_nul(struct str text)
+{
+    return (struct str){text.ptr, strnlen(text.ptr, text.len)};
+}
+
 static inline bool is_terminal_safe(struct arena *arena, const char *line)
 {
     return strcmp(terminal_safe(arena, str_from(line)), line) == 0;

@@ -18,7 +18,7 @@ static void check_patterns(struct arena *arena, const char *command, const char 
 /* Words must come back the same after each of their bytes is put in single quotes. */
 static void try_input(struct arena *arena, struct str input)
 {
-    const char *command = str_copy(arena, (struct str){input.ptr, strnlen(input.ptr, input.len)});
+    const char *command = str_copy(arena, before_nul(input));
     char *words = arena_take(arena, strlen(command) + 1, 1);
     ptrdiff_t count = split_command(command, QUOTED_PLAIN, words);
     REQUIRE(count >= 0 || strpbrk(command, "'\"\\"));

@@ -18,7 +18,9 @@ SHARED = man/man1/postern.1 man/man5/postern-policy.5 $(LIBRARY_PAGES:%=man/man3
 	zsh/$(ZSH_FOLDER)/_postern fish/vendor_completions.d/postern.fish \
 	vim/vimfiles/syntax/postern.vim vim/vimfiles/ftdetect/postern-policy.vim
 MANUAL_FILES = $(addprefix $(MANUAL)/,$(notdir $(SHARED)))
-DOCUMENTS = README.md LICENSE $(call beneath,docs,*.*) $(call beneath,examples,*.*)
+DOCUMENTS = README.md LICENSE $(call beneath,docs,*.*) $(EXAMPLES)
+# These go beneath share/postern too, since container images have dpkg leave share/doc out.
+EXAMPLES = $(call beneath,examples,*.*)
 ROOT = $(DESTDIR)$(PREFIX)
 
 # The other functions that a page's NAME section lists.
@@ -45,7 +47,8 @@ install: $(POSTERN) $(MANUAL_FILES) $(if $(LIBRARY_FILES),install-library)
 	install -m 755 $(POSTERN) '$(ROOT)/bin/postern'
 	@umask 022; put() { mkdir -p "$${2%/*}" && install -m 644 "$$1" "$$2" || exit; }; \
 	for file in $(SHARED); do put $(MANUAL)/$${file##*/} '$(ROOT)'/share/$$file; done; \
-	for file in $(DOCUMENTS); do put $$file '$(ROOT)'/share/doc/postern/$$file; done
+	for file in $(DOCUMENTS); do put $$file '$(ROOT)'/share/doc/postern/$$file; done; \
+	for file in $(EXAMPLES); do put $$file '$(ROOT)'/share/postern/$$file; done
 
 install-library: $(LIBRARY_FILES)
 	install -d '$(ROOT)/include' '$(ROOT)/$(LIB_FOLDER)' '$(ROOT)/$(LIB_FOLDER)/pkgconfig' \
@@ -68,7 +71,7 @@ uninstall-library:
 
 uninstall: $(if $(LIBRARY_FILES),uninstall-library)
 	rm -f '$(ROOT)/bin/postern' $(foreach file,$(SHARED),'$(ROOT)/share/$(file)')
-	rm -rf '$(ROOT)/share/doc/postern'
+	rm -rf '$(ROOT)/share/doc/postern' '$(ROOT)/share/postern'
 
 RELEASE = postern-$(VERSION)
 

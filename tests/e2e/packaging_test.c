@@ -14,9 +14,9 @@ static void copy_sources(const char *directory)
 
 static void assert_builds_a_launcher(const char *prefix)
 {
-    assert_prints(sh("%s/bin/postern build %s/share/doc/postern/examples/echo.policy && ./echo",
-                     prefix, prefix),
-                  "hello from postern\n");
+    assert_prints(
+        sh("%s/bin/postern build %s/share/postern/examples/echo.policy && ./echo", prefix, prefix),
+        "hello from postern\n");
     sh_ok("diff -r %s %s/share/doc/postern/examples", shell_word(in_source("examples")), prefix);
 }
 

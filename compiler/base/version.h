@@ -1,6 +1,6 @@
 #ifndef POSTERN_VERSION_H
 #define POSTERN_VERSION_H
 
-#define POSTERN_VERSION "0.7.0"
+#define POSTERN_VERSION "0.8.0"
 
 #endif

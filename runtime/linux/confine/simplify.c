@@ -7,6 +7,7 @@
 struct filter_node {
     uint16_t same_as; /* the instruction that does just what this one does: itself or a later one */
     uint16_t if_true, if_false; /* both are the next one, if it does not branch */
+    uint16_t next_answer;       /* of an answer that stays: the next one that does, or 0 */
     uint16_t place;             /* in the new program, plus 1; 0 if it is not reached */
 };
 
@@ -16,6 +17,7 @@ struct simplifying {
     uint32_t count;
     /* Equal answers become one only within each stretch of this length, and a longer jump stays. */
     uint32_t span;
+    uint16_t first_answer; /* of those that stay, or 0 */
 };
 
 static bool is_branch(const struct instruction *instruction)
@@ -47,16 +49,18 @@ static uint16_t same_as_branch(const struct simplifying *work, uint16_t at)
     return at;
 }
 
-static uint16_t same_as_answer(const struct simplifying *work, uint16_t at)
+/* Few answers differ, so the list of those that stay is short. */
+static uint16_t same_as_answer(struct simplifying *work, uint16_t at)
 {
-    for (uint32_t later = at | (work->span - 1); later > at; later--)
-        if (later < work->count && work->old[later].code == BPF_RET &&
-            work->old[later].operand == work->old[at].operand)
-            return (uint16_t)later;
-    return at;
+    for (uint16_t later = work->first_answer; later && later <= (at | (work->span - 1));
+         later = work->nodes[later].next_answer)
+        if (work->old[later].operand == work->old[at].operand)
+            return later;
+    work->nodes[at].next_answer = work->first_answer;
+    return work->first_answer = at;
 }
 
-static void link_node(const struct simplifying *work, uint16_t at)
+static void link_node(struct simplifying *work, uint16_t at)
 {
     const struct instruction *old = &work->old[at];
     struct filter_node *node = &work->nodes[at];
@@ -125,7 +129,7 @@ struct filter simplify_filter(struct filter filter)
     struct instruction *program = allocate(filter.count * sizeof *program);
     for (uint32_t span = LONGEST_SPAN; span >= SHORTEST_SPAN; span /= 4) {
         struct simplifying work = {filter.instructions, allocate(filter.count * sizeof *work.nodes),
-                                   filter.count, span};
+                                   filter.count, span, 0};
         for (uint32_t at = filter.count; at-- > 0;)
             link_node(&work, (uint16_t)at);
         uint32_t count = place_nodes(&work);

@@ -1,6 +1,7 @@
 #include "compiler/lower/lower.h"
 
 #include "compiler/lower/admitted.h"
+#include "compiler/lower/standard_files.h"
 #include "compiler/lower/tables.h"
 #include "compiler/policy/argument_numbers.h"
 #include "compiler/policy/canonical.h"
@@ -66,6 +67,7 @@ static void lower_sandbox(struct arena *arena, const struct policy *policy, stru
     }
     order->confined = policy->confined;
     order->path_patterns = policy->automata.paths;
+    order->files = lower_standard_files(arena, policy);
     order->without = excused_guarantees(policy);
 }
 

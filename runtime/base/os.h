@@ -198,6 +198,11 @@ int64_t os_may_write(const char *path);
  * for that very file, or 0 if there is none to spare. */
 os_handle os_find_exactly(const char *path);
 
+enum { LINK_LIMIT = 40 }; /* in one path */
+
+/* Rewrites an absolute path without its first link, whose real location is added to `links`. */
+int64_t os_follow_link(const char **path, struct strings *links);
+
 /* Opens a directory to start from; FAULT_LINK if any component is a link. */
 os_handle os_open_exactly(const char *path);
 

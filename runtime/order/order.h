@@ -260,6 +260,7 @@ struct parts {
     X(struct list, hide)                                                                           \
     X(struct path_patterns, path_patterns) /* lines with wildcards, which those lists leave out */ \
     X(struct list, sockets)                                                                        \
+    X(struct table, files)         /* those of the paths above that are files on every host */     \
                                                                                                    \
     X(struct setting, memory)                                                                      \
     X(struct setting, file_size)                                                                   \

@@ -29,15 +29,15 @@ bool is_relative_write_grant(const struct grant *grant)
     return grant->kind == PATH_WRITABLE && is_relative_grant(grant);
 }
 
-/* Most paths have no link, and cost no more than the platform's own look-up. */
+/* Only the way up to each link is walked by its components, and most paths have none. */
 int64_t locate_grant(struct grant *grant, const char *path)
 {
     int64_t result = os_find_exactly(path);
+    for (int i = 0; i < LINK_LIMIT && result < 0 && os_fault(result) == FAULT_LINK; i++)
+        if ((result = os_follow_link(&path, &grant->links)) >= 0)
+            result = os_find_exactly(path);
     if (result >= 0)
         grant->path = path_normal(path, STEPS_TAKEN);
-    else if (os_fault(result) == FAULT_LINK &&
-             (result = os_real_path(path, &grant->path, &grant->links)) >= 0)
-        result = os_find_exactly(grant->path);
     grant->handle = result > 0 ? result : 0;
     return result;
 }

@@ -25,6 +25,7 @@ struct grant {
     enum own_kind own;
     struct os_status found; /* of an own one, when the plan was made */
     bool is_to_be_made;     /* a {write} file that does not exist yet */
+    bool is_no_directory;   /* as far as that is known without a look */
     bool is_optional;
     bool is_missing;                    /* a hide or read_only path that does not exist */
     const struct path_pattern *pattern; /* or null; `path` is its directory, which may be missing */

@@ -20,7 +20,8 @@ static const struct error *grant_executable(struct plan *plan, const char *path,
     path = path_join(start, path);
     if (depth > 0 && !os_can_execute(path, NULL))
         return NULL;
-    struct grant grant = {.kind = PATH_READABLE, .label = path, .named_by = named_by};
+    struct grant grant = {
+        .kind = PATH_READABLE, .label = path, .named_by = named_by, .is_no_directory = true};
     TRY(error_of(locate_grant(&grant, path), "open", path));
     add_grant(&plan->grants, &grant);
     if (depth == INTERPRETER_DEPTH)

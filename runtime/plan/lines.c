@@ -1,6 +1,8 @@
 /* From the lines of [fs] to grants. */
 #include "runtime/plan/lines.h"
 
+#include "runtime/order/match.h"
+
 static const struct error *refuse_line(const struct line *line, int64_t error)
 {
     return refusal(FAIL_START, "cannot use '%s' in [fs]: %s%s", line->label, os_error_text(error),
@@ -16,13 +18,21 @@ static bool meets_no_link(const char *path)
     return file >= 0 || is_missing(file);
 }
 
-/* Returns the real form that a missing path would have if whatever is in its way were a directory.
- */
-static const char *real_if_made(const char *path, struct strings *links)
+static bool has_step_up(const char *path)
 {
-    const char *real = path_normal(path, STEPS_TAKEN), *start = path;
-    if (strcmp(real, path_normal(path, STEPS_KEPT)) == 0 && meets_no_link(path))
-        return real;
+    for (; (path = strchr(path, '/')); path++)
+        if (path_within(path, "/.."))
+            return true;
+    return false;
+}
+
+/* Returns the real form that a missing path would have if whatever is in its way were a directory.
+ * `is_plain` says that a look-up has just met no link. */
+static const char *real_if_made(const char *path, struct strings *links, bool is_plain)
+{
+    const char *real, *start = path;
+    if (!has_step_up(path) && (is_plain || meets_no_link(path)))
+        return path_normal(path, STEPS_TAKEN);
     while (os_real_path(start, &real, links) < 0) {
         const char *parent = path_parent(start);
         if (strcmp(parent, start) == 0)
@@ -33,8 +43,23 @@ static const char *real_if_made(const char *path, struct strings *links)
     return path_normal(path_join(real, rest + path_is_separator(*rest)), STEPS_TAKEN);
 }
 
+/* Presets have many lines in a row for one path: patterns in one directory, and a name that is
+ * given both from the working directory and from the repository's top. */
+static const struct grant *just_found(const struct plan *plan, const struct line *line)
+{
+    const struct grant *last = plan->grants.last;
+    return last && strcmp(last->path, line->path) == 0 ? last : NULL;
+}
+
+static bool repeats_missing_line(const struct plan *plan, const struct line *line)
+{
+    const struct grant *last = just_found(plan, line);
+    return last && last->is_missing && last->written && !last->links.count &&
+           last->kind == line->kind && line->is_optional && !line->pattern;
+}
+
 /* A carve-out holds by name, so it needs no file. */
-static void add_name(struct plan *plan, const struct line *line)
+static void add_name(struct plan *plan, const struct line *line, bool is_plain)
 {
     struct grant grant = {.kind = line->kind,
                           .label = line->label,
@@ -42,16 +67,16 @@ static void add_name(struct plan *plan, const struct line *line)
                           .is_missing = !line->pattern,
                           .is_optional = line->is_optional,
                           .pattern = line->pattern};
-    grant.path = real_if_made(line->path, &grant.links);
+    grant.path = real_if_made(line->path, &grant.links, is_plain);
     add_grant(&plan->grants, &grant);
 }
 
 /* Without its `-` a missing carve-out is taken for a slip, which would leave the real file open. */
 static const struct error *add_missing_line(struct plan *plan, const struct line *line,
-                                            int64_t error)
+                                            int64_t error, bool is_plain)
 {
     if (line->kind == PATH_HIDDEN || line->kind == PATH_READ_ONLY)
-        add_name(plan, line);
+        add_name(plan, line, is_plain);
     return line->is_optional ? NULL : refuse_line(line, error);
 }
 
@@ -83,14 +108,15 @@ const struct error *add_line(struct plan *plan, const struct line *line)
         TRY(keep_passed_directories(plan, line->path));
     bool is_scratch = is_in_scratch(&plan->anchors, line->path); /* which is empty yet */
     if (line->pattern || (is_scratch && line->kind == PATH_HIDDEN))
-        add_name(plan, line);
-    if (line->pattern || is_scratch)
+        add_name(plan, line, just_found(plan, line));
+    if (line->pattern || is_scratch || repeats_missing_line(plan, line))
         return NULL;
     int64_t result = locate_grant(&grant, line->path);
     if (is_missing(result))
-        return add_missing_line(plan, line, result);
+        return add_missing_line(plan, line, result, !grant.links.count);
     if (result < 0)
         return is_out_of_reach(line, result) ? NULL : refuse_line(line, result);
+    grant.is_no_directory = table_holds(&plan->order->files, line->path, strlen(line->path));
     if (only_keeps_link(plan, &grant)) {
         grant.is_missing = true;
         if (grant.handle)
@@ -104,9 +130,9 @@ const struct error *add_line(struct plan *plan, const struct line *line)
 const struct error *add_restriction(struct plan *plan, struct line line)
 {
     line.is_optional = true;
-    if (line.kind == PATH_HIDDEN || may_change(&plan->grants, real_if_made(line.path, NULL)))
+    if (line.kind == PATH_HIDDEN || may_change(&plan->grants, real_if_made(line.path, NULL, false)))
         return add_line(plan, &line);
-    add_name(plan, &line);
+    add_name(plan, &line, false);
     return NULL;
 }
 

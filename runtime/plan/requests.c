@@ -72,7 +72,8 @@ const struct error *grant_requests(struct plan *plan)
         struct grant grant = {.kind = request->writes ? PATH_WRITABLE : PATH_READABLE,
                               .label = request->label,
                               .path = request->path,
-                              .links = request->links};
+                              .links = request->links,
+                              .is_no_directory = true};
         TRY(guard_grant(&guard, &grant));
         if (request->writes)
             TRY(keep_records_from(plan, request->path));

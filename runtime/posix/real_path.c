@@ -2,7 +2,7 @@
 #include "runtime/posix/posix.h"
 #include "sys.h"
 
-enum { LINK_LIMIT = 40, MOST_LEFT = 64 };
+enum { MOST_LEFT = 64 };
 
 static void drop_component(struct text *path)
 {
@@ -23,12 +23,13 @@ int64_t read_link(const char *path, const char **target)
     return length;
 }
 
-int64_t os_trace_path(const char *path, const char **real, struct strings *links,
-                      struct strings *left)
+/* Past `most` links, the rest of the path is kept as it is written. */
+static int64_t trace_links(const char *path, const char **real, struct strings *links,
+                           struct strings *left, int most)
 {
     struct text resolved = {0};
     bool missing = false;
-    for (int followed = 0; *path;) {
+    for (int followed = 0; *path && followed < most;) {
         const char *name = path, *slash = strchr(path, '/');
         size_t length = slash ? (size_t)(slash - name) : strlen(name);
         path += length + (slash != NULL);
@@ -59,11 +60,22 @@ int64_t os_trace_path(const char *path, const char **real, struct strings *links
             return -ELOOP;
         if (links)
             strings_add(links, substring(resolved.bytes, resolved.length));
-        path = formatted("%s/%s", target, path);
+        path = *path ? formatted("%s/%s", target, path) : target;
         if (*target == '/')
             resolved.length = 0;
         drop_component(&resolved);
     }
-    *real = resolved.length ? resolved.bytes : "/";
+    *real = path_join(resolved.length ? resolved.bytes : "/", path);
     return 0;
+}
+
+int64_t os_trace_path(const char *path, const char **real, struct strings *links,
+                      struct strings *left)
+{
+    return trace_links(path, real, links, left, LINK_LIMIT + 1);
+}
+
+int64_t os_follow_link(const char **path, struct strings *links)
+{
+    return trace_links(*path, path, links, NULL, 1);
 }

@@ -32,6 +32,12 @@ os_handle os_find_exactly(const char *path)
     return -ERROR_NOT_SUPPORTED;
 }
 
+int64_t os_follow_link(const char **path, struct strings *links)
+{
+    (void)path, (void)links;
+    return -ERROR_NOT_SUPPORTED;
+}
+
 os_handle os_open_exactly(const char *path)
 {
     (void)path;

@@ -11,8 +11,6 @@
 #include <sys/syscall.h>
 #include <sys/xattr.h>
 
-enum { LINK_LIMIT = 40 };
-
 static bool uses_file(enum call_use use)
 {
     return (use >= USE_LOOK && use <= USE_DROP_ATTRIBUTE) || use == USE_GET_ATTRIBUTE;

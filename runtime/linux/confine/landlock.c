@@ -87,13 +87,18 @@ static int64_t add_landlock_rule(int64_t descriptor, uint64_t rights)
     return SYS(landlock_add_rule, landlock.ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
 }
 
-int64_t grant_descriptor(int64_t descriptor, enum path_rule_kind kind)
+static int64_t grant_rights(int64_t descriptor, enum path_rule_kind kind, bool is_no_directory)
 {
     uint64_t rights = kind == PATH_WRITABLE ? WRITE_RIGHTS
                       : kind == PATH_SOCKET ? LANDLOCK_ACCESS_FS_RESOLVE_UNIX
                                             : READ_RIGHTS;
-    int64_t result = add_landlock_rule(descriptor, rights);
+    int64_t result = is_no_directory ? -EINVAL : add_landlock_rule(descriptor, rights);
     return result == -EINVAL ? add_landlock_rule(descriptor, rights & FILE_RIGHTS) : result;
+}
+
+int64_t grant_descriptor(int64_t descriptor, enum path_rule_kind kind)
+{
+    return grant_rights(descriptor, kind, false);
 }
 
 int64_t grant_existing_files(int64_t directory)
@@ -162,6 +167,15 @@ void open_ruleset(const struct run *run)
     }
 }
 
+/* As /bin is by /usr/bin, and most programs too. */
+static bool is_implied(const struct grants *grants, const struct grant *grant)
+{
+    const struct path_rule *rule =
+        grant->kind == PATH_READABLE ? path_map_ask(&grants->map, grant->path).rule : NULL;
+    const struct grant *over = rule ? rule->line : grant;
+    return over != grant && over->kind == PATH_READABLE && gives_access(over);
+}
+
 void apply_grants(const struct plan *plan)
 {
     const struct grant *last = landlock.last_applied;
@@ -170,8 +184,8 @@ void apply_grants(const struct plan *plan)
     for (const struct grant *grant = last ? last->next : plan->grants.first; grant;
          grant = grant->next) {
         landlock.last_applied = grant;
-        if (gives_access(grant) && !grant->is_to_be_made)
-            must_on(grant->handle ? grant_descriptor(grant->handle, grant->kind)
+        if (gives_access(grant) && !grant->is_to_be_made && !is_implied(&plan->grants, grant))
+            must_on(grant->handle ? grant_rights(grant->handle, grant->kind, grant->is_no_directory)
                                   : grant_exactly(grant->path, grant->kind),
                     "grant", grant->label);
     }

@@ -39,6 +39,11 @@ for program; do
         grep -av -e '\[ RUN      \]' -e '\[       OK \]' -e '^\[====' -e '^$' "$program.log"
     }
 done
+# Last of all, since often only the end of a long output is kept.
+for program; do
+    grep -aE -m 20 '^\[  (ERROR|FAILED| LINE) ' "$program.log" |
+        cut -c 1-300 | sed "s|^|${program##*/tests/}: |"
+done
 for program; do count "$program"; done |
     awk '{ passed += $1; failed += $2; skipped += $3 }
          END { print passed " passed, " failed " failed, " skipped " skipped"; exit failed > 0 }'

@@ -176,38 +176,56 @@ bool share_prefix(const struct ip_address *one, const struct ip_address *other, 
            (!rest || (one->bytes[whole] ^ other->bytes[whole]) >> (8 - rest) == 0);
 }
 
-/* This and the next are no tables, because a launcher for Windows keeps data that nothing uses. */
+/* This and the next are no tables, because a launcher for Windows keeps data that nothing uses.
+ * They follow IANA's registries of special addresses (RFC 6890), but leave those for documentation
+ * public. The single addresses are where clouds hand out a machine's credentials. */
 static enum address_scope scope_in_version_4(const uint8_t bytes[4])
 {
-    unsigned first = bytes[0], second = bytes[1];
-    if (first == 127 || (first | second | bytes[2] | bytes[3]) == 0)
+    unsigned first = bytes[0], second = bytes[1], third = bytes[2], last = bytes[3];
+    if (first == 127 || (first | second | third | last) == 0)
         return SCOPE_LOOPBACK;
-    if (first == 0 || first >= 224 || (first == 169 && second == 254))
+    if (first == 0 || first >= 224 || (first == 169 && second == 254) ||
+        (first == 192 && second == 0 && third == 0) ||
+        (first == 100 && second == 100 && third == 100 && last == 200) ||
+        (first == 168 && second == 63 && third == 129 && last == 16))
         return SCOPE_LINK;
     bool is_private = first == 10 || (first == 100 && second >= 64 && second < 128) ||
                       (first == 172 && second >= 16 && second < 32) ||
-                      (first == 192 && second == 168);
+                      (first == 192 && second == 168) || (first == 198 && (second | 1) == 19);
     return is_private ? SCOPE_PRIVATE : SCOPE_PUBLIC;
 }
 
+/* Only 2000::/3 is given out, less 2001::/23, in which Teredo lies. */
 static enum address_scope scope_in_version_6(const struct ip_address *address)
 {
-    struct ip_address zero = {{0}};
-    unsigned first = address_group(address, 0);
-    if (share_prefix(address, &zero, ADDRESS_BITS - 1))
+    unsigned first = address_group(address, 0), second = address_group(address, 1);
+    if (share_prefix(address, &(struct ip_address){{0}}, ADDRESS_BITS - 1))
         return SCOPE_LOOPBACK;
+    if ((first == 0xfd00 && (second == 0xec2 || second == 0xc1)) ||
+        (first == 0xfd20 && second == 0xce) || (first == 0x2001 && second < 0x200))
+        return SCOPE_LINK;
     if ((first >= 0xfc00 && first < 0xfe00) || (first >= 0xfec0 && first < 0xff00))
         return SCOPE_PRIVATE;
-    return first >= 0xfe80 || share_prefix(address, &zero, VERSION_4_OFFSET * 8) ? SCOPE_LINK
-                                                                                 : SCOPE_PUBLIC;
+    return first >= 0x2000 && first < 0x4000 ? SCOPE_PUBLIC : SCOPE_LINK;
 }
 
-/* NAT64 has the prefixes 64:ff9b::/96 and 64:ff9b:1::/48 (RFC 6052 and 8215); 6to4, 2002::/16. */
+/* NAT64 has the prefixes 64:ff9b::/96 and 64:ff9b:1::/48 (RFC 6052 and 8215). In the second a site
+ * may put the address of IPv4 before the end, so the end counts only after zeros. */
+static enum address_scope scope_in_translation(const struct ip_address *address)
+{
+    enum address_scope scope = scope_in_version_4(address->bytes + VERSION_4_OFFSET);
+    bool is_unclear = address_group(address, 2) > 1 || address_group(address, 3) ||
+                      address_group(address, 4) || address_group(address, 5);
+    return scope == SCOPE_PUBLIC && is_unclear ? SCOPE_PRIVATE : scope;
+}
+
+/* 6to4 has 2002::/16. */
 enum address_scope scope_of_address(const struct ip_address *address)
 {
-    if (is_version_4_address(address) ||
-        (address_group(address, 0) == 0x64 && address_group(address, 1) == 0xff9b))
+    if (is_version_4_address(address))
         return scope_in_version_4(address->bytes + VERSION_4_OFFSET);
+    if (address_group(address, 0) == 0x64 && address_group(address, 1) == 0xff9b)
+        return scope_in_translation(address);
     if (address_group(address, 0) == 0x2002)
         return scope_in_version_4(address->bytes + SIX_TO_FOUR_OFFSET);
     return scope_in_version_6(address);

@@ -16,9 +16,9 @@ enum { ADDRESS_BITS = 128, VERSION_4_OFFSET = 12, ADDRESS_TEXT_SIZE = 40 };
 /* Where an address leads, as far as its own bits tell. */
 enum address_scope {
     SCOPE_PUBLIC,
-    SCOPE_PRIVATE,  /* 10/8, 172.16/12, 192.168/16, 100.64/10, fc00::/7 and fec0::/10 */
+    SCOPE_PRIVATE,  /* 10/8, 172.16/12, 192.168/16, 100.64/10, 198.18/15, fc00::/7, fec0::/10 */
     SCOPE_LOOPBACK, /* 127/8 and ::1; also 0.0.0.0 and ::, to which a connection goes there */
-    SCOPE_LINK      /* link-local, multicast, and all else that is no single host's */
+    SCOPE_LINK      /* link-local, multicast, reserved, or a cloud's service for its machines */
 };
 
 struct ip_address version_4_address(const uint8_t bytes[4]);

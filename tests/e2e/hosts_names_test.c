@@ -62,6 +62,15 @@ static void a_dotted_short_name_is_refused_beneath_a_wildcard(void)
     assert_lacks(take_arrivals(), "http secret.example ");
 }
 
+static void a_short_name_that_means_another_host_is_refused(void)
+{
+    start_with("host = *.lab.test:80\nhost = api.eu.corp.test:80\n", "search corp.test lab.test\n");
+    assert_steps("get localhost.lab.test. 80 localhost: failed\n"
+                 "get 2130706433.lab.test. 80 2130706433: failed\n"
+                 "get api.eu.corp.test. 80 api.eu: failed\n");
+    assert_lacks(take_arrivals(), "http ");
+}
+
 /* NetworkManager puts a new file in the place of the old. The mount is the private network's. */
 static void a_replaced_resolver_file_is_followed(void)
 {
@@ -133,6 +142,7 @@ FIRST_PASS_TESTS(TEST_ON(HOST_DOCKER, a_brokered_loopback_has_localhost_without_
                  TEST_ON_BOTH_ROUTES(a_short_name_may_be_the_host),
                  TEST_ON_BOTH_ROUTES(a_short_name_may_be_the_host_beneath_a_wildcard),
                  TEST_ON_BOTH_ROUTES(a_dotted_short_name_is_refused_beneath_a_wildcard),
+                 TEST(a_short_name_that_means_another_host_is_refused),
                  TEST_ON_BOTH_ROUTES(a_replaced_resolver_file_is_followed),
                  TEST_ON_BOTH_ROUTES(names_work_where_version_6_is_off),
                  TEST_ON_BOTH_ROUTES(a_closed_port_of_the_loopback_is_no_denial),

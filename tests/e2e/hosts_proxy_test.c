@@ -85,6 +85,19 @@ static void plain_http_is_forwarded_where_connect_is_refused(void)
     assert_contains(arrivals, "http proxied.example.test GET /hello\n");
 }
 
+/* The sink stands for a proxy that passes all after the first request on unread. */
+static void credentials_go_with_one_plain_request_only(void)
+{
+    make_reaching_launcher(LISTED);
+    setenv("HTTPS_PROXY", "http://" OTHER_4 ":3130", 1);
+    setenv("HTTP_PROXY", "http://user:p%40ss@" OTHER_4 ":9", 1);
+    assert_steps("get www.example.test 7 www.example.test www.example.test: \n");
+    const char *arrivals = take_arrivals();
+    assert_int_equal(count_in(arrivals, "http://www.example.test:7"), 2);
+    assert_int_equal(count_in(arrivals, "Proxy-Authorization"), 1);
+    assert_contains(arrivals, "dXNlcjpwQHNz..Connection: close..");
+}
+
 static void a_proxy_that_fails_is_not_bypassed(void)
 {
     static const char *const proxies[] = {GUARDED_PROXY("user:wrong"), "http://" REFUSING_4 ":3128",
@@ -153,5 +166,6 @@ TESTS(TEST_ON_BOTH_ROUTES(listed_hosts_are_reached_through_the_proxy),
       TEST(each_web_port_has_its_own_variable), TEST(all_proxy_stands_in_for_an_unset_variable),
       TEST(a_proxy_is_no_way_round_the_screen),
       TEST_ON_BOTH_ROUTES(plain_http_is_forwarded_where_connect_is_refused),
-      TEST(a_proxy_that_fails_is_not_bypassed), TEST(no_proxy_names_what_goes_directly),
-      TEST(the_program_never_sees_the_proxy), TEST(under_sudo_the_callers_proxy_is_ignored))
+      TEST(credentials_go_with_one_plain_request_only), TEST(a_proxy_that_fails_is_not_bypassed),
+      TEST(no_proxy_names_what_goes_directly), TEST(the_program_never_sees_the_proxy),
+      TEST(under_sudo_the_callers_proxy_is_ignored))

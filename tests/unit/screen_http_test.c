@@ -220,22 +220,21 @@ static void streams_large_requests_and_bounds_what_it_holds(void)
 static void pauses_for_a_proxy_and_leads_it_nowhere_else(void)
 {
     static const struct sample samples[] = {
-        PASSES("GET http://example.test/ HTTP/1.0\r\n\r\n"),
         SAMPLE(EVIL, "evil.test"),
-        SAMPLE("GET http://example.test:81/ HTTP/1.0\r\n\r\n", "elsewhere"),
-        SAMPLE("GET ftp://example.test/ HTTP/1.0\r\n\r\n", "elsewhere"),
-        SAMPLE("CONNECT example.test:80 HTTP/1.0\r\n\r\n", "elsewhere"),
+        SAMPLE("GET http://example.test/ HTTP/1.0\r\n\r\n", "for a path"),
+        SAMPLE("GET h2://evil.test/", "for a path"),
+        SAMPLE("CONNECT example.test:80 HTTP/1.0\r\n\r\n", "for a path"),
+        SAMPLE("CONNECT / HTTP/1.0\r\n\r\n", "for a path"),
+        SAMPLE("TRACE / HTTP/1.0\r\nMax-Forwards: 0\r\n\r\n", "for a path"),
         SAMPLE("hello\n", "something else"),
         SAMPLE("\x16\3\1", "something else"),
-        SAMPLE(PREFACE, "elsewhere")};
+        SAMPLE(PREFACE, "for a path")};
     struct play play = check(proxied, (struct sample)PASSES(GOOD GOOD));
     size_t path = strlen("POST "), fields = strlen(LINE), next = strlen(GOOD);
     size_t pauses[] = {path, fields, next + path, next + fields};
     assert_int_equal(play.pause_count, 4);
     assert_memory_equal(play.pauses, pauses, sizeof pauses);
     CHECK_ALL(proxied, samples);
-    check((struct screen){.serves_proxy = true, .port = 81},
-          (struct sample)PASSES("GET http://example.test:81/ HTTP/1.0\r\n\r\n"));
 }
 
 static void judges_the_fields_of_http_2(void)

@@ -16,13 +16,12 @@ enum screen_pause {
     PAUSE_AT_HEADERS /* after the request line */
 };
 
-/* The caller sets the first four members, and the rest start as zero. */
+/* The caller sets the first three members, and the rest start as zero. */
 struct screen {
     /* Gets a name in lower case, with no port, brackets or final dot; it may be an address. */
     bool (*admits)(struct screen *screen, const char *name);
     bool is_on_web_port; /* 443, where a ClientHello must have a name */
     bool serves_proxy;   /* the bytes go to an HTTP proxy as they are, so all else is refused */
-    uint16_t port;       /* the only one that the proxy may be asked for in a URL; zero for 80 */
 
     const char *refusal;     /* reads well after "refused a connection to HOST: "; it is final */
     enum screen_pause pause; /* why the last call stopped short, if it was for that */

@@ -52,33 +52,28 @@ void judge_server_name(struct screen *screen)
 }
 
 /* Returns the length of what is before a colon and up to five digits, or else of all. */
-static size_t split_off_port(const struct screen_word *word, unsigned *port)
+static size_t length_before_port(const struct screen_word *word)
 {
+    enum { MOST_PORT_DIGITS = 5 };
     size_t at = word->length;
-    unsigned number = 0;
-    for (unsigned unit = 1; at > 0 && unit <= 10000 && is_digit_byte((uint8_t)word->text[at - 1]);
-         unit *= 10)
-        number += unit * (unsigned)(word->text[--at] - '0');
-    if (at == 0 || word->text[at - 1] != ':')
-        return word->length;
-    *port = number == 0 && at < word->length ? UINT16_MAX + 1 : number; /* no host has port 0 */
-    return at - 1;
+    while (at > 0 && word->length - at < MOST_PORT_DIGITS &&
+           is_digit_byte((uint8_t)word->text[at - 1]))
+        at--;
+    return at > 0 && word->text[at - 1] == ':' ? at - 1 : word->length;
 }
 
-unsigned judge_authority(struct screen *screen)
+void judge_authority(struct screen *screen)
 {
     const char *text = screen->state.word.text;
-    unsigned port = 0;
-    size_t length = split_off_port(&screen->state.word, &port);
+    size_t length = length_before_port(&screen->state.word);
     bool has_colon = false;
     for (size_t i = 0; i < length; i++)
         has_colon |= text[i] == ':';
     if (has_colon && text[0] == '[' && text[length - 1] == ']') {
         judge_asked_name(screen, text + 1, length - 2);
-        return port;
+        return;
     }
     judge_asked_name(screen, text, length);
     if (has_colon)
         REFUSE_STREAM(screen, "a request has a malformed host");
-    return port;
 }

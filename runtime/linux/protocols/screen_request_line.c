@@ -10,8 +10,7 @@
 
 enum {
     LONGEST_BINARY_METHOD = 8,
-    LONGEST_UNKNOWN_LINE = 2 << 20, /* twice what Go's server takes, which is the most lenient */
-    HTTP_URL_PORT = 80
+    LONGEST_UNKNOWN_LINE = 2 << 20 /* twice what Go's server takes, which is the most lenient */
 };
 
 /* Python splits a request line at all of these. In a target, the last two are parts of UTF-8. */
@@ -44,6 +43,7 @@ static void read_method_byte(struct screen *screen, uint8_t byte)
     line->method_is_not_capitals |= (byte < 'A' || byte > 'Z') && byte != '-' && byte != '_';
     line->is_get = last_word_is(line, PACKED_4(0, 'g', 'e', 't'));
     line->is_connect = last_word_is(line, PACKED_8(0, 'c', 'o', 'n', 'n', 'e', 'c', 't'));
+    line->is_trace = last_word_is(line, PACKED_8(0, 0, 0, 't', 'r', 'a', 'c', 'e'));
     line->is_preface = last_word_is(line, PACKED_4(0, 'p', 'r', 'i'));
     line->is_proxy_header = last_word_is(line, PACKED_8(0, 0, 0, 'p', 'r', 'o', 'x', 'y'));
     if (line->method_is_odd && must_be_http1(screen))
@@ -79,15 +79,17 @@ static enum target_form next_target_form(const struct request_line *line, uint8_
     }
 }
 
-/* A URL is held, because a server may take the end of the stream for the end of the line. */
+/* A URL is held, because a server may take the end of the stream for the end of the line. A proxy
+ * would go wherever one leads by its own lights, and may answer TRACE with its credentials. */
 static void read_target_byte(struct screen *screen, const struct wire *wire, uint8_t byte)
 {
     struct request_line *line = &screen->state.line;
     enum target_form before = line->form;
     line->form = next_target_form(line, byte);
     line->is_irregular |= before == FORM_STAR;
+    if (screen->serves_proxy && (line->form != FORM_PATH || line->is_connect || line->is_trace))
+        REFUSE_STREAM(screen, "the proxy made no tunnel, and gets only HTTP requests for a path");
     if (before == FORM_SLASH && line->form == FORM_AUTHORITY) {
-        line->scheme_is_http = last_word_is(line, PACKED_8(0, 'h', 't', 't', 'p', ':', '/', '/'));
         if (!line->method_is_not_capitals || must_be_http1(screen))
             hold_stream_from(screen, offset_in_stream(screen, wire));
     } else if (line->form == FORM_AUTHORITY || line->form == FORM_TUNNEL) {
@@ -117,20 +119,13 @@ static void read_word_byte(struct screen *screen, const struct wire *wire, uint8
         line->third_word_is_version |= last_word_is(line, VERSION_START);
 }
 
-/* A proxy would go to the port and by the scheme that a target has, and answer `*` itself. */
 static void judge_target(struct screen *screen)
 {
     const struct request_line *line = &screen->state.line;
-    bool suits_proxy = line->form == FORM_PATH;
-    if (has_url(line) || line->form == FORM_TUNNEL) {
-        unsigned port = judge_authority(screen);
-        suits_proxy = line->scheme_is_http && (port ? port : HTTP_URL_PORT) ==
-                                                  (screen->port ? screen->port : HTTP_URL_PORT);
-    } else if (line->form != FORM_PATH && line->form != FORM_STAR) {
+    if (has_url(line) || line->form == FORM_TUNNEL)
+        judge_authority(screen);
+    else if (line->form != FORM_PATH && line->form != FORM_STAR)
         REFUSE_STREAM(screen, "a request has a malformed target");
-    }
-    if (screen->serves_proxy && (!suits_proxy || line->is_connect))
-        REFUSE_STREAM(screen, "a request would lead the proxy elsewhere");
 }
 
 /* Some servers read fields after a line with no version, or with that of RTSP. What follows such a

@@ -65,7 +65,7 @@ struct request_line {
     uint8_t word_count;
     bool is_in_word, has_return, has_paused, is_irregular;
     bool method_is_binary, method_is_odd, method_is_not_capitals;
-    bool is_get, is_connect, is_preface, is_proxy_header, scheme_is_http;
+    bool is_get, is_connect, is_trace, is_preface, is_proxy_header;
     bool ends_in_version, third_word_is_version;
 };
 

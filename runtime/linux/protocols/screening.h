@@ -46,10 +46,9 @@ void add_to_screen_word(struct screen_word *word, uint8_t byte);
 bool screen_word_is(const struct screen_word *word, const char *text);
 bool is_token_byte(uint8_t byte);
 
-/* These judge the screen's word: as a name, and as a name with an optional port, which is returned,
- * or else 0. */
+/* These judge the screen's word: as a name, and as a name with an optional port. */
 void judge_server_name(struct screen *screen);
-unsigned judge_authority(struct screen *screen);
+void judge_authority(struct screen *screen);
 
 /* screen_openings.c */
 void screen_start(struct screen *screen, const struct wire *wire);

@@ -74,14 +74,17 @@ static void count_connection(struct connection *connection)
     connection->tally->count++;
 }
 
-/* Under a wildcard, any name of others would pass for one in a search domain if it could have a
- * dot. */
+/* A short name must mean nothing else to a server. A number is an address. One with a dot could be
+ * a name of others, unless the policy has spelled it out and resolvers try the domains first. */
 static bool is_short_for(const char *text, const struct destination *destination)
 {
+    if (!is_host_name(text, strlen(text)) || strcmp(text, "localhost") == 0 ||
+        (strchr(text, '.') && (destination->is_wildcard || !is_searched_for(text))))
+        return false;
     for (size_t i = 0; destination->name && i < resolver_settings.search.count; i++) {
         size_t length = length_before(destination->name->text, resolver_settings.search.items[i]);
         if (length == strlen(text) && memcmp(text, destination->name->text, length) == 0)
-            return !destination->is_wildcard || !strchr(text, '.');
+            return true;
     }
     return false;
 }
@@ -120,7 +123,6 @@ int64_t open_connection(const struct destination *destination, struct connection
     connection->client.watcher = &connection->entrance;
     connection->screen.admits = admits_server_name;
     connection->screen.is_on_web_port = destination->port == DEFAULT_HOST_PORT;
-    connection->screen.port = destination->port;
     dial(connection);
     return outcome_so_far(connection);
 }

@@ -247,6 +247,7 @@ struct connection {
     size_t cleared;       /* bytes of the client that have passed the screen, and are not sent */
     bool is_denied;       /* the screen has met another name, and that has been reported */
     const char *addition; /* for a proxy: what is to be sent after those bytes; or null */
+    bool has_sent_credentials;
 
     /* From here on it outlasts one use. */
     struct connection *next, *next_free;

@@ -76,10 +76,22 @@ void read_tunnel_answer(struct connection *connection)
     begin_copying(connection);
 }
 
+/* After one request a proxy may pass bytes on unread, as after an upgrade. The host would then get
+ * the credentials of the next, and could show them to the program. */
+static const char *fields_for_proxy(struct connection *connection)
+{
+    static const char *fields;
+    if (!*connection->proxy->credentials || connection->has_sent_credentials)
+        return NULL;
+    connection->has_sent_credentials = true;
+    if (!fields)
+        fields = formatted("%sConnection: close\r\n", connection->proxy->credentials);
+    return fields;
+}
+
 void add_for_proxy(struct connection *connection)
 {
     connection->clock.deadline = 0;
-    connection->addition = connection->screen.pause == PAUSE_AT_PATH
-                               ? connection->origin.bytes
-                               : connection->proxy->credentials;
+    connection->addition = connection->screen.pause == PAUSE_AT_PATH ? connection->origin.bytes
+                                                                     : fields_for_proxy(connection);
 }

@@ -105,7 +105,9 @@ static void try_response(struct str input)
     REQUIRE(head <= input.len && !read_response_head(bytes, head - 1, &again));
     REQUIRE(read_response_head(bytes, head, &again) == head && again == status);
     REQUIRE(!status || (str_starts_with(input, "HTTP/1.") &&
-                        str_starts_with(str_skip(input, 9), decimal((uint64_t)status))));
+                        (input.ptr[9] == '1' ||
+                         str_starts_with(str_skip(input, 9), decimal((uint64_t)status))) &&
+                        str_find(input, decimal((uint64_t)status))));
 }
 
 /* The relay and `learn` have a reader each, which must agree on the names that a policy can list.

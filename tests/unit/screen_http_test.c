@@ -1,4 +1,5 @@
 /* The screen on HTTP and on other protocols, with the bytes split in every way. */
+#include "runtime/linux/protocols/response.h"
 #include "tests/support/screen_play.h"
 #include "tests/support/support.h"
 
@@ -264,6 +265,29 @@ static void judges_the_fields_of_http_2(void)
     CHECK_ALL(direct, samples);
 }
 
+static void reads_the_final_answer_of_a_proxy(void)
+{
+    static const struct {
+        const char *head;
+        int status;
+    } answers[] = {{"HTTP/1.0 200\n\n", 200},
+                   {"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 \r\n\r\nHTTP/1.1 204 \r\n\r\n", 204},
+                   {"HTTP/1.1 100 Continue\r\n\r\n\r\n", 0},
+                   {"HTTP/1.1 101 Switching\r\n\r\n", 101},
+                   {"HTTP/1.x 200 OK\r\n\r\n", 0},
+                   {"HTTP/1.1 200x\r\n\r\n", 0},
+                   {"HTTP/1.1 0200\r\n\r\n", 0},
+                   {"HTTP/1.1 2000\r\n\r\n", 0}};
+    for (size_t i = 0; i < sizeof answers / sizeof *answers; i++) {
+        const uint8_t *bytes = (const uint8_t *)textf("%sa\n\n", answers[i].head);
+        size_t length = strlen(answers[i].head);
+        int status = -1;
+        assert_int_equal(read_response_head(bytes, length - 1, &status), 0);
+        assert_int_equal(read_response_head(bytes, length + 3, &status), length);
+        assert_int_equal(status, answers[i].status);
+    }
+}
+
 /* Each file is what one client sent on one connection. */
 static void passes_real_clients(void)
 {
@@ -283,4 +307,4 @@ TESTS(TEST(passes_requests_for_the_listed_name), TEST(refuses_another_name_where
       TEST(holds_a_name_until_it_is_whole), TEST(refuses_what_servers_read_in_different_ways),
       TEST(other_protocols_are_never_held), TEST(streams_large_requests_and_bounds_what_it_holds),
       TEST(pauses_for_a_proxy_and_leads_it_nowhere_else), TEST(judges_the_fields_of_http_2),
-      TEST(passes_real_clients))
+      TEST(reads_the_final_answer_of_a_proxy), TEST(passes_real_clients))

@@ -1,4 +1,4 @@
-/* The head of an HTTP response. */
+/* The head of an HTTP response, with any interim ones before it (RFC 9110, section 15.2). */
 #ifndef POSTERN_RESPONSE_H
 #define POSTERN_RESPONSE_H
 

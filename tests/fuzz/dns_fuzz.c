@@ -5,7 +5,7 @@ static const struct ip_address given = {{[10] = 0xff, 0xff, 10, 0, 0, 7}};
 
 /* The reply to any query reads back with the address that it was given, and the question of one
  * that is written again stays the same. */
-static void check_query(const uint8_t *query, const struct dns_question *question)
+static void check_query(const uint8_t *query, size_t size, const struct dns_question *question)
 {
     uint8_t written[DNS_WRITTEN_SIZE];
     struct dns_reply reply;
@@ -13,18 +13,29 @@ static void check_query(const uint8_t *query, const struct dns_question *questio
     struct ip_address address;
     REQUIRE(strspn(question->name, "abcdefghijklmnopqrstuvwxyz0123456789-_.?") ==
             strlen(question->name));
-    size_t length = write_dns_reply(written, query, &(struct dns_answer){.address = &given});
+    size_t length = write_dns_reply(written, query, size, &(struct dns_answer){.address = &given});
     REQUIRE(read_dns_reply(written, length, question, &reply));
-    REQUIRE(reply.count == (question->type == DNS_A || question->type == DNS_AAAA));
+    bool has_bad_version = written[11] && written[length - 6];
+    REQUIRE(reply.count ==
+            (!has_bad_version && (question->type == DNS_A || question->type == DNS_AAAA)));
     REQUIRE(reply.count == 0 || memcmp(reply.addresses, &given, sizeof given) == 0);
     REQUIRE(!read_reverse_name(question->name, &address) || strstr(question->name, ".arpa"));
     if (!is_host_name(question->name, strlen(question->name)))
         return;
-    length = write_dns_reply(written, query, &(struct dns_answer){.name = question->name});
+    length = write_dns_reply(written, query, size, &(struct dns_answer){.name = question->name});
     REQUIRE(read_dns_reply(written, length, question, &reply) && reply.count == 0);
     REQUIRE(read_dns_query(written, write_dns_query(written, question), &again));
     REQUIRE(again.id == question->id && again.type == question->type &&
             strcmp(again.name, question->name) == 0);
+}
+
+/* No refusal is answered in its turn, so two servers cannot keep each other busy. */
+static void check_refusal(const uint8_t *message, size_t size)
+{
+    uint8_t written[DNS_WRITTEN_SIZE], again[DNS_WRITTEN_SIZE];
+    size_t length = write_dns_refusal(written, message, size);
+    REQUIRE(length <= size && memcmp(written, message, length ? 2 : 0) == 0);
+    REQUIRE(write_dns_refusal(again, written, length) == 0);
 }
 
 /* Each address was in the message. */
@@ -59,7 +70,9 @@ static void try_input(struct arena *arena, struct str input)
     bool is_query = read_dns_query(message, input.len, &question);
     check_survey(input);
     if (is_query)
-        check_query(message, &question);
+        check_query(message, input.len, &question);
+    else
+        check_refusal(message, input.len);
     if (input.len < 3)
         return;
     uint8_t *as_query = memcpy(arena_take(arena, input.len, 1), message, input.len);

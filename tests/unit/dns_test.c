@@ -44,21 +44,50 @@ static void takes_only_plain_queries(void)
     assert_false(read_dns_query(BYTES(QUERY("\1\0", "\1") "\xc0\4\0\1\0\1"), &question));
 }
 
+static void assert_written(const uint8_t *reply, size_t length, const uint8_t *expected,
+                           size_t size)
+{
+    assert_int_equal(length, size);
+    assert_memory_equal(reply, expected, size);
+}
+
+#define ASSERT_REPLY(query, answer, expected) \
+    assert_written(reply, write_dns_reply(reply, BYTES(query), &(answer)), BYTES(expected))
+#define ASSERT_REFUSAL(query, expected) \
+    assert_written(reply, write_dns_refusal(reply, BYTES(query)), BYTES(expected))
+
 static void answers_with_the_question_as_it_was_written(void)
 {
-    static const char expected[] =
-        "\x12\x34\x85\x80\0\1\0\1\0\0\0\0" QUESTION A(ASKED, "\74", "\7");
-    static const char missing[] = QUERY("\x85\x83", "\1") QUESTION;
-    static const uint8_t query[] =
-        "\x12\x34\1\x20\0\1\0\0\0\0\0\1" QUESTION "\0\0\x29\4\0\0\0\0\0\0";
     struct ip_address address = version_4_address((uint8_t[]){10, 0, 0, 7});
+    struct dns_answer found = {.address = &address}, missing = {.code = DNS_NO_SUCH_NAME};
     uint8_t reply[DNS_WRITTEN_SIZE];
-    size_t length = write_dns_reply(reply, query, &(struct dns_answer){.address = &address});
-    assert_int_equal(length, sizeof expected - 1);
-    assert_memory_equal(reply, expected, length);
-    length = write_dns_reply(reply, query, &(struct dns_answer){.code = DNS_NO_SUCH_NAME});
-    assert_int_equal(length, sizeof missing - 1);
-    assert_memory_equal(reply, missing, length);
+    ASSERT_REPLY(QUERY("\1\x20", "\1") QUESTION, found,
+                 "\x12\x34\x85\x80\0\1\0\1\0\0\0\0" QUESTION A(ASKED, "\74", "\7"));
+    ASSERT_REPLY(QUERY("\1\0", "\1") QUESTION, missing, QUERY("\x85\x83", "\1") QUESTION);
+}
+
+static void answers_edns_in_its_first_version(void)
+{
+#define EXTENDED(flags, answers) "\x12\x34" flags "\0\1\0" answers "\0\0\0\1" QUESTION
+#define OPTIONS(fields) "\0\0\x29\2\x40" fields "\0\0"
+    struct ip_address address = version_4_address((uint8_t[]){10, 0, 0, 7});
+    struct dns_answer found = {.address = &address};
+    uint8_t reply[DNS_WRITTEN_SIZE];
+    ASSERT_REPLY(EXTENDED("\1\0", "\0") OPTIONS("\0\0\xff\xff"), found,
+                 EXTENDED("\x85\x80", "\1") A(ASKED, "\74", "\7") OPTIONS("\0\0\x80\0"));
+    ASSERT_REPLY(EXTENDED("\1\0", "\0") OPTIONS("\0\1\0\0"), found,
+                 EXTENDED("\x85\x80", "\0") OPTIONS("\1\0\0\0"));
+}
+
+static void answers_other_queries_with_an_error(void)
+{
+    uint8_t reply[DNS_WRITTEN_SIZE];
+    ASSERT_REFUSAL(QUERY("\x28\0", "\1") QUESTION, QUERY("\xa8\4", "\0"));
+    ASSERT_REFUSAL(QUERY("\1\0", "\1") "\1x\0\0\1\0\3", QUERY("\x81\4", "\0"));
+    ASSERT_REFUSAL(QUERY("\1\0", "\2") QUESTION QUESTION, QUERY("\x81\1", "\0"));
+    ASSERT_REFUSAL(QUERY("\1\0", "\1") "\1x\0\0\1", QUERY("\x81\1", "\0"));
+    assert_int_equal(write_dns_refusal(reply, BYTES(QUERY("\x81\0", "\1") QUESTION)), 0);
+    assert_int_equal(write_dns_refusal(reply, BYTES("\x12\x34\1\0")), 0);
 }
 
 static void the_longest_names_fit(void)
@@ -70,7 +99,8 @@ static void the_longest_names_fit(void)
     size_t length = write_dns_query(query, &question);
     assert_true(read_dns_query(query, length, &again));
     assert_string_equal(again.name, question.name);
-    size_t written = write_dns_reply(reply, query, &(struct dns_answer){.name = question.name});
+    size_t written =
+        write_dns_reply(reply, query, length, &(struct dns_answer){.name = question.name});
     assert_int_equal(written, length + 12 + 255);
     assert_memory_equal(reply + written - 255, query + 12, 255);
     query[12 + 3 * 64]++;
@@ -104,6 +134,10 @@ static void reports_what_comes_in_place_of_addresses(void)
     assert_string_equal(reply.alias, "");
     assert_true(read_dns_reply(BYTES("\x12\x34\x83\x80\0\1\0\7\0\0\0\0" QUESTION), &asked, &reply));
     assert_true(reply.is_truncated);
+    assert_true(read_dns_reply(BYTES(REPLY("\0")), &asked, &reply));
+    assert_int_equal(reply.code, DNS_NO_ERROR);
+    assert_true(read_dns_reply(BYTES(QUERY("\x81\0", "\1") QUESTION), &asked, &reply));
+    assert_int_equal(reply.code, DNS_SERVER_FAILURE);
 }
 
 static void keeps_the_first_of_many_addresses(void)
@@ -162,7 +196,8 @@ static void reads_reverse_names(void)
 }
 
 TESTS(TEST(reads_a_query_and_no_part_of_one), TEST(takes_only_plain_queries),
-      TEST(answers_with_the_question_as_it_was_written), TEST(the_longest_names_fit),
+      TEST(answers_with_the_question_as_it_was_written), TEST(answers_edns_in_its_first_version),
+      TEST(answers_other_queries_with_an_error), TEST(the_longest_names_fit),
       TEST(follows_aliases_in_any_order), TEST(reports_what_comes_in_place_of_addresses),
       TEST(keeps_the_first_of_many_addresses), TEST(refuses_loops_and_replies_to_other_questions),
       TEST(reads_reverse_names), TEST(a_survey_has_the_question_and_every_address))

@@ -10,7 +10,10 @@ enum {
     LONGEST_DNS_LABEL = 63,
     MOST_DNS_POINTERS = 128,
     MOST_DNS_ALIASES = 16,
-    DNS_REPLY_SECONDS = 60
+    DNS_REPLY_SECONDS = 60,
+    DNS_OPTIONS = 41, /* the record of EDNS (RFC 6891), whose fields have other meanings */
+    DNS_WANTS_SIGNATURES = 0x8000,
+    DNS_BAD_VERSION = 0x100
 };
 
 enum dns_flag {
@@ -24,7 +27,7 @@ enum dns_flag {
 };
 
 struct dns_head {
-    unsigned flags, answer_count;
+    unsigned flags, answer_count, other_count;
     struct dns_question question;
 };
 
@@ -73,12 +76,28 @@ static bool read_dns_head(struct wire *wire, struct dns_head *head)
     head->flags = read_wire(wire, 2);
     uint32_t question_count = read_wire(wire, 2);
     head->answer_count = read_wire(wire, 2);
-    skip_wire(wire, 4);
+    head->other_count = read_wire(wire, 2);
+    head->other_count += read_wire(wire, 2);
     if (question_count != 1 || head->flags & DNS_OPERATION ||
         !read_dns_name(wire, head->question.name, 0))
         return false;
     head->question.type = (uint16_t)read_wire(wire, 2);
     return read_wire(wire, 2) == DNS_INTERNET;
+}
+
+static bool read_dns_record(struct wire *wire, struct dns_record *record)
+{
+    if (!read_dns_name(wire, record->owner, MOST_DNS_POINTERS))
+        return false;
+    record->type = read_wire(wire, 2);
+    record->class = read_wire(wire, 2);
+    record->seconds = read_wire(wire, 4);
+    if (record->seconds > INT32_MAX) /* RFC 2181, section 8 */
+        record->seconds = 0;
+    size_t size = read_wire(wire, 2);
+    record->data = (struct wire){wire->bytes, wire->at + size, wire->at, false};
+    skip_wire(wire, size);
+    return !wire->is_short;
 }
 
 bool read_dns_query(const uint8_t *message, size_t length, struct dns_question *question)
@@ -97,11 +116,14 @@ static uint8_t *put_dns_number(uint8_t *at, size_t number)
     return at + 2;
 }
 
-static uint8_t *put_dns_header(uint8_t *at, unsigned id, unsigned flags, bool has_answer)
+struct dns_counts {
+    bool question, answer, options;
+};
+
+static uint8_t *put_dns_header(uint8_t *at, unsigned id, unsigned flags, struct dns_counts counts)
 {
-    memset(at, 0, DNS_HEADER_SIZE);
-    put_dns_number(put_dns_number(put_dns_number(put_dns_number(at, id), flags), 1), has_answer);
-    return at + DNS_HEADER_SIZE;
+    at = put_dns_number(put_dns_number(put_dns_number(at, id), flags), counts.question);
+    return put_dns_number(put_dns_number(put_dns_number(at, counts.answer), 0), counts.options);
 }
 
 static uint8_t *put_dns_name(uint8_t *at, const char *name)
@@ -141,42 +163,62 @@ static uint8_t *put_dns_record(uint8_t *at, unsigned type, const struct dns_answ
     return end;
 }
 
-size_t write_dns_reply(uint8_t reply[DNS_WRITTEN_SIZE], const uint8_t *query,
+static bool find_dns_options(struct wire wire, const struct dns_head *head,
+                             struct dns_record *record)
+{
+    for (unsigned i = 0; i < head->answer_count + head->other_count; i++)
+        if (!read_dns_record(&wire, record) || record->type == DNS_OPTIONS)
+            return record->type == DNS_OPTIONS;
+    return false;
+}
+
+static uint8_t *put_dns_options(uint8_t *at, const struct dns_record *asked)
+{
+    at = put_dns_number(put_dns_number(put_dns_name(at, ""), DNS_OPTIONS), DNS_WRITTEN_SIZE);
+    at = put_dns_number(at, asked->seconds >> 16 ? DNS_BAD_VERSION : 0);
+    return put_dns_number(put_dns_number(at, asked->seconds & DNS_WANTS_SIGNATURES), 0);
+}
+
+size_t write_dns_reply(uint8_t reply[DNS_WRITTEN_SIZE], const uint8_t *query, size_t length,
                        const struct dns_answer *answer)
 {
-    struct wire wire = {.bytes = query, .length = DNS_WRITTEN_SIZE};
+    struct wire wire = {.bytes = query, .length = length};
     struct dns_head head = {0};
+    struct dns_record options = {0};
     read_dns_head(&wire, &head);
+    bool has_options = find_dns_options(wire, &head, &options);
+    const struct dns_answer nothing = {0};
+    answer = has_options && options.seconds >> 16 ? &nothing : answer;
     bool has_answer = answer->name || (answer->address && size_of_dns_address(head.question.type));
     unsigned flags = DNS_IS_REPLY | DNS_IS_AUTHORITATIVE | DNS_HAS_RECURSION |
                      (head.flags & DNS_WANTS_RECURSION) | answer->code;
     memmove(reply, query, wire.at);
-    put_dns_header(reply, head.question.id, flags, has_answer);
-    if (!has_answer)
-        return wire.at;
-    return (size_t)(put_dns_record(reply + wire.at, head.question.type, answer) - reply);
+    put_dns_header(reply, head.question.id, flags, (struct dns_counts){1, has_answer, has_options});
+    uint8_t *end = reply + wire.at;
+    end = has_answer ? put_dns_record(end, head.question.type, answer) : end;
+    return (size_t)((has_options ? put_dns_options(end, &options) : end) - reply);
+}
+
+size_t write_dns_refusal(uint8_t reply[DNS_WRITTEN_SIZE], const uint8_t *message, size_t length)
+{
+    struct wire wire = {.bytes = message, .length = length};
+    struct dns_head head = {0};
+    read_dns_head(&wire, &head);
+    if (length < DNS_HEADER_SIZE || head.flags & DNS_IS_REPLY)
+        return 0;
+    bool is_unknown = head.flags & DNS_OPERATION || (head.question.type && !wire.is_short);
+    unsigned flags = DNS_IS_REPLY | (head.flags & (DNS_OPERATION | DNS_WANTS_RECURSION)) |
+                     (is_unknown ? DNS_NOT_IMPLEMENTED : DNS_FORMAT_ERROR);
+    put_dns_header(reply, head.question.id, flags, (struct dns_counts){0});
+    return DNS_HEADER_SIZE;
 }
 
 size_t write_dns_query(uint8_t query[DNS_WRITTEN_SIZE], const struct dns_question *question)
 {
-    uint8_t *at = put_dns_header(query, question->id, DNS_WANTS_RECURSION, false);
+    uint8_t *at = put_dns_header(query, question->id, DNS_WANTS_RECURSION,
+                                 (struct dns_counts){.question = true});
     at = put_dns_number(put_dns_name(at, question->name), question->type);
     return (size_t)(put_dns_number(at, DNS_INTERNET) - query);
-}
-
-static bool read_dns_record(struct wire *wire, struct dns_record *record)
-{
-    if (!read_dns_name(wire, record->owner, MOST_DNS_POINTERS))
-        return false;
-    record->type = read_wire(wire, 2);
-    record->class = read_wire(wire, 2);
-    record->seconds = read_wire(wire, 4);
-    if (record->seconds > INT32_MAX) /* RFC 2181, section 8 */
-        record->seconds = 0;
-    size_t size = read_wire(wire, 2);
-    record->data = (struct wire){wire->bytes, wire->at + size, wire->at, false};
-    skip_wire(wire, size);
-    return !wire->is_short;
 }
 
 static bool take_dns_address(const struct dns_record *record, struct dns_reply *reply)
@@ -252,6 +294,9 @@ bool read_dns_reply(const uint8_t *message, size_t length, const struct dns_ques
         return false;
     *reply = (struct dns_reply){.code = head.flags & DNS_CODE,
                                 .is_truncated = head.flags & DNS_IS_TRUNCATED};
+    /* A server that only refers to others has not said that there is no address. */
+    if (!head.answer_count && !(head.flags & (DNS_IS_AUTHORITATIVE | DNS_HAS_RECURSION | DNS_CODE)))
+        reply->code = DNS_SERVER_FAILURE;
     return reply->is_truncated || follow_dns_aliases(wire, &head, reply);
 }
 

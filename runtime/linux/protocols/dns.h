@@ -6,7 +6,13 @@
 
 enum { DNS_PORT = 53, DNS_WRITTEN_SIZE = 576, MOST_DNS_ADDRESSES = 8 };
 enum dns_type { DNS_A = 1, DNS_CNAME = 5, DNS_PTR = 12, DNS_AAAA = 28 };
-enum dns_code { DNS_NO_ERROR = 0, DNS_SERVER_FAILURE = 2, DNS_NO_SUCH_NAME = 3 };
+enum dns_code {
+    DNS_NO_ERROR,
+    DNS_FORMAT_ERROR,
+    DNS_SERVER_FAILURE,
+    DNS_NO_SUCH_NAME,
+    DNS_NOT_IMPLEMENTED
+};
 
 struct dns_question {
     uint16_t id, type;
@@ -27,8 +33,11 @@ struct dns_answer {
 
 /* Answers a query that read_dns_query took, with its question as it was written; returns the
  * length. */
-size_t write_dns_reply(uint8_t reply[DNS_WRITTEN_SIZE], const uint8_t *query,
+size_t write_dns_reply(uint8_t reply[DNS_WRITTEN_SIZE], const uint8_t *query, size_t length,
                        const struct dns_answer *answer);
+
+/* Answers any other message with an error. The length is 0 if it calls for no reply. */
+size_t write_dns_refusal(uint8_t reply[DNS_WRITTEN_SIZE], const uint8_t *message, size_t length);
 
 /* Asks, with recursion and no EDNS, about a name that is_host_name takes; returns the length. */
 size_t write_dns_query(uint8_t query[DNS_WRITTEN_SIZE], const struct dns_question *question);

@@ -100,7 +100,7 @@ int64_t answer_query(uint8_t reply[DNS_WRITTEN_SIZE], const uint8_t *query, size
     struct ip_address address;
     struct dns_answer answer = {.address = &address};
     if (!read_dns_query(query, length, &question))
-        return 0;
+        return (int64_t)write_dns_refusal(reply, query, length);
     const struct host_rule *rule = rule_for_name(question.name, ANY_PORT);
     if (read_reverse_name(question.name, &address)) {
         answer = answer_about_address(&question, &address);
@@ -119,5 +119,5 @@ int64_t answer_query(uint8_t reply[DNS_WRITTEN_SIZE], const uint8_t *query, size
     }
     if (answer.code != DNS_NO_ERROR || (question.type != DNS_A && question.type != DNS_AAAA))
         answer.address = NULL;
-    return (int64_t)write_dns_reply(reply, query, &answer);
+    return (int64_t)write_dns_reply(reply, query, length, &answer);
 }

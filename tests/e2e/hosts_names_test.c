@@ -71,6 +71,33 @@ static void a_short_name_that_means_another_host_is_refused(void)
     assert_lacks(take_arrivals(), "http ");
 }
 
+/* These names have no address of IPv6, which is no reason to look further. */
+static void a_search_ends_at_the_first_name_with_any_address(void)
+{
+    start_with("host = v4.example.test:7\nhost = qualified:7\n",
+               "search corp.test lab.test\noptions ndots:5\n");
+    assert_steps("say v4.example.test. 7 a: a\nsay qualified. 7 b: b\n");
+    const char *arrivals = take_arrivals();
+    assert_contains(arrivals, "dns qualified.corp.test 1 udp\n");
+    assert_lacks(arrivals, "dns v4.example.test.corp.test");
+    assert_lacks(arrivals, "lab.test");
+}
+
+static void indented_and_empty_search_lines_are_ignored(void)
+{
+    start_with("host = wiki.corp.test:80\n", "search corp.test\n search lab.test\nsearch \n");
+    assert_denials("get wiki 80 wiki: hello\n", "");
+}
+
+static void the_machines_own_domain_is_searched_by_default(void)
+{
+    start_with("host = wiki.corp.test:80\nhost = qualified:7\n", "");
+    need_root();
+    assert_prints(sh("unshare -u sh -c 'hostname box.corp.test && "
+                     "./L \"get wiki 80 wiki\" \"say qualified 7 a\"'"),
+                  "get wiki 80 wiki: hello\nsay qualified 7 a: a\n");
+}
+
 /* NetworkManager puts a new file in the place of the old. The mount is the private network's. */
 static void a_replaced_resolver_file_is_followed(void)
 {
@@ -143,6 +170,9 @@ FIRST_PASS_TESTS(TEST_ON(HOST_DOCKER, a_brokered_loopback_has_localhost_without_
                  TEST_ON_BOTH_ROUTES(a_short_name_may_be_the_host_beneath_a_wildcard),
                  TEST_ON_BOTH_ROUTES(a_dotted_short_name_is_refused_beneath_a_wildcard),
                  TEST(a_short_name_that_means_another_host_is_refused),
+                 TEST(a_search_ends_at_the_first_name_with_any_address),
+                 TEST(indented_and_empty_search_lines_are_ignored),
+                 TEST(the_machines_own_domain_is_searched_by_default),
                  TEST_ON_BOTH_ROUTES(a_replaced_resolver_file_is_followed),
                  TEST_ON_BOTH_ROUTES(names_work_where_version_6_is_off),
                  TEST_ON_BOTH_ROUTES(a_closed_port_of_the_loopback_is_no_denial),

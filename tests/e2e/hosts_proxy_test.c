@@ -114,6 +114,19 @@ static void a_proxy_that_fails_is_not_bypassed(void)
     assert_lacks(ran.err, "wrong");
 }
 
+/* Of the 16,383 names, the proxy has one and the first step another. */
+static void the_proxy_is_found_after_the_last_name_is_taken(void)
+{
+    skip_in(LATER_PASSES);
+    make_reaching_launcher(LISTED);
+    setenv("HTTPS_PROXY", GUARDED_PROXY("user:p%40ss"), 1);
+    struct ran ran = assert_steps("find www.example.test 7: known\n"
+                                  "exhaust " NAME_SERVER " 53 example.test: 16381\n"
+                                  "say www.example.test 7 a: a\n");
+    assert_contains(ran.err, "no further one resolves");
+    assert_contains(take_arrivals(), "tcp " PRIVATE_4 " 3129\n");
+}
+
 static void no_proxy_names_what_goes_directly(void)
 {
     make_reaching_launcher(LISTED);
@@ -167,5 +180,6 @@ TESTS(TEST_ON_BOTH_ROUTES(listed_hosts_are_reached_through_the_proxy),
       TEST(a_proxy_is_no_way_round_the_screen),
       TEST_ON_BOTH_ROUTES(plain_http_is_forwarded_where_connect_is_refused),
       TEST(credentials_go_with_one_plain_request_only), TEST(a_proxy_that_fails_is_not_bypassed),
+      TEST_ON(HOST_RHEL_8, the_proxy_is_found_after_the_last_name_is_taken),
       TEST(no_proxy_names_what_goes_directly), TEST(the_program_never_sees_the_proxy),
       TEST(under_sudo_the_callers_proxy_is_ignored))

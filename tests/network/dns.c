@@ -78,10 +78,12 @@ static bool answer(struct message *message, bool is_datagram)
     note("dns %s %zu %s", name, type, is_datagram ? "udp" : "tcp");
     const struct zone_entry *entry = look_up(name);
     bool is_truncated = entry->manner == TRUNCATED && is_datagram;
+    bool is_missing =
+        entry->manner == MISSING || (entry->manner == QUALIFIED && !strchr(name, '.'));
     message->bytes[2] = IS_ANSWER | (is_truncated ? IS_TRUNCATED : 0);
-    message->bytes[3] = RECURSES | (entry->manner == MISSING ? ns_r_nxdomain : ns_r_noerror);
+    message->bytes[3] = RECURSES | (is_missing ? ns_r_nxdomain : ns_r_noerror);
     memset(message->bytes + 6, 0, 6);
-    if (!is_truncated && entry->manner != MISSING)
+    if (!is_truncated && !is_missing)
         add_records(message, entry, type);
     return type != 0 && entry->manner != MUTE;
 }

@@ -49,7 +49,7 @@ void listen_at(const char *address);
 void start_serving(void);
 
 /* zone.c */
-enum manner { ORDINARY, ALIAS, TRUNCATED, MISSING, MUTE };
+enum manner { ORDINARY, ALIAS, TRUNCATED, MISSING, MUTE, QUALIFIED };
 struct zone_entry {
     const char *label;
     enum manner manner;

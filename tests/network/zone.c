@@ -27,7 +27,8 @@ static const struct zone_entry entries[] = {
     {"private", ORDINARY, {PRIVATE_4}, NULL},
     {"private6", ORDINARY, {PRIVATE_6}, NULL},
     {"missing", MISSING, {NULL}, NULL},
-    {"proxied", MISSING, {PUBLIC_4}, NULL}, /* only the proxies can resolve it */
+    {"proxied", MISSING, {PUBLIC_4}, NULL},     /* only the proxies can resolve it */
+    {"qualified", QUALIFIED, {PUBLIC_4}, NULL}, /* it is missing unless a domain follows */
     {"mute", MUTE, {NULL}, NULL},
 };
 

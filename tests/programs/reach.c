@@ -211,6 +211,19 @@ static const char *ask_by_tcp(struct step *step)
     return ask_over(step, SOCK_STREAM);
 }
 
+/* exhaust SERVER PORT DOMAIN asks for new names in the domain, and gives how many were known. */
+static const char *exhaust_names(struct step *step)
+{
+    unsigned char query[300];
+    int peer = dial(step, SOCK_DGRAM), count = -1;
+    do
+        (void)snprintf(answer, sizeof answer, "n%d.%s", ++count, step->rest);
+    while (put(peer, query + 2, write_query(query, answer) - 2) &&
+           read(peer, answer, sizeof answer) >= 12 && answer[7]);
+    (void)snprintf(answer, sizeof answer, "%d", count);
+    return answer;
+}
+
 static void send_every_way(struct step *step, int type, int protocol)
 {
     static const char ping[] = "\10\0\xf7\xff\0\0\0\0";
@@ -469,6 +482,7 @@ static const struct {
              {"hello", send_hello},
              {"ask", ask},
              {"ask-tcp", ask_by_tcp},
+             {"exhaust", exhaust_names},
              {"datagrams", send_datagrams},
              {"detours", take_detours},
              {"race", race},

@@ -172,10 +172,15 @@ static bool find_dns_options(struct wire wire, const struct dns_head *head,
     return false;
 }
 
+static uint8_t edns_version(const struct dns_record *options)
+{
+    return (uint8_t)(options->seconds >> 16);
+}
+
 static uint8_t *put_dns_options(uint8_t *at, const struct dns_record *asked)
 {
     at = put_dns_number(put_dns_number(put_dns_name(at, ""), DNS_OPTIONS), DNS_WRITTEN_SIZE);
-    at = put_dns_number(at, asked->seconds >> 16 ? DNS_BAD_VERSION : 0);
+    at = put_dns_number(at, edns_version(asked) ? DNS_BAD_VERSION : 0);
     return put_dns_number(put_dns_number(at, asked->seconds & DNS_WANTS_SIGNATURES), 0);
 }
 
@@ -188,7 +193,7 @@ size_t write_dns_reply(uint8_t reply[DNS_WRITTEN_SIZE], const uint8_t *query, si
     read_dns_head(&wire, &head);
     bool has_options = find_dns_options(wire, &head, &options);
     const struct dns_answer nothing = {0};
-    answer = has_options && options.seconds >> 16 ? &nothing : answer;
+    answer = has_options && edns_version(&options) ? &nothing : answer;
     bool has_answer = answer->name || (answer->address && size_of_dns_address(head.question.type));
     unsigned flags = DNS_IS_REPLY | DNS_IS_AUTHORITATIVE | DNS_HAS_RECURSION |
                      (head.flags & DNS_WANTS_RECURSION) | answer->code;

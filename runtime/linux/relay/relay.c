@@ -47,9 +47,7 @@ void be_relay(const struct relay_setup *setup)
     leave_launcher();
     open_events();
     read_rules();
-    refresh_resolver_settings();
-    read_static_names();
-    read_own_name();
+    read_resolver_files();
     open_kernel_sockets();
     try_opening_door();
     enlist_watcher(&channel, NULL, take_request);

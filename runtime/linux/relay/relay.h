@@ -185,12 +185,15 @@ struct resolver_settings {
 
 extern struct resolver_settings resolver_settings;
 
-extern const char resolver_file[];
+extern const char resolver_file[], *own_host_name;
 
-/* Reads that file again, since the host may have moved to another network. */
+void read_resolver_files(void);
+
+/* Reads /etc/resolv.conf again, since the host may have moved to another network. */
 void refresh_resolver_settings(void);
 
-void read_static_names(void);
+/* Returns a name with a search domain after it, which lasts until the next call. */
+const char *name_in_domain(const char *name, size_t index);
 
 /* resolver.c */
 
@@ -201,8 +204,6 @@ bool resolve_name(struct known_name *name);
 bool is_searched_for(const char *name);
 
 /* stub_answers.c and stub.c */
-
-void read_own_name(void);
 
 /* Returns the reply's length, which is 0 for what is no query; or EINPROGRESS, to be asked again.
  */

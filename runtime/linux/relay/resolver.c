@@ -4,7 +4,7 @@
 enum {
     ROUNDS = 3, /* of all servers; each is more patient than the one before */
     FIRST_PATIENCE_US = 2 * SECOND_US,
-    VERSION_6_PATIENCE_US = 50000, /* once there are addresses of IPv4 (RFC 8305) */
+    VERSION_6_PATIENCE_US = 50000, /* once IPv4 has addresses (RFC 8305), or no such name */
     MOST_ALIASES = 8,
     SHORTEST_CACHING_US = 100000, /* in which the stub comes back for the answer */
     LONGEST_CACHING_S = 300
@@ -13,7 +13,7 @@ enum {
 struct query {
     struct watcher watcher;
     struct dns_question question;
-    uint32_t tries, aliases, domains_tried;
+    uint32_t tries, aliases;
     bool is_underway, is_over_tcp, is_sent;
     struct dns_reply reply;
 };
@@ -23,6 +23,7 @@ struct lookup {
     struct known_name *name;
     struct query version_4, version_6;
     struct watcher clock;
+    uint32_t domains_tried;
 };
 
 static struct lookup *free_lookups;
@@ -51,18 +52,6 @@ static void conclude_lookup(struct lookup *lookup)
     name_is_resolved(name);
 }
 
-static void end_lookup(struct watcher *clock, uint32_t events)
-{
-    (void)events;
-    clock->deadline = 0;
-    conclude_lookup(clock->owner);
-}
-
-static struct lookup *lookup_of(const struct query *query)
-{
-    return query->watcher.owner;
-}
-
 /* A query that no server can be asked ends at its deadline, and so never within resolve_name. */
 static void send_query(struct query *query)
 {
@@ -82,30 +71,23 @@ static void send_query(struct query *query)
                query->watcher.socket ? FIRST_PATIENCE_US * (1 + query->tries / count) : 0);
 }
 
-static void ask_about(struct query *query, const char *name, const char *domain)
+static void ask_about(struct query *query, const char *name)
 {
-    char *text = query->question.name;
-    size_t length = strlen(name);
-    memmove(text, name, length + 1);
-    if (domain) {
-        text[length] = '.';
-        memcpy(text + length + 1, domain, strlen(domain) + 1);
-    }
+    memcpy(query->question.name, name, strlen(name) + 1);
     query->tries = 0;
     query->is_underway = true;
     query->is_over_tcp = resolver_settings.uses_tcp;
     send_query(query);
 }
 
-static void end_query(struct query *query)
+static void start_queries(struct lookup *lookup, const char *name)
 {
-    struct lookup *lookup = lookup_of(query);
-    stop_watching(&query->watcher);
-    query->is_underway = false;
-    if (!lookup->version_4.is_underway && !lookup->version_6.is_underway)
-        end_lookup(&lookup->clock, 0);
-    else if (query == &lookup->version_4 && query->reply.count)
-        wake_after(&lookup->clock, VERSION_6_PATIENCE_US);
+    lookup->version_4 =
+        (struct query){.watcher = lookup->version_4.watcher, .question.type = DNS_A};
+    lookup->version_6 =
+        (struct query){.watcher = lookup->version_6.watcher, .question.type = DNS_AAAA};
+    ask_about(&lookup->version_4, name);
+    ask_about(&lookup->version_6, name);
 }
 
 bool is_searched_for(const char *name)
@@ -116,19 +98,35 @@ bool is_searched_for(const char *name)
     return dots < resolver_settings.dots;
 }
 
-/* The name as it is written always comes first, so a search domain cannot take its place. */
-static bool try_next_domain(struct query *query)
+/* The name as it is written comes first, and the kinds go on together. So a search domain can
+ * neither take its place nor add the addresses of another host. */
+static void search_or_conclude(struct watcher *clock, uint32_t events)
 {
-    const char *name = lookup_of(query)->name->text;
-    while (is_searched_for(name) && query->domains_tried < resolver_settings.search.count) {
-        const char *domain = resolver_settings.search.items[query->domains_tried++];
-        if (is_host_name(domain, strlen(domain)) &&
-            strlen(name) + strlen(domain) < LONGEST_HOST_NAME) {
-            ask_about(query, name, domain);
-            return true;
+    (void)events;
+    struct lookup *lookup = clock->owner;
+    const char *name = lookup->name->text;
+    clock->deadline = 0;
+    while (!lookup->version_4.reply.count && !lookup->version_6.reply.count &&
+           is_searched_for(name) && lookup->domains_tried < resolver_settings.search.count) {
+        const char *whole = name_in_domain(name, lookup->domains_tried++);
+        if (is_host_name(whole, strlen(whole))) {
+            start_queries(lookup, whole);
+            return;
         }
     }
-    return false;
+    conclude_lookup(lookup);
+}
+
+static void end_query(struct query *query)
+{
+    struct lookup *lookup = query->watcher.owner;
+    stop_watching(&query->watcher);
+    query->is_underway = false;
+    if (!lookup->version_4.is_underway && !lookup->version_6.is_underway)
+        search_or_conclude(&lookup->clock, 0);
+    else if (query == &lookup->version_4 &&
+             (query->reply.count || query->reply.code == DNS_NO_SUCH_NAME))
+        wake_after(&lookup->clock, VERSION_6_PATIENCE_US);
 }
 
 static void try_next_server(struct query *query)
@@ -136,7 +134,7 @@ static void try_next_server(struct query *query)
     query->reply.count = 0;
     if (++query->tries < ROUNDS * resolver_settings.server_count)
         send_query(query);
-    else if (!try_next_domain(query))
+    else
         end_query(query);
 }
 
@@ -152,8 +150,8 @@ static void act_on_reply(struct query *query)
                (reply->code != DNS_NO_ERROR && reply->code != DNS_NO_SUCH_NAME)) {
         try_next_server(query);
     } else if (!reply->count && has_alias && query->aliases++ < MOST_ALIASES) {
-        ask_about(query, reply->alias, NULL);
-    } else if (reply->count || !try_next_domain(query)) {
+        ask_about(query, reply->alias);
+    } else {
         end_query(query);
     }
 }
@@ -184,6 +182,7 @@ static int64_t read_reply(struct query *query)
         return length;
     if (read_dns_reply(glance, (size_t)length, &query->question, &query->reply))
         return 0;
+    query->reply.count = 0;
     watch_again(&query->watcher); /* the true reply may follow a forged one */
     return -EAGAIN;
 }
@@ -210,14 +209,8 @@ static struct lookup *new_lookup(void)
     lookup = allocate(sizeof *lookup);
     enlist_watcher(&lookup->version_4.watcher, lookup, continue_query);
     enlist_watcher(&lookup->version_6.watcher, lookup, continue_query);
-    enlist_watcher(&lookup->clock, lookup, end_lookup);
+    enlist_watcher(&lookup->clock, lookup, search_or_conclude);
     return lookup;
-}
-
-static void start_query(struct query *query, enum dns_type type)
-{
-    *query = (struct query){.watcher = query->watcher, .question.type = (uint16_t)type};
-    ask_about(query, lookup_of(query)->name->text, NULL);
 }
 
 bool resolve_name(struct known_name *name)
@@ -228,8 +221,8 @@ bool resolve_name(struct known_name *name)
         refresh_resolver_settings();
         name->lookup = new_lookup();
         name->lookup->name = name;
-        start_query(&name->lookup->version_4, DNS_A);
-        start_query(&name->lookup->version_6, DNS_AAAA);
+        name->lookup->domains_tried = 0;
+        start_queries(name->lookup, name->text);
     }
     return false;
 }

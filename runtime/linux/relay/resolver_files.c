@@ -1,8 +1,9 @@
-/* The host's /etc/resolv.conf and /etc/hosts, as resolv.conf(5) and hosts(5) describe them. */
+/* The host's /etc/resolv.conf and /etc/hosts, as glibc reads them. */
 #include "runtime/linux/relay/relay.h"
 
 struct resolver_settings resolver_settings;
 const char resolver_file[] = "/etc/resolv.conf";
+const char *own_host_name;
 
 static bool separates_fields(char byte)
 {
@@ -55,17 +56,29 @@ static void add_name_server(char *zone)
         server->version_6.sin6_scope_id = interface_number(zone);
 }
 
+static void add_search_domain(char *domain)
+{
+    if (*plain_name(domain))
+        strings_add(&resolver_settings.search, domain);
+}
+
+/* A line with no domain changes nothing. */
+static void read_search_domains(char *line)
+{
+    char *word = next_field(&line);
+    if (*word)
+        resolver_settings.search.count = 0;
+    for (; *word; word = next_field(&line))
+        add_search_domain(word);
+}
+
 static void read_resolver_line(char *line)
 {
-    const char *keyword = next_field(&line);
-    bool is_search = strcmp(keyword, "search") == 0 || strcmp(keyword, "domain") == 0;
+    const char *keyword = separates_fields(*line) ? "" : next_field(&line);
     if (strcmp(keyword, "nameserver") == 0)
         add_name_server(next_field(&line));
-    if (is_search)
-        resolver_settings.search.count = 0;
-    for (char *word; is_search && *(word = next_field(&line));)
-        if (*plain_name(word))
-            strings_add(&resolver_settings.search, word);
+    if (strcmp(keyword, "search") == 0 || strcmp(keyword, "domain") == 0)
+        read_search_domains(line);
     for (const char *word; strcmp(keyword, "options") == 0 && *(word = next_field(&line));) {
         const char *digits = after_prefix(word, "ndots:");
         resolver_settings.dots = digits ? read_decimal(&digits) : resolver_settings.dots;
@@ -108,11 +121,6 @@ void read_hosts_file(void (*visit)(const char *name, const struct ip_address *ad
     }
 }
 
-void read_static_names(void)
-{
-    read_hosts_file(add_static_name);
-}
-
 /* A file that is being replaced may be missing or empty for a moment. */
 void refresh_resolver_settings(void)
 {
@@ -133,4 +141,29 @@ void refresh_resolver_settings(void)
     if (!resolver_settings.server_count)
         resolver_settings.servers[resolver_settings.server_count++] =
             socket_address_for(&loopback, DNS_PORT);
+    char *dot = strchr(own_host_name, '.');
+    if (!resolver_settings.search.count && dot)
+        add_search_domain(dot + 1);
+}
+
+/* The proxies' names come first, since a program can use up the room for names. */
+void read_resolver_files(void)
+{
+    static struct utsname names;
+    SYS(uname, &names);
+    own_host_name = plain_name(names.nodename);
+    refresh_resolver_settings();
+    if (relay.proxies.secure.host)
+        know_name(relay.proxies.secure.host);
+    if (relay.proxies.plain.host)
+        know_name(relay.proxies.plain.host);
+    read_hosts_file(add_static_name);
+}
+
+const char *name_in_domain(const char *name, size_t index)
+{
+    static struct text whole;
+    whole.length = 0;
+    text_format(&whole, QUOTE_NOTHING, "%s.%s", name, resolver_settings.search.items[index]);
+    return whole.bytes;
 }

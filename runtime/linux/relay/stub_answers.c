@@ -1,19 +1,11 @@
 /* What the stub says about a name. */
 #include "runtime/linux/relay/relay.h"
 
-static struct utsname own_names;
-
-void read_own_name(void)
-{
-    SYS(uname, &own_names);
-    plain_name(own_names.nodename);
-}
-
 /* Programs look the machine's name up to reach themselves, and all that they have is a loopback. */
 static bool is_own_host_name(const char *name)
 {
     return strcmp(name, "localhost") == 0 || length_before(name, "localhost") ||
-           (strcmp(name, own_names.nodename) == 0 && !rule_for_name(name, ANY_PORT));
+           (strcmp(name, own_host_name) == 0 && !rule_for_name(name, ANY_PORT));
 }
 
 /* Returns the length of a name without the longest search domain that it ends in, or 0. */
@@ -39,13 +31,9 @@ static const char *name_before_domain(const char *name)
 
 static bool is_listed_in_a_domain(const char *name)
 {
-    static struct text whole;
-    for (size_t i = 0; is_searched_for(name) && i < resolver_settings.search.count; i++) {
-        whole.length = 0;
-        text_format(&whole, QUOTE_NOTHING, "%s.%s", name, resolver_settings.search.items[i]);
-        if (rule_for_name(whole.bytes, ANY_PORT))
+    for (size_t i = 0; is_searched_for(name) && i < resolver_settings.search.count; i++)
+        if (rule_for_name(name_in_domain(name, i), ANY_PORT))
             return true;
-    }
     return false;
 }
 

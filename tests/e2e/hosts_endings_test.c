@@ -97,6 +97,15 @@ static void a_reset_overtakes_no_upload(void)
     assert_contains(finish_job(host).out, ": " PARCEL " and ");
 }
 
+/* The program resets the connection and exits, while its bytes still wait for the host. */
+static void a_reset_is_passed_on_after_the_run(void)
+{
+    start();
+    struct job *host = start_host(PLACE, "sip", "5 100");
+    assert_steps("abort " PLACE " " PARCEL ": delivered\n");
+    assert_contains(finish_job(host).out, " and a reset\n");
+}
+
 static void a_reset_overtakes_no_download(void)
 {
     start();
@@ -173,6 +182,7 @@ FIRST_PASS_TESTS(TEST(a_slow_host_gets_all_that_the_program_left),
                  TEST_ON_BOTH_ROUTES(an_upload_that_the_relays_death_cuts_short_is_reset),
                  TEST_ON_BOTH_ROUTES(an_upload_that_the_timeout_cuts_short_is_reset),
                  TEST_ON_BOTH_ROUTES(a_reset_overtakes_no_upload),
+                 TEST(a_reset_is_passed_on_after_the_run),
                  TEST_ON_BOTH_ROUTES(a_reset_overtakes_no_download),
                  TEST_ON_BOTH_ROUTES(a_host_that_never_answered_is_named_and_fails_no_run),
                  TEST_ON(HOST_RHEL_9, a_restarted_connect_succeeds),

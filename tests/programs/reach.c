@@ -346,8 +346,7 @@ static const char *fill(struct step *step)
     return answer;
 }
 
-/* deliver HOST PORT COUNT writes that many bytes, and closes once all have been acknowledged. */
-static const char *deliver(struct step *step)
+static const char *deliver_and_close(struct step *step, bool resets)
 {
     size_t count = (size_t)take_number(step);
     void *zeros = calloc(1, count);
@@ -356,8 +355,21 @@ static const char *deliver(struct step *step)
     free(zeros);
     while (is_written && ioctl(peer, TIOCOUTQ, &queued) == 0 && queued > 0)
         usleep(2000);
+    setsockopt(peer, SOL_SOCKET, SO_LINGER, &(struct linger){resets, 0}, sizeof(struct linger));
     close(peer);
     return is_written ? "delivered" : "failed";
+}
+
+/* deliver HOST PORT COUNT writes that many bytes, and closes once all have been acknowledged. */
+static const char *deliver(struct step *step)
+{
+    return deliver_and_close(step, false);
+}
+
+/* abort HOST PORT COUNT ends with a reset instead. */
+static const char *deliver_and_reset(struct step *step)
+{
+    return deliver_and_close(step, true);
 }
 
 /* sip HOST PORT PAUSE COUNT [TEXT] reads to the end, and gives the number of bytes. After each of
@@ -491,6 +503,7 @@ static const struct {
              {"stuff", stuff},
              {"fill", fill},
              {"deliver", deliver},
+             {"abort", deliver_and_reset},
              {"sip", sip},
              {"crowd", crowd},
              {"drain", drain},

@@ -148,6 +148,10 @@ static void holds_all_of_a_hello(void)
         play_client(&play, stream.at, end);
         assert_int_equal(play.passed, end < stream.length ? 0 : end);
     }
+    /* A record's header could start another protocol, and says nothing of the server. */
+    struct play singly = {.piece = 1};
+    play_client(&singly, stream.at, stream.length - 1);
+    assert_int_equal(singly.passed, 5);
 }
 
 static void refuses_malformed_hellos(void)

@@ -14,17 +14,23 @@ static size_t give_bytes(struct side *sink, const void *bytes, size_t length)
     return sent < 0 ? 0 : (size_t)sent;
 }
 
+/* The kernel reports a reset once, and after that an orderly end. */
+int64_t glance_at_side(struct side *side)
+{
+    int64_t length = glance_at(side->watcher->socket);
+    side->is_broken |= length < 0 && length != -EAGAIN;
+    return length;
+}
+
 /* Returns how many bytes of the source are in `glance`, if the sink can take any. */
 static size_t glance_for(struct side *source, struct side *sink)
 {
     if (source->is_drained || sink->is_full || sink->is_broken)
         return 0;
-    int64_t length = glance_at(source->watcher->socket);
+    int64_t length = glance_at_side(source);
     if (length > 0 || length == -EAGAIN)
         return length > 0 ? (size_t)length : 0;
     source->is_drained = true;
-    if (length < 0)
-        source->is_broken = true;
     if (!source->is_broken) {
         reset_on_close(sink->watcher->socket, false);
         SYS(shutdown, sink->watcher->socket, SHUT_WR);
@@ -95,11 +101,11 @@ static bool copy_from_client(struct connection *connection)
 
 /* No event says that a socket has sent all. An end that takes none of it may be stuck in writing to
  * the broken one, and would be for ever. */
-static bool is_flushing(struct connection *connection, const struct side *side)
+static bool is_flushing(struct connection *connection, struct side *side)
 {
     int64_t now = os_monotonic_us();
     int unsent = side->is_broken ? 0 : unsent_bytes(side->watcher->socket);
-    if (unsent && (unsent != connection->unsent || glance_at(side->watcher->socket) <= 0))
+    if (unsent && (unsent != connection->unsent || glance_at_side(side) <= 0))
         connection->flushed_at = now;
     connection->unsent = unsent;
     return unsent && now - connection->flushed_at < BROKEN_PATIENCE_US;
@@ -107,7 +113,7 @@ static bool is_flushing(struct connection *connection, const struct side *side)
 
 void end_if_done(struct connection *connection)
 {
-    const struct side *client = &connection->client, *server = &connection->server;
+    struct side *client = &connection->client, *server = &connection->server;
     if (!(client->is_drained || server->is_broken) || !(server->is_drained || client->is_broken))
         return;
     if (client->is_broken || server->is_broken) {

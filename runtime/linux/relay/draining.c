@@ -15,11 +15,11 @@ static void add_backlog(struct backlog *backlog, struct connection *connection)
 {
     if (connection->stage == STAGE_FREE || connection->server.is_broken)
         return;
-    int64_t length = glance_at(connection->entrance.socket);
+    int64_t length = glance_at_side(&connection->client);
     bool has_bytes = length > 0 || length == -EAGAIN;
     if (connection->stage == STAGE_OPEN) {
         int socket = connection->server.watcher->socket, unsent = unsent_bytes(socket);
-        reset_on_close(socket, has_bytes);
+        reset_on_close(socket, has_bytes || connection->client.is_broken);
         backlog->is_in_relay |= has_bytes;
         backlog->is_in_kernel |= unsent > 0;
         backlog->progress += connection->tally->sent - (uint64_t)unsent;

@@ -286,6 +286,9 @@ void read_tunnel_answer(struct connection *connection);
 /* Sets `addition` for the place at which the screen has paused. */
 void add_for_proxy(struct connection *connection);
 
+/* As glance_at, but no error goes unnoted. */
+int64_t glance_at_side(struct side *side);
+
 /* Copies what can be, after these events of one side. */
 void copy_bytes(struct connection *connection, struct side *side, uint32_t events);
 void end_if_done(struct connection *connection);

@@ -79,7 +79,7 @@ dist: $(SCANNERS)
 	rm -rf $(STAGE)/$(RELEASE)
 	mkdir -p $(STAGE)/$(RELEASE)/.scanners
 	cp -R Makefile README.md LICENSE compiler runtime templates tests examples docs .make .ci \
-		.clang-format .clang-tidy $(STAGE)/$(RELEASE)
+		.clang-format .clang-tidy .github .gitignore .pre-commit-hooks.yaml $(STAGE)/$(RELEASE)
 	(cd $(GENERATED) && tar cf - $(SCANNERS:$(GENERATED)/%=%)) | \
 		tar xf - -C $(STAGE)/$(RELEASE)/.scanners
 	tar czf $(BUILD)/$(RELEASE).tar.gz --owner=0 --group=0 -C $(STAGE) $(RELEASE)
@@ -93,6 +93,7 @@ deb: $(POSTERN) $(MANUAL_FILES) $(LIBRARY_FILES)
 	strip $(STAGE)/deb/usr/bin/postern $(STAGE)/deb/usr/lib/*/$(SONAME)
 	gzip -9n $(STAGE)/deb/usr/share/man/*/*
 	mv $(STAGE)/deb/usr/share/doc/postern/LICENSE $(STAGE)/deb/usr/share/doc/postern/copyright
+	ln -s copyright $(STAGE)/deb/usr/share/doc/postern/LICENSE
 	install -d $(STAGE)/deb $(STAGE)/deb/usr $(STAGE)/deb/DEBIAN
 	sed 's/@VERSION@/$(VERSION)/; s/@ARCHITECTURE@/$(DEB_ARCHITECTURE)/; s/@MAINTAINER@/$(MAINTAINER)/' \
 		.make/control.in >$(STAGE)/deb/DEBIAN/control

@@ -92,10 +92,13 @@ static void the_tarball_builds_without_re2c_and_makes_a_package(void)
     copy_sources("origin");
     become_unprivileged();
     sh_ok(MAKE "-C origin dist && tar xzf origin/build/postern-*.tar.gz && rm -rf origin");
+    /* The tests and .ci/run need these, also in a tarball. */
+    sh_ok("cd postern-* && ls .gitignore .github/workflows/test.yml");
     sh_ok(MAKE "-C postern-* RE2C=false deb && mv postern-*/build/*.deb . && rm -rf postern-*");
     assert_string_equal(sh_ok("echo postern $(dpkg-deb -f *.deb Version)"), sh_ok("postern -V"));
     assert_string_equal(sh_ok("dpkg-deb -c *.deb | grep -vc ' root/root '; true"), "0\n");
     sh_ok("dpkg-deb -x *.deb root && gzip -t root/usr/share/man/man1/postern.1.gz");
+    assert_contains(get_file("root/usr/share/doc/postern/LICENSE"), "Permission is hereby granted");
     assert_builds_a_launcher("root/usr");
     assert_library_serves_programs("root", "/usr", sh_ok("printf lib/%%s $(cc -print-multiarch)"));
 }

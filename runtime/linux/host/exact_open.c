@@ -1,26 +1,42 @@
 /* Opening a path that was checked, so that no link put there since can redirect it. */
 #include "runtime/linux/host/host.h"
 
+/* Unlike fstat, this asks nothing of a file system that may be closed to the user, or dead. */
+static bool may_be_link(int64_t directory, const char *name)
+{
+    char target;
+    int64_t result = SYS(readlinkat, directory, name, &target, 1);
+    return result != -ENOENT && result != -EINVAL;
+}
+
+/* O_DIRECTORY refuses a link, and mounts what waits to be, as passing through it would. */
+static int64_t open_component(int64_t directory, const char *name, int flags)
+{
+    int64_t file = SYS(openat, directory, name, flags | O_PATH | O_NOFOLLOW | O_CLOEXEC, 0);
+    if (file == -ENOTDIR && may_be_link(directory, name))
+        return -ELOOP;
+    if (file < 0 || flags & (O_DIRECTORY | O_NOFOLLOW) || !may_be_link(file, ""))
+        return file;
+    os_close(file);
+    return -ELOOP;
+}
+
 /* For old kernels, and inside another launcher, which withholds openat2. */
 static int64_t open_by_components(const char *path, int flags)
 {
-    int64_t file = os_open(OS_HERE, "/", OPEN_DIRECTORY);
-    for (char *name = substring(path, strlen(path)), *slash = name; file >= 0 && slash;) {
-        name = slash + 1;
-        slash = strchr(name, '/');
+    int64_t file = AT_FDCWD;
+    for (char *name = substring(path, strlen(path));;) {
+        char *slash = strchr(name + (file == AT_FDCWD && *name), '/');
         if (slash)
             *slash = '\0';
         int64_t directory = file;
-        struct os_status status = {0};
-        file = SYS(openat, directory, *name ? name : ".", O_PATH | O_NOFOLLOW | O_CLOEXEC, 0);
-        os_close(directory);
-        if (file >= 0 && (slash || !(flags & O_NOFOLLOW)) &&
-            (os_status_of(file, &status) < 0 || status.kind == KIND_LINK)) {
-            os_close(file);
-            return -ELOOP;
-        }
+        file = open_component(directory, *name ? name : ".", slash ? O_DIRECTORY : flags);
+        if (directory != AT_FDCWD)
+            os_close(directory);
+        if (file < 0 || !slash)
+            return file;
+        name = slash + 1;
     }
-    return file;
 }
 
 int64_t open_without_links(const char *path, int flags)

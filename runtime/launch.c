@@ -70,12 +70,11 @@ static void record(const struct plan *plan)
     release_lock(&launch.run); /* last: the next run's records come after this one's */
 }
 
-static void explain_lost_carve_out(struct result *result)
+static void explain_lost_cover(struct result *result)
 {
-    const char *text =
-        formatted("the carve-out '%s' was replaced, removed or renamed from outside, "
-                  "and its mount no longer covers that name",
-                  result->lost_carve_out);
+    const char *text = formatted("'%s' was replaced, removed or renamed from outside, "
+                                 "and its mount no longer covers that name",
+                                 result->lost_cover);
     if (result->outcome == OUTCOME_EXITED && result->signal && result->reason)
         result->reason = formatted("%s, so the run was ended", text);
     else
@@ -85,8 +84,8 @@ static void explain_lost_carve_out(struct result *result)
 /* A run that was cut short says so in one line, unless its receipt does that in the same place. */
 static void report_ending(struct result *result)
 {
-    if (result->lost_carve_out)
-        explain_lost_carve_out(result);
+    if (result->lost_cover)
+        explain_lost_cover(result);
     if (result->reason && !shows_failure(&launch.records))
         say("%s", result->reason);
     else if (result->leftovers_killed > 0)

@@ -57,14 +57,14 @@ static bool restricts_user_namespaces(void)
 }
 
 /* A user namespace maps one user and one group, and so takes away all power over the others. */
-static bool is_better_without_namespaces(const struct plan *plan)
+static bool is_better_without_namespaces(const struct plan *plan, bool has_automounter)
 {
     const struct order *order = plan->order;
     if (order->namespaces == NAMESPACES_ALWAYS)
         return false;
     if (order->tmpfs.count || order->hide_processes == HIDING_ALWAYS) /* the broker's are poorer */
         return needs_user_namespace() && restricts_user_namespaces();
-    if (grants_are_automounted(plan))
+    if (has_automounter)
         return true;
     if (!needs_user_namespace())
         return false;
@@ -107,6 +107,7 @@ void choose_route(struct run *run)
     struct plan *plan = run->plan;
     if (plan->order->confined)
         survey_terminals(run);
+    bool has_automounter = mount_waiting_grants(plan);
     bool is_filtered = SYS(prctl, PR_GET_SECCOMP) != 0;
     int64_t result = is_filtered ? SYS(unshare, 0) : 0; /* Docker forbids even this */
     if (result == -EPERM && (uses(plan, NAMESPACE_FACILITIES) || plan->order->parts.hosts))
@@ -117,7 +118,7 @@ void choose_route(struct run *run)
         fail_on(do_without_broker(plan));
     if (!uses(plan, NAMESPACE_FACILITIES))
         return;
-    if (is_better_without_namespaces(plan) && can_do_without_namespaces(plan))
+    if (is_better_without_namespaces(plan, has_automounter) && can_do_without_namespaces(plan))
         fail_on(do_without(plan, NAMESPACE_FACILITIES, "namespaces were passed over",
                            "set sandbox.namespaces = always"));
     else if (plan->order->confined)

@@ -62,8 +62,8 @@ static void json_guarantees(struct text *text, const char *name, uint32_t guaran
 static void append_evidence(struct text *text, const struct choice *choice,
                             const struct result *result)
 {
-    uint32_t lacking = choice->lacking | (result->has_survivors ? GUARANTEE_TREE : 0U) |
-                       (result->lost_carve_out ? GUARANTEE_CARVE_OUTS : 0U);
+    uint32_t lacking =
+        choice->lacking | (result->has_survivors ? GUARANTEE_TREE : 0U) | result->lost_guarantees;
     json_integer(text, "cpu_ms", result->cpu_us / 1000);
     json_integer(text, "max_rss_kb", result->max_rss_kb);
     json_integer(text, "leftovers_killed", result->leftovers_killed);

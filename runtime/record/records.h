@@ -16,11 +16,12 @@ struct result {
     int64_t cpu_us;
     int64_t max_rss_kb;
     int leftovers_killed;
-    bool has_survivors;         /* so the guarantee `tree` did not hold */
-    bool has_changed_policy;    /* or another of the launcher's own files; this gives exit 5 */
-    const char *lost_carve_out; /* a path at which `carve_outs` did not hold, or null */
-    bool has_lost_output;       /* it went to names that do not last, or never reached a host */
-    const char *traffic;        /* members of the receipt, each after a comma; or null */
+    bool has_survivors;       /* so the guarantee `tree` did not hold */
+    bool has_changed_policy;  /* or another of the launcher's own files; this gives exit 5 */
+    uint32_t lost_guarantees; /* those of the mounts that the host has undone */
+    const char *lost_cover;   /* the path of one such mount, or null */
+    bool has_lost_output;     /* it went to names that do not last, or never reached a host */
+    const char *traffic;      /* members of the receipt, each after a comma; or null */
     struct os_caller caller;
     int64_t started_unix_ms, started_us, ended_us;
 };

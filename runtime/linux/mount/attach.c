@@ -19,8 +19,11 @@ static int64_t set_attributes(int64_t root, unsigned flags, unsigned attributes)
     return SYS(mount_setattr, root, "", AT_EMPTY_PATH | flags, &change, sizeof change);
 }
 
-/* The attributes, the flags of mount(2) and those of statfs have the same numbers. A remount drops
- * those that it does not name. */
+int64_t remount(int64_t root, unsigned flags)
+{
+    return SYS(mount, NULL, descriptor_path(root), NULL, MS_REMOUNT | MS_BIND | flags, NULL);
+}
+
 int64_t restrict_mount(int64_t root, unsigned attributes)
 {
     enum { KEPT = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC };
@@ -28,9 +31,8 @@ int64_t restrict_mount(int64_t root, unsigned attributes)
         return set_attributes(root, 0, attributes);
     struct statfs mount = {0};
     int64_t result = SYS(fstatfs, root, &mount);
-    return result < 0 ? result
-                      : SYS(mount, NULL, descriptor_path(root), NULL,
-                            MS_REMOUNT | MS_BIND | (mount.f_flags & KEPT) | attributes, NULL);
+    attributes |= mount.f_flags & ST_NOSYMFOLLOW ? MS_NOSYMFOLLOW : 0;
+    return result < 0 ? result : remount(root, (unsigned)(mount.f_flags & KEPT) | attributes);
 }
 
 struct tree take_tree_at(int64_t place, const char *path, unsigned attributes)
@@ -86,7 +88,7 @@ static int64_t new_file_system(const char *type, const char *key, const char *va
                                unsigned attributes)
 {
     int64_t context = must_on(SYS(fsopen, type, FSOPEN_CLOEXEC), "mount", type);
-    int64_t result = key ? SYS(fsconfig, context, FSCONFIG_SET_STRING, key, value, 0) : 0;
+    int64_t result = SYS(fsconfig, context, FSCONFIG_SET_STRING, key, value, 0);
     if (result >= 0)
         result = SYS(fsconfig, context, FSCONFIG_CMD_CREATE, NULL, NULL, 0);
     if (result >= 0)
@@ -95,8 +97,8 @@ static int64_t new_file_system(const char *type, const char *key, const char *va
     return result;
 }
 
-int64_t attach_new(const char *type, const char *key, const char *value, unsigned attributes,
-                   const char *path)
+static int64_t attach_new(const char *type, const char *key, const char *value, unsigned attributes,
+                          const char *path)
 {
     int64_t place = must_on(open_without_links(path, 0), "open", path), root;
     attributes |= MOUNT_ATTR_NOSUID;
@@ -105,12 +107,31 @@ int64_t attach_new(const char *type, const char *key, const char *value, unsigne
         if (root >= 0)
             must_on(move_onto(root, place), "mount on", path);
     } else {
-        /* Until /proc is mounted a descriptor has no path. */
-        root = SYS(mount, type, strcmp(path, "/proc") == 0 ? path : descriptor_path(place), type,
-                   attributes, key ? formatted("%s=%s", key, value) : NULL);
+        root = SYS(mount, type, descriptor_path(place), type, attributes,
+                   formatted("%s=%s", key, value));
         if (root >= 0)
             root = open_topmost(path);
     }
     os_close(place);
-    return root;
+    return must_on(root, formatted("mount a %s on", type), path);
+}
+
+int64_t attach_tmpfs(const char *mode, unsigned attributes, const char *path)
+{
+    return attach_new("tmpfs", "mode", mode, attributes | MOUNT_ATTR_NODEV, path);
+}
+
+int64_t attach_store(const char *path)
+{
+    return attach_new("tmpfs", "mode", "700", 0, path);
+}
+
+int64_t attach_terminals(const char *path)
+{
+    return attach_new("devpts", "ptmxmode", "0666", MOUNT_ATTR_NOEXEC, path);
+}
+
+void cover_directory(const char *path)
+{
+    os_close(attach_tmpfs("0", MOUNT_ATTR_RDONLY, path));
 }

@@ -24,12 +24,20 @@ struct tree take_tree_at(int64_t place, const char *path, unsigned attributes);
 void attach_tree(struct tree tree, const char *path);
 void attach_tree_to(struct tree tree, int64_t place, const char *path);
 
-/* Mounts a new file system, with one option unless `key` is null. Returns its root, or an error. */
-int64_t attach_new(const char *type, const char *key, const char *value, unsigned attributes,
-                   const char *path);
+/* These mount a new file system, and return its root. */
+int64_t attach_tmpfs(const char *mode, unsigned attributes, const char *path);
+int64_t attach_store(const char *path); /* a tmpfs that allows devices */
+int64_t attach_terminals(const char *path);
+
+/* Mounts an empty, closed and read-only directory. */
+void cover_directory(const char *path);
 
 /* Adds attributes to the one mount whose root is open as `root`; returns 0 or an error. */
 int64_t restrict_mount(int64_t root, unsigned attributes);
+
+/* The same by mount(2), which keeps how times are recorded, and drops any other flag that is not
+ * named. The first four attributes have the same numbers there and in statfs. */
+int64_t remount(int64_t root, unsigned flags);
 
 const char *descriptor_path(int64_t descriptor);
 

@@ -8,12 +8,14 @@ struct watched_name {
     const struct watched_name *parent; /* null for a grant, whose own name does not matter */
     int64_t file;                      /* open, so that no new file gets its number */
     struct os_status status;
+    uint32_t guarantees; /* that depend on it */
     bool is_parent;
     struct watched_name *next;
 };
 
 static struct {
     struct run *run;
+    _Atomic uint32_t guarantees; /* that the current attempt at namespaces has from mounts */
     struct path_set by_path;
     struct watched_name *names;
 } cover_watch;
@@ -43,13 +45,18 @@ static struct watched_name *watch_name(struct watched_name *parent, const char *
 }
 
 /* A grant moves with its directory, and so do the mounts in it. */
-static void watch_cover(const struct path_map *map, const char *cover)
+static void watch_cover(const struct path_map *map, const char *cover, uint32_t guarantee)
 {
+    if (path_within(cover, "/proc")) /* the run has another */
+        return;
     const char *top = outermost_over(&map->paths, cover)->path;
     struct watched_name *parent = watch_name(NULL, top, cover);
-    for (size_t end = strlen(top) + 1, length = strlen(cover); end <= length; end++)
-        if (cover[end] == '/' || end == length)
-            parent = watch_name(parent, substring(cover, end), cover);
+    for (size_t end = strlen(top) + 1, length = strlen(cover); end <= length; end++) {
+        if (cover[end] != '/' && end < length)
+            continue;
+        parent = watch_name(parent, substring(cover, end), cover);
+        parent->guarantees |= guarantee;
+    }
 }
 
 /* In a directory that cannot be searched, the program can reach nothing either. */
@@ -60,12 +67,17 @@ static bool is_displaced(const struct watched_name *name)
     return result < 0 ? is_missing(result) : !is_same_file(&now, &name->status);
 }
 
-const char *find_lost_cover(void)
+bool note_lost_covers(void)
 {
-    for (const struct watched_name *name = cover_watch.names; name; name = name->next)
-        if (name->parent && is_displaced(name))
-            return name->cover;
-    return NULL;
+    struct result *result = cover_watch.run->result;
+    for (const struct watched_name *name = cover_watch.names; name; name = name->next) {
+        uint32_t at_stake = name->guarantees & cover_watch.guarantees & ~result->lost_guarantees;
+        if (name->parent && at_stake && is_displaced(name)) {
+            result->lost_cover = name->cover;
+            result->lost_guarantees |= at_stake;
+        }
+    }
+    return result->lost_guarantees & ~cover_watch.run->plan->order->without;
 }
 
 /* Returns whether each change of a name that matters now sends this thread a signal. */
@@ -80,40 +92,53 @@ static bool ask_for_notices(void)
     return is_armed;
 }
 
-static void report_lost_cover(const char *cover)
-{
-    struct run *run = cover_watch.run;
-    run->result->lost_carve_out = cover;
-    if (run->plan->order->without & GUARANTEE_CARVE_OUTS)
-        return;
-    shared.is_unprotected = true;
-    ring(shared.guardian);
-}
-
 /* A kernel may lack dnotify, and a directory may be unreadable; then the thread has to poll. */
 static void be_cover_watcher(void)
 {
     static const struct timespec interval = {0, 50000000};
     const struct timespec *limit = ask_for_notices() ? NULL : &interval;
     const uint64_t notice = SIGNAL_BIT(SIGIO);
-    const char *lost;
-    while (!(lost = find_lost_cover()) || !cover_watch.run->plan->grants.covers_are_mounts)
+    while (!note_lost_covers())
         SYS(rt_sigtimedwait, &notice, NULL, limit, sizeof notice);
-    report_lost_cover(lost);
+    shared.is_unprotected = true;
+    ring(shared.guardian);
 }
 
-void watch_covers(struct run *run)
+/* Outside the grants, the host's directory would be as closed to the program as any other. */
+static struct strings list_tmpfs_in_grants(const struct grants *grants)
 {
-    if (cover_watch.run) /* this is a further attempt at namespaces */
+    struct strings paths = {0};
+    for (const struct grant *grant = grants->first; grant; grant = grant->next)
+        if (grant->kind == PATH_TMPFS && has_file(grant) &&
+            path_map_ask(&grants->map, path_parent(grant->path)).access != MAY_NOTHING)
+            strings_add(&paths, grant->path);
+    return paths;
+}
+
+static void watch_each(const struct strings *covers, uint32_t guarantee)
+{
+    if (!covers->count)
         return;
-    cover_watch.run = run;
-    struct strings covers = list_covered_names(run->plan);
     struct rlimit files = allow_most_descriptors();
-    for (size_t i = 0; i < covers.count; i++)
-        if (!path_within(covers.items[i], "/proc")) /* the run has another */
-            watch_cover(&run->plan->grants.map, covers.items[i]);
+    for (size_t i = 0; i < covers->count; i++)
+        watch_cover(&cover_watch.run->plan->grants.map, covers->items[i], guarantee);
     if (files.rlim_max)
         must(SYS(setrlimit, RLIMIT_NOFILE, &files), "restore a limit");
+}
+
+void watch_covers(struct run *run, uint32_t guarantees)
+{
+    cover_watch.run = run;
+    cover_watch.guarantees = guarantees;
+    if (cover_watch.names) /* this is a further attempt at namespaces */
+        return;
+    struct strings carved = {0}, private = {0};
+    if (guarantees & GUARANTEE_CARVE_OUTS)
+        carved = list_covered_names(run->plan);
+    if (guarantees & GUARANTEE_TMPFS)
+    private = list_tmpfs_in_grants(&run->plan->grants);
+    watch_each(&carved, GUARANTEE_CARVE_OUTS);
+    watch_each(&private, GUARANTEE_TMPFS);
     if (cover_watch.names && !run->is_rehearsal)
         must(start_supervisor_thread(be_cover_watcher), "start a thread");
 }

@@ -71,13 +71,29 @@ bool grants_are_shared(const struct plan *plan)
     return false;
 }
 
-/* Asking also mounts a grant that is itself waiting to be. */
-bool grants_are_automounted(const struct plan *plan)
+static bool waits_to_be_mounted(os_handle place)
 {
+    struct statx status = {0};
     struct statfs mount = {0};
-    for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
-        if (is_named_by_policy(grant) && SYS(statfs, grant->path, &mount) == 0 &&
-            mount.f_type == AUTOFS_SUPER_MAGIC)
-            return true;
-    return false;
+    SYS(statx, place, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, 0, &status);
+    SYS(fstatfs, place, &mount);
+    return status.stx_attributes & STATX_ATTR_AUTOMOUNT || mount.f_type == AUTOFS_SUPER_MAGIC;
+}
+
+/* Asking by name mounts the file system. A handle from before then is for the directory beneath it,
+ * and Landlock passes over a rule on that. */
+bool mount_waiting_grants(struct plan *plan)
+{
+    bool has_automounter = false;
+    for (struct grant *grant = plan->grants.first; grant; grant = grant->next) {
+        struct statfs mount = {0};
+        if (!is_named_by_policy(grant) || (grant->handle && !waits_to_be_mounted(grant->handle)))
+            continue;
+        SYS(statfs, grant->path, &mount);
+        has_automounter |= mount.f_type == AUTOFS_SUPER_MAGIC;
+        if (grant->handle)
+            os_close(grant->handle);
+        grant->handle = 0;
+    }
+    return has_automounter;
 }

@@ -72,9 +72,10 @@ int64_t terminal_number(const char *path);
 /* Keeps what is made on the way to a grant from being writable, inside a private place. */
 void propose_skeletons(struct path_set *candidates, const struct plan *plan);
 
-/* Covers any /proc that came along with a layer. Before Linux 5.12 it also gives the other mounts
- * there that layer's attributes. */
-void restrict_submounts(const struct plan *plan, const struct layer *layers);
+/* Covers any /proc that came along with a layer, or gives up hiding processes if that is optional
+ * and all that is at stake. Before Linux 5.12 it also gives the other mounts there that layer's
+ * attributes. */
+void restrict_submounts(struct plan *plan, const struct layer *layers);
 unsigned attributes_of(const struct plan *plan, const struct layer *layer);
 
 #endif

@@ -24,12 +24,12 @@ static inline bool protects_by_mounts(const struct plan *plan)
     return uses(plan, MOUNT_FACILITIES) && !protects_by_name(plan);
 }
 
-/* Has the run killed if the host takes the file from under a carve-out's mount. It comes before
- * the mounts are made, so that no moment is unwatched. */
-void watch_covers(struct run *run);
+/* Has the run killed if the host takes the file from under a mount that gives one of these
+ * guarantees. It comes before the mounts are made, so that no moment is unwatched. */
+void watch_covers(struct run *run, uint32_t guarantees);
 
-/* Returns a carve-out to which that has happened, or null. */
-const char *find_lost_cover(void);
+/* Notes in the result to which that has happened. Returns whether the run must end. */
+bool note_lost_covers(void);
 
 /* Whether the launcher can have no other namespace without one for users. */
 bool needs_user_namespace(void);
@@ -45,8 +45,9 @@ bool write_grants_hold_devices(const struct plan *plan);
  * namespace a program cannot name those groups and users, and would lose them from its copies. */
 bool grants_are_shared(const struct plan *plan);
 
-/* Whether the host mounts file systems in a grant on demand. None would reach the namespace. */
-bool grants_are_automounted(const struct plan *plan);
+/* Has the host mount the grants that it mounts on demand. Returns whether it would mount more
+ * inside one, none of which would reach the namespace. */
+bool mount_waiting_grants(struct plan *plan);
 
 /* Finds the socket files in the grants that the program may not connect to. Returns false if the
  * grants are too wide for that. */
@@ -72,8 +73,10 @@ const char *inherited_terminal(void);
  * whether the root directory is a new one. */
 bool arrange_mounts(const struct run *run, const struct strings *covered, uint32_t *at_stake);
 
-/* Replaces /proc by that of the new PID namespace. */
-void mount_own_proc(const struct plan *plan);
+/* Replaces /proc by that of the new PID namespace. A user namespace may do so only with the flags
+ * by which the host's /proc records times; WSL's has noatime. */
+unsigned time_flags_of_proc(void);
+void mount_own_proc(const struct plan *plan, unsigned time_flags);
 
 /* Replaces the few files of the host that programs could not use as they are. `store` is an
  * empty tmpfs that is out of the program's sight. */

@@ -96,12 +96,6 @@ static void make_terminal_point(const char *path)
         os_close(others[--number]);
 }
 
-static int64_t attach_tmpfs(const char *mode, unsigned attributes, const char *path)
-{
-    return must_on(attach_new("tmpfs", "mode", mode, attributes | MOUNT_ATTR_NODEV, path),
-                   "mount a tmpfs on", path);
-}
-
 /* The host's /dev/ptmx makes its terminals in the pts beside it, unless its mount bars devices. */
 static void open_terminal_maker(const struct plan *plan, const struct layer *terminals)
 {
@@ -118,11 +112,8 @@ static void open_terminal_maker(const struct plan *plan, const struct layer *ter
 static void attach_private(const struct layer *layer)
 {
     struct os_status status = {0};
-    int64_t root =
-        layer->kind == LAYER_TERMINALS
-            ? must(attach_new("devpts", "ptmxmode", "0666", MOUNT_ATTR_NOEXEC, layer->path),
-                   "mount devpts")
-            : attach_tmpfs("1777", 0, layer->path);
+    int64_t root = layer->kind == LAYER_TERMINALS ? attach_terminals(layer->path)
+                                                  : attach_tmpfs("1777", 0, layer->path);
     must(os_status_of(root, &status), "examine a mount");
     note_own_tmpfs(status.device);
     must_on(layer->kind == LAYER_UNNAMED ? grant_existing_files(root)
@@ -138,7 +129,7 @@ static void attach_layer(struct layer *layer)
     else if (layer->kind == LAYER_SKELETON)
         layer->source.file = attach_tmpfs("111", 0, layer->path);
     else if (layer->kind == LAYER_HIDDEN)
-        os_close(attach_tmpfs("0", MOUNT_ATTR_RDONLY, layer->path));
+        cover_directory(layer->path);
     else if (layer->kind < LAYER_PROC)
         attach_private(layer);
 }
@@ -189,7 +180,7 @@ static void attach_layers(const struct plan *plan, const struct mount_plan *moun
             make_terminal_point(layer->path);
         if (!store && (layer->kind == LAYER_TERMINALS || layer->kind == LAYER_TMPFS) &&
             needs_stand_ins(plan))
-            store = must(attach_new("tmpfs", NULL, NULL, 0, layer->path), "mount a tmpfs");
+            store = attach_store(layer->path);
         if (layer->kind != LAYER_HIDDEN || !is_proc(layer))
             attach_layer(layer);
     }
@@ -197,9 +188,9 @@ static void attach_layers(const struct plan *plan, const struct mount_plan *moun
         place_stand_ins(plan, store);
 }
 
-static void seal_layers(const struct plan *plan, const struct mount_plan *mounts)
+static void seal_layers(struct plan *plan, const struct mount_plan *mounts)
 {
-    if (mounts->changes_root && !(plan->host.facilities & HAS_LANDLOCK))
+    if (uses(plan, HAS_OWN_PIDS))
         restrict_submounts(plan, mounts->layers);
     for (const struct layer *layer = mounts->layers; layer; layer = layer->next) {
         if (layer->kind == LAYER_TERMINALS)
@@ -213,7 +204,7 @@ static void seal_layers(const struct plan *plan, const struct mount_plan *mounts
 
 bool arrange_mounts(const struct run *run, const struct strings *covered, uint32_t *at_stake)
 {
-    const struct plan *plan = run->plan;
+    struct plan *plan = run->plan;
     *at_stake = uses(plan, MOUNT_FACILITIES) ? MOUNT_FACILITIES : HAS_OWN_PIDS;
     uint32_t of_mounts = *at_stake;
     struct rlimit files = allow_most_descriptors(); /* one for each layer */
@@ -222,10 +213,11 @@ bool arrange_mounts(const struct run *run, const struct strings *covered, uint32
     for (struct layer *layer = mounts.layers->next; layer; layer = layer->next)
         take_source(plan, layer); /* before any mount hides it */
     const struct pin *pins = take_pins(&mounts.pins);
+    unsigned time_flags = time_flags_of_proc();
     lay_root(run, &mounts);
     if (uses(plan, HAS_OWN_PIDS)) {
         *at_stake = HAS_OWN_PIDS;
-        mount_own_proc(plan); /* first: fs.hide may name something in it */
+        mount_own_proc(plan, time_flags); /* first: fs.hide may name something in it */
         *at_stake = of_mounts;
     }
     int64_t mask = SYS(umask, 0);

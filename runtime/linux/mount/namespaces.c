@@ -79,8 +79,10 @@ static void enter_namespaces(struct run *run)
     const struct plan *plan = run->plan;
     if (entering.flags & CLONE_NEWUSER)
         map_own_ids();
-    if (entering.flags & CLONE_NEWNS) /* so that no mount below reaches the host */
-        must(SYS(mount, NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL), "make the mounts private");
+    /* No mount below may reach the host, and one that came from there later would be writable. */
+    int64_t propagation = plan->order->confined ? MS_PRIVATE : MS_SLAVE;
+    if (entering.flags & CLONE_NEWNS)
+        must(SYS(mount, NULL, "/", NULL, MS_REC | propagation, NULL), "make the mounts private");
     if (uses(plan, HAS_OWN_NETWORK)) {
         entering.at_stake = HAS_OWN_NETWORK;
         if (has_own_loopback(plan->order->net_mode))
@@ -133,8 +135,9 @@ static void decide_on_covers(struct run *run)
     struct plan *plan = run->plan;
     plan->grants.covers_are_mounts =
         protects_by_mounts(plan) && !(plan->traits & TRAIT_NOTHING_TO_COVER);
-    if (plan->grants.covers_are_mounts && means_of(&plan->choice, GUARANTEE_CARVE_OUTS))
-        watch_covers(run);
+    bool carves = plan->grants.covers_are_mounts && means_of(&plan->choice, GUARANTEE_CARVE_OUTS);
+    watch_covers(run, (carves ? GUARANTEE_CARVE_OUTS : 0U) |
+                          (uses(plan, MOUNT_FACILITIES) ? GUARANTEE_TMPFS : 0U));
 }
 
 struct namespace_failure run_in_namespaces(struct run *run)
@@ -154,16 +157,16 @@ struct namespace_failure run_in_namespaces(struct run *run)
     decide_on_covers(run);
     note_user_namespace(entering.flags & CLONE_NEWUSER);
     const struct error *error = delegate_run(run, entering.flags, enter_namespaces, &hooks);
-    /* A network file system does not announce what other hosts do. */
-    if (!error && plan->grants.covers_are_mounts && !run->result->lost_carve_out)
-        run->result->lost_carve_out = find_lost_cover();
-    if (!error)
+    if (!error) {
+        note_lost_covers(); /* a network file system does not announce what other hosts do */
         return (struct namespace_failure){0};
+    }
     if (!entering.at_stake || error->code == FAIL_GUARANTEE)
         fail_with(error);
     /* The delegate shares this memory, and may have failed while it was open to inspection. */
     must(protect_launcher(), "protect the launcher");
     run->plan->grants.covers_are_mounts = false;
+    watch_covers(run, 0);
     forget_namespaces();
     forget_substitutes();
     watch_unnamed_place(NULL);

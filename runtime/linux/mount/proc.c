@@ -49,17 +49,27 @@ static void protect_proc(const struct plan *plan, int64_t root)
     }
 }
 
-void mount_own_proc(const struct plan *plan)
+/* The first two have the same numbers in statfs. */
+unsigned time_flags_of_proc(void)
 {
-    const unsigned attributes = MOUNT_ATTR_NOEXEC | MOUNT_ATTR_NODEV;
+    struct statfs mount = {.f_flags = ST_RELATIME};
+    SYS(statfs, "/proc", &mount);
+    return (unsigned)(mount.f_flags & (MS_NOATIME | MS_NODIRATIME)) |
+           (mount.f_flags & (MS_NOATIME | ST_RELATIME) ? 0U : MS_STRICTATIME);
+}
+
+void mount_own_proc(const struct plan *plan, unsigned time_flags)
+{
+    unsigned flags = MOUNT_ATTR_NOSUID | MOUNT_ATTR_NOEXEC | MOUNT_ATTR_NODEV | time_flags;
     bool shows_system = !uses(plan, HAS_OWN_ROOT) || plan->host.facilities & HAS_LANDLOCK;
     for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)
         shows_system |= has_file(grant) && (path_within(grant->path, "/proc") || !grant->path[1]);
-    int64_t root =
-        shows_system ? -EINVAL : attach_new("proc", "subset", "pid", attributes, "/proc");
-    if (root == -EINVAL) /* that option came with Linux 5.8 */
-        root = attach_new("proc", NULL, NULL, attributes, "/proc");
-    protect_proc(plan, must(root, "mount proc"));
+    int64_t result = SYS(mount, "proc", "/proc", "proc", flags, shows_system ? NULL : "subset=pid");
+    if (result == -EINVAL) /* that option came with Linux 5.8 */
+        result = SYS(mount, "proc", "/proc", "proc", flags, NULL);
+    must(result, "mount proc");
+    int64_t root = must(open_without_links("/proc", 0), "mount proc");
+    protect_proc(plan, root);
     os_close(root);
     /* Landlock's rules are on the files of the old one. */
     for (const struct grant *grant = plan->grants.first; grant; grant = grant->next)

@@ -10,6 +10,7 @@
 #include "compiler/policy/proxy_variables.h"
 #include "runtime/base/path.h"
 #include "runtime/order/match.h"
+#include "runtime/plan/grants.h"
 
 enum { DNS_PORT = 53 };
 
@@ -193,7 +194,7 @@ static struct parts needed_parts(const struct policy *policy, const struct order
     bool has_sandbox = order->confined || judges_connections(order->net_mode) ||
                        order->hide_processes || order->namespaces == NAMESPACES_ALWAYS;
     bool may_carve = order->hide.count || order->path_patterns.count ||
-                     (order->read_only.count && order->read_write.count);
+                     (order->read_only.count && order->read_write.count) || may_keep_start(order);
     bool has_file_broker = order->confined && (may_carve || order->tmpfs.count ||
                                                order->hide_processes == HIDING_ALWAYS);
     bool expands_wildcards = order->from_ssh && has_word(&order->forms, word_expands);

@@ -93,6 +93,9 @@ static void weigh_carve_outs(struct plan *plan)
         if (grant->kind == PATH_HIDDEN && !grants->hides)
             grants->hides = takes || reaches_own_places(plan, grant);
     }
+    /* Putting a directory back would not bring the caller back to it. */
+    if (grants->keeps_start)
+        traits &= ~(uint32_t)TRAIT_NOTHING_TO_COVER;
     plan->traits |= traits;
     plan->choice.needed |= traits & TRAIT_NOTHING_TO_COVER ? 0U : GUARANTEE_CARVE_OUTS;
 }

@@ -85,8 +85,8 @@ static const struct error *resolve_grants(struct plan *plan)
     TRY(add_other_lines(plan));
     TRY(grant_program(plan));
     grant_jobserver(plan);
+    TRY(protect_own_files(plan)); /* first: a planted link may not lead to one of these */
     TRY(guard_grants(plan));
-    TRY(protect_own_files(plan));
     TRY(grant_requests(plan)); /* last: no other grant may rest on one of these */
     TRY(examine_carve_outs(plan));
     weigh_grants(plan);

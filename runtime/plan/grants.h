@@ -10,18 +10,18 @@
 enum own_kind {
     NOT_OWN,
     OWN_FILE, /* the policy, an include, the lock, the launcher, or a `.git` file */
-    OWN_NAME  /* a link on the way to one, or a `.git` directory: it only has to stay */
+    OWN_NAME  /* a link on the way to one, or a directory such as `.git`: it only has to stay */
 };
 
 /* A rule of the path map, and how the launch came by it. */
 struct grant {
     enum path_rule_kind kind;
-    const char *label;    /* how messages name it */
-    const char *path;     /* real */
-    const char *written;  /* the entry in the order's list, or null if no line says it */
-    const char *named_by; /* the file whose header names it, or null */
-    struct strings links; /* where each link on the way to it lies */
-    os_handle handle;     /* the very file that was checked, or 0 */
+    const char *label;            /* how messages name it */
+    const char *path;             /* real */
+    const char *written;          /* the entry in the order's list, or null if no line says it */
+    const struct grant *named_by; /* the file whose header names it, or null */
+    struct strings links;         /* where each link on the way to it lies */
+    os_handle handle;             /* the very file that was checked, or 0 */
     enum own_kind own;
     struct os_status found; /* of an own one, when the plan was made */
     bool is_to_be_made;     /* a {write} file that does not exist yet */
@@ -39,6 +39,10 @@ struct grants {
     bool covers_are_mounts;  /* so a carve-out is lost when the host replaces its file */
     bool has_unknown_writes; /* a read_write line cannot be resolved, and is not just missing */
     bool withholds_terminal; /* /dev/tty was left out, since no stream is that terminal */
+    bool keeps_start; /* the lines would mean other files if the run moved the caller's directory */
+    bool rests_on_repository; /* a carve-out, or a write grant on its work tree, depends on one */
+    struct strings
+        withheld_writes;          /* what a line would give in a repository that is not believed */
     const struct error *deferred; /* of a line; the arguments are judged first */
 };
 
@@ -63,6 +67,9 @@ bool is_base_device(const struct grant *grant);
 
 /* Whether the program may change the host's file at this real path. */
 bool may_change(const struct grants *grants, const char *path);
+
+/* Whether a launch may come to have `keeps_start`. */
+bool may_keep_start(const struct order *order);
 
 /* Returns what must not be renamed if carved and hidden paths are to stay so, outer paths first.
  * Some of them may not exist. */

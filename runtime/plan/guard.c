@@ -14,10 +14,20 @@ const char *plantable_link(const struct guard *guard, const struct strings *link
     return NULL;
 }
 
+/* Returns a file or a link by which a run can have chosen this interpreter, or null. */
+static const char *plantable_namer(const struct guard *guard, const struct grant *grant)
+{
+    while ((grant = grant->named_by)) {
+        const char *link = plantable_link(guard, &grant->links);
+        if (link || is_changeable(guard, grant->path))
+            return link ? link : grant->path;
+    }
+    return NULL;
+}
+
 static bool is_suspect(const struct guard *guard, const struct grant *grant)
 {
-    return plantable_link(guard, &grant->links) ||
-           (grant->named_by && is_changeable(guard, grant->named_by));
+    return plantable_link(guard, &grant->links) || plantable_namer(guard, grant);
 }
 
 /* A plain read_only line has held in every earlier run, unless the policy excuses it. An optional
@@ -40,6 +50,9 @@ static void mark_work_trees(struct guard *guard, const struct grant *grant)
 
 static void mark_changeable(struct guard *guard)
 {
+    const struct strings *withheld = &guard->plan->grants.withheld_writes;
+    for (size_t i = 0; i < withheld->count; i++)
+        path_map_add(&guard->changeable, PATH_WRITABLE, withheld->items[i], NULL);
     for (const struct grant *grant = guard->plan->grants.first; grant; grant = grant->next) {
         if (grant->kind == PATH_WRITABLE || has_always_held(guard->plan, grant))
             path_map_add(&guard->changeable, grant->kind, grant->path, grant);
@@ -91,7 +104,7 @@ const struct error *guard_grant(const struct guard *guard, const struct grant *g
         return refusal(FAIL_START,
                        "'%s' lies beneath a write grant, and names the interpreter '%s' outside "
                        "the grants; add that to read_only",
-                       grant->named_by, grant->path);
+                       plantable_namer(guard, grant), grant->path);
     bool is_secret = guard->plan->admission.has_secret_path;
     return refusal(FAIL_START,
                    "'%s' is reached through the link '%s', which lies beneath a write grant and "
@@ -116,12 +129,30 @@ static const struct error *guard_path(const struct guard *guard, enum path_rule_
     return guard_grant(guard, &use);
 }
 
+/* Even a link that stays within the grants can lead into another repository, or out of this one. */
+static const struct error *guard_workdir(const struct guard *guard, const char *workdir)
+{
+    struct strings links = {0};
+    const char *real;
+    TRY(guard_path(guard, PATH_READABLE, workdir, &real));
+    if (guard->plan->has_sought_repository)
+        os_real_path(workdir, &real, &links);
+    for (size_t i = 0; i < links.count; i++)
+        if (is_changeable(guard, links.items[i]) &&
+            !share_repository(path_parent(links.items[i]), real))
+            return refusal(FAIL_START,
+                           "exec.workdir is reached through the link '%s', which lies beneath a "
+                           "write grant and changes the repository; name where it leads",
+                           links.items[i]);
+    return NULL;
+}
+
 const struct error *guard_grants(const struct plan *plan)
 {
     struct guard guard = begin_guard(plan);
     const char *real;
     if (plan->anchors.workdir)
-        TRY(guard_path(&guard, PATH_READABLE, plan->anchors.workdir, &real));
+        TRY(guard_workdir(&guard, plan->anchors.workdir));
     /* With no link on the way, the scratch directory lies where the caller said. */
     const char *temporary = temporary_directory(plan->call);
     if (plan->scratch ? strcmp(path_parent(plan->scratch), temporary) != 0

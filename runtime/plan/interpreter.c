@@ -12,7 +12,7 @@ const char *program_of_env(const struct plan *plan, const char *name)
 
 /* A header may name anything, so only executable files are granted. */
 static const struct error *grant_executable(struct plan *plan, const char *path,
-                                            const char *named_by, int depth)
+                                            const struct grant *named_by, int depth)
 {
     const char *start = program_directory(&plan->anchors);
     if (!path || (!start && !path_is_absolute(path)))
@@ -23,13 +23,13 @@ static const struct error *grant_executable(struct plan *plan, const char *path,
     struct grant grant = {
         .kind = PATH_READABLE, .label = path, .named_by = named_by, .is_no_directory = true};
     TRY(error_of(locate_grant(&grant, path), "open", path));
-    add_grant(&plan->grants, &grant);
+    const struct grant *added = add_grant(&plan->grants, &grant);
     if (depth == INTERPRETER_DEPTH)
         return NULL;
     struct program_header header = read_program_header(path);
-    TRY(grant_executable(plan, header.interpreter, grant.path,
+    TRY(grant_executable(plan, header.interpreter, added,
                          header.is_script ? depth + 1 : INTERPRETER_DEPTH));
-    return grant_executable(plan, program_of_env(plan, header.env_program), grant.path, depth + 1);
+    return grant_executable(plan, program_of_env(plan, header.env_program), added, depth + 1);
 }
 
 const struct error *grant_program(struct plan *plan)
@@ -63,15 +63,35 @@ static bool is_reached_by_plantable_link(const struct plan *plan)
     return plantable_link(&guard, &plan->program.links);
 }
 
+/* A run that may write a directory on PATH could put the program there, to read the tree above. A
+ * policy for installing packages writes in that tree's `lib` too, and means it to be read. */
+static bool may_be_planted(const struct plan *plan, const char *file)
+{
+    const struct grants *grants = &plan->grants;
+    const char *name = plan->admission.program, *directory = path_parent(file);
+    if (!name || path_name(name) != name)
+        return false;
+    if (strcmp(file, plan->program.real) != 0)
+        directory = real_or_as_written(directory);
+    if (!may_change(grants, directory) || may_change(grants, path_parent(directory)))
+        return false;
+    const char *libraries = path_join(path_parent(directory), "lib");
+    for (const struct grant *grant = grants->first; grant; grant = grant->next)
+        if (grant->kind == PATH_WRITABLE && path_within(grant->path, libraries))
+            return false;
+    return true;
+}
+
 struct strings program_prefixes(const struct plan *plan)
 {
     struct strings prefixes = {0};
     const char *as_found = path_parent(path_parent(plan->program.path));
     const char *as_resolved = path_parent(path_parent(plan->program.real));
-    if (is_installation(plan->anchors.home, as_found))
+    if (is_installation(plan->anchors.home, as_found) && !may_be_planted(plan, plan->program.path))
         strings_add(&prefixes, as_found);
     if (strcmp(as_found, as_resolved) != 0 && !is_reached_by_plantable_link(plan) &&
-        is_installation(plan->anchors.home, as_resolved))
+        is_installation(plan->anchors.home, as_resolved) &&
+        !may_be_planted(plan, plan->program.real))
         strings_add(&prefixes, as_resolved);
     return prefixes;
 }

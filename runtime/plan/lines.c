@@ -26,9 +26,7 @@ static bool has_step_up(const char *path)
     return false;
 }
 
-/* Returns the real form that a missing path would have if whatever is in its way were a directory.
- * `is_plain` says that a look-up has just met no link. */
-static const char *real_if_made(const char *path, struct strings *links, bool is_plain)
+const char *real_if_made(const char *path, struct strings *links, bool is_plain)
 {
     const char *real, *start = path;
     if (!has_step_up(path) && (is_plain || meets_no_link(path)))

@@ -1,10 +1,14 @@
 /* The words that an [fs] path may start with, and that the caller's surroundings give a meaning. */
 #include "runtime/plan/lines.h"
 
+bool starts_in_repository(const char *text)
+{
+    return after_prefix(text, "{git}") || after_prefix(text, "{repository}");
+}
+
 bool has_placeholder(const char *text)
 {
-    return after_prefix(text, "{git}") || after_prefix(text, "{repository}") ||
-           (after_prefix(text, "{env:") && strchr(text, '}'));
+    return starts_in_repository(text) || (after_prefix(text, "{env:") && strchr(text, '}'));
 }
 
 static const struct error *add_variable_line(struct plan *plan, struct line line, const char *name,
@@ -36,12 +40,25 @@ static bool is_granted_already(const struct plan *plan, const struct line *line)
                        (line->kind == PATH_READABLE ? MAY_READ : MAY_WRITE);
 }
 
+/* A run can make a `.git` beneath the true one, and `..` then leads somewhere else. */
+static bool leaves_nested_tree(const struct repository *repository, const char *path)
+{
+    if (!repository->is_nested)
+        return false;
+    const char *end = path_normal(path, STEPS_TAKEN);
+    return strcmp(end, path_normal(path, STEPS_KEPT)) != 0 && !path_within(end, repository->top);
+}
+
+/* An earlier run may have had the write grant that is withheld here, and left links in it. */
 static const struct error *add_repository_path(struct plan *plan, struct line line,
                                                const struct repository *repository,
                                                bool is_believed)
 {
+    is_believed = is_believed && !leaves_nested_tree(repository, line.path);
     if (is_believed && !repository->foreign)
         return add_line(plan, &line);
+    if (line.kind == PATH_WRITABLE && repository->is_project)
+        strings_add(&plan->grants.withheld_writes, real_if_made(line.path, NULL, false));
     if (line.kind == PATH_HIDDEN || line.kind == PATH_READ_ONLY)
         return add_restriction(plan, line);
     if (!is_believed || *line.written == '-' || is_granted_already(plan, &line))
@@ -80,8 +97,10 @@ const struct error *add_placeholder_line(struct plan *plan, struct line line, co
     if (!plan->has_sought_repository)
         plan->repository = find_repositories(plan);
     plan->has_sought_repository = true;
+    bool is_git = after_prefix(text, "{git}");
+    plan->grants.rests_on_repository |=
+        line.kind < PATH_WRITABLE || (line.kind == PATH_WRITABLE && !is_git);
     for (const struct repository *each = plan->repository; each; each = each->outer)
-        TRY(after_prefix(text, "{git}") ? add_git_line(plan, line, each, rest)
-                                        : add_top_line(plan, line, each, rest));
+        TRY(is_git ? add_git_line(plan, line, each, rest) : add_top_line(plan, line, each, rest));
     return NULL;
 }

@@ -170,6 +170,18 @@ static void judge_innermost(const struct plan *plan, struct repository *found, c
     found->foreign = found->is_top_believed ? find_foreign_part(plan, found) : NULL;
 }
 
+static const char *innermost_top(const char *directory)
+{
+    while (directory[1] && !repository_at(directory))
+        directory = path_parent(directory);
+    return directory;
+}
+
+bool share_repository(const char *one, const char *other)
+{
+    return strcmp(innermost_top(one), innermost_top(other)) == 0;
+}
+
 const struct repository *find_repositories(const struct plan *plan)
 {
     const char *start = program_directory(&plan->anchors);

@@ -23,4 +23,7 @@ struct plan;
 /* Returns the innermost repository of the program's directory, or null. */
 const struct repository *find_repositories(const struct plan *plan);
 
+/* Whether two real directories have the same innermost repository, or both have none. */
+bool share_repository(const char *one, const char *other);
+
 #endif

@@ -285,7 +285,18 @@ static void its_own_pipes_and_terminals_can_change_mode(void)
         "ok\n");
 }
 
-TESTS(TEST(its_own_pipes_and_terminals_can_change_mode),
+static void an_object_may_have_any_id(void)
+{
+    skip_in(LATER_PASSES);
+    need_root();
+    need_namespaces();
+    confine_with("[sandbox]\nnamespaces = never\n");
+    const char *line = textf("(%s) && %s", step_line("", "use_up_small_ids", ""),
+                             step_line("./L", "use_large_id", ""));
+    assert_prints(RUN("unshare", "-i", "sh", "-c", line), "ok\nok\n");
+}
+
+TESTS(TEST(an_object_may_have_any_id), TEST(its_own_pipes_and_terminals_can_change_mode),
       TEST_ON(HOST_DOCKER, its_own_pipes_and_terminals_can_change_mode),
       TEST_ON_EVERY_HOST(each_place_works_and_is_gone_afterwards),
       TEST_ON_EVERY_HOST(those_of_other_processes_and_runs_are_out_of_reach),

@@ -249,6 +249,22 @@ static void use_system_v(void)
     EXPECT(semctl(0, 0, IPC_INFO, &limits) >= 0 && limits.semvmx == 32767);
 }
 
+/* The kernel raises the ids each time that it has gone through 64 places, so most are kept filled.
+ * This is for an IPC namespace that the test has made. */
+static void use_up_small_ids(void)
+{
+    for (int filled = 0; filled < 42; filled++)
+        EXPECT(msgget(IPC_PRIVATE, 0600) >= 0);
+    for (int id = 0; id < 1 << 30;)
+        EXPECT(msgctl(id = msgget(IPC_PRIVATE, 0600), IPC_RMID, NULL) == 0);
+}
+
+static void use_large_id(void)
+{
+    int queue = msgget(key, IPC_CREAT | IPC_EXCL | 0600);
+    EXPECT(queue >= 1 << 30 && msgctl(queue, IPC_RMID, NULL) == 0);
+}
+
 /* On the broker's route the objects are among the host's. */
 static void keep_objects_closed(void)
 {
@@ -482,6 +498,8 @@ int main(int argc, char **argv)
                  STEP(use_tmpfile),
                  STEP(keep_files_unnamed),
                  STEP(keep_objects_closed),
+                 STEP(use_up_small_ids),
+                 STEP(use_large_id),
                  STEP(use_sigio),
                  STEP(use_sigio_with_threads),
                  STEP(be_refused_sigio),

@@ -7,8 +7,10 @@
 
 #include "runtime/linux/broker/inside.h"
 
-/* Answers other than a call's result, which is never as large. */
-enum { ANSWER_CONTINUE = 1 << 30, ANSWER_SENT, ANSWER_UNCLAIMED };
+/* Answers other than a call's result. That may be any int, as the id of a System V object is. */
+#define ANSWER_CONTINUE ((int64_t)1 << 32)
+#define ANSWER_SENT (ANSWER_CONTINUE + 1)
+#define ANSWER_UNCLAIMED (ANSWER_CONTINUE + 2)
 
 /* A row of BROKERED_CALLS. */
 struct brokered_call {

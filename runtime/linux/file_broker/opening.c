@@ -1,11 +1,10 @@
 /* Finding the file that a call of open is for, or the name that it is to make. */
 #include "runtime/linux/file_broker/file_broker.h"
 
-enum {
-    /* openat ignores any others, and openat2 refuses them. */
-    KNOWN_OPEN_FLAGS = 037777703,
-    TRY_DESCRIPTOR = ANSWER_SENT + 1 /* the name is not enough to go by */
-};
+/* openat ignores any others, and openat2 refuses them. */
+enum { KNOWN_OPEN_FLAGS = 037777703 };
+
+#define TRY_DESCRIPTOR ANSWER_UNCLAIMED /* the name is not enough to go by */
 
 static int64_t open_what_is_there(const struct opening *opening, int start)
 {

@@ -3,7 +3,9 @@
 #include "tests/support/probing.h"
 #include "tests/support/support.h"
 
+#include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static void make_shell(const char *carve_out)
 {
@@ -36,6 +38,26 @@ static void a_signal_interrupts_the_wait_for_a_fifo(void)
 static void a_restarted_call_is_carried_out_once(void)
 {
     assert_unchanged(textf("awkward_calls under-timer %ld", test_size("TICKS", 100)), "");
+}
+
+/* `docker pause` and a suspended laptop interrupt the broker just as SIGSTOP does. */
+static void stopping_the_broker_changes_no_result(void)
+{
+    make_shell(HIDING_NOTHING "[sandbox]\nnamespaces = never\n");
+    struct job *job = START("./L", "exec awkward_calls open-and-open L.policy");
+    await_output(job, "opening");
+    pid_t guardian = (pid_t)strtol(
+        sh_ok(
+            "for p in $(cat /proc/%d/task/*/children); do grep -q guard /proc/$p/comm && echo $p; "
+            "done; true",
+            job->pid),
+        NULL, 10);
+    assert_true(guardian > 1);
+    for (int i = 0; i < 100; i++) {
+        kill(guardian, i % 2 ? SIGCONT : SIGSTOP);
+        usleep(1000);
+    }
+    assert_prints(finish_job(job), "opening\n");
 }
 
 static void the_names_of_descriptors_mean_the_programs_own(void)
@@ -229,6 +251,7 @@ TESTS(TEST_ON_EACH_ROUTE(it_starts_a_program_without_process_vm_readv),
       TEST_ON_EACH_ROUTE(a_fifo_that_waits_holds_up_no_other_call),
       TEST_ON_EACH_ROUTE(a_signal_interrupts_the_wait_for_a_fifo),
       TEST_ON_EACH_ROUTE(a_restarted_call_is_carried_out_once),
+      TEST_ON(HOST_DOCKER, stopping_the_broker_changes_no_result),
       TEST_ON_EACH_ROUTE(the_names_of_descriptors_mean_the_programs_own),
       TEST_ON_EACH_ROUTE(dev_tty_is_the_callers_terminal),
       TEST_ON_EACH_ROUTE(dev_tty_is_a_new_terminal_inside_one),

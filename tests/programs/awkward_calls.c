@@ -3,11 +3,13 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -122,6 +124,17 @@ static void under_timer(void)
     }
 }
 
+/* Goes on until its input ends. */
+static void open_and_open(void)
+{
+    dprintf(1, "opening\n");
+    while (poll(&(struct pollfd){0, POLLIN, 0}, 1, 0) == 0) {
+        int file = open(arguments[0], O_RDONLY), server = socket(AF_UNIX, SOCK_STREAM, 0);
+        EXPECT(file > 2 && flock(file, LOCK_EX | LOCK_NB) == 0 && close(file) == 0);
+        EXPECT(server > 2 && close(server) == 0);
+    }
+}
+
 static void no_landlock(void)
 {
     EXPECT(syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_VERSION_QUERY) < 0);
@@ -196,6 +209,7 @@ int main(int argc, char **argv)
     } jobs[] = {{"fifos", fifos},
                 {"interrupted-fifo", interrupted_fifo},
                 {"under-timer", under_timer},
+                {"open-and-open", open_and_open},
                 {"no-landlock", no_landlock},
                 {"sleeps-in-reads", sleeps_in_reads},
                 {"churn", churn},

@@ -57,12 +57,16 @@ int64_t replace_descriptor(const struct request *request, int64_t descriptor, in
     return put_descriptor(request, descriptor, flags, SECCOMP_ADDFD_FLAG_SETFD, number);
 }
 
+/* If the broker is stopped or frozen while it adds a descriptor and answers in one step, the kernel
+ * makes the call return 0. So that is done only where a signal could come between two steps. */
 int64_t send_descriptor(const struct request *request, int64_t descriptor, int64_t flags,
                         int *number)
 {
-    int64_t result = put_descriptor(request, descriptor, flags, SECCOMP_ADDFD_FLAG_SEND, 0);
+    int64_t result = request->is_killable
+                         ? -EINVAL
+                         : put_descriptor(request, descriptor, flags, SECCOMP_ADDFD_FLAG_SEND, 0);
     bool is_sent = result >= 0;
-    if (result == -EINVAL) /* before Linux 5.14 */
+    if (result == -EINVAL) /* as it is before Linux 5.14 */
         result = add_descriptor(request, descriptor, flags);
     *number = (int)result;
     return is_sent ? ANSWER_SENT : result;

@@ -39,15 +39,13 @@ int64_t open_new_file(const struct opening *opening, int64_t file)
     return opened;
 }
 
-/* Answering in the same step is quicker, but the program may then go on before the broker has
- * closed its copy. A file that it has written and closed would still be busy or locked. */
+/* The program goes on only once the broker has closed its copy. A file that the program has closed
+ * would otherwise still be busy or locked. */
 int64_t hand_over(const struct opening *opening, int64_t file)
 {
     if (file < 0)
         return file;
-    int64_t answer = opening->flags & (O_ACCMODE | O_CREAT)
-                         ? add_descriptor(opening->request, file, opening->flags)
-                         : answer_with_descriptor(opening->request, file, opening->flags);
+    int64_t number = add_descriptor(opening->request, file, opening->flags);
     os_close(file);
-    return answer;
+    return number;
 }

@@ -32,7 +32,7 @@ static void a_fifo_that_waits_holds_up_no_other_call(void)
 
 static void a_signal_interrupts_the_wait_for_a_fifo(void)
 {
-    assert_unchanged("awkward_calls interrupted-fifo", "");
+    assert_unchanged("awkward_calls interrupted-fifo && awkward_calls interrupted-thread", "");
 }
 
 static void a_restarted_call_is_carried_out_once(void)

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -108,6 +109,26 @@ static void interrupted_fifo(void)
     expect_no_reader("fifo");
 }
 
+static void *open_fifo_for_a_signal(void *alarm)
+{
+    EXPECT(pthread_sigmask(SIG_UNBLOCK, alarm, NULL) == 0);
+    EXPECT(open("fifo", O_WRONLY) < 0 && errno == EINTR);
+    return NULL;
+}
+
+/* The signal is for the whole process, and its first thread does not take it. */
+static void interrupted_thread(void)
+{
+    pthread_t thread;
+    sigset_t alarm;
+    sigemptyset(&alarm);
+    sigaddset(&alarm, SIGALRM);
+    EXPECT(mkfifo("fifo", 0600) == 0 && pthread_sigmask(SIG_BLOCK, &alarm, NULL) == 0);
+    start_timer(0, 20000);
+    EXPECT(pthread_create(&thread, NULL, open_fifo_for_a_signal, &alarm) == 0);
+    EXPECT(pthread_join(thread, NULL) == 0 && unlink("fifo") == 0);
+}
+
 /* Each of these fails if the broker carries it out twice. */
 static void under_timer(void)
 {
@@ -208,6 +229,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } jobs[] = {{"fifos", fifos},
                 {"interrupted-fifo", interrupted_fifo},
+                {"interrupted-thread", interrupted_thread},
                 {"under-timer", under_timer},
                 {"open-and-open", open_and_open},
                 {"no-landlock", no_landlock},

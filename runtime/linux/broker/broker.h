@@ -69,6 +69,9 @@ struct numbers list_run(void);
 /* Whether the thread is still waiting, so that its id was its own in all that went before. */
 bool is_still_waiting(const struct request *request);
 
+/* Whether a signal waits for the thread's call to end. */
+bool has_signal(const struct request *request);
+
 /* Returns whether the thread was still there to take the answer. */
 bool send_answer(const struct request *request, int64_t answer);
 

@@ -37,6 +37,14 @@ int64_t status_number(int thread, const char *label)
     return digits ? read_decimal(&digits) : result == -ENOENT ? -ESRCH : -EPERM;
 }
 
+/* The kernel lets the thread sleep interruptibly until its first signal, and killably from then on.
+ * So its state tells exactly whether it has a signal to take, as ERESTARTSYS requires. */
+bool has_signal(const struct request *request)
+{
+    static struct text path;
+    return request->is_killable && state_of_thread(&path, request->thread) == 'D';
+}
+
 int64_t read_memory(const struct request *request, uint64_t address, void *bytes, size_t length)
 {
     struct iovec here = {(uintptr_t)bytes, length}, there = {address, length};

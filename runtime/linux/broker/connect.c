@@ -69,14 +69,6 @@ static bool is_unfinished(int64_t result)
     return result == -EINPROGRESS || result == -EALREADY || result == -EAGAIN;
 }
 
-/* The kernel lets the thread sleep interruptibly until its first signal, and killably from then on.
- * So its state tells exactly whether it has a signal to take, as ERESTARTSYS requires. */
-static bool has_signal(const struct request *request)
-{
-    return request->is_killable &&
-           after_label(proc_path(request->thread, "status", -1), "State:\tD");
-}
-
 /* Returns ANSWER_SENT while the call is to go on waiting. */
 static int64_t retry_connect(const struct request *request, int64_t deadline)
 {

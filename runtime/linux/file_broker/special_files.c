@@ -49,21 +49,6 @@ int64_t open_controlling_terminal(const struct opening *opening)
                : hand_over(opening, open_as_asked(opening, AT_FDCWD, path.bytes));
 }
 
-static uint64_t signal_set(int thread, const char *label)
-{
-    const char *digits = after_label(proc_path(thread, "status", -1), label);
-    return digits ? read_hex(digits) : 0;
-}
-
-/* The kernel gives a signal for the whole process to its first thread, unless that blocks it. */
-static bool has_signal_to_take(int thread)
-{
-    uint64_t pending = signal_set(thread, "SigPnd:\t");
-    if (status_number(thread, "Tgid:\t") == thread)
-        pending |= signal_set(thread, "ShdPnd:\t");
-    return pending && pending & ~signal_set(thread, "SigBlk:\t");
-}
-
 /* With no bytes to copy, tee gives 0 if there is no writer, and EAGAIN if there is one. The poll
  * finds one that has come and gone. */
 static bool has_had_writer(int64_t fifo)
@@ -81,14 +66,12 @@ static bool has_had_writer(int64_t fifo)
 /* Returns the answer, or ANSWER_CONTINUE to go on waiting. */
 static int64_t retry_opening(const struct opening *opening, int64_t file, bool is_open)
 {
-    enum { RESTART_OR_EINTR = 512 }; /* ERESTARTSYS */
     const struct request *request = opening->request;
     int64_t opened = !is_open               ? reopen_at_once(opening, file)
                      : has_had_writer(file) ? SYS(fcntl, file, F_DUPFD_CLOEXEC, 0)
                                             : -EAGAIN;
     if (opened == -EAGAIN || opened == -ENXIO)
-        return request->is_killable && has_signal_to_take(request->thread) ? -RESTART_OR_EINTR
-                                                                           : ANSWER_CONTINUE;
+        return has_signal(request) ? -ERESTARTSYS : ANSWER_CONTINUE;
     if (opened < 0)
         return opened;
     SYS(fcntl, opened, F_SETFL, opening->flags);

@@ -3,6 +3,7 @@
 #include "tests/support/probing.h"
 #include "tests/support/support.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -14,15 +15,20 @@ static void make_shell(const char *carve_out)
 }
 
 /* The line prints this, with no launcher and under each kind of carve-out. */
-static void assert_unchanged(const char *line, const char *output)
+static void assert_unchanged_as(const char *line, const char *output, struct job_options options)
 {
     if (is_plain_host())
         assert_prints(RUN("sh", "-c", line), output);
     for (const char *const *carve_out = WORDS(HIDING_NOTHING, KEEPING_NOTHING); *carve_out;
          carve_out++) {
         make_shell(*carve_out);
-        assert_prints(RUN("./L", line), output);
+        assert_prints(finish_job(start_job(WORDS("./L", line), options)), output);
     }
+}
+
+static void assert_unchanged(const char *line, const char *output)
+{
+    assert_unchanged_as(line, output, (struct job_options){0});
 }
 
 static void a_fifo_that_waits_holds_up_no_other_call(void)
@@ -35,9 +41,21 @@ static void a_signal_interrupts_the_wait_for_a_fifo(void)
     assert_unchanged("awkward_calls interrupted-fifo && awkward_calls interrupted-thread", "");
 }
 
+static void stay_on_this_processor(void)
+{
+    cpu_set_t processors;
+    CPU_ZERO(&processors);
+    CPU_SET((size_t)sched_getcpu(), &processors);
+    if (sched_setaffinity(0, sizeof processors, &processors) != 0)
+        _exit(125);
+}
+
+/* Many kernels drop an answer, and report it as sent, if the thread gives up waiting on another
+ * processor in that very moment. No broker can make up for that, so all of this runs on one. */
 static void a_restarted_call_is_carried_out_once(void)
 {
-    assert_unchanged(textf("awkward_calls under-timer %ld", test_size("TICKS", 100)), "");
+    assert_unchanged_as(textf("awkward_calls under-timer %ld", test_size("TICKS", 100)), "",
+                        (struct job_options){.prepare = stay_on_this_processor});
 }
 
 /* `docker pause` and a suspended laptop interrupt the broker just as SIGSTOP does. */

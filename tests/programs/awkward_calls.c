@@ -18,6 +18,7 @@
 #include <sys/time.h>
 #include <sys/un.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #define EXPECT(condition) ((condition) ? (void)0 : err(1, "line %d: %s", __LINE__, #condition))
@@ -129,6 +130,22 @@ static void interrupted_thread(void)
     EXPECT(pthread_join(thread, NULL) == 0 && unlink("fifo") == 0);
 }
 
+static void bind_and_connect(const char *path)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    (void)snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
+    int server = socket(AF_UNIX, SOCK_STREAM, 0), client = socket(AF_UNIX, SOCK_STREAM, 0);
+    EXPECT(bind(server, (struct sockaddr *)&address, sizeof address) == 0 &&
+           listen(server, 1) == 0);
+    EXPECT(connect(client, (struct sockaddr *)&address, sizeof address) == 0);
+    EXPECT(close(client) == 0 && close(server) == 0);
+}
+
+static void serve_itself(void)
+{
+    bind_and_connect(arguments[0]);
+}
+
 /* Each of these fails if the broker carries it out twice. */
 static void under_timer(void)
 {
@@ -138,10 +155,15 @@ static void under_timer(void)
     while (ticks < count_argument()) {
         EXPECT(mkdir("directory", 0700) == 0);
         EXPECT(open("file", O_WRONLY | O_CREAT | O_EXCL, 0600) == lowest && close(lowest) == 0);
+        EXPECT(open("file", O_RDONLY) == lowest && close(lowest) == 0);
+        EXPECT(setxattr("file", "user.a", "", 0, XATTR_CREATE) == 0
+                   ? removexattr("file", "user.a") == 0
+                   : errno == EOPNOTSUPP);
         EXPECT(link("file", "second") == 0 && symlink("file", "link") == 0);
         EXPECT(rename("second", "third") == 0);
         EXPECT(unlink("file") == 0 && unlink("third") == 0 && unlink("link") == 0);
-        EXPECT(rmdir("directory") == 0);
+        bind_and_connect("directory/socket");
+        EXPECT(unlink("directory/socket") == 0 && rmdir("directory") == 0);
     }
 }
 
@@ -201,16 +223,6 @@ static void churn(void)
     }
 }
 
-static void bind_and_connect(void)
-{
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    (void)snprintf(address.sun_path, sizeof address.sun_path, "%s", arguments[0]);
-    int server = socket(AF_UNIX, SOCK_STREAM, 0), client = socket(AF_UNIX, SOCK_STREAM, 0);
-    EXPECT(bind(server, (struct sockaddr *)&address, sizeof address) == 0 &&
-           listen(server, 1) == 0);
-    EXPECT(connect(client, (struct sockaddr *)&address, sizeof address) == 0);
-}
-
 /* Leaves a child that has these paths as O_PATH descriptors from 3 up, and prints its id. */
 static void hold(void)
 {
@@ -235,7 +247,7 @@ int main(int argc, char **argv)
                 {"no-landlock", no_landlock},
                 {"sleeps-in-reads", sleeps_in_reads},
                 {"churn", churn},
-                {"bind", bind_and_connect},
+                {"bind", serve_itself},
                 {"hold", hold}};
     arguments = argv + 2;
     for (size_t i = 0; argc > 1 && i < sizeof jobs / sizeof *jobs; i++)

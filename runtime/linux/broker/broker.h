@@ -119,7 +119,7 @@ int64_t write_memory(const struct request *request, uint64_t address, const void
 /* Returns the answer to any request. */
 int64_t answer_request(const struct request *request);
 
-/* Has a call on a path carried out, unless it repeats one that was. */
+/* Has a call carried out, unless it repeats one that was. */
 int64_t answer_once(const struct request *request, const struct brokered_call *call,
                     int64_t (*carry_out)(const struct request *, const struct brokered_call *));
 

@@ -62,13 +62,8 @@ int64_t answer_request(const struct request *request)
     int64_t answer = hosts ? hosts->answer(request) : ANSWER_UNCLAIMED;
     if (answer != ANSWER_UNCLAIMED)
         return answer;
-    for (size_t i = 0; i < sizeof brokered_calls / sizeof *brokered_calls; i++) {
-        const struct brokered_call *call = &brokered_calls[i];
-        if (call->number != request->number)
-            continue;
-        bool may_repeat = !request->is_killable && call->use >= USE_OPEN && call->use <= USE_LINK;
-        return may_repeat ? answer_once(request, call, answer_brokered_call)
-                          : answer_brokered_call(request, call);
-    }
+    for (size_t i = 0; i < sizeof brokered_calls / sizeof *brokered_calls; i++)
+        if (brokered_calls[i].number == request->number)
+            return answer_once(request, &brokered_calls[i], answer_brokered_call);
     return -EPERM;
 }

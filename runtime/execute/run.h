@@ -60,6 +60,7 @@ struct noexec_part {
 /* Three parts of the broker on Linux. */
 struct request;
 struct brokered_call;
+struct event_loop;
 struct known_socket;
 struct socket_address;
 
@@ -83,6 +84,8 @@ struct following_part {
 struct hosts_part {
     void (*prepare)(const struct run *run);
     void (*surround)(const struct run *run); /* in a network namespace */
+    void (*watch)(struct event_loop *loop);  /* there, for the first use of the network */
+    void (*leave)(void);                     /* likewise, after the tree */
     /* Returns ANSWER_UNCLAIMED for a call that the rest of the broker is to answer. */
     int64_t (*answer)(const struct request *request);
     int64_t (*connect)(const struct request *request, struct known_socket *socket,
@@ -91,7 +94,6 @@ struct hosts_part {
 };
 
 /* Bounding the processes and the memory of the whole tree. The steps come in this order. */
-struct event_loop;
 struct rusage;
 struct limits_part {
     void (*survey)(const struct order *order, struct host_survey *host);

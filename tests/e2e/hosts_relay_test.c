@@ -52,6 +52,43 @@ static void the_relay_is_confined_and_ends_with_the_run(void)
     as_each_user(assert_relay_is_confined);
 }
 
+static void the_relay_starts_only_when_it_is_needed(void)
+{
+    skip_in(SANITIZED_PASS);
+    use_private_network();
+    need_confinement();
+    make_launcher("L", SHELL_POLICY "[net]\n" ECHO);
+    struct job *job = START("./L", textf("echo started; read line; exec %s '" PAUSE "'",
+                                         in_build("tests/programs/reach")));
+    await_output(job, "started");
+    assert_int_equal(relay_of(job), 0);
+    send_input(job, "\n");
+    await_output(job, "paused");
+    assert_true(relay_of(job) > 0);
+    send_input(job, "\n");
+    assert_contains(finish_job(job).out, PAUSE ": after\n");
+}
+
+/* With no lookup, the program need not wait for the relay at all. */
+static void an_upload_to_an_address_outlives_its_sender(void)
+{
+    make_reaching_launcher("host = " PUBLIC_4 ":21\n");
+    for (int size = 1; size <= 10; size++) {
+        assert_exit(sh("./L 'upload " PUBLIC_4 " 21 %d'", size), 0);
+        assert_contains(await_arrival("counted "), textf("counted %d\n", size));
+    }
+}
+
+static void each_of_many_ports_is_served(void)
+{
+    const char *lines = ECHO "host = www.example.test:8080\n";
+    for (int port = 100; port < 500; port++)
+        lines = textf("%shost = www.example.test:%d\n", lines, port);
+    make_reaching_launcher(lines);
+    assert_steps(
+        "say www.example.test 7 a: a\nget www.example.test 8080 www.example.test: hello\n");
+}
+
 /* Only root may look into the relay. A search of the launcher shows that the search works. */
 static void the_relay_holds_only_sockets_and_no_variable(void)
 {
@@ -192,6 +229,9 @@ static void a_stalled_upload_does_not_outlast_the_timeout(void)
 }
 
 TESTS(TEST_ON_BOTH_ROUTES(an_upload_outlives_its_sender),
+      TEST_ON_BOTH_ROUTES(an_upload_to_an_address_outlives_its_sender),
+      TEST_ON_BOTH_ROUTES(the_relay_starts_only_when_it_is_needed),
+      TEST_ON(HOST_RHEL_8, each_of_many_ports_is_served),
       TEST_ON_BOTH_ROUTES(the_relay_is_confined_and_ends_with_the_run),
       TEST_ON_BOTH_ROUTES(the_relay_holds_only_sockets_and_no_variable),
       TEST_ON_BOTH_ROUTES(a_new_name_server_is_used_at_once),

@@ -115,6 +115,8 @@ static void serve_child(struct run *run, struct event_loop *loop)
     release_plan(run->plan); /* only now, when the program is not waiting for it */
     if (!uses(run->plan, HAS_FILE_BROKER))
         start_broker(run, loop);
+    if (run->plan->order->parts.hosts)
+        run->plan->order->parts.hosts->watch(loop);
 }
 
 const struct start_hooks confining_hooks = {true, start_confined, confine_child, serve_child,

@@ -14,6 +14,9 @@ void prepare_relay(const struct run *run);
 /* Gives the relay a copy of a socket, and starts it if need be. Returns an error, or the reply. */
 int64_t tell_relay(const struct relay_request *request, int64_t socket);
 
+/* Closes the network, as the relay's death would. */
+void cut_off_relay(void);
+
 /* Once the tree has ended: lets the relay finish, and completes the result. */
 void finish_relay(struct run *run);
 
@@ -22,6 +25,15 @@ const char *describe_ledger(const struct ledger *ledger);
 
 /* In a delegate with a network namespace: has every address there lead to the relay. */
 void surround_namespace(const struct run *run);
+
+/* waiting.c */
+
+/* Takes over a socket of the namespace, until something arrives at one of them. */
+void keep_for_relay(enum request_kind kind, int64_t socket);
+
+/* In any supervisor: once the program has started, and once the tree has ended. */
+void watch_kept_sockets(struct event_loop *loop);
+void check_kept_sockets(void);
 
 /* wiring.c */
 

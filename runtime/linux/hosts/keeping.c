@@ -8,7 +8,7 @@ static struct {
     struct relay_setup setup;
     int channel; /* the launcher's end */
     int64_t prepared_at;
-    _Atomic bool is_asked_for;
+    _Atomic bool is_asked_for, is_cut_off;
     _Atomic int process; /* or 0 */
 } keeper;
 
@@ -91,6 +91,12 @@ int64_t tell_relay(const struct relay_request *request, int64_t socket)
     return request->kind == CONNECT_SOCKET ? await_reply() : 0;
 }
 
+void cut_off_relay(void)
+{
+    keeper.is_cut_off = true;
+    SYS(shutdown, keeper.channel, SHUT_WR);
+}
+
 static uint64_t progress_of_relay(void)
 {
     const struct ledger *ledger = keeper.setup.ledger;
@@ -127,9 +133,11 @@ void finish_relay(struct run *run)
         bool was_cut_short = result->outcome != OUTCOME_EXITED || result->signal;
         bool has_ended = is_ready_within(keeper.channel, 0, 0);
         SYS(shutdown, keeper.channel, SHUT_WR);
+        if (shared.errand) /* the delegate has asked in its last moment */
+            ring(shared.front);
         has_ended = has_ended || (!was_cut_short && await_relay(run->plan->order));
         bool is_idle = keeper.setup.ledger && keeper.setup.ledger->is_idle;
-        if (has_ended && !is_idle) {
+        if ((has_ended && !is_idle) || keeper.is_cut_off) {
             add_reason(result, "the relay ended early, and so the network was closed");
         } else if (!was_cut_short && !is_idle) {
             result->has_lost_output = true;

@@ -51,12 +51,6 @@ static void survey_ports(const struct order *order)
     }
 }
 
-static void give_to_relay(enum request_kind kind, int64_t socket)
-{
-    must(tell_relay(&(struct relay_request){.kind = kind}, socket), SURROUNDING);
-    os_close(socket);
-}
-
 /* A socket of IPv6 takes both families. A reply may then come from any address. */
 static int64_t open_port(int family, int type, uint16_t port)
 {
@@ -64,10 +58,11 @@ static int64_t open_port(int family, int type, uint16_t port)
     int64_t socket = must(SYS(socket, family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0), SURROUNDING);
     set_socket_option(socket, IPPROTO_IPV6, IPV6_V6ONLY, false);
     set_socket_option(socket, IPPROTO_IP, IP_FREEBIND, true);
-    suit_relay(socket);
-    if (type == SOCK_DGRAM && family == AF_INET6)
+    if (type == SOCK_STREAM)
+        suit_relay(socket);
+    else if (family == AF_INET6)
         set_socket_option(socket, IPPROTO_IPV6, IPV6_RECVPKTINFO, true);
-    else if (type == SOCK_DGRAM)
+    else
         set_socket_option(socket, IPPROTO_IP, IP_PKTINFO, true);
     must(SYS(bind, socket, &name, name.size), SURROUNDING);
     if (type == SOCK_STREAM)
@@ -90,17 +85,17 @@ static void report_closed_ports(int family)
     struct sock_fprog filter = {sizeof program / sizeof *program, program};
     int64_t socket = SYS(socket, family, SOCK_RAW | SOCK_CLOEXEC, IPPROTO_TCP);
     if (SYS(setsockopt, socket, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof filter) == 0)
-        give_to_relay(WATCH_REFUSALS, socket);
+        keep_for_relay(WATCH_REFUSALS, socket);
     else
         os_close(socket);
 }
 
 static void serve_namespace(int family, int use)
 {
-    give_to_relay(SERVE_DATAGRAMS, open_port(family, SOCK_DGRAM, DNS_PORT));
+    keep_for_relay(SERVE_DATAGRAMS, open_port(family, SOCK_DGRAM, DNS_PORT));
     for (uint32_t port = 1; port <= listed_ports.highest; port++)
         if (listed_ports.uses[port] & use)
-            give_to_relay(SERVE_LISTENER, open_port(family, SOCK_STREAM, (uint16_t)port));
+            keep_for_relay(SERVE_LISTENER, open_port(family, SOCK_STREAM, (uint16_t)port));
 }
 
 void surround_namespace(const struct run *run)

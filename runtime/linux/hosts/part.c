@@ -91,5 +91,6 @@ static int64_t answer_for_hosts(const struct request *request)
     return is_shared ? ANSWER_UNCLAIMED : ANSWER_CONTINUE;
 }
 
-const struct hosts_part hosts_part = {prepare_relay, surround_namespace, answer_for_hosts,
-                                      connect_to_host, finish_relay};
+const struct hosts_part hosts_part = {prepare_relay,      surround_namespace, watch_kept_sockets,
+                                      check_kept_sockets, answer_for_hosts,   connect_to_host,
+                                      finish_relay};

@@ -173,6 +173,8 @@ void start_and_supervise(struct run *run, struct event_loop *loop, const struct 
         limits->end(run);
     if (run->plan->order->parts.following)
         run->plan->order->parts.following->end(run->result);
+    if (run->plan->order->parts.hosts)
+        run->plan->order->parts.hosts->leave();
     if (hooks->ended)
         hooks->ended();
 }

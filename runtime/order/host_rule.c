@@ -142,7 +142,7 @@ bool rule_admits_name(const struct host_rule *rule, const char *name, uint16_t p
            memcmp(name + length - wanted, rule->name, wanted) == 0 && is_host_name(name, length);
 }
 
-static bool is_local_host_address(const struct ip_address *address)
+bool is_local_host_address(const struct ip_address *address)
 {
     struct ip_address four = version_4_address((uint8_t[]){127, 0, 0, 1}), six = {{[15] = 1}};
     return share_prefix(address, &four, ADDRESS_BITS) || share_prefix(address, &six, ADDRESS_BITS);

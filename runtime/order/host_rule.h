@@ -30,6 +30,9 @@ bool read_host_rule(const char *line, struct host_rule *rule);
  * `_`, of which the last is no number, with no final dot. */
 bool is_host_name(const char *name, size_t length);
 
+/* Whether it is 127.0.0.1 or ::1. */
+bool is_local_host_address(const struct ip_address *address);
+
 /* These take ANY_PORT too. No rule admits what is_host_name does not take, and HOST_LOCAL admits no
  * name. A range of IPv6 admits no address of IPv4. */
 bool rule_admits_name(const struct host_rule *rule, const char *name, uint16_t port);

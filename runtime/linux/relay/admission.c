@@ -40,11 +40,6 @@ struct known_name *static_name_at(const struct ip_address *address, uint16_t por
     return NULL;
 }
 
-static bool is_localhost(const struct ip_address *address)
-{
-    return rule_admits_address(&(struct host_rule){.kind = HOST_LOCAL}, address, ANY_PORT);
-}
-
 const char *host_of(const struct destination *destination)
 {
     static char text[ADDRESS_TEXT_SIZE];
@@ -59,7 +54,7 @@ static int64_t deny_connection(struct destination *destination)
     bool is_loopback = scope_of_address(&destination->address) == SCOPE_LOOPBACK;
     if (!destination->name)
         destination->name = static_name_at(&destination->address, ANY_PORT, NULL);
-    destination->is_local = is_localhost(&destination->address);
+    destination->is_local = is_local_host_address(&destination->address);
     if (!is_loopback || host_serves(&destination->address, destination->port))
         deny_host(host_of(destination), destination->port);
     return is_loopback ? -ECONNREFUSED : -EACCES;

@@ -8,26 +8,28 @@ struct parcel {
 enum { PARCEL_LENGTH = sizeof(struct cmsghdr) + sizeof(int) };
 enum { QUIET_SECONDS = 45, PROBE_SECONDS = 15 };
 
-int64_t send_request(int channel, const struct relay_request *request, int64_t socket)
+static int64_t move_request(int call, int channel, const struct relay_request *request,
+                            struct parcel *parcel)
 {
-    struct parcel parcel = {{PARCEL_LENGTH, SOL_SOCKET, SCM_RIGHTS}, (int)socket};
     struct iovec content = {(uintptr_t)request, sizeof *request};
     struct msghdr message = {.msg_iov = &content,
                              .msg_iovlen = 1,
-                             .msg_control = &parcel,
+                             .msg_control = parcel,
                              .msg_controllen = PARCEL_LENGTH};
-    return SYS(sendmsg, channel, &message, MSG_NOSIGNAL);
+    return call == CALL_sendmsg ? SYS(sendmsg, channel, &message, MSG_NOSIGNAL)
+                                : SYS(recvmsg, channel, &message, MSG_DONTWAIT);
+}
+
+int64_t send_request(int channel, const struct relay_request *request, int64_t socket)
+{
+    struct parcel parcel = {{PARCEL_LENGTH, SOL_SOCKET, SCM_RIGHTS}, (int)socket};
+    return move_request(CALL_sendmsg, channel, request, &parcel);
 }
 
 int64_t receive_request(int channel, struct relay_request *request, int *socket)
 {
     struct parcel parcel = {.socket = -1};
-    struct iovec content = {(uintptr_t)request, sizeof *request};
-    struct msghdr message = {.msg_iov = &content,
-                             .msg_iovlen = 1,
-                             .msg_control = &parcel,
-                             .msg_controllen = PARCEL_LENGTH};
-    int64_t length = SYS(recvmsg, channel, &message, MSG_DONTWAIT);
+    int64_t length = move_request(CALL_recvmsg, channel, request, &parcel);
     *socket = parcel.socket;
     return length;
 }

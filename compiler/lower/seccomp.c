@@ -222,15 +222,19 @@ static uint32_t traps_of(const struct call_rule *row)
 static bool is_judged_alike(const struct call_rule *first, const struct call_rule *second,
                             bool is_hosts)
 {
-    if (first->rule == RULE_OWNER && second->rule == RULE_OWNER)
+    if (first->rule != second->rule)
+        return false;
+    if (first->rule == RULE_OWNER)
         return file_naming_from(first->arguments, 0).next ==
                file_naming_from(second->arguments, 0).next;
+    if (first->rule == RULE_PRIVATE_NAME || first->rule == RULE_NAMESPACES ||
+        (first->rule == RULE_FAST_OPEN && is_hosts && first->use != second->use) ||
+        traps_of(first) != traps_of(second))
+        return false;
     for (const char *letter = first->use == USE_LOOK ? "f" : "imnos"; *letter; letter++)
         if (index_in(first, *letter) != index_in(second, *letter))
             return false;
-    return traps_of(first) == traps_of(second) && first->rule == second->rule &&
-           (first->rule != RULE_FAST_OPEN || first->use == second->use || !is_hosts) &&
-           first->rule != RULE_PRIVATE_NAME && first->rule != RULE_NAMESPACES;
+    return true;
 }
 
 /* Some C libraries make each fstat a call with an empty path. */
@@ -241,17 +245,29 @@ static label look_rule(struct lowering *filter, unsigned flags)
     return if_trapping(filter, TRAP_LOOKS, by_path, filter->allow);
 }
 
-/* Calls that are judged alike share their instructions. */
-static label rule_label(struct lowering *filter, const struct call_rule *row, const label *by_row)
+static label rule_label(struct lowering *filter, const struct call_rule *row)
 {
-    for (const struct call_rule *earlier = call_rules; earlier < row; earlier++)
-        if (by_row[earlier - call_rules] &&
-            is_judged_alike(earlier, row, filter->order->net_mode == NET_HOSTS))
-            return by_row[earlier - call_rules];
     int flags = argument_index(row->arguments, 'f');
     if (filter->order->parts.following && traps_of(row) == TRAP_LOOKS && flags >= 0)
         return look_rule(filter, (unsigned)flags);
     return unless_trapped(filter, traps_of(row), write_rule(filter, row));
+}
+
+struct written_rules {
+    const struct call_rule *rows[NUMBERS_DISPATCHED];
+    label labels[NUMBERS_DISPATCHED];
+    size_t count;
+};
+
+/* Calls that are judged alike share their instructions. */
+static label shared_label(struct lowering *filter, const struct call_rule *row,
+                          struct written_rules *written)
+{
+    for (size_t i = 0; i < written->count; i++)
+        if (is_judged_alike(written->rows[i], row, filter->order->net_mode == NET_HOSTS))
+            return written->labels[i];
+    written->rows[written->count] = row;
+    return written->labels[written->count++] = rule_label(filter, row);
 }
 
 /* With noexec, only the launch's own execve goes on. It has a key as a fourth argument. */
@@ -265,16 +281,15 @@ static label noexec_rule(struct lowering *filter, const struct call_rule *row, l
 
 static label native_calls(struct lowering *filter, enum architecture architecture)
 {
-    label by_number[NUMBERS_DISPATCHED], by_row[NUMBERS_DISPATCHED] = {0};
+    label by_number[NUMBERS_DISPATCHED];
+    struct written_rules written;
+    written.count = 0; /* Clearing the rest would only touch more pages. */
     uint32_t count = filter->order->confined ? first_unknown_call : NUMBERS_DISPATCHED;
     for (uint32_t number = 0; number < count; number++)
         by_number[number] = filter->allow;
-    for (const struct call_rule *row = call_rules; row < call_rules + call_rule_count; row++) {
-        if (row->numbers[architecture] < 0 || !rule_applies(row, filter->order))
-            continue;
-        by_row[row - call_rules] = rule_label(filter, row, by_row);
-        by_number[row->numbers[architecture]] = by_row[row - call_rules];
-    }
+    for (const struct call_rule *row = call_rules; row < call_rules + call_rule_count; row++)
+        if (row->numbers[architecture] >= 0 && rule_applies(row, filter->order))
+            by_number[row->numbers[architecture]] = shared_label(filter, row, &written);
     for (const struct call_rule *row = call_rules; row < call_rules + call_rule_count; row++)
         if (row->use == USE_RUN && filter->order->noexec) {
             label *rule = &by_number[row->numbers[architecture]];

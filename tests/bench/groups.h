@@ -5,26 +5,30 @@
 #include "tests/bench/race.h"
 #include "tests/bench/table.h"
 
-#define GROUPS(X)                                                  \
-    X(launch)     /* the time that a launcher adds */              \
-    X(library)    /* and a call of the library */                  \
-    X(footprint)  /* its size, memory, wake-ups and punctuality */ \
-    X(arguments)  /* large calls */                                \
-    X(confined)   /* real work in the sandbox */                   \
-    X(sockets)    /* throughput, where the broker owns them */     \
-    X(carve_outs) /* the file broker */                            \
-    X(hosts)      /* the relay */                                  \
-    X(limits)     /* on the whole tree */                          \
-    X(records)    /* pins and the log */                           \
-    X(hook)       /* one event of a coding agent */                \
-    X(build)                                                       \
-    X(lint)                                                        \
-    X(learn)
+#define GROUPS(X)                                  \
+    X(launch, "Launches")                          \
+    X(features, "The launch of each feature")      \
+    X(scale, "Large policies and calls")           \
+    X(arguments, "Large calls, beside timeout")    \
+    X(library, "The library")                      \
+    X(hook, "The hook")                            \
+    X(footprint, "Size and waiting")               \
+    X(work, "Installing, building and copying")    \
+    X(confined, "Work inside a confined launcher") \
+    X(sockets, "The broker's sockets")             \
+    X(carve_outs, "The file broker")               \
+    X(hosts, "Hosts")                              \
+    X(limits, "Limits on the tree")                \
+    X(records, "Pins and logs")                    \
+    X(build, "Building launchers")                 \
+    X(lint, "Linting")                             \
+    X(learn, "Learning")                           \
+    X(endurance, "A long run of the file broker")
 
-/* Whether the rows that take minutes have their full size. */
-extern bool is_full_size;
+/* Returns the size of an input that takes minutes, which is full only with `make bench FULL=1`. */
+long scaled(long full);
 
-#define DECLARE_GROUP(name) void measure_##name(void);
+#define DECLARE_GROUP(name, title) void measure_##name(void);
 GROUPS(DECLARE_GROUP)
 
 #endif

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <sched.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -119,7 +120,9 @@ static double run_once(const struct lane *lane, bool quiet)
     if (process < 0 || waitpid(process, &status, 0) != process)
         return NAN;
     double time = now_us() - started;
-    return WIFEXITED(status) && WEXITSTATUS(status) == runner->status ? time : (double)NAN;
+    bool succeeded = WIFEXITED(status) && WEXITSTATUS(status) == runner->status &&
+                     (!runner->after || shell("%s", runner->after));
+    return succeeded ? time : (double)NAN;
 }
 
 static void run_lane(struct lane *lane, size_t round)
@@ -151,8 +154,8 @@ void race(struct runner *runners, size_t count, size_t rounds)
 {
     struct lane *lanes = bench_memory(count, sizeof *lanes);
     for (size_t i = 0; i < count; i++) {
-        lanes[i] = (struct lane){&runners[i], split_line(runners[i].line),
-                                 bench_memory(rounds, sizeof(double)), false};
+        lanes[i] = (struct lane){&runners[i], runners[i].line ? split_line(runners[i].line) : NULL,
+                                 bench_memory(rounds, sizeof(double)), !runners[i].line};
         run_lane(&lanes[i], 0);
     }
     for (size_t round = 0; round < rounds; round++) {
@@ -169,23 +172,56 @@ void race(struct runner *runners, size_t count, size_t rounds)
     free(lanes);
 }
 
-/* An imitation cannot be undone, so a child holds the race. */
-void race_on(enum host host, struct runner *runners, size_t count, size_t rounds)
+static bool imitate_host(enum host host)
+{
+    bool is_imitated = imitate_landlock_of(host) && imitate_calls_of(host);
+    if (!is_imitated)
+        warnx("cannot imitate the host %s", name_of_host(host));
+    return is_imitated;
+}
+
+/* The user stays who it is, so what it starts has no capabilities. */
+static bool leave_network(void)
+{
+    unsigned user = geteuid(), group = getegid();
+    if (unshare(CLONE_NEWUSER | CLONE_NEWNET) != 0) {
+        warn("a job is left out, because it cannot be kept off the network");
+        return false;
+    }
+    write_text("/proc/self/setgroups", "deny");
+    write_text("/proc/self/uid_map", "%u %u 1", user, user);
+    write_text("/proc/self/gid_map", "%u %u 1", group, group);
+    return true;
+}
+
+/* Neither of those can be undone, so a child holds the race. */
+static void race_apart(enum host host, bool is_offline, struct runner *runners, size_t count,
+                       size_t rounds)
 {
     size_t size = count * sizeof *runners;
     struct runner *shared = shared_memory(size);
     memcpy(shared, runners, size);
     pid_t child = fork();
     if (child == 0) {
-        if (!imitate_landlock_of(host) || !imitate_calls_of(host))
+        if ((is_offline && !leave_network()) || !imitate_host(host))
             _exit(1);
         race(shared, count, rounds);
         _exit(0);
     }
     int status = 1;
-    if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
-        warnx("cannot imitate the host %s", name_of_host(host));
+    if (child < 0 || waitpid(child, &status, 0) != child)
+        warn("cannot start a race");
     for (size_t i = 0; i < count; i++)
         runners[i].time = status == 0 ? shared[i].time : (double)NAN;
     munmap(shared, size);
+}
+
+void race_on(enum host host, struct runner *runners, size_t count, size_t rounds)
+{
+    race_apart(host, false, runners, count, rounds);
+}
+
+void race_offline(struct runner *runners, size_t count, size_t rounds)
+{
+    race_apart(HOST_THIS, true, runners, count, rounds);
 }

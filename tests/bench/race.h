@@ -8,8 +8,9 @@
 #include <sys/types.h>
 
 struct runner {
-    const char *line;   /* a program on PATH and its arguments, split at spaces */
+    const char *line;   /* a program on PATH and its arguments, split at spaces; null sits out */
     const char *before; /* a shell line that runs, untimed, before each run; or null */
+    const char *after;  /* the same, after each run; the run has failed if this does */
     char **environment; /* null for that of the workspace */
     int status;         /* that it must exit with */
 
@@ -29,6 +30,9 @@ void race(struct runner *runners, size_t count, size_t rounds);
 void race_on(enum host host, struct runner *runners, size_t count, size_t rounds);
 #define RACE_ON(host, runners, rounds) \
     race_on(host, runners, sizeof(runners) / sizeof *(runners), rounds)
+
+/* The same in a network namespace that has nothing in it. Without one, none of them runs. */
+void race_offline(struct runner *runners, size_t count, size_t rounds);
 
 /* Starts a line with its output discarded; returns its process, or -1. */
 pid_t start_line(const char *line);

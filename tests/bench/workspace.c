@@ -138,6 +138,17 @@ void enter_room(const char *name)
     current = name;
 }
 
+/* Removing the files now would slow the next round on ext4, which passes over the inodes that were
+ * freed last. Keeping their content would make the clean-up slow, once that has reached the disk.
+ */
+const char *line_that_empties(const char *directories)
+{
+    return phrase(
+        "set -- %s && spent=$(mktemp -d %s/spent-XXXXXX) && mkdir -p \"$@\" && chmod -R u+w \"$@\" && "
+        "find \"$@\" -type f -exec truncate -s 0 {} + && mv \"$@\" $spent && mkdir \"$@\"",
+        directories, top);
+}
+
 FILE *create_file(const char *path)
 {
     FILE *file = fopen(path, "we");
@@ -173,6 +184,13 @@ double size_of(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 ? (double)status.st_size : (double)NAN;
+}
+
+const char *build_opener(void)
+{
+    shell("cc -O2 %s -o opener && mkdir -p src/part && touch src/part/file .env",
+          in_workspace("opener/opener.c"));
+    return phrase("%s/opener", get_current_dir_name());
 }
 
 void write_c_project(const char *directory)

@@ -29,6 +29,9 @@ BENCH_FORMAT(1) char *phrase(const char *format, ...);
 /* Runs a shell line; returns whether it succeeded. Shows its output only if not. */
 BENCH_FORMAT(1) bool shell(const char *format, ...);
 
+/* Returns a shell line that leaves these directories there and empty, for a runner's `before`. */
+const char *line_that_empties(const char *directories);
+
 FILE *create_file(const char *path);
 void finish_file(FILE *file);
 BENCH_FORMAT(2) void write_text(const char *path, const char *format, ...);
@@ -41,6 +44,9 @@ double size_of(const char *path);
 
 /* Writes a C project, which `make -C DIRECTORY` builds in about a second. */
 void write_c_project(const char *directory);
+
+/* Builds ./opener, and makes src/part/file for it to open. Returns its absolute path. */
+const char *build_opener(void);
 
 /* Whether `make landstrip` has installed that peer; says so if not. */
 bool has_landstrip(void);
@@ -58,6 +64,18 @@ bool has_landstrip(void);
 
 /* Ends a policy that must take the broker route on any host. */
 #define BROKER_ROUTE "[sandbox]\nnamespaces = never\n"
+
+/* And one that must take the namespace route, or else not start. */
+#define NAMESPACE_ROUTE "[sandbox]\nnamespaces = always\n"
+
+/* The start of a policy that runs a program with any arguments; the format takes its name. */
+#define FREE_PROGRAM "[exec]\nprogram = %s\ntimeout_ms = 3600000\n[args]\nallow_extra = true\n"
+
+/* Grants that need the file broker. */
+#define HIDING "[fs]\nread_write = .\nhide = **/.env\n"
+
+#define GIT_COMMIT \
+    "git -c user.name=bench -c user.email=bench@localhost -c gc.auto=0 commit -qm files"
 
 /* Starts a policy whose program is /usr/bin/true; [exec] is still open. */
 #define TRUE_POLICY "name = bench\n[exec]\nprogram = /usr/bin/true\ntimeout_ms = 10000\n"

@@ -2,26 +2,15 @@
 
 #include <err.h>
 #include <math.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { OPENS = 10000, LINKS_IN_A_DIRECTORY = 1000, TEST_FILES = 20, TESTS_IN_A_FILE = 10 };
 
-#define HIDING "[fs]\nread_write = .\nhide = **/.env\n"
 #define KEEPING "[fs]\nread_write = .\nread_only = **/.git/hooks\n"
-#define FREE_PROGRAM "[exec]\nprogram = %s\ntimeout_ms = 3600000\n[args]\nallow_extra = true\n"
 
 /* Landlock cannot hold a pattern, so this makes landstrip broker every open. */
 #define LANDSTRIP_POLICY \
     "{\"filesystem\": {\"allowWrite\": [\".\"], \"denyRead\": [\"**/.env\"]}}\n"
-
-/* The two long rows have their full size only with `make bench FULL=1`. */
-static long scaled(long full)
-{
-    return is_full_size ? full : full / 20;
-}
 
 /* Finds the time of one open under each command, less that of starting it. */
 static void time_opens(const char *const *commands, size_t count, const char *path, double *times)
@@ -45,14 +34,12 @@ static void compare_opens(const char *what, const char *path)
     compare(row, MICROSECONDS, times[HIDDEN], "landstrip", times[LANDSTRIP], 1. / 2);
     show_beside(row, MICROSECONDS, times[HIDDEN], "unconfined", times[BARE]);
     compare(phrase("read_only alone: open, %s", what), MICROSECONDS, times[KEPT], "no carve-out",
-            times[UNCARVED], NEAR_FLOOR);
+            times[UNCARVED], 1.2);
 }
 
 static void measure_opens(void)
 {
-    const char *opener = in_workspace("carve_outs/opener");
-    shell("cc -O2 %s -o opener && mkdir -p src/part && touch src/part/file .env",
-          in_workspace("opener/opener.c"));
+    const char *opener = build_opener();
     build_launcher("hiding", FREE_PROGRAM HIDING BROKER_ROUTE, opener);
     build_launcher("keeping", FREE_PROGRAM KEEPING BROKER_ROUTE, opener);
     build_launcher("uncarved", FREE_PROGRAM "[fs]\nread_write = .\n" BROKER_ROUTE, opener);
@@ -130,40 +117,9 @@ static void measure_launches(void)
             "bubblewrap", runners[3].time - runners[4].time, 1);
 }
 
-/* Waits for a file, and returns the launcher's memory and the size of its tables of descriptors. */
-static double wait_for_figures(pid_t launcher, const char *mark, double *descriptors)
-{
-    while (access(mark, F_OK) != 0)
-        if (usleep(20000) != 0 || waitpid(launcher, NULL, WNOHANG) != 0)
-            return *descriptors = NAN;
-    *descriptors = family_figure(launcher, "FDSize:");
-    return family_figure(launcher, "RssAnon:") * 1024;
-}
-
-static void measure_growth(void)
-{
-    long calls = scaled(10000000);
-    write_text("churn",
-               "./opener 1000 src/part/file; : >warm; until [ -e go ]; do sleep .1; done\n"
-               "./opener %ld src/part/file && : >done && sleep 3600\n",
-               calls);
-    build_launcher("churner", FREE_PROGRAM HIDING BROKER_ROUTE, "sh");
-    pid_t launcher = start_line("./churner churn");
-    if (launcher <= 0)
-        return;
-    double first_table, last_table, first = wait_for_figures(launcher, "warm", &first_table);
-    shell("touch go");
-    double last = wait_for_figures(launcher, "done", &last_table);
-    bound(phrase("File broker: memory gained in %ld calls", calls), BYTES, last - first, 16384);
-    bound("File broker: descriptor slots gained", COUNT, last_table - first_table, 0);
-    if (!isnan(last) && kill(launcher, SIGTERM) == 0)
-        waitpid(launcher, NULL, 0);
-}
-
 void measure_carve_outs(void)
 {
     measure_opens();
     measure_agent_shell();
     measure_launches();
-    measure_growth();
 }

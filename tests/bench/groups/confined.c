@@ -43,9 +43,8 @@ static void write_small_files(void)
             shell("mkdir -p tree/%d", directory);
         write_text(phrase("tree/%d/%d.txt", directory, i), "%01000d\n", 7);
     }
-    shell("tar cf tree.tar tree && cd tree && git init -q && git add . && "
-          "git -c user.name=bench -c user.email=bench@localhost -c gc.auto=0 commit -qm files && "
-          "sleep 1 && git status");
+    shell("tar cf tree.tar tree && cd tree && git init -q && git add . && " GIT_COMMIT
+          " && sleep 1 && git status");
 }
 
 void measure_confined(void)
@@ -67,10 +66,6 @@ void measure_confined(void)
                      21, plain_transfer);
     compare_confined("reading 10,000 small files", "grep", "-rc --exclude-dir=.git 7 tree", NULL,
                      21, plain_transfer);
-    /* Removing the last round's files would slow the next round down on ext4, for both; keeping
-     * their content would make the clean-up slow. */
     compare_confined("tar x of 10,000 small files", "tar", "xf tree.tar -C unpacked",
-                     "mkdir -p spent unpacked && find unpacked -type f -exec truncate -s 0 {} + && "
-                     "mv unpacked spent/$$ && mkdir unpacked",
-                     5, unpacking);
+                     line_that_empties("unpacked"), 5, unpacking);
 }

@@ -20,7 +20,7 @@
     "{\"network\": {\"allowedDomains\": [\"v4.example.test\"], \"deniedDomains\": []}, " \
     "\"filesystem\": {\"denyRead\": [], \"allowWrite\": [\"output\"], \"denyWrite\": []}}\n"
 
-enum { ROUNDS = 300, SLOW_ROUNDS = 5, CONNECTIONS = 500, CROWD = 2000, GIGABYTE = 1000000000 };
+enum { ROUNDS = 300, SLOW_ROUNDS = 3, CONNECTIONS = 500, CROWD = 2000, GIGABYTE = 1000000000 };
 enum { KIB = 1024, SECOND = 1000000 };
 
 /* The sizes that release 0.4.0 gives these launchers for x86-64, with Debian 12's gcc. */

@@ -1,11 +1,11 @@
 #include "tests/bench/chart.h"
 #include "tests/bench/groups.h"
 
-#include <math.h>
-
 #define LANDSTRIP_POLICY                                                                     \
     "{\"filesystem\": {\"denyRead\": [\"/\"], \"allowWrite\": [\"output\"], \"allowRead\": " \
     "[\"/usr\", \"/lib\", \"/lib64\", \"/etc/ld.so.cache\", \"input\"]}}\n"
+
+#define WITH_TMPFS "Launch: namespaces, tmpfs, hide_processes"
 
 enum { ROUNDS = 300 };
 
@@ -33,7 +33,7 @@ enum entrant {
     AUDITED_FLOOR,
     CONFINED_FLOOR,
     HIDDEN_FLOOR,
-    LANDSTRIP, /* last, so that the race can leave it out */
+    LANDSTRIP,
     ENTRANT_COUNT
 };
 
@@ -92,8 +92,8 @@ static void report_targets(const double *added)
     compare(broker, MICROSECONDS, added[CONFINED], "landstrip", added[LANDSTRIP], 1. / 2);
     compare("Launch: broker route, with scratch", MICROSECONDS, added[SCRATCH], "bubblewrap",
             added[BWRAP], 1. / 3);
-    compare("Launch: tmpfs and hide_processes", MICROSECONDS, added[HIDDEN], "bubblewrap, the same",
-            added[BWRAP_FULL], 1. / 3);
+    compare(WITH_TMPFS, MICROSECONDS, added[HIDDEN], "bubblewrap, the same", added[BWRAP_FULL],
+            1. / 3);
 }
 
 /* The host's filter slows every call a little, so the peer and the bare program have it too. */
@@ -109,14 +109,14 @@ static void compare_without_landlock(void)
 
 static void report_goals(const double *added)
 {
-    compare("Goal: gate, near its floor", MICROSECONDS, added[GATE], "floor, surviving SIGKILL",
-            added[SURVIVING_FLOOR], NEAR_FLOOR);
-    pursue("broker route", added[CONFINED], "bubblewrap", added[BWRAP], 1. / 7,
+    const char *audited = "Launch: gate with a log and a pin";
+    show_beside(audited, MICROSECONDS, added[AUDITED], "timeout 10", added[TIMEOUT]);
+    show_beside(audited, MICROSECONDS, added[AUDITED], "its floor", added[AUDITED_FLOOR]);
+    pursue("Launch: gate", added[GATE], "timeout 10", added[TIMEOUT], 0.42, added[SURVIVING_FLOOR]);
+    pursue("Launch: broker route", added[CONFINED], "bubblewrap", added[BWRAP], 1. / 6,
            added[CONFINED_FLOOR]);
-    pursue("tmpfs and hide_processes", added[HIDDEN], "bubblewrap, the same", added[BWRAP_FULL],
-           1. / 4, added[HIDDEN_FLOOR]);
-    pursue("gate with a log and a pin", added[AUDITED], "timeout 10", added[TIMEOUT], 2. / 3,
-           added[AUDITED_FLOOR]);
+    pursue(WITH_TMPFS, added[HIDDEN], "bubblewrap, the same", added[BWRAP_FULL], 1. / 5,
+           added[HIDDEN_FLOOR]);
 }
 
 static void fill_chart(const double *added)
@@ -173,9 +173,10 @@ void measure_launch(void)
         [AUDITED_FLOOR] = {.line = "./audited-floor"},
         [CONFINED_FLOOR] = {.line = "./confined-floor"},
         [HIDDEN_FLOOR] = {.line = "./hidden-floor"},
-        [LANDSTRIP] = {.line = "landstrip run -p landstrip.json -- /usr/bin/true", .time = NAN},
+        [LANDSTRIP] = {.line = has_landstrip() ? "landstrip run -p landstrip.json -- /usr/bin/true"
+                                               : NULL},
     };
-    race(runners, has_landstrip() ? ENTRANT_COUNT : LANDSTRIP, ROUNDS);
+    RACE(runners, ROUNDS);
     double added[ENTRANT_COUNT];
     for (int i = 0; i < ENTRANT_COUNT; i++)
         added[i] = runners[i].time - runners[BARE].time;

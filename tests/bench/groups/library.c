@@ -1,5 +1,5 @@
 /* Every entrant is called from this process, and has its output and errors collected. */
-#include "compiler/library/postern.h"
+#include "tests/bench/calling.h"
 #include "tests/bench/groups.h"
 
 #include <err.h>
@@ -59,37 +59,9 @@ static bool spawn_and_collect(char **words, const void *context)
     return !error && waitpid(process, &status, 0) == process && status == 0;
 }
 
-static bool call_library(char **words, const void *policy)
-{
-    (void)words;
-    struct postern_result result;
-    bool succeeded = postern_run(policy, NULL, NULL, &result) == 0 && result.exit_code == 0;
-    postern_result_free(&result);
-    return succeeded;
-}
-
-static struct postern_policy *policy_in(const char *path)
-{
-    struct postern_policy *policy = postern_policy_new();
-    postern_policy_add_file(policy, path);
-    return policy;
-}
-
-static bool load_and_call(char **words, const void *path)
-{
-    struct postern_policy *policy = policy_in(path);
-    bool succeeded = call_library(words, policy);
-    postern_policy_free(policy);
-    return succeeded;
-}
-
 #define SPAWNED(command)                              \
     {                                                 \
         .line = command, .perform = spawn_and_collect \
-    }
-#define CALLED(path)                                                           \
-    {                                                                          \
-        .line = "./" path, .perform = call_library, .context = policy_in(path) \
     }
 
 static void race_in_host(const char *size, bool shows_all)
@@ -100,12 +72,10 @@ static void race_in_host(const char *size, bool shows_all)
         [BWRAP_ISOLATING] = SPAWNED(BUBBLEWRAP_ISOLATING " /usr/bin/true"),
         [BROKER_LAUNCHER] = SPAWNED("./broker"),
         [NAMESPACE_LAUNCHER] = SPAWNED("./namespaces"),
-        [BROKER_CALL] = CALLED("broker.policy"),
-        [NAMESPACE_CALL] = CALLED("namespaces.policy"),
-        [SCRATCH_CALL] = CALLED("scratch.policy"),
-        [FIRST_CALL] = {.line = "./broker.policy",
-                        .perform = load_and_call,
-                        .context = "broker.policy"},
+        [BROKER_CALL] = library_call("broker.policy", ""),
+        [NAMESPACE_CALL] = library_call("namespaces.policy", ""),
+        [SCRATCH_CALL] = library_call("scratch.policy", ""),
+        [FIRST_CALL] = first_library_call("broker.policy"),
     };
     RACE(runners, ROUNDS);
     double added[ENTRANT_COUNT];

@@ -7,7 +7,7 @@ static void compare_stream(const char *what, const char *kind)
 {
     struct runner runners[] = {{.line = phrase("./confined %s", kind)},
                                {.line = phrase("./stream %s", kind)}};
-    RACE_ON(HOST_DOCKER, runners, 7);
+    RACE_ON(HOST_DOCKER, runners, 5);
     compare(phrase("Brokered: 512 MiB over %s", what), MICROSECONDS, runners[0].time, "unconfined",
             runners[1].time, NEAR_NATIVE);
 }

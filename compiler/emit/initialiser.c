@@ -112,16 +112,30 @@ static uint32_t element(const void *array, size_t size, size_t index)
                                     : ((const uint32_t *)array)[index];
 }
 
+static bool are_zero(const void *array, size_t size, size_t first, size_t end)
+{
+    while (first < end && element(array, size, first) == 0)
+        first++;
+    return first == end;
+}
+
+/* Lines of zeros are left out. They are most of an automaton, and of the C compiler's time. */
 static void put_array(struct writer *writer, const char *name, const void *array, size_t size,
                       size_t count)
 {
-    open_braces(writer, name, arena_printf(writer->out.arena, "(const uint%zu_t[])", size * 8));
-    for (size_t index = 0; index < count; index++) {
-        if (index % NUMBERS_ON_A_LINE == 0)
-            start_line(writer);
-        buffer_number(&writer->out, element(array, size, index));
-        bool ends_line = (index + 1) % NUMBERS_ON_A_LINE == 0 || index + 1 == count;
-        buffer_puts(&writer->out, ends_line ? ",\n" : ", ");
+    open_braces(writer, name,
+                arena_printf(writer->out.arena, "(const uint%zu_t[%zu])", size * 8, count));
+    for (size_t first = 0, written = 0; first < count; first += NUMBERS_ON_A_LINE) {
+        size_t end = count - first < NUMBERS_ON_A_LINE ? count : first + NUMBERS_ON_A_LINE;
+        if (first > 0 && are_zero(array, size, first, end))
+            continue;
+        start_line(writer);
+        if (written < first)
+            buffer_printf(&writer->out, "[%zu] = ", first);
+        for (written = first; written < end; written++) {
+            buffer_number(&writer->out, element(array, size, written));
+            buffer_puts(&writer->out, written + 1 == end ? ",\n" : ", ");
+        }
     }
     close_braces(writer);
 }

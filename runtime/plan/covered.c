@@ -83,6 +83,8 @@ static void weigh_carve_outs(struct plan *plan)
     struct grants *grants = &plan->grants;
     uint32_t traits = TRAIT_NOTHING_TO_COVER | TRAIT_COVERS_EXIST | TRAIT_SUITS_MOUNTS;
     for (const struct grant *grant = grants->first; grant; grant = grant->next) {
+        if (!traits && (grants->hides || grant->kind != PATH_HIDDEN))
+            continue;
         bool takes = takes_from_grants(plan, grant);
         if (takes)
             traits &= traits_left_by(grants, grant);

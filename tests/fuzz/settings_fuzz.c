@@ -162,9 +162,13 @@ static void try_mount_point(struct arena *arena, const char *path)
     for (const char *byte = path; *byte; byte++)
         buffer_printf(&escaped, strchr(" \t\n\\", *byte) ? "\\%03o" : "%c", *byte);
     const char *field = buffer_text(&escaped).ptr;
-    const char *line = formatted("1 2 0:3 %s %s rw - tmpfs %s rw", field, field, field);
-    REQUIRE(strcmp(mount_point_in(line), path) == 0 && !is_proc_mount(line));
-    REQUIRE(is_proc_mount(formatted("1 2 0:3 / %s rw shared:1 - proc %s rw", field, field)));
+    any_file = str_from(
+        formatted("1 2 0:3 %s %s rw - tmpfs %s rw\n4 1 0:5 / %s ro shared:1 - proc %s rw\n", field,
+                  field, field, field, field));
+    const struct listed_mount *first = list_mounts().first, *second = first->next;
+    REQUIRE(strcmp(first->path, path) == 0 && !first->is_proc && !first->flags);
+    REQUIRE(strcmp(second->path, path) == 0 && second->is_proc && !second->next);
+    REQUIRE(second->flags == MOUNT_ATTR_RDONLY);
 }
 
 static void try_input(struct arena *arena, struct str input)

@@ -165,7 +165,9 @@ static void try_mount_point(struct arena *arena, const char *path)
     any_file = str_from(
         formatted("1 2 0:3 %s %s rw - tmpfs %s rw\n4 1 0:5 / %s ro shared:1 - proc %s rw\n", field,
                   field, field, field, field));
-    const struct listed_mount *first = list_mounts().first, *second = first->next;
+    const struct listed_mount *first = list_mounts().first;
+    REQUIRE(first && first->next);
+    const struct listed_mount *second = first->next;
     REQUIRE(strcmp(first->path, path) == 0 && !first->is_proc && !first->flags);
     REQUIRE(strcmp(second->path, path) == 0 && second->is_proc && !second->next);
     REQUIRE(second->flags == MOUNT_ATTR_RDONLY);

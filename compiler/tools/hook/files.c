@@ -45,7 +45,7 @@ bool may_read(struct hearing *hearing, const char *written)
     return judge_each(hearing, written, judge_read);
 }
 
-bool may_write(struct hearing *hearing, const char *written)
+static bool may_write(struct hearing *hearing, const char *written)
 {
     return judge_each(hearing, written, judge_write);
 }

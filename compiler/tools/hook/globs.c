@@ -72,7 +72,8 @@ bool may_climb(struct str glob)
     return false;
 }
 
-struct str literal_directory(struct str glob)
+/* Returns the whole names with which a glob starts, each with its slash. */
+static struct str literal_directory(struct str glob)
 {
     size_t length = 0;
     for (size_t i = 0; i < glob.len && is_literal(glob.ptr[i]); i++)

@@ -16,9 +16,6 @@ bool may_match_several(struct str glob);
 /* Whether one of its names may be `..`. */
 bool may_climb(struct str glob);
 
-/* Returns the whole names with which it starts, each with its slash. */
-struct str literal_directory(struct str glob);
-
 /* Whether it may match something beneath a directory; both start at the same one. */
 bool may_enter(struct str glob, const char *directory);
 

@@ -99,7 +99,6 @@ void add_once(struct arena *arena, struct strs *paths, const char *path);
 struct strs readings_of(const struct hearing *hearing, const char *written);
 
 bool may_read(struct hearing *hearing, const char *written);
-bool may_write(struct hearing *hearing, const char *written);
 bool may_fetch(struct hearing *hearing, struct str url);
 
 /* Applies the user's own rules for commands, which the harness tries only on the rewritten one. */

@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-const char *quote_rule(const struct judge *judge, const struct path_rule *rule)
+/* Returns the line of a rule, quoted; or what else has made it. */
+static const char *quote_rule(const struct judge *judge, const struct path_rule *rule)
 {
     const struct grant *grant = rule->line;
     const struct value *line = line_of_grant(judge->policy, grant);

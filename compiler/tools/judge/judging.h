@@ -51,7 +51,4 @@ struct verdict judge_place(const struct judge *judge, const char *real, bool wri
 struct verdict judge_path(const struct judge *judge, const char *path, bool writes,
                           struct way *way);
 
-/* Returns the line of a rule, quoted; or what else has made it. */
-const char *quote_rule(const struct judge *judge, const struct path_rule *rule);
-
 #endif

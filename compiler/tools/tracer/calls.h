@@ -60,9 +60,6 @@ void report_call(const struct tracee *tracee, const struct traced_call *call, in
 /* Reports the program that the thread has just executed, and then its interpreters. */
 void report_exec(const struct tracee *tracee);
 
-/* Returns the path by which the thread executed its program, links unresolved; or null. */
-const char *executed_path(const struct tracee *tracee);
-
 /* The parts of the above, for each kind of call. */
 bool is_file_call(unsigned number, bool with_failures);
 void begin_file_call(const struct tracee *tracee, struct traced_call *call);

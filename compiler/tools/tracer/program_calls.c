@@ -36,7 +36,8 @@ void report_program(const struct tracee *tracee, const char *path, int error)
     }
 }
 
-const char *executed_path(const struct tracee *tracee)
+/* Returns the path by which the thread executed its program, links unresolved; or null. */
+static const char *executed_path(const struct tracee *tracee)
 {
     struct str vector = thread_file(tracee->arena, tracee->thread, "auxv");
     for (Elf64_auxv_t entry; vector.len >= sizeof entry; vector = str_skip(vector, sizeof entry)) {

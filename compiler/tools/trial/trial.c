@@ -46,29 +46,25 @@ bool host_enforces(struct arena *arena, const char *lines)
     return run_trial(arena, lines, 0).passed;
 }
 
-bool host_has_namespaces(struct arena *arena)
+struct kept_answer {
+    bool was_asked, is_yes;
+};
+
+static bool ask_once(struct arena *arena, const char *lines, struct kept_answer *answer)
 {
-    static bool was_asked, answer;
-    if (!was_asked)
-        answer = host_enforces(arena, "[sandbox]\nnamespaces = always");
-    was_asked = true;
-    return answer;
+    if (!answer->was_asked)
+        *answer = (struct kept_answer){true, host_enforces(arena, lines)};
+    return answer->is_yes;
 }
 
 bool host_has_carve_outs(struct arena *arena)
 {
-    static bool was_asked, answer;
-    if (!was_asked)
-        answer = host_enforces(arena, "[fs]\nread_only = /usr\nhide = /usr/share");
-    was_asked = true;
-    return answer;
+    static struct kept_answer answer;
+    return ask_once(arena, "[fs]\nread_only = /usr\nhide = /usr/share", &answer);
 }
 
 bool host_has_file_broker(struct arena *arena)
 {
-    static bool was_asked, answer;
-    if (!was_asked)
-        answer = host_enforces(arena, "[fs]\nread_only = /usr\nhide = /usr/share/*");
-    was_asked = true;
-    return answer;
+    static struct kept_answer answer;
+    return ask_once(arena, "[fs]\nread_only = /usr\nhide = /usr/share/*", &answer);
 }

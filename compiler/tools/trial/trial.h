@@ -20,7 +20,6 @@ struct trial_result {
 struct trial_result run_trial(struct arena *arena, const char *lines, uint32_t guarantee);
 
 bool host_enforces(struct arena *arena, const char *lines);
-bool host_has_namespaces(struct arena *arena);
 bool host_has_carve_outs(struct arena *arena);
 bool host_has_file_broker(struct arena *arena);
 

@@ -81,15 +81,26 @@ double process_figure(pid_t process, const char *label)
     return figure;
 }
 
+const pid_t *children_of(pid_t launcher)
+{
+    enum { MOST_CHILDREN = 8 };
+    pid_t *children = bench_memory(MOST_CHILDREN + 1, sizeof *children);
+    char id[16];
+    FILE *list = fopen(phrase("/proc/%d/task/%d/children", launcher, launcher), "re");
+    if (!list)
+        return children;
+    for (size_t i = 0; i < MOST_CHILDREN && fscanf(list, "%15s", id) == 1; i++)
+        children[i] = (pid_t)strtol(id, NULL, 10);
+    fclose(list);
+    return children;
+}
+
 double family_figure(pid_t launcher, const char *label)
 {
-    double sum = process_figure(launcher, label);
-    FILE *children = fopen(phrase("/proc/%d/task/%d/children", launcher, launcher), "re");
-    if (!children)
-        return NAN;
-    for (char id[16]; fscanf(children, "%15s", id) == 1;)
-        sum += process_figure((pid_t)strtol(id, NULL, 10), label);
-    fclose(children);
+    const pid_t *child = children_of(launcher);
+    double sum = *child ? process_figure(launcher, label) : (double)NAN;
+    for (; *child; child++)
+        sum += process_figure(*child, label);
     return sum;
 }
 

@@ -37,6 +37,9 @@ void race_offline(struct runner *runners, size_t count, size_t rounds);
 /* Starts a line with its output discarded; returns its process, or -1. */
 pid_t start_line(const char *line);
 
+/* Returns a launcher's children, the guardian first, and then a zero. */
+const pid_t *children_of(pid_t launcher);
+
 /* Returns the number after a label in /proc/PID/status, or NAN. */
 double process_figure(pid_t process, const char *label);
 

@@ -130,7 +130,7 @@ void pursue(const char *what, double ours, const char *peer, double theirs, doub
 {
     double ratio = ratio_of(ours, theirs);
     bool reached = ratio <= goal;
-    print_row(phrase("Goal: %s", what), beside(what, MICROSECONDS, ours, peer, theirs),
+    print_row(phrase("%s: the goal", what), beside(what, MICROSECONDS, ours, peer, theirs),
               ratio_text(goal), reached ? judge(ratio, goal) : "not reached");
     print_row("  or else, near its floor", beside(what, MICROSECONDS, ours, "its floor", floor),
               ratio_text(NEAR_FLOOR),

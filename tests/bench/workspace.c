@@ -180,6 +180,17 @@ void build_launcher(const char *name, const char *format, ...)
     free(policy);
 }
 
+const char *policy_of_options(int count)
+{
+    const char *path = phrase("options-%d.policy", count);
+    FILE *policy = create_file(path);
+    fputs(TRUE_POLICY "[args]\n", policy);
+    for (int i = 0; i < count; i++)
+        fprintf(policy, "allow = --option-%d\n", i);
+    finish_file(policy);
+    return path;
+}
+
 double size_of(const char *path)
 {
     struct stat status;

@@ -39,6 +39,9 @@ BENCH_FORMAT(2) void write_text(const char *path, const char *format, ...);
 /* Writes NAME.policy and builds ./NAME from it. */
 BENCH_FORMAT(2) void build_launcher(const char *name, const char *format, ...);
 
+/* Writes a gate's policy that allows --option-0 and so on; returns its path. */
+const char *policy_of_options(int count);
+
 /* Returns a file's size in bytes, or NAN. */
 double size_of(const char *path);
 

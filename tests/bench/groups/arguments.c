@@ -32,12 +32,7 @@ static void compare_with_timeout(const char *what, const char *launcher, const c
 
 static void measure_allowing(void)
 {
-    FILE *policy = create_file("allowing.policy");
-    fputs(TRUE_POLICY "[args]\n", policy);
-    for (int i = 0; i < ENTRIES; i++)
-        fprintf(policy, "allow = --option-%d\n", i);
-    finish_file(policy);
-    shell("postern build allowing.policy");
+    shell("postern build %s -o allowing", policy_of_options(ENTRIES));
     const char *arguments = "";
     for (int i = 0; i < ARGUMENTS; i++)
         arguments = phrase("%s --option-%d", arguments, i * 7919 % ENTRIES);

@@ -49,17 +49,6 @@ static void measure_batch(double wrapper_time)
             "the first build", batches[0].time, 1. / 20);
 }
 
-static const char *policy_of_entries(int count)
-{
-    const char *path = phrase("entries-%d.policy", count);
-    FILE *policy = create_file(path);
-    fputs(TRUE_POLICY "[args]\n", policy);
-    for (int i = 0; i < count; i++)
-        fprintf(policy, "allow = --option-%d\n", i);
-    finish_file(policy);
-    return path;
-}
-
 static const char *policy_of_includes(int count)
 {
     const char *path = phrase("includes-%d.policy", count);
@@ -76,7 +65,7 @@ static const char *policy_of_includes(int count)
 static void measure_growth(void)
 {
     struct runner runners[] = {
-        fresh_build(policy_of_entries(90000)), fresh_build(policy_of_entries(9000)),
+        fresh_build(policy_of_options(90000)), fresh_build(policy_of_options(9000)),
         fresh_build(policy_of_includes(10000)), fresh_build(policy_of_includes(1000))};
     RACE(runners, 7);
     compare("build: 90,000 entries", MICROSECONDS, runners[0].time, "9,000 entries",

@@ -17,7 +17,7 @@ static double launcher_size(const char *policy, const char *flags)
 static void measure_sizes(void)
 {
     const char *gate = in_workspace("git-status.policy"), *arm = "--target aarch64-linux";
-    write_text("confined.policy", TRUE_POLICY "[fs]\nread_only = input\nread_write = output\n");
+    write_text("confined.policy", TRUE_POLICY GRANTS);
     bound("Size: git-status launcher", BYTES, launcher_size(gate, ""), GATE_SIZE);
     bound("Size: confined launcher", BYTES, launcher_size("confined.policy", ""), CONFINED_SIZE);
     bound("Size: git-status launcher, aarch64", BYTES, launcher_size(gate, arm),

@@ -94,10 +94,10 @@ static void time_traffic(enum way way, struct figures *figures)
         CONNECTIONS;
 }
 
-static bool is_relay(const char *id)
+static bool is_relay(pid_t process)
 {
     char name[32] = "";
-    FILE *file = fopen(phrase("/proc/%s/comm", id), "re");
+    FILE *file = fopen(phrase("/proc/%d/comm", process), "re");
     bool is_named = file && fgets(name, sizeof name, file) && strcmp(name, "postern-relay\n") == 0;
     if (file)
         fclose(file);
@@ -106,14 +106,10 @@ static bool is_relay(const char *id)
 
 static double peak_of_relay(pid_t launcher)
 {
-    double peak = NAN;
-    FILE *children = fopen(phrase("/proc/%d/task/%d/children", launcher, launcher), "re");
-    for (char id[16]; children && fscanf(children, "%15s", id) == 1;)
-        if (is_relay(id))
-            peak = process_figure((pid_t)strtol(id, NULL, 10), "VmHWM:");
-    if (children)
-        fclose(children);
-    return peak;
+    for (const pid_t *child = children_of(launcher); *child; child++)
+        if (is_relay(*child))
+            return process_figure(*child, "VmHWM:");
+    return NAN;
 }
 
 static bool await_stop(pid_t launcher)
@@ -218,7 +214,7 @@ void measure_hosts(void)
     shell("mkdir input output && cc -O2 %s -o fetcher", in_workspace("fetcher/fetcher.c"));
     build_launcher("gate", TRUE_POLICY HOSTS);
     build_launcher("confined", TRUE_POLICY GRANTS HOSTS);
-    build_launcher("brokered", TRUE_POLICY GRANTS HOSTS "[sandbox]\nnamespaces = never\n");
+    build_launcher("brokered", TRUE_POLICY GRANTS HOSTS BROKER_ROUTE);
     build_launcher("offline", TRUE_POLICY GRANTS);
     build_launcher("fetching", FETCHER_POLICY HOSTS, in_workspace("hosts/fetcher"));
     write_text("peer.json", PEER_SETTINGS);

@@ -104,16 +104,11 @@ static void measure_overshoot(void)
 /* Returns the microseconds that a launcher's guardian has used, in all of its threads. */
 static double guardian_time(pid_t launcher)
 {
-    char id[16] = "";
+    pid_t guardian = *children_of(launcher);
     clockid_t clock;
     struct timespec time;
-    FILE *children = fopen(phrase("/proc/%d/task/%d/children", launcher, launcher), "re");
-    if (!children)
-        return NAN;
-    bool is_known = fscanf(children, "%15s", id) == 1 &&
-                    clock_getcpuclockid((pid_t)strtol(id, NULL, 10), &clock) == 0 &&
-                    clock_gettime(clock, &time) == 0;
-    (void)fclose(children);
+    bool is_known =
+        guardian && clock_getcpuclockid(guardian, &clock) == 0 && clock_gettime(clock, &time) == 0;
     return is_known ? (double)time.tv_sec * 1e6 + (double)time.tv_nsec / 1e3 : (double)NAN;
 }
 

@@ -5,6 +5,7 @@
 static void the_walk_through_works(void)
 {
     skip_in(SANITIZED_PASS);
+    set_deadline(600);
     need_command("ssh-keygen");
     need_command("git");
     const char *printed =
@@ -28,6 +29,7 @@ static const char *first_block_of_the_readme(const char *language)
 static void the_readme_starts_with_a_true_session(void)
 {
     need_command("git");
+    set_deadline(600); /* the first build compiles the runtime */
     put_file("git-status.policy", first_block_of_the_readme("ini"));
     put_file("../session", first_block_of_the_readme("console"));
     sh_ok("git init -q -b main && echo 'git-status*' >.git/info/exclude && "
@@ -57,6 +59,7 @@ static void the_readme_starts_with_a_true_session(void)
 static void every_link_leads_somewhere(void)
 {
     skip_in(LATER_PASSES);
+    set_deadline(600);
     assert_prints(sh("cd %s && %s", shell_word(in_source(".")), DEAD_LINKS), "");
 }
 

@@ -19,20 +19,24 @@ static int64_t set_attributes(int64_t root, unsigned flags, unsigned attributes)
     return SYS(mount_setattr, root, "", AT_EMPTY_PATH | flags, &change, sizeof change);
 }
 
-int64_t remount(int64_t root, unsigned flags)
+int64_t remount(const char *path, unsigned flags)
 {
-    return SYS(mount, NULL, descriptor_path(root), NULL, MS_REMOUNT | MS_BIND | flags, NULL);
+    return SYS(mount, NULL, path, NULL, MS_REMOUNT | MS_BIND | flags, NULL);
+}
+
+static int64_t add_flags(const char *path, unsigned attributes)
+{
+    enum { KEPT = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC };
+    struct statfs mount = {0};
+    int64_t result = SYS(statfs, path, &mount);
+    attributes |= mount.f_flags & ST_NOSYMFOLLOW ? MS_NOSYMFOLLOW : 0;
+    return result < 0 ? result : remount(path, (unsigned)(mount.f_flags & KEPT) | attributes);
 }
 
 int64_t restrict_mount(int64_t root, unsigned attributes)
 {
-    enum { KEPT = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC };
-    if (has_new_mount_calls())
-        return set_attributes(root, 0, attributes);
-    struct statfs mount = {0};
-    int64_t result = SYS(fstatfs, root, &mount);
-    attributes |= mount.f_flags & ST_NOSYMFOLLOW ? MS_NOSYMFOLLOW : 0;
-    return result < 0 ? result : remount(root, (unsigned)(mount.f_flags & KEPT) | attributes);
+    return has_new_mount_calls() ? set_attributes(root, 0, attributes)
+                                 : add_flags(descriptor_path(root), attributes);
 }
 
 struct tree take_tree_at(int64_t place, const char *path, unsigned attributes)
@@ -53,19 +57,30 @@ struct tree take_tree(const char *path, int open_flags, unsigned attributes)
     return take_tree_at(open_without_links(path, open_flags), path, attributes);
 }
 
-static int64_t move_onto(int64_t mount, int64_t place)
+static int64_t move_onto(int64_t mount, int64_t directory, const char *name)
 {
-    return SYS(move_mount, mount, "", place, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH);
+    return SYS(move_mount, mount, "", directory, name,
+               MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH);
+}
+
+void attach_tree_in(struct tree tree, int64_t directory, const char *name, const char *path)
+{
+    if (has_new_mount_calls()) {
+        must_on(move_onto(tree.file, directory, name), "mount on", path);
+    } else {
+        const char *place = formatted("%s%s%s", descriptor_path(directory), *name ? "/" : "", name);
+        must_on(SYS(mount, descriptor_path(tree.file), place, NULL, MS_BIND | MS_REC, NULL),
+                "mount on", path);
+        if (tree.attributes && *name)
+            must_on(add_flags(place, tree.attributes), "protect", path);
+    }
+    os_close(tree.file);
 }
 
 void attach_tree_to(struct tree tree, int64_t place, const char *path)
 {
-    must_on(has_new_mount_calls() ? move_onto(tree.file, place)
-                                  : SYS(mount, descriptor_path(tree.file), descriptor_path(place),
-                                        NULL, MS_BIND | MS_REC, NULL),
-            "mount on", path);
+    attach_tree_in(tree, place, "", path);
     os_close(place);
-    os_close(tree.file);
 }
 
 /* A mount on the root shows only to a look-up that takes a step. */
@@ -105,7 +120,7 @@ static int64_t attach_new(const char *type, const char *key, const char *value, 
     if (has_new_mount_calls()) {
         root = new_file_system(type, key, value, attributes);
         if (root >= 0)
-            must_on(move_onto(root, place), "mount on", path);
+            must_on(move_onto(root, place, ""), "mount on", path);
     } else {
         root = SYS(mount, type, descriptor_path(place), type, attributes,
                    formatted("%s=%s", key, value));

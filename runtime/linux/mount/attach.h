@@ -24,6 +24,9 @@ struct tree take_tree_at(int64_t place, const char *path, unsigned attributes);
 void attach_tree(struct tree tree, const char *path);
 void attach_tree_to(struct tree tree, int64_t place, const char *path);
 
+/* The same for a name in a directory of the run's own, where nobody else can have put a link. */
+void attach_tree_in(struct tree tree, int64_t directory, const char *name, const char *path);
+
 /* These mount a new file system, and return its root. */
 int64_t attach_tmpfs(const char *mode, unsigned attributes, const char *path);
 int64_t attach_store(const char *path); /* a tmpfs that allows devices */
@@ -37,7 +40,7 @@ int64_t restrict_mount(int64_t root, unsigned attributes);
 
 /* The same by mount(2), which keeps how times are recorded, and drops any other flag that is not
  * named. The first four attributes have the same numbers there and in statfs. */
-int64_t remount(int64_t root, unsigned flags);
+int64_t remount(const char *path, unsigned flags);
 
 const char *descriptor_path(int64_t descriptor);
 

@@ -177,7 +177,9 @@ struct mount_plan plan_mounts(const struct plan *plan, const struct strings *cov
         while (!path_within(layer->path, outer->path))
             outer = outer->outer;
         layer->outer = outer;
-        if (!makes_a_difference(plan, layer))
+        /* A path lies beyond a link only if the host has changed since it was resolved. */
+        if (!makes_a_difference(plan, layer) ||
+            (last->kind == LAYER_LINK && path_within(layer->path, last->path)))
             continue;
         last = last->next = layer;
         if (layer->kind < LAYER_LINK)

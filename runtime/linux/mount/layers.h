@@ -28,7 +28,9 @@ struct layer {
     const char *target;        /* of a link; null until it has been read */
     const struct layer *outer; /* the layer that it lies in; null for the root */
     struct layer *next;
-    struct tree source; /* for the one who mounts it */
+    /* For the one who mounts it: */
+    struct tree source;
+    os_handle root; /* of a file system of the run's own */
 };
 
 /* Whether the host's files are out of sight in a layer, and the run may make names there. */
@@ -72,10 +74,9 @@ int64_t terminal_number(const char *path);
 /* Keeps what is made on the way to a grant from being writable, inside a private place. */
 void propose_skeletons(struct path_set *candidates, const struct plan *plan);
 
-/* Covers any /proc that came along with a layer, or gives up hiding processes if that is optional
- * and all that is at stake. Before Linux 5.12 it also gives the other mounts there that layer's
- * attributes. */
-void restrict_submounts(struct plan *plan, const struct layer *layers);
+/* Covers any /proc that came along with a layer. Before Linux 5.12 it also gives the other mounts
+ * there that layer's attributes. */
+void restrict_submounts(const struct plan *plan, const struct layer *layers);
 unsigned attributes_of(const struct plan *plan, const struct layer *layer);
 
 #endif

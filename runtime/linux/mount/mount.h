@@ -64,10 +64,20 @@ const char *stream_unfit_for_new_root(void);
  * such a file is its own output, and would read it for ever. */
 const struct strings *readable_outputs(void);
 
+/* Whether there is a file for which a pipe would stand in, in a read grant or not. */
+bool inherits_output_file(void);
+
 /* Returns the path of a pseudo-terminal among them that is open both ways, or null. */
 const char *inherited_terminal(void);
 
 /* The rest are for the delegate, in the namespaces. */
+
+/* Sets up the network namespace that this process is in. */
+void set_up_network(enum net_mode mode);
+
+/* Has one made and set up meanwhile, and then enters it. */
+void begin_network(enum net_mode mode);
+void join_network(void);
 
 /* Makes all the mounts. `at_stake` is kept at the facilities that a failure would cost. Returns
  * whether the root directory is a new one. */
@@ -77,6 +87,11 @@ bool arrange_mounts(const struct run *run, const struct strings *covered, uint32
  * by which the host's /proc records times; WSL's has noatime. */
 unsigned time_flags_of_proc(void);
 void mount_own_proc(const struct plan *plan, unsigned time_flags);
+
+/* Whether another /proc in a grant costs nothing but the optional hiding of processes. It is then
+ * left as it is, and the program need not wait while it is looked for. */
+bool may_leave_procs(const struct plan *plan);
+bool shows_foreign_proc(const struct plan *plan);
 
 /* Replaces the few files of the host that programs could not use as they are. `store` is an
  * empty tmpfs that is out of the program's sight. */

@@ -49,34 +49,42 @@ static void take_source(const struct plan *plan, struct layer *layer)
         must_on(read_link(layer->path, &layer->target), "read", layer->path);
 }
 
+static const char *name_in_outer(const struct layer *layer)
+{
+    const char *rest = layer->path + strlen(layer->outer->path);
+    return rest + (*rest == '/');
+}
+
 /* As under Landlock, a directory on the way to a grant can be passed and not listed. */
 static int64_t make_directory(const struct identity *owner, const struct layer *outer,
-                              const char *path)
+                              const char *name)
 {
-    return outer->kind == LAYER_SKELETON ? SYS(mkdirat, AT_FDCWD, path, 0111)
-                                         : os_make_directory(path, owner);
+    bool is_skeleton = outer->kind == LAYER_SKELETON;
+    int64_t result = SYS(mkdirat, outer->root, name, is_skeleton ? 0111 : 0700);
+    return result < 0 || is_skeleton || !owner->differs
+               ? result
+               : SYS(fchownat, outer->root, name, owner->uid, owner->gid, AT_SYMLINK_NOFOLLOW);
 }
 
-static int64_t make_name(const struct identity *owner, const struct layer *layer)
+static int64_t make_name(const struct identity *owner, const struct layer *layer, const char *name)
 {
     if (layer->kind == LAYER_LINK)
-        return SYS(symlinkat, layer->target, AT_FDCWD, layer->path);
+        return SYS(symlinkat, layer->target, layer->outer->root, name);
     if (layer->source.file && !is_directory(layer->source.file, ""))
-        return SYS(mknodat, AT_FDCWD, layer->path, S_IFREG, 0);
-    return make_directory(owner, layer->outer, layer->path);
+        return SYS(mknodat, layer->outer->root, name, S_IFREG, 0);
+    return make_directory(owner, layer->outer, name);
 }
 
-/* This happens inside a tmpfs of the run's own, never on the host. */
-static void make_mount_point(const struct identity *owner, const struct layer *layer)
+/* This starts from the tmpfs itself, so nothing that is renamed above can lead it to the host. In
+ * the layers' order, the parents that exist are those of the one before. */
+static void make_mount_point(const struct identity *owner, const struct layer *layer,
+                             const char *previous)
 {
-    const char *path = layer->path;
-    int64_t result = make_name(owner, layer);
-    if (result == -ENOENT) {
-        for (size_t end = strlen(layer->outer->path) + 1; path[end]; end++)
-            if (path[end] == '/')
-                make_directory(owner, layer->outer, substring(path, end));
-        result = make_name(owner, layer);
-    }
+    const char *path = layer->path, *name = name_in_outer(layer);
+    for (const char *slash = name; (slash = strchr(slash, '/')); slash++)
+        if (!path_within(previous, substring(path, (size_t)(slash - path))))
+            make_directory(owner, layer->outer, substring(name, (size_t)(slash - name)));
+    int64_t result = make_name(owner, layer, name);
     if (result != -EEXIST)
         must_on(result, "make", path);
 }
@@ -109,7 +117,7 @@ static void open_terminal_maker(const struct plan *plan, const struct layer *ter
         grant_exactly("/dev/ptmx", PATH_WRITABLE);
 }
 
-static void attach_private(const struct layer *layer)
+static void attach_private(struct layer *layer)
 {
     struct os_status status = {0};
     int64_t root = layer->kind == LAYER_TERMINALS ? attach_terminals(layer->path)
@@ -119,15 +127,17 @@ static void attach_private(const struct layer *layer)
     must_on(layer->kind == LAYER_UNNAMED ? grant_existing_files(root)
                                          : grant_descriptor(root, PATH_WRITABLE),
             "grant", layer->path);
-    os_close(root);
+    layer->root = root;
 }
 
 static void attach_layer(struct layer *layer)
 {
-    if (layer->source.file)
+    if (layer->source.file && layer->outer && is_empty_layer(layer->outer))
+        attach_tree_in(layer->source, layer->outer->root, name_in_outer(layer), layer->path);
+    else if (layer->source.file)
         attach_tree(layer->source, layer->path);
     else if (layer->kind == LAYER_SKELETON)
-        layer->source.file = attach_tmpfs("111", 0, layer->path);
+        layer->root = attach_tmpfs("111", 0, layer->path);
     else if (layer->kind == LAYER_HIDDEN)
         cover_directory(layer->path);
     else if (layer->kind < LAYER_PROC)
@@ -173,9 +183,9 @@ static struct pin *take_pins(const struct strings *paths)
 static void attach_layers(const struct plan *plan, const struct mount_plan *mounts)
 {
     os_handle store = 0;
-    for (struct layer *layer = mounts->layers->next; layer; layer = layer->next) {
+    for (struct layer *last = mounts->layers, *layer; (layer = last->next); last = layer) {
         if (is_empty_layer(layer->outer))
-            make_mount_point(&plan->user, layer);
+            make_mount_point(&plan->user, layer, last->path);
         if (layer->outer->kind == LAYER_TERMINALS)
             make_terminal_point(layer->path);
         if (!store && (layer->kind == LAYER_TERMINALS || layer->kind == LAYER_TMPFS) &&
@@ -188,23 +198,25 @@ static void attach_layers(const struct plan *plan, const struct mount_plan *moun
         place_stand_ins(plan, store);
 }
 
-static void seal_layers(struct plan *plan, const struct mount_plan *mounts)
+static void seal_layers(const struct plan *plan, const struct mount_plan *mounts)
 {
-    if (uses(plan, HAS_OWN_PIDS))
+    if (uses(plan, HAS_OWN_PIDS) && (!may_leave_procs(plan) || !has_new_mount_calls()))
         restrict_submounts(plan, mounts->layers);
     for (const struct layer *layer = mounts->layers; layer; layer = layer->next) {
         if (layer->kind == LAYER_TERMINALS)
             open_terminal_maker(plan, layer);
         if (layer->kind == LAYER_SKELETON)
-            must_on(restrict_mount(layer->source.file, MOUNT_ATTR_RDONLY), "protect", layer->path);
+            must_on(restrict_mount(layer->root, MOUNT_ATTR_RDONLY), "protect", layer->path);
         if (layer->kind == LAYER_UNNAMED)
             watch_unnamed_place(layer->path);
+        if (layer->root)
+            os_close(layer->root);
     }
 }
 
 bool arrange_mounts(const struct run *run, const struct strings *covered, uint32_t *at_stake)
 {
-    struct plan *plan = run->plan;
+    const struct plan *plan = run->plan;
     *at_stake = uses(plan, MOUNT_FACILITIES) ? MOUNT_FACILITIES : HAS_OWN_PIDS;
     uint32_t of_mounts = *at_stake;
     struct rlimit files = allow_most_descriptors(); /* one for each layer */

@@ -27,21 +27,6 @@ static void map_own_ids(void)
     must(protect_launcher(), "protect the launcher");
 }
 
-static void raise_loopback(void)
-{
-    struct ifreq request = {.ifr_name = "lo", .ifr_flags = IFF_UP};
-    int64_t socket = must(SYS(socket, AF_INET, SOCK_DGRAM, 0), "raise the loopback interface");
-    must(SYS(ioctl, socket, SIOCSIFFLAGS, &request), "raise the loopback interface");
-    os_close(socket);
-    /* This setting is the new namespace's own. Where it is missing, low ports stay closed. */
-    os_handle first_port =
-        os_open(OS_HERE, "/proc/sys/net/ipv4/ip_unprivileged_port_start", OPEN_WRITE);
-    if (first_port >= 0) {
-        os_write(first_port, "0", 1);
-        os_close(first_port);
-    }
-}
-
 /* The directory that the delegate came with may now lie beneath a mount. One that the caller cannot
  * reach by name is kept, if no mount can lie above it. */
 static void reenter_directory(const struct plan *plan, bool has_new_root)
@@ -74,19 +59,28 @@ static void scatter_process_ids(void)
     os_close(last_id);
 }
 
+/* The relay needs its sockets before the mounts, and a thread that copies output would stay in the
+ * host's network. With no PID namespace the helper could outlive an attempt that fails. */
+static bool makes_network_aside(const struct plan *plan)
+{
+    return uses(plan, HAS_OWN_NETWORK) && uses(plan, HAS_OWN_ROOT) && uses(plan, HAS_OWN_PIDS) &&
+           !plan->order->parts.hosts && !inherits_output_file();
+}
+
 static void enter_namespaces(struct run *run)
 {
     const struct plan *plan = run->plan;
+    if (makes_network_aside(plan))
+        begin_network(plan->order->net_mode);
     if (entering.flags & CLONE_NEWUSER)
         map_own_ids();
     /* No mount below may reach the host, and one that came from there later would be writable. */
     int64_t propagation = plan->order->confined ? MS_PRIVATE : MS_SLAVE;
     if (entering.flags & CLONE_NEWNS)
         must(SYS(mount, NULL, "/", NULL, MS_REC | propagation, NULL), "make the mounts private");
-    if (uses(plan, HAS_OWN_NETWORK)) {
+    if (uses(plan, HAS_OWN_NETWORK) && !makes_network_aside(plan)) {
         entering.at_stake = HAS_OWN_NETWORK;
-        if (has_own_loopback(plan->order->net_mode))
-            raise_loopback();
+        set_up_network(plan->order->net_mode);
         if (plan->order->parts.hosts) {
             entering.at_stake = 0; /* there is no other route, and no second relay */
             plan->order->parts.hosts->surround(run);
@@ -101,6 +95,10 @@ static void enter_namespaces(struct run *run)
     bool has_new_root = arrange_mounts(run, &entering.covered, &entering.at_stake);
     if (!plan->anchors.workdir)
         reenter_directory(plan, has_new_root);
+    if (makes_network_aside(plan)) {
+        entering.at_stake = HAS_OWN_NETWORK;
+        join_network();
+    }
 }
 
 bool needs_user_namespace(void)
@@ -114,12 +112,20 @@ bool needs_user_namespace(void)
 static int64_t clone_flags(const struct plan *plan)
 {
     bool always = plan->order->namespaces == NAMESPACES_ALWAYS;
+    bool has_network = uses(plan, HAS_OWN_NETWORK) || (always && plan->order->net_mode == NET_NONE);
     return (needs_user_namespace() ? CLONE_NEWUSER : 0) |
            (always || uses(plan, MOUNT_FACILITIES | HAS_OWN_PIDS) ? CLONE_NEWNS : 0) |
            (always || uses(plan, HAS_MOUNTS) ? CLONE_NEWIPC : 0) |
-           (uses(plan, HAS_OWN_PIDS) ? CLONE_NEWPID : 0) |
-           (uses(plan, HAS_OWN_NETWORK) ? CLONE_NEWNET : 0) | (always ? CLONE_NEWUTS : 0) |
-           (always && plan->order->net_mode == NET_NONE ? CLONE_NEWNET : 0);
+           (uses(plan, HAS_OWN_PIDS) ? CLONE_NEWPID : 0) | (always ? CLONE_NEWUTS : 0) |
+           (has_network && !makes_network_aside(plan) ? CLONE_NEWNET : 0);
+}
+
+static void serve_in_namespaces(struct run *run, struct event_loop *loop)
+{
+    confining_hooks.started(run, loop);
+    if (uses(run->plan, HAS_OWN_PIDS) && may_leave_procs(run->plan) &&
+        shows_foreign_proc(run->plan))
+        run->plan->choice.needed &= ~(uint32_t)GUARANTEE_PROCESSES;
 }
 
 static void leave_namespaces(void)
@@ -147,6 +153,7 @@ struct namespace_failure run_in_namespaces(struct run *run)
     if (uses(plan, HAS_SOCKET_SURVEY) && !find_foreign_sockets(plan, &entering.covered))
         return (struct namespace_failure){HAS_SOCKET_SURVEY, "the grants hold others' sockets"};
     struct start_hooks hooks = confining_hooks;
+    hooks.started = serve_in_namespaces;
     hooks.ended = leave_namespaces;
     entering.at_stake = NAMESPACE_FACILITIES;
     entering.uid = SYS0(getuid);

@@ -37,12 +37,26 @@ static bool can_be_opened_again(const struct stat *status)
            (major_of(status) && (status->st_rdev == DEV_TTY || status->st_rdev == DEV_CONSOLE));
 }
 
+static bool is_programs_own(const struct plan *plan, const struct stat *status)
+{
+    int64_t user = plan->user.differs ? plan->user.uid : SYS0(getuid);
+    return user == 0 || user == status->st_uid;
+}
+
+/* The commonest streams are spared the look-up of their path, which is slow. */
+static bool is_plainly_harmless(const struct plan *plan, const struct stat *status, int descriptor)
+{
+    struct statfs mount = {0};
+    if ((status->st_mode & S_IFMT) == S_IFIFO)
+        return SYS(fstatfs, descriptor, &mount) == 0 && mount.f_type == PIPEFS_MAGIC;
+    return major_of(status) && !is_pseudo_terminal(status) && !is_programs_own(plan, status);
+}
+
 static enum stream_kind kind_of_stream(const struct plan *plan, const struct stream *stream,
                                        int descriptor, int64_t flags)
 {
     unsigned type = stream->status.st_mode & S_IFMT;
-    int64_t user = plan->user.differs ? plan->user.uid : SYS0(getuid);
-    bool is_own = user == 0 || user == stream->status.st_uid;
+    bool is_own = is_programs_own(plan, &stream->status);
     if (type == S_IFDIR)
         return STREAM_DIRECTORY;
     if (type == S_IFREG && stream->answer.access == MAY_WRITE)
@@ -65,6 +79,7 @@ static struct stream examine_stream(const struct run *run, int descriptor, int64
     must(SYS(fstat, descriptor, &stream.status), "examine a descriptor");
     unsigned type = stream.status.st_mode & S_IFMT;
     if (type == S_IFSOCK || (stream.status.st_nlink == 0 && type != S_IFDIR) ||
+        is_plainly_harmless(run->plan, &stream.status, descriptor) ||
         SYS(fcntl, descriptor, F_GETFD) == FD_CLOEXEC)
         return stream;
     if (read_link(descriptor_path(descriptor), &stream.path) < 0) {
@@ -120,6 +135,11 @@ const char *stream_unfit_for_new_root(void)
 const struct strings *readable_outputs(void)
 {
     return &inherited.readable_outputs;
+}
+
+bool inherits_output_file(void)
+{
+    return inherited.kinds & 1U << STREAM_OUTPUT;
 }
 
 const char *inherited_terminal(void)

@@ -46,12 +46,11 @@ static unsigned read_mount_flags(char *options)
     return flags;
 }
 
-static struct mount_table list_mounts(void)
+static int64_t list_mounts(struct mount_table *table)
 {
-    struct mount_table table = {0};
     char *lines = NULL;
-    must(read_whole_file("/proc/self/mountinfo", &lines), "list the mounts");
-    for (struct listed_mount **last = &table.first; *lines; last = &(*last)->next) {
+    int64_t length = read_whole_file("/proc/self/mountinfo", &lines);
+    for (struct listed_mount **last = &table->first; length > 0 && *lines; last = &(*last)->next) {
         char *line = cut_at(&lines, '\n');
         struct listed_mount *mount = *last = allocate(sizeof *mount);
         mount->id = cut_at(&line, ' ');
@@ -63,7 +62,7 @@ static struct mount_table list_mounts(void)
         cut_at(&line, '-');
         mount->is_proc = after_prefix(line, " proc ");
     }
-    return table;
+    return length;
 }
 
 static const char *place_in_mount(const char *id, const char *path)
@@ -101,16 +100,39 @@ static bool is_buried(struct mount_table *table, const struct listed_mount *moun
 }
 
 /* Through another /proc, as a build root has, the program would see the host's processes, and
- * without Landlock reach their files. One file of it shows only what it was mounted for. */
+ * without Landlock reach their files. */
 static bool is_foreign_proc(const struct plan *plan, const struct listed_mount *mount)
 {
-    struct os_status status;
     return mount->is_proc && !path_within(mount->path, "/proc") &&
            (!plan->order->confined ||
             path_map_ask(&plan->grants.map, mount->path).access != MAY_NOTHING ||
-            is_named_within(plan, mount->path)) &&
-           (!mount->root[1] || os_status(OS_HERE, mount->path, false, &status) < 0 ||
-            status.kind == KIND_DIRECTORY);
+            is_named_within(plan, mount->path));
+}
+
+bool may_leave_procs(const struct plan *plan)
+{
+    return plan->choice.optional & GUARANTEE_PROCESSES && plan->host.facilities & HAS_LANDLOCK &&
+           !is_decided_by(path_map_ask(&plan->grants.map, "/proc"), PATH_HIDDEN);
+}
+
+/* At the top of a /proc, only the names of processes start with a digit. */
+bool shows_foreign_proc(const struct plan *plan)
+{
+    struct mount_table table = {0};
+    if (list_mounts(&table) < 0)
+        return true;
+    for (const struct listed_mount *mount = table.first; mount; mount = mount->next)
+        if (is_foreign_proc(plan, mount) && mount->root[1] <= '9' && !is_buried(&table, mount))
+            return true;
+    return false;
+}
+
+/* One file of a /proc shows only what it was mounted for. */
+static bool is_one_file(const struct listed_mount *mount)
+{
+    struct os_status status;
+    return mount->root[1] && os_status(OS_HERE, mount->path, false, &status) >= 0 &&
+           status.kind != KIND_DIRECTORY;
 }
 
 /* Remounts with these flags, or covers the mount if there are none. One that cannot be reached now
@@ -126,7 +148,7 @@ static void mend_mount(const char *path, unsigned flags)
         return;
     must_on(root, "open", path);
     if (flags)
-        must_on(remount(root, flags), "protect", path);
+        must_on(remount(descriptor_path(root), flags), "protect", path);
     else
         cover_directory(path);
     os_close(root);
@@ -140,21 +162,16 @@ static unsigned attributes_around(const struct plan *plan, const struct path_set
 }
 
 /* Returns a mount that was not as it must be, or null. */
-static const char *mend_mounts(struct plan *plan, const struct path_set *layers)
+static const char *mend_mounts(const struct plan *plan, const struct path_set *layers)
 {
-    bool must_cover =
-        !(plan->choice.optional & GUARANTEE_PROCESSES) || !(plan->host.facilities & HAS_LANDLOCK);
     const char *mended = NULL;
-    struct mount_table table = list_mounts();
+    struct mount_table table = {0};
+    must(list_mounts(&table), "list the mounts");
     for (const struct listed_mount *mount = table.first; mount; mount = mount->next) {
-        bool is_proc = is_foreign_proc(plan, mount);
+        bool is_proc = is_foreign_proc(plan, mount) && !is_one_file(mount);
         unsigned lacking = attributes_around(plan, layers, mount->path) & ~mount->flags;
         if ((!is_proc && !lacking) || is_buried(&table, mount))
             continue;
-        if (is_proc && !must_cover) {
-            plan->choice.needed &= ~(uint32_t)GUARANTEE_PROCESSES;
-            continue;
-        }
         mend_mount(mount->path, is_proc ? 0 : mount->flags | lacking);
         mended = mount->path;
     }
@@ -162,7 +179,7 @@ static const char *mend_mounts(struct plan *plan, const struct path_set *layers)
 }
 
 /* A path can lead elsewhere by the time that it is used, so only the table counts as proof. */
-void restrict_submounts(struct plan *plan, const struct layer *layers)
+void restrict_submounts(const struct plan *plan, const struct layer *layers)
 {
     enum { MOST_ROUNDS = 4 };
     struct path_set unrestricted = {0};

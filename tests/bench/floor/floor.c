@@ -1,7 +1,9 @@
 /* A floor: the kernel calls that a launch of its kind cannot do without, and nothing else. It
  * checks and reports nothing. It is linked with a policy's order, for its filter and grants. */
 #include "runtime/base/bytes.h"
+#include "runtime/base/memory.h"
 #include "runtime/base/sha256.h"
+#include "runtime/linux/confine/simplify.h"
 #include "runtime/linux/sys/sys.h"
 #include "runtime/linux/sys/verdict.h"
 #include "runtime/order/match.h"
@@ -10,20 +12,28 @@
 #define FLOOR_KIND GATE_FLOOR
 #endif
 
-enum floor_kind { GATE_FLOOR, SURVIVING_FLOOR, AUDITED_FLOOR, CONFINED_FLOOR, HIDDEN_FLOOR };
+enum floor_kind {
+    GATE_FLOOR,
+    SURVIVING_FLOOR,
+    AUDITED_FLOOR,
+    CONFINED_FLOOR,
+    NAMESPACE_FLOOR,
+    HIDDEN_FLOOR
+};
 enum {
     SURVIVING = FLOOR_KIND == SURVIVING_FLOOR, /* a gate whose tree ends even on SIGKILL */
     AUDITED = FLOOR_KIND == AUDITED_FLOOR,     /* a pin and a log */
-    HIDDEN = FLOOR_KIND == HIDDEN_FLOOR,       /* tmpfs and hide_processes */
-    CONFINED = FLOOR_KIND == CONFINED_FLOOR || HIDDEN
+    HIDDEN = FLOOR_KIND == HIDDEN_FLOOR,       /* tmpfs and hide_processes, and no more */
+    ISOLATED = FLOOR_KIND == NAMESPACE_FLOOR,  /* all that the route has from namespaces */
+    CONFINED = FLOOR_KIND == CONFINED_FLOOR || ISOLATED || HIDDEN
 };
 
-enum { RECORD_SIZE = 600, LANDLOCK_SCOPES_VERSION = 6, LONGEST_FILTER = 1024, STACK_SIZE = 2048 };
+enum { RECORD_SIZE = 600, LANDLOCK_SCOPES_VERSION = 6, STACK_SIZE = 2048 };
 enum { WAIT_FOR_EXEC = 0x4000 }; /* CLONE_VFORK */
 
 static const uint64_t all_signals = UINT64_MAX, no_signals;
 static char buffer[16384];
-static int64_t ruleset, launcher_group;
+static int64_t ruleset, launcher_group, user, group;
 
 static int64_t need(int64_t result)
 {
@@ -103,22 +113,44 @@ static void build_ruleset(void)
     grant_each(&postern_order.read_only, read);
     grant_each(&postern_order.read_write, read | LANDLOCK_ACCESS_FS_WRITE_FILE);
     grant_each(&postern_order.tmpfs, read | LANDLOCK_ACCESS_FS_WRITE_FILE);
+    if (ISOLATED)
+        grant_each(&(struct list){"/dev/shm\0/dev/pts\0/dev/ptmx", 3},
+                   read | LANDLOCK_ACCESS_FS_WRITE_FILE);
 }
 
-/* Each answer that a launch would choose for its host sends the call to the listener. */
+/* No launch can beat a filter that was made as short as can be beforehand. So a floor is built
+ * twice: the first prints its filter, and the second has that in FLOOR_FILTER. */
+#ifdef FLOOR_FILTER
+__asm__(".section .rodata\n.balign 8\nfloor_filter: .incbin \"" FLOOR_FILTER
+        "\"\nfloor_filter_end:");
+static const bool has_filter = true;
+#else
+__asm__(".section .rodata\nfloor_filter: floor_filter_end:");
+static const bool has_filter = false;
+#endif
+extern const struct instruction floor_filter[], floor_filter_end[];
+
+/* Each answer that a launch would choose for its host allows the call, which leaves the least. */
+static void print_filter(void)
+{
+    struct filter filter = postern_order.filter;
+    struct instruction *program = allocate(filter.count * sizeof *program);
+    for (uint32_t i = 0; i < filter.count; i++) {
+        program[i] = filter.instructions[i];
+        if (CONFINED && program[i].code == (BPF_JMP | BPF_JSET) && program[i].operand >= TRAP_MARK)
+            program[i] = (struct instruction){BPF_JMP | BPF_JA, 0, 0, program[i].if_false};
+        if (CONFINED && program[i].code == BPF_RET && program[i].operand & VERDICT_MARK)
+            program[i].operand = SECCOMP_RET_ALLOW;
+    }
+    filter = simplify_filter((struct filter){program, filter.count});
+    need(SYS(write, 1, filter.instructions, filter.count * sizeof *program));
+    SYS(exit_group, 0);
+}
+
 static void filter_calls(void)
 {
-    static struct instruction answered[LONGEST_FILTER];
-    const struct instruction *program = postern_order.filter.instructions;
-    struct sock_fprog filter = {(uint16_t)postern_order.filter.count,
-                                CONFINED ? answered : program};
-    for (uint32_t i = 0; CONFINED && i < postern_order.filter.count && i < LONGEST_FILTER; i++) {
-        answered[i] = program[i];
-        if (program[i].code == (BPF_JMP | BPF_JSET) && program[i].operand >= TRAP_MARK)
-            answered[i] = (struct instruction){BPF_JMP | BPF_JA, 0, 0, program[i].if_false};
-        if (program[i].code == BPF_RET && program[i].operand & VERDICT_MARK)
-            answered[i].operand = SECCOMP_RET_USER_NOTIF;
-    }
+    size_t size = (uintptr_t)floor_filter_end - (uintptr_t)floor_filter;
+    struct sock_fprog filter = {(uint16_t)(size / sizeof *floor_filter), floor_filter};
     need(SYS(seccomp, SECCOMP_SET_MODE_FILTER, CONFINED ? SECCOMP_FILTER_FLAG_NEW_LISTENER : 0,
              &filter));
 }
@@ -181,19 +213,39 @@ static int64_t run_beneath_subreaper(void)
     return await_child();
 }
 
-static int64_t run_in_namespaces(void)
+/* Only the one write grant stays writable. */
+static void protect_host(void)
 {
-    int64_t uid = SYS0(getuid), gid = SYS0(getgid);
-    if (need(SYS(clone, CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | SIGCHLD, 0)) > 0)
-        return await_child();
+    struct mount_attr read_only = {.attr_set = MOUNT_ATTR_RDONLY};
+    int64_t kept = need(SYS(open_tree, AT_FDCWD, "output", OPEN_TREE_CLONE | O_CLOEXEC));
+    need(SYS(mount_setattr, AT_FDCWD, "/", AT_RECURSIVE, &read_only, sizeof read_only));
+    need(SYS(move_mount, kept, "", AT_FDCWD, "output", MOVE_MOUNT_F_EMPTY_PATH));
+    need(SYS(mount, "tmpfs", "/dev/shm", "tmpfs", 0, NULL));
+    need(SYS(mount, "devpts", "/dev/pts", "devpts", 0, NULL));
+}
+
+static void become_first_process(void)
+{
     need(SYS(prctl, PR_SET_DUMPABLE, 1));
     write_whole("/proc/self/setgroups", "deny");
-    map_id("/proc/self/uid_map", uid);
-    map_id("/proc/self/gid_map", gid);
+    map_id("/proc/self/uid_map", user);
+    map_id("/proc/self/gid_map", group);
     need(SYS(mount, NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+    if (ISOLATED)
+        protect_host();
+    else
+        need(SYS(mount, "tmpfs", "/tmp", "tmpfs", 0, NULL));
     need(SYS(mount, "proc", "/proc", "proc", 0, NULL));
-    need(SYS(mount, "tmpfs", "/tmp", "tmpfs", 0, NULL));
-    return SYS(exit_group, run_program());
+    SYS(exit_group, run_program());
+}
+
+static int64_t run_in_namespaces(void)
+{
+    user = SYS0(getuid);
+    group = SYS0(getgid);
+    start_process(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | (ISOLATED ? CLONE_NEWIPC : 0), 1,
+                  become_first_process);
+    return await_child();
 }
 
 __asm__(".text\n.globl _start\n_start:\n" ENTRY_POINT);
@@ -201,6 +253,8 @@ __asm__(".text\n.globl _start\n_start:\n" ENTRY_POINT);
 __attribute__((used)) void start_launcher(void);
 void start_launcher(void)
 {
+    if (!has_filter)
+        print_filter();
     SYS(rt_sigprocmask, SIG_BLOCK, &all_signals, NULL, sizeof all_signals);
     need(SYS(prctl, PR_SET_DUMPABLE, 0));
     SYS(close_range, 3, UINT32_MAX, CLOSE_RANGE_CLOEXEC);
@@ -209,9 +263,9 @@ void start_launcher(void)
         hash_program();
         append_to_log();
     }
-    int64_t code = HIDDEN      ? run_in_namespaces()
-                   : SURVIVING ? run_beneath_subreaper()
-                               : run_program();
+    int64_t code = HIDDEN || ISOLATED ? run_in_namespaces()
+                   : SURVIVING        ? run_beneath_subreaper()
+                                      : run_program();
     if (AUDITED)
         append_to_log();
     else

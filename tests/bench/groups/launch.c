@@ -32,6 +32,7 @@ enum entrant {
     SURVIVING_FLOOR,
     AUDITED_FLOOR,
     CONFINED_FLOOR,
+    NAMESPACE_FLOOR,
     HIDDEN_FLOOR,
     LANDSTRIP,
     ENTRANT_COUNT
@@ -41,13 +42,17 @@ enum entrant {
  * whatever it does not call of the runtime's two lowest folders. */
 static void build_floor(const char *name, const char *policy, const char *kind)
 {
-    shell("postern emit %s.policy --out-dir %s-source && cd %s && cc -Os -static -nostdlib "
-          "-ffreestanding -fno-stack-protector -fno-asynchronous-unwind-tables -fno-pie -no-pie "
-          "-ffunction-sections -fdata-sections -I. -DFLOOR_KIND=%s "
-          "-Wl,--gc-sections,--unresolved-symbols=ignore-all,-z,noseparate-code floor/floor.c "
-          "$(find runtime/base runtime/order -name '*.c') launch/%s-source/order.c "
-          "-o launch/%s-floor",
-          policy, name, in_workspace(""), kind, name, name);
+    const char *compile =
+        phrase("cc -Os -static -nostdlib -ffreestanding -fno-stack-protector "
+               "-fno-asynchronous-unwind-tables -fno-pie -no-pie -ffunction-sections "
+               "-fdata-sections -I. -DFLOOR_KIND=%s "
+               "-Wl,--gc-sections,--unresolved-symbols=ignore-all,-z,noseparate-code floor/floor.c "
+               "launch/%s-source/order.c runtime/linux/confine/simplify.c "
+               "$(find runtime/base runtime/order -name '*.c') -o launch/%s-floor",
+               kind, name, name);
+    shell("postern emit %s.policy --out-dir %s-source && cd %s && %s && "
+          "launch/%s-floor >launch/filter && %s -DFLOOR_FILTER='\"launch/filter\"'",
+          policy, name, in_workspace(""), compile, name, compile);
 }
 
 static void build_entrants(void)
@@ -70,6 +75,7 @@ static void build_entrants(void)
     build_floor("surviving", "gate", "SURVIVING_FLOOR");
     build_floor("audited", "audited", "AUDITED_FLOOR");
     build_floor("confined", "confined", "CONFINED_FLOOR");
+    build_floor("namespaces", "namespaces", "NAMESPACE_FLOOR");
     build_floor("hidden", "hidden", "HIDDEN_FLOOR");
 }
 
@@ -115,6 +121,8 @@ static void report_goals(const double *added)
     pursue("Launch: gate", added[GATE], "timeout 10", added[TIMEOUT], 0.42, added[SURVIVING_FLOOR]);
     pursue("Launch: broker route", added[CONFINED], "bubblewrap", added[BWRAP], 1. / 6,
            added[CONFINED_FLOOR]);
+    pursue("Launch: namespace route", added[NAMESPACES], "bubblewrap, isolating",
+           added[BWRAP_ISOLATING], 1. / 5, added[NAMESPACE_FLOOR]);
     pursue(WITH_TMPFS, added[HIDDEN], "bubblewrap, the same", added[BWRAP_FULL], 1. / 5,
            added[HIDDEN_FLOOR]);
 }
@@ -137,6 +145,7 @@ static void fill_chart(const double *added)
     chart_bar("bubblewrap", BAR_PEER, added[BWRAP]);
     chart_bar("landstrip", BAR_PEER, added[LANDSTRIP]);
     chart_heading("Confined in namespaces, with other processes hidden");
+    chart_bar("floor", BAR_FLOOR, added[NAMESPACE_FLOOR]);
     chart_bar("Postern launcher", BAR_OURS, added[NAMESPACES]);
     chart_bar("bubblewrap", BAR_PEER, added[BWRAP_ISOLATING]);
     chart_heading("Also a private /tmp");
@@ -172,6 +181,7 @@ void measure_launch(void)
         [SURVIVING_FLOOR] = {.line = "./surviving-floor"},
         [AUDITED_FLOOR] = {.line = "./audited-floor"},
         [CONFINED_FLOOR] = {.line = "./confined-floor"},
+        [NAMESPACE_FLOOR] = {.line = "./namespaces-floor"},
         [HIDDEN_FLOOR] = {.line = "./hidden-floor"},
         [LANDSTRIP] = {.line = has_landstrip() ? "landstrip run -p landstrip.json -- /usr/bin/true"
                                                : NULL},

@@ -2,6 +2,8 @@
 #include "tests/support/support.h"
 
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #define AS_USER "setpriv --reuid=1 --regid=1 --clear-groups "
 
@@ -202,6 +204,42 @@ static void the_run_ends_when_the_host_undoes_a_tmpfs_in_a_grant(void)
     }
 }
 
+static void the_program_cannot_move_a_tmpfs_away(void)
+{
+    need_namespaces();
+    sh_ok("mkdir -p a/cache");
+    for (const char *const *line = WORDS("", "hide = **/.env\n"); *line; line++) {
+        make_confined_shell("read_write = .\ntmpfs = a/cache\n%s", *line);
+        assert_prints(RUN("./L", "mv a b || rmdir a/cache || : >a/cache/file"), "");
+        assert_prints(sh("ls -d a/*; ls a/cache"), "a/cache\n");
+        if (!host_has_listener())
+            return;
+    }
+}
+
+static void grants_with_like_names_each_get_their_parents(void)
+{
+    const char *paths = "t/a/b/c t/a/b-/c t/a/bc/d/e t/a/bc/d/f t/ab/c t/b";
+    need_namespaces();
+    make_confined_shell("tmpfs = t\n%s", sh_ok("printf 'read_only = %%s\\n' %s", paths));
+    sh_ok("for p in %s; do mkdir -p $p; printf . >$p/file; done", paths);
+    assert_prints(RUN("./L", textf("for p in %s; do cat $p/file; done", paths)), "......");
+}
+
+/* Output to a file adds a thread to the supervisor. */
+static void no_thread_in_sight_stays_in_the_hosts_network(void)
+{
+    const char *line = "cat /proc/[0-9]*/task/*/net/unix | grep -vc ^Num; :";
+    need_namespaces();
+    make_confined_shell("[net]\nmode = loopback\n");
+    int pair[2];
+    assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, pair), 0);
+    assert_prints(RUN("./L", line), "0\n");
+    assert_prints(sh("./L '%s' >log; cat log", line), "0\n");
+    close(pair[0]);
+    close(pair[1]);
+}
+
 /* Each round doubles them. */
 static void the_last_of_a_thousand_mounts_is_read_only_too(void)
 {
@@ -229,4 +267,7 @@ TESTS(TEST_EACH_WAY(processes_are_hidden_however_proc_keeps_times),
       TEST_EACH_WAY(a_later_mount_does_not_reach_a_confined_program),
       TEST(a_later_mount_reaches_a_gate_and_none_comes_back),
       TEST_EACH_WAY(the_run_ends_when_the_host_undoes_a_tmpfs_in_a_grant),
+      TEST_EACH_WAY(the_program_cannot_move_a_tmpfs_away),
+      TEST_EACH_WAY(grants_with_like_names_each_get_their_parents),
+      TEST_EACH_WAY(no_thread_in_sight_stays_in_the_hosts_network),
       TEST_EACH_WAY(the_last_of_a_thousand_mounts_is_read_only_too))

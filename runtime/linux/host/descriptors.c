@@ -36,6 +36,12 @@ struct rlimit allow_most_descriptors(void)
     return files;
 }
 
+void restore_descriptor_limit(struct rlimit files)
+{
+    if (files.rlim_max)
+        must(SYS(setrlimit, RLIMIT_NOFILE, &files), "restore a limit");
+}
+
 void close_strays_on_exec(struct numbers kept)
 {
     if (SYS(close_range, 3, UINT32_MAX, CLOSE_RANGE_CLOEXEC) < 0)

@@ -81,6 +81,7 @@ char *cut_at(char **cursor, char separator);
 
 /* Raises the limit on descriptors as far as it goes; returns what it was, or zero if unknown. */
 struct rlimit allow_most_descriptors(void);
+void restore_descriptor_limit(struct rlimit files);
 
 /* Makes every descriptor above 2 close on exec, except those in `kept`. */
 void close_strays_on_exec(struct numbers kept);

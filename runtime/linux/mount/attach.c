@@ -24,11 +24,12 @@ int64_t remount(const char *path, unsigned flags)
     return SYS(mount, NULL, path, NULL, MS_REMOUNT | MS_BIND | flags, NULL);
 }
 
-static int64_t add_flags(const char *path, unsigned attributes)
+/* `model` is on that mount, or on the one that it was copied from. */
+static int64_t add_flags(const char *path, int64_t model, unsigned attributes)
 {
     enum { KEPT = MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV | MOUNT_ATTR_NOEXEC };
     struct statfs mount = {0};
-    int64_t result = SYS(statfs, path, &mount);
+    int64_t result = SYS(fstatfs, model, &mount);
     attributes |= mount.f_flags & ST_NOSYMFOLLOW ? MS_NOSYMFOLLOW : 0;
     return result < 0 ? result : remount(path, (unsigned)(mount.f_flags & KEPT) | attributes);
 }
@@ -36,7 +37,7 @@ static int64_t add_flags(const char *path, unsigned attributes)
 int64_t restrict_mount(int64_t root, unsigned attributes)
 {
     return has_new_mount_calls() ? set_attributes(root, 0, attributes)
-                                 : add_flags(descriptor_path(root), attributes);
+                                 : add_flags(descriptor_path(root), root, attributes);
 }
 
 struct tree take_tree_at(int64_t place, const char *path, unsigned attributes)
@@ -72,7 +73,7 @@ void attach_tree_in(struct tree tree, int64_t directory, const char *name, const
         must_on(SYS(mount, descriptor_path(tree.file), place, NULL, MS_BIND | MS_REC, NULL),
                 "mount on", path);
         if (tree.attributes && *name)
-            must_on(add_flags(place, tree.attributes), "protect", path);
+            must_on(add_flags(place, tree.file, tree.attributes), "protect", path);
     }
     os_close(tree.file);
 }

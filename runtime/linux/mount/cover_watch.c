@@ -122,8 +122,7 @@ static void watch_each(const struct strings *covers, uint32_t guarantee)
     struct rlimit files = allow_most_descriptors();
     for (size_t i = 0; i < covers->count; i++)
         watch_cover(&cover_watch.run->plan->grants.map, covers->items[i], guarantee);
-    if (files.rlim_max)
-        must(SYS(setrlimit, RLIMIT_NOFILE, &files), "restore a limit");
+    restore_descriptor_limit(files);
 }
 
 void watch_covers(struct run *run, uint32_t guarantees)

@@ -242,7 +242,6 @@ bool arrange_mounts(const struct run *run, const struct strings *covered, uint32
     for (struct layer *layer = mounts.layers; layer; layer = layer->next)
         if (layer->kind == LAYER_HIDDEN && is_proc(layer))
             attach_layer(layer);
-    if (files.rlim_max)
-        must(SYS(setrlimit, RLIMIT_NOFILE, &files), "restore a limit");
+    restore_descriptor_limit(files);
     return mounts.changes_root;
 }

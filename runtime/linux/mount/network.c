@@ -39,7 +39,7 @@ static void make_network(void)
 
 void begin_network(enum net_mode mode)
 {
-    enum { STACK_SIZE = 4096, USUAL_LAST_DESCRIPTOR = 1023 };
+    enum { STACK_SIZE = 32 << 10, USUAL_LAST_DESCRIPTOR = 1023 };
     static _Alignas(16) char stack[STACK_SIZE];
     /* A table of descriptors that is shared takes milliseconds to grow. */
     os_close(SYS(fcntl, 0, F_DUPFD_CLOEXEC, USUAL_LAST_DESCRIPTOR));

@@ -10,6 +10,7 @@ struct listed_mount {
 };
 
 struct mount_table {
+    int64_t length; /* of its text, or an error */
     struct listed_mount *first;
     struct path_set ids, places; /* these are filled when they are first needed */
 };
@@ -46,11 +47,12 @@ static unsigned read_mount_flags(char *options)
     return flags;
 }
 
-static int64_t list_mounts(struct mount_table *table)
+static struct mount_table list_mounts(void)
 {
     char *lines = NULL;
-    int64_t length = read_whole_file("/proc/self/mountinfo", &lines);
-    for (struct listed_mount **last = &table->first; length > 0 && *lines; last = &(*last)->next) {
+    struct mount_table table = {.length = read_whole_file("/proc/self/mountinfo", &lines)};
+    for (struct listed_mount **last = &table.first; table.length > 0 && *lines;
+         last = &(*last)->next) {
         char *line = cut_at(&lines, '\n');
         struct listed_mount *mount = *last = allocate(sizeof *mount);
         mount->id = cut_at(&line, ' ');
@@ -62,7 +64,7 @@ static int64_t list_mounts(struct mount_table *table)
         cut_at(&line, '-');
         mount->is_proc = after_prefix(line, " proc ");
     }
-    return length;
+    return table;
 }
 
 static const char *place_in_mount(const char *id, const char *path)
@@ -118,8 +120,8 @@ bool may_leave_procs(const struct plan *plan)
 /* At the top of a /proc, only the names of processes start with a digit. */
 bool shows_foreign_proc(const struct plan *plan)
 {
-    struct mount_table table = {0};
-    if (list_mounts(&table) < 0)
+    struct mount_table table = list_mounts();
+    if (table.length < 0)
         return true;
     for (const struct listed_mount *mount = table.first; mount; mount = mount->next)
         if (is_foreign_proc(plan, mount) && mount->root[1] <= '9' && !is_buried(&table, mount))
@@ -165,8 +167,8 @@ static unsigned attributes_around(const struct plan *plan, const struct path_set
 static const char *mend_mounts(const struct plan *plan, const struct path_set *layers)
 {
     const char *mended = NULL;
-    struct mount_table table = {0};
-    must(list_mounts(&table), "list the mounts");
+    struct mount_table table = list_mounts();
+    must(table.length, "list the mounts");
     for (const struct listed_mount *mount = table.first; mount; mount = mount->next) {
         bool is_proc = is_foreign_proc(plan, mount) && !is_one_file(mount);
         unsigned lacking = attributes_around(plan, layers, mount->path) & ~mount->flags;

@@ -131,13 +131,13 @@ void watch_covers(struct run *run, uint32_t guarantees)
     cover_watch.guarantees = guarantees;
     if (cover_watch.names) /* this is a further attempt at namespaces */
         return;
-    struct strings carved = {0}, private = {0};
+    struct strings carved = {0}, emptied = {0};
     if (guarantees & GUARANTEE_CARVE_OUTS)
         carved = list_covered_names(run->plan);
     if (guarantees & GUARANTEE_TMPFS)
-    private = list_tmpfs_in_grants(&run->plan->grants);
+        emptied = list_tmpfs_in_grants(&run->plan->grants);
     watch_each(&carved, GUARANTEE_CARVE_OUTS);
-    watch_each(&private, GUARANTEE_TMPFS);
+    watch_each(&emptied, GUARANTEE_TMPFS);
     if (cover_watch.names && !run->is_rehearsal)
         must(start_supervisor_thread(be_cover_watcher), "start a thread");
 }

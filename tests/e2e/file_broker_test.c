@@ -78,6 +78,19 @@ static void stopping_the_broker_changes_no_result(void)
     assert_prints(finish_job(job), "opening\n");
 }
 
+static void compare_odd_calls(void)
+{
+    const char *by_kernel = sh_ok("cd $(mktemp -d -p .) && odd_calls");
+    assert_contains(by_kernel, "EFAULT");
+    assert_prints(RUN("./L", "cd $(mktemp -d -p .) && odd_calls"), by_kernel);
+}
+
+static void odd_calls_give_what_the_kernel_gives(void)
+{
+    make_shell(HIDING_NOTHING "[net]\nmode = loopback\n");
+    as_each_user(compare_odd_calls);
+}
+
 static void the_names_of_descriptors_mean_the_programs_own(void)
 {
     need_command("bash");
@@ -270,6 +283,7 @@ TESTS(TEST_ON_EACH_ROUTE(it_starts_a_program_without_process_vm_readv),
       TEST_ON_EACH_ROUTE(a_signal_interrupts_the_wait_for_a_fifo),
       TEST_ON_EACH_ROUTE(a_restarted_call_is_carried_out_once),
       TEST_ON(HOST_DOCKER, stopping_the_broker_changes_no_result),
+      TEST_ON_BROKER_HOSTS(odd_calls_give_what_the_kernel_gives),
       TEST_ON_EACH_ROUTE(the_names_of_descriptors_mean_the_programs_own),
       TEST_ON_EACH_ROUTE(dev_tty_is_the_callers_terminal),
       TEST_ON_EACH_ROUTE(dev_tty_is_a_new_terminal_inside_one),

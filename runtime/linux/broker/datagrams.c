@@ -48,12 +48,18 @@ int64_t make_packet_pair(int64_t flags, int ends[2])
                ends);
 }
 
+/* A descriptor cannot be taken back, so the place for their numbers is tried first. */
 int64_t answer_datagram_pair(const struct request *request)
 {
-    int64_t flags = (int64_t)request->arguments[1], type = flags & SOCK_TYPE_MASK;
-    int ends[2] = {-1, -1}, given[2] = {-1, -1};
-    if (type != SOCK_DGRAM && type != SOCK_RAW)
+    int flags = (int)request->arguments[1], type = flags & SOCK_TYPE_MASK;
+    int protocol = (int)request->arguments[2], ends[2] = {-1, -1}, given[2];
+    if (flags & ~(SOCK_TYPE_MASK | SOCK_NONBLOCK | SOCK_CLOEXEC))
         return -EINVAL;
+    TRY_CALL(read_memory(request, request->arguments[3], given, sizeof given));
+    if (protocol != 0 && protocol != AF_UNIX)
+        return -EPROTONOSUPPORT;
+    if (type != SOCK_DGRAM && type != SOCK_RAW)
+        return -ESOCKTNOSUPPORT;
     int64_t result = make_packet_pair(flags, ends);
     for (int i = 0; i < 2; i++) {
         if (result >= 0)

@@ -1,25 +1,21 @@
 /* Changes of mode, owner, times, attributes, flags and length: inside the write grants only. */
 #include "runtime/linux/broker/target.h"
 
-static int64_t change_times(const struct request *request, const struct target *target,
-                            enum call_use change, uint64_t address)
+static int64_t read_times(const struct request *request, enum call_use change, uint64_t address,
+                          struct timespec times[2])
 {
-    struct timespec times[2] = {{0}};
-    int64_t result = address ? read_memory(request, address, times,
-                                           change == USE_SET_SECONDS ? sizeof *times : sizeof times)
-                             : 0;
+    int64_t result =
+        read_memory(request, address, times, (change == USE_SET_SECONDS ? 1 : 2) * sizeof *times);
     if (change == USE_SET_SECONDS) {
         times[1].tv_sec = times[0].tv_nsec;
         times[0].tv_nsec = 0;
     }
-    for (int i = 0; i < 2 && change == USE_SET_MICROSECONDS; i++) {
+    for (int i = 0; i < 2 && change == USE_SET_MICROSECONDS && result == 0; i++) {
         if ((uint64_t)times[i].tv_nsec >= 1000000)
             return -EINVAL;
         times[i].tv_nsec *= 1000;
     }
-    if (result < 0 || !is_still_waiting(request))
-        return result < 0 ? result : -EPERM;
-    return SYS(utimensat, target->file, "", address ? times : NULL, AT_EMPTY_PATH);
+    return result;
 }
 
 static int64_t change_attribute(const struct request *request, const struct target *target,
@@ -53,6 +49,8 @@ static int64_t change_flags(const struct request *request, const struct target *
     if (result < 0 || !is_still_waiting(request))
         return result < 0 ? result : -EPERM;
     os_handle file = os_open(OS_HERE, target->path, OPEN_READ | OPEN_NO_WAIT);
+    if (file == -EACCES)
+        file = os_open(OS_HERE, target->path, OPEN_WRITE | OPEN_NO_WAIT);
     if (file < 0)
         return file;
     result = SYS(ioctl, file, command, flags);
@@ -90,20 +88,21 @@ static int64_t change_owner(const struct request *request, const struct target *
 }
 
 static int64_t apply_change(const struct request *request, const struct target *target,
-                            enum call_use change, const uint64_t *values)
+                            enum call_use change, const uint64_t *values,
+                            const struct timespec *times)
 {
     /* A write grant on a device such as /dev/null lets the program touch it, and nothing more. */
     if ((target->type == S_IFCHR || target->type == S_IFBLK) && !target->is_own_terminal &&
         !(changes_times(change) && !values[0]))
         return -EPERM;
-    if (changes_times(change))
-        return change_times(request, target, change, values[0]);
     if (change == USE_SET_ATTRIBUTE || change == USE_DROP_ATTRIBUTE)
         return change_attribute(request, target, change == USE_DROP_ATTRIBUTE, values);
     if (change == USE_CONTROL)
         return change_flags(request, target, values);
     if (!is_still_waiting(request))
         return -EPERM;
+    if (changes_times(change))
+        return SYS(utimensat, target->file, "", values[0] ? times : NULL, AT_EMPTY_PATH);
     if (change == USE_SET_OWNER)
         return change_owner(request, target, (uint32_t)values[0], (uint32_t)values[1]);
     if (change == USE_SET_LENGTH)
@@ -120,14 +119,20 @@ int64_t answer_file_call(const struct request *request, const struct brokered_ca
     const uint64_t *values = request->arguments + file_naming_from(call->arguments, 0).next;
     if (call->use == USE_SET_LENGTH && (int64_t)values[0] < 0)
         return -EINVAL;
+    struct timespec times[2] = {{0}};
+    int64_t result = changes_times(call->use) && values[0]
+                         ? read_times(request, call->use, values[0], times)
+                         : 0;
+    if (result < 0 || (times[0].tv_nsec == UTIME_OMIT && times[1].tv_nsec == UTIME_OMIT))
+        return result; /* the kernel does not even look for the file */
     struct target target = open_target(request, call);
     if (target.file < 0)
         return target.file;
-    int64_t result = lies_in_write_grant(request, &target)
-                         ? apply_change(request, &target, call->use, values)
-                     : call->use != USE_SET_LENGTH ? refusal_at(target.file, -EPERM)
-                     : target.type == S_IFDIR      ? -EISDIR
-                                                   : refusal_at(target.file, -EACCES);
+    result = lies_in_write_grant(request, &target)
+                 ? apply_change(request, &target, call->use, values, times)
+             : call->use != USE_SET_LENGTH ? refusal_at(target.file, -EPERM)
+             : target.type == S_IFDIR      ? -EISDIR
+                                           : refusal_at(target.file, -EACCES);
     os_close(target.file);
     return result;
 }

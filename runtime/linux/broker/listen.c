@@ -51,8 +51,8 @@ int64_t answer_listen(const struct request *request, struct known_socket *socket
 {
     if (may_listen_unseen(request, socket))
         return ANSWER_CONTINUE;
-    if (!socket->copy) /* a listener keeps the backlog that it has */
-        return is_live_listener(socket) ? 0 : -EACCES;
+    if (!socket->copy) /* a listener keeps the backlog that it has, and any other is connected */
+        return is_live_listener(socket) ? 0 : socket->family ? -EINVAL : -EACCES;
     int64_t result = listen_on_copy(request, socket);
     return result < 0 ? result : watch_listener(socket);
 }

@@ -106,12 +106,22 @@ static void note_binding(struct known_socket *socket)
     socket->is_only_version_6 = socket_option(socket->copy, IPPROTO_IPV6, IPV6_V6ONLY);
 }
 
+/* An address of IPv6 may end before its scope. */
+static int64_t check_address(const struct known_socket *socket,
+                             const struct socket_address *address)
+{
+    size_t least = socket->family == AF_INET ? sizeof address->version_4
+                                             : offsetof(struct sockaddr_in6, sin6_scope_id);
+    return address->size < least ? -EINVAL : address->family != socket->family ? -EAFNOSUPPORT : 0;
+}
+
 int64_t bind_to_loopback(struct known_socket *socket, struct socket_address *address)
 {
+    if (address->family == AF_UNSPEC && !memcmp(address->version_4.sin_addr, "\0\0\0", 4))
+        address->family = AF_INET; /* the kernel excuses that for the wildcard */
     note_binding(socket);
     struct endpoint wanted = endpoint_of(address, socket->is_only_version_6);
-    if (address->family != socket->family)
-        return -EAFNOSUPPORT;
+    TRY_CALL(check_address(socket, address));
     if (!is_on_loopback(&wanted.host))
         return -EADDRNOTAVAIL;
     if (is_in_use(socket, &wanted))
@@ -139,8 +149,7 @@ int64_t listen_on_own_loopback(struct known_socket *socket, int backlog)
 int64_t connect_to_loopback(struct known_socket *socket, struct socket_address *address)
 {
     struct endpoint wanted = endpoint_of(address, false);
-    if (address->family != socket->family)
-        return -EAFNOSUPPORT;
+    TRY_CALL(check_address(socket, address));
     if (!is_on_loopback(&wanted.host))
         return -ENETUNREACH;
     if (is_wildcard_address(&wanted.host))

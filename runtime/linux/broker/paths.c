@@ -233,7 +233,7 @@ static int64_t open_from(const struct request *request, int64_t start, const cha
 static int64_t open_by_short_cut(const struct request *request, const char *path, bool follow)
 {
     const char *rest = after_prefix(path, "/proc/self/fd/");
-    int64_t descriptor = rest ? read_decimal(&rest) : -1;
+    int64_t descriptor = rest && *rest != '0' ? read_decimal(&rest) : -1; /* 03 is no name there */
     if (descriptor < 0 || descriptor > INT32_MAX)
         return -EBADF;
     bool has_name = rest[0] == '/' && rest[1] && rest[1] != '/';

@@ -14,14 +14,6 @@ int64_t check_in_run(int process)
     return ancestor == supervisor ? 0 : -EPERM;
 }
 
-static int64_t continue_if_in_run(const struct request *request, int process)
-{
-    if (process <= 0)
-        return -EINVAL;
-    int64_t result = process == request->thread ? 0 : check_in_run(process);
-    return result < 0 ? result : ANSWER_CONTINUE;
-}
-
 /* A process group may reach beyond the run, so its members inside are signalled one by one. */
 static int64_t answer_group_signal(const struct request *request, int target, int signal)
 {
@@ -54,5 +46,7 @@ int64_t answer_process_call(const struct request *request, const struct brokered
     int process = (int)request->arguments[argument_index(call->arguments, 'i')];
     if (call->use == USE_KILL && process <= 0)
         return answer_group_signal(request, process, (int)request->arguments[1]);
-    return continue_if_in_run(request, process);
+    /* Only kill gives a meaning to a negative id, so the kernel refuses it in these calls. */
+    int64_t result = process <= 0 || process == request->thread ? 0 : check_in_run(process);
+    return result < 0 ? result : ANSWER_CONTINUE;
 }

@@ -14,6 +14,8 @@ int64_t write_address(const struct request *request, uint64_t place, uint64_t pl
 {
     uint32_t room = 0;
     TRY_CALL(read_memory(request, place_of_size, &room, sizeof room));
+    if (room > INT32_MAX)
+        return -EINVAL;
     TRY_CALL(
         write_memory(request, place, address->bytes, room < address->size ? room : address->size));
     TRY_CALL(write_memory(request, place_of_size, &size, sizeof size));
@@ -83,9 +85,11 @@ static int64_t answer_bind(const struct request *request, struct known_socket *s
 static int64_t answer_port_sharing(const struct request *request, struct known_socket *socket)
 {
     int value = 0;
-    int64_t result = read_memory(request, request->arguments[3], &value, sizeof value);
+    if ((int)request->arguments[4] < (int)sizeof value)
+        return -EINVAL;
+    TRY_CALL(read_memory(request, request->arguments[3], &value, sizeof value));
     socket->shares_port = value != 0;
-    return result;
+    return 0;
 }
 
 static int64_t answer_on_socket(const struct request *request, enum call_use use,
@@ -115,14 +119,13 @@ int64_t answer_socket_call(const struct request *request, const struct brokered_
         return answer_new_socket(request);
     if (call->use == USE_MAKE_PAIR)
         return answer_datagram_pair(request);
-    int64_t answer = call->use == USE_BIND ? read_address(request, 1, &address) : 0;
-    if (answer == 0 && call->use == USE_BIND)
+    int64_t fault = call->use == USE_BIND ? read_address(request, 1, &address) : 0;
+    if (fault == 0 && call->use == USE_BIND)
         free_name(&address);
-    if (answer == 0)
-        answer = take_socket(request, &socket);
+    int64_t answer = take_socket(request, &socket);
     if (answer != 0) /* a socket's name is no secret */
         return call->use == USE_NAME_SOCKET ? ANSWER_CONTINUE : answer;
-    answer = answer_on_socket(request, call->use, socket, &address);
+    answer = fault ? fault : answer_on_socket(request, call->use, socket, &address);
     release_socket(socket);
     return answer;
 }

@@ -23,8 +23,10 @@ static int64_t open_named_file(const struct request *request, const struct broke
     if (request->granted_file)
         return SYS(fcntl, request->granted_file, F_DUPFD_CLOEXEC, 0);
     if (naming.path < 0 ||
-        (naming.descriptor >= 0 && changes_times(call->use) && !arguments[naming.path]))
-        return directory < 0 ? -EBADF : open_working_descriptor(request, directory);
+        (changes_times(call->use) && directory != AT_FDCWD && !arguments[naming.path]))
+        return flags           ? -EINVAL
+               : directory < 0 ? -EBADF
+                               : open_working_descriptor(request, directory);
     char path[PATH_MAX];
     int64_t result = read_string(request, arguments[naming.path], path, sizeof path);
     if (result < 0)

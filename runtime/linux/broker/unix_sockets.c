@@ -161,6 +161,8 @@ static int64_t connect_to_path(const struct request *request, struct known_socke
 int64_t connect_to_unix(const struct request *request, struct known_socket *socket,
                         const struct socket_address *address)
 {
+    if (address->family == AF_UNSPEC && socket->type == SOCK_DGRAM)
+        return 0; /* it has no peer to part from */
     if (address->family != AF_UNIX || address->size <= sizeof address->family ||
         address->size > sizeof address->local)
         return -EINVAL;

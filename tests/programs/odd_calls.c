@@ -2,6 +2,7 @@
  * be empty, and prints what each gives. A broker must not change that. */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/capability.h>
 #include <linux/fs.h>
 #include <netinet/in.h>
 #include <sched.h>
@@ -201,10 +202,26 @@ static void tcp_sockets(void)
     CALL(listen, client, 1);
 }
 
+static void without_capabilities(void)
+{
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};
+    struct __user_cap_data_struct none[2] = {{0}};
+    close(make_file("file", O_RDONLY, 0));
+    SHOW(mkdir("directory", 0500));
+    CALL(capset, &header, none);
+    SHOW(open("file", O_RDONLY));
+    SHOW(open("file", O_WRONLY));
+    SHOW(truncate("file", 0));
+    SHOW(mkdir("directory/new", 0700));
+    SHOW(chown("file", 4321, (gid_t)-1));
+    SHOW(chmod("file", 0600));
+}
+
 int main(void)
 {
-    static void (*const groups[])(void) = {times,     attributes,   paths,      ends_of_pages,
-                                           processes, unix_sockets, tcp_sockets};
+    static void (*const groups[])(void) = {times,         attributes,          paths,
+                                           ends_of_pages, processes,           unix_sockets,
+                                           tcp_sockets,   without_capabilities};
     for (size_t i = 0; i < sizeof groups / sizeof *groups; i++) {
         unlink("file");
         groups[i]();

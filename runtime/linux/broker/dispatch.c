@@ -56,6 +56,23 @@ static int64_t answer_brokered_call(const struct request *request, const struct 
     }
 }
 
+/* A program that is root may give up its power over files, and the broker must not lend it that
+ * again. What is only set aside stays, or the broker could not look into the program. */
+static int64_t answer_with_callers_rights(const struct request *request,
+                                          const struct brokered_call *call)
+{
+    bool is_on_file = request->plan->order->confined && call->use < USE_LIST;
+    uint64_t given = is_on_file ? program_capabilities(request->plan) : 0;
+    uint64_t dropped = given ? given & ~capabilities_of(request->thread).permitted : 0;
+    if (!dropped)
+        return answer_brokered_call(request, call);
+    struct capabilities usual = own_capabilities(), lowered = usual;
+    lowered.effective &= ~dropped;
+    int64_t answer = set_capabilities(lowered) < 0 ? -EPERM : answer_brokered_call(request, call);
+    set_capabilities(usual);
+    return answer;
+}
+
 int64_t answer_request(const struct request *request)
 {
     const struct hosts_part *hosts = request->plan->order->parts.hosts;
@@ -64,6 +81,6 @@ int64_t answer_request(const struct request *request)
         return answer;
     for (size_t i = 0; i < sizeof brokered_calls / sizeof *brokered_calls; i++)
         if (brokered_calls[i].number == request->number)
-            return answer_once(request, &brokered_calls[i], answer_brokered_call);
+            return answer_once(request, &brokered_calls[i], answer_with_callers_rights);
     return -EPERM;
 }

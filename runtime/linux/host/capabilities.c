@@ -11,9 +11,9 @@ struct capability_call {
     } low, high;
 };
 
-struct capabilities own_capabilities(void)
+struct capabilities capabilities_of(int thread)
 {
-    struct capability_call call = {.header.version = CAPABILITY_VERSION};
+    struct capability_call call = {.header = {CAPABILITY_VERSION, (uint32_t)thread}};
     SYS(capget, &call.header, &call.low); /* if it fails, there seem to be none */
     return (struct capabilities){call.low.effective | (uint64_t)call.high.effective << 32,
                                  call.low.permitted | (uint64_t)call.high.permitted << 32,

@@ -97,7 +97,11 @@ int64_t open_without_links(const char *path, int flags);
 struct capabilities {
     uint64_t effective, permitted, inheritable;
 };
-struct capabilities own_capabilities(void);
+struct capabilities capabilities_of(int thread);
+static inline struct capabilities own_capabilities(void)
+{
+    return capabilities_of(0);
+}
 int64_t set_capabilities(struct capabilities sets);
 
 /* Those that a confined program keeps, if the launcher has them. */

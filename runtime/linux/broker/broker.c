@@ -51,10 +51,11 @@ int64_t add_descriptor(const struct request *request, int64_t descriptor, int64_
     return put_descriptor(request, descriptor, flags, 0, 0);
 }
 
-int64_t replace_descriptor(const struct request *request, int64_t descriptor, int64_t flags,
-                           int number)
+int64_t replace_descriptor(const struct request *request, int64_t descriptor)
 {
-    return put_descriptor(request, descriptor, flags, SECCOMP_ADDFD_FLAG_SETFD, number);
+    int number = (int)request->arguments[0];
+    return put_descriptor(request, descriptor, closing_flag_of(request->thread, number),
+                          SECCOMP_ADDFD_FLAG_SETFD, number);
 }
 
 /* If the broker is stopped or frozen while it adds a descriptor and answers in one step, the kernel

@@ -160,6 +160,11 @@ bool is_descriptor_of(int64_t descriptor, const struct stat *file);
 /* Returns what follows `label` on a later line of a file in /proc, or null. */
 const char *after_label(const char *path, const char *label);
 
+int64_t umask_of(int thread);
+
+/* Returns O_CLOEXEC if one of a thread's descriptors has it, or 0. */
+int64_t closing_flag_of(int thread, int descriptor);
+
 /* Returns a field of a stat file, counted from the name; ENOTTY for a negative one. */
 int64_t field_of_status(const char *status, int index);
 

@@ -13,28 +13,58 @@ const char *proc_path(int thread, const char *name, int descriptor)
 }
 
 /* The kernel escapes any newline in a thread's name, so no line can be forged. */
-static int64_t find_label(const char *path, const char *label, const char **rest)
+static const char *find_label(const char *text, const char *label)
 {
-    static char text[2048];
-    int64_t result = read_small_file(path, text, sizeof text);
-    *rest = NULL;
-    for (const char *line = strchr(text, '\n'); line && !*rest; line = strchr(line + 1, '\n'))
-        *rest = after_prefix(line + 1, label);
-    return result;
+    const char *rest = NULL;
+    for (const char *line = strchr(text, '\n'); line && !rest; line = strchr(line + 1, '\n'))
+        rest = after_prefix(line + 1, label);
+    return rest;
 }
+
+static char proc_text[2048];
 
 const char *after_label(const char *path, const char *label)
 {
-    const char *rest;
-    find_label(path, label, &rest);
-    return rest;
+    read_small_file(path, proc_text, sizeof proc_text);
+    return find_label(proc_text, label);
 }
 
 int64_t status_number(int thread, const char *label)
 {
-    const char *digits;
-    int64_t result = find_label(proc_path(thread, "status", -1), label, &digits);
+    int64_t result = read_small_file(proc_path(thread, "status", -1), proc_text, sizeof proc_text);
+    const char *digits = find_label(proc_text, label);
     return digits ? read_decimal(&digits) : result == -ENOENT ? -ESRCH : -EPERM;
+}
+
+static int64_t read_octal(const char *digits, int64_t fallback)
+{
+    int64_t value = digits ? 0 : fallback;
+    for (; digits && *digits >= '0' && *digits <= '7'; digits++)
+        value = value * 8 + (*digits - '0');
+    return value;
+}
+
+int64_t closing_flag_of(int thread, int descriptor)
+{
+    return read_octal(after_label(proc_path(thread, "fdinfo", descriptor), "flags:\t"), 0) &
+           O_CLOEXEC;
+}
+
+/* One thread makes many files in a row, so its status stays open. That of one which has ended
+ * cannot be read, also if another has its id by now. */
+int64_t umask_of(int thread)
+{
+    static os_handle status = -1;
+    static int last_thread;
+    char start[128] = "";
+    if (thread != last_thread || os_read_at(status, start, sizeof start - 1, 0) <= 0) {
+        if (status >= 0)
+            os_close(status);
+        status = os_open(OS_HERE, proc_path(thread, "status", -1), OPEN_READ);
+        last_thread = thread;
+        os_read_at(status, start, sizeof start - 1, 0);
+    }
+    return read_octal(find_label(start, "Umask:\t"), 077);
 }
 
 /* The kernel lets the thread sleep interruptibly until its first signal, and killably from then on.
@@ -62,9 +92,12 @@ int64_t read_memory(const struct request *request, uint64_t address, void *bytes
 static int64_t fetch_string(const struct request *request, uint64_t address, char *string,
                             size_t size)
 {
-    enum { PIECE = 256 }; /* aligned pieces never cross into a page that may be unmapped */
+    enum { USUAL_PATH = 256, SMALLEST_PAGE = 4096 }; /* the next page may be unmapped */
+    if (!address)                                    /* as in futimens */
+        return -EFAULT;
     for (size_t have = 0; have < size;) {
-        size_t piece = PIECE - (address + have) % PIECE;
+        size_t piece = SMALLEST_PAGE - (address + have) % SMALLEST_PAGE;
+        piece = have == 0 && piece > USUAL_PATH ? USUAL_PATH : piece;
         size_t end = have + piece < size ? have + piece : size;
         int64_t result = read_memory(request, address + have, string + have, end - have);
         if (result < 0)

@@ -115,16 +115,6 @@ static void relay_datagram(struct socket_wait *wait, int events)
         SYS(recvfrom, source, datagram, 0, MSG_DONTWAIT, NULL, NULL);
 }
 
-static bool closes_on_exec(const struct request *request)
-{
-    const char *digits =
-        after_label(proc_path(request->thread, "fdinfo", (int)request->arguments[0]), "flags:\t");
-    int64_t flags = 0;
-    for (; digits && *digits >= '0' && *digits <= '7'; digits++)
-        flags = flags * 8 + (*digits - '0');
-    return flags & O_CLOEXEC;
-}
-
 /* Puts one end of a pair in place of the program's socket; returns the other, or an error. */
 static int64_t swap_for_pair(const struct request *request, const struct known_socket *socket)
 {
@@ -132,9 +122,9 @@ static int64_t swap_for_pair(const struct request *request, const struct known_s
     int64_t result = make_packet_pair(SYS(fcntl, socket->copy, F_GETFL), ends);
     if (result < 0)
         return result;
-    int64_t kept = move_to_keep(ends[1]), flags = closes_on_exec(request) ? O_CLOEXEC : 0;
+    int64_t kept = move_to_keep(ends[1]);
     if (kept >= 0)
-        result = replace_descriptor(request, ends[0], flags, (int)request->arguments[0]);
+        result = replace_descriptor(request, ends[0]);
     os_close(ends[0]);
     if (result < 0)
         os_close(kept);

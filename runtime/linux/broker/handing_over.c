@@ -24,13 +24,6 @@ int64_t reopen_as_asked(const struct opening *opening, int64_t file)
     return open_as_asked(opening, opening->request->own_descriptors, descriptor_name(file));
 }
 
-/* The status has the mask in octal, and it has been read as if it were decimal. */
-int64_t umask_of(int thread)
-{
-    int64_t digits = status_number(thread, "Umask:\t");
-    return digits < 0 ? 077 : digits / 100 << 6 | digits / 10 % 10 << 3 | digits % 10;
-}
-
 /* The mode comes second, since it does not bind the call that makes the file. */
 int64_t open_new_file(const struct opening *opening, int64_t file)
 {

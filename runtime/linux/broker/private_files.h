@@ -25,8 +25,6 @@ int64_t answer_private_open(const struct opening *opening);
 int64_t answer_private_name(const struct request *request, const struct brokered_call *call,
                             const char *path);
 
-int64_t umask_of(int thread);
-
 /* Whether the thread may have confined itself further, so that nothing is to be opened for it. */
 bool is_in_inner_sandbox(const struct request *request);
 

@@ -155,8 +155,7 @@ int64_t seal_again(int64_t socket, int family);
 int64_t send_descriptor(const struct request *request, int64_t descriptor, int64_t flags,
                         int *number);
 
-/* Puts a copy of a descriptor in place of the program's `number`. */
-int64_t replace_descriptor(const struct request *request, int64_t descriptor, int64_t flags,
-                           int number);
+/* Puts a copy of a descriptor in place of the one that is the call's first argument. */
+int64_t replace_descriptor(const struct request *request, int64_t descriptor);
 
 #endif

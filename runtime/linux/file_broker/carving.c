@@ -8,6 +8,11 @@ static struct {
     bool folds;
     struct path_map folded_map;
     struct path_set folded_pins;
+    struct known_answer {
+        struct text path;
+        struct path_answer answer;
+    } known[2];
+    bool latest;
 } carving;
 
 static void fold_carve_outs(void)
@@ -61,7 +66,7 @@ bool is_carving(struct path_answer answer)
     return is_decided_by(answer, PATH_HIDDEN) || is_carved_out(answer);
 }
 
-struct path_answer ask_carve_outs(const char *path)
+static struct path_answer ask_both_maps(const char *path)
 {
     static struct text folded;
     struct path_answer answer = path_map_ask(carving.map, path);
@@ -69,6 +74,24 @@ struct path_answer ask_carve_outs(const char *path)
         return answer;
     struct path_answer other = path_map_ask(&carving.folded_map, fold_path(&folded, path));
     return is_carving(other) && other.access <= answer.access ? other : answer;
+}
+
+static bool is_answer_for(const struct known_answer *known, const char *path)
+{
+    return known->path.bytes && strcmp(known->path.bytes, path) == 0;
+}
+
+/* Each pattern reads the whole path, and one file and its directory come up many times in a row. */
+struct path_answer ask_carve_outs(const char *path)
+{
+    carving.latest ^= !is_answer_for(&carving.known[carving.latest], path);
+    struct known_answer *known = &carving.known[carving.latest];
+    if (!is_answer_for(known, path)) {
+        known->path.length = 0;
+        text_put(&known->path, path);
+        known->answer = ask_both_maps(path);
+    }
+    return known->answer;
 }
 
 static bool is_pinned_in(const struct path_map *map, const struct path_set *pins, const char *path)

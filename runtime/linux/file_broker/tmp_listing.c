@@ -20,17 +20,14 @@ static bool list_entry(struct text *records, size_t room, const char *path,
 }
 
 /* Not every host lets the broker reach the program's own offset, so the descriptor is replaced. */
-static int64_t set_position(const struct request *request, int descriptor, uint64_t position)
+static int64_t set_position(const struct request *request, uint64_t position)
 {
-    enum { OCTAL_CLOEXEC = 2000000 };
-    const char *digits = after_label(proc_path(request->thread, "fdinfo", descriptor), "flags:\t");
-    bool closes = digits && read_decimal(&digits) / OCTAL_CLOEXEC % 2;
     os_handle directory = os_open(OS_HERE, tmp_path(), OPEN_READ | OPEN_DIRECTORY);
     if (directory < 0)
         return directory;
     int64_t result = SYS(lseek, directory, position, SEEK_SET);
     if (result >= 0)
-        result = replace_descriptor(request, directory, closes ? O_CLOEXEC : 0, descriptor);
+        result = replace_descriptor(request, directory);
     os_close(directory);
     return result;
 }
@@ -51,7 +48,7 @@ static int64_t list_own_entries(const struct request *request, int descriptor)
         position = next;
     if (records.length == 0)
         return path ? -EINVAL : 0;
-    int64_t result = set_position(request, descriptor, position);
+    int64_t result = set_position(request, position);
     return result < 0 ? result
                       : write_memory(request, request->arguments[1], records.bytes, records.length);
 }

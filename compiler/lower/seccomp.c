@@ -24,6 +24,8 @@ static label ioctl_rule(struct lowering *filter)
     label change = by_host(filter, VERDICT_METADATA), owner = by_host(filter, VERDICT_OWNER_SIGNAL);
     label set_foreground = by_host(filter, VERDICT_SET_FOREGROUND);
     label get_foreground = by_host(filter, VERDICT_GET_FOREGROUND);
+    label interface =
+        filter->order->net_mode == NET_ALLOW ? allow : by_host(filter, VERDICT_INTERFACE);
     struct filter_case commands[] = {
         /* These type into the terminal, or replace its driver. */
         {TIOCSTI, denied},
@@ -35,6 +37,9 @@ static label ioctl_rule(struct lowering *filter)
         {FIOASYNC, by_host(filter, VERDICT_ASYNC_CONTROL)},
         {FIOSETOWN, owner},
         {SIOCSPGRP, owner},
+        /* Only a socket of the Internet answers these. */
+        {SIOCGIFBRDADDR, interface},
+        {SIOCGIFNETMASK, interface},
         /* These change a file through a descriptor that is open only for reading. */
         {FS_IOC_SETFLAGS, change},
         {FS_IOC_FSSETXATTR, change},

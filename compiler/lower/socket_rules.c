@@ -33,6 +33,18 @@ static label if_udp(struct lowering *filter, label other)
     return if_equal(filter, SOCK_DGRAM, argument(filter, 2, next), other);
 }
 
+/* Java lists the network interfaces with a UDP socket that has neither flags nor a protocol. */
+static label unless_plain_udp(struct lowering *filter, label other)
+{
+    enum net_mode mode = filter->order->net_mode;
+    if (mode == NET_ALLOW || mode == NET_HOSTS ||
+        (mode != NET_LOOPBACK && !filter->order->confined))
+        return other;
+    label plain = by_host(filter, mode == NET_LOOPBACK ? VERDICT_LOOPBACK_CALL : VERDICT_PLAIN_UDP);
+    label next = argument(filter, 2, if_equal(filter, 0, plain, other));
+    return argument(filter, 1, if_equal(filter, SOCK_DGRAM, next, other));
+}
+
 static label internet_rule(struct lowering *filter)
 {
     if (filter->order->net_mode == NET_NONE)
@@ -64,7 +76,8 @@ static label socket_rule(struct lowering *filter)
         local = unix_rule(filter, by_host(filter, VERDICT_UNIX_SOCKET));
         routes = by_host(filter, VERDICT_NETLINK_SOCKET);
     }
-    label internet = internet_rule(filter), netlink = deny(filter, EPROTONOSUPPORT);
+    label internet = unless_plain_udp(filter, internet_rule(filter));
+    label netlink = deny(filter, EPROTONOSUPPORT);
     netlink = argument(filter, 2, if_equal(filter, NETLINK_ROUTE, routes, netlink));
     return by_family(filter, local, internet, netlink);
 }

@@ -45,9 +45,26 @@ static void toolchains_are_found_where_their_variables_say(void)
         "denied");
 }
 
+static void java_lists_the_interfaces_without_udp(void)
+{
+    skip_in(LATER_PASSES);
+    need_command("/usr/bin/javac");
+    need_confinement();
+    sh_ok("javac -J-XX:TieredStopAtLevel=1 -d . %s",
+          in_source("tests/e2e/everyday/Interfaces.java"));
+    for (const char *const *mode = WORDS("none", "loopback", "ports --set net.connect=1"); *mode;
+         mode++)
+        assert_prints(
+            sh("postern run --add java --set fs.read_only=. --set net.mode=%s -- java Interfaces",
+               *mode),
+            "/127.0.0.1/8\nno UDP\n");
+}
+
 int main(int argc, char **argv)
 {
-    static const struct test others[] = {TEST(go_reads_the_users_modules_or_downloads_its_own),
-                                         TEST(toolchains_are_found_where_their_variables_say)};
+    static const struct test others[] = {
+        TEST(go_reads_the_users_modules_or_downloads_its_own),
+        TEST(toolchains_are_found_where_their_variables_say),
+        TEST_ON(HOST_DOCKER, java_lists_the_interfaces_without_udp)};
     return launch_chores(PRESET_CHORE, others, sizeof others / sizeof *others, argc, argv);
 }

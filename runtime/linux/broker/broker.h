@@ -128,6 +128,7 @@ int64_t answer_file_call(const struct request *request, const struct brokered_ca
 int64_t answer_process_call(const struct request *request, const struct brokered_call *call);
 int64_t answer_socket_call(const struct request *request, const struct brokered_call *call);
 int64_t answer_attribute_query(const struct request *request, const struct brokered_call *call);
+int64_t answer_interface_question(const struct request *request);
 int64_t answer_crossing(const struct request *request, const struct brokered_call *call);
 int64_t answer_child_handler(const struct request *request);
 int64_t answer_join_group(const struct request *request);
@@ -161,6 +162,9 @@ bool is_descriptor_of(int64_t descriptor, const struct stat *file);
 const char *after_label(const char *path, const char *label);
 
 int64_t umask_of(int thread);
+
+/* Returns the last name of a thread's executable, which lasts until the next call; or "". */
+const char *program_name_of(int thread);
 
 /* Returns O_CLOEXEC if one of a thread's descriptors has it, or 0. */
 int64_t closing_flag_of(int thread, int descriptor);

@@ -67,6 +67,14 @@ int64_t umask_of(int thread)
     return read_octal(find_label(start, "Umask:\t"), 077);
 }
 
+const char *program_name_of(int thread)
+{
+    int64_t length =
+        SYS(readlinkat, AT_FDCWD, proc_path(thread, "exe", -1), proc_text, sizeof proc_text - 1);
+    proc_text[length > 0 ? length : 0] = '\0';
+    return path_name(proc_text);
+}
+
 /* The kernel lets the thread sleep interruptibly until its first signal, and killably from then on.
  * So its state tells exactly whether it has a signal to take, as ERESTARTSYS requires. */
 bool has_signal(const struct request *request)

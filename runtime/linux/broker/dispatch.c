@@ -32,10 +32,13 @@ static int64_t answer_brokered_call(const struct request *request, const struct 
         return answer_path_call(request, call);
     if (!request->own_descriptors) /* the broker could not get ready */
         return -EPERM;
-    if (call->use == USE_CONTROL && (uint32_t)request->arguments[1] == TIOCSPGRP)
+    uint32_t command = call->use == USE_CONTROL ? (uint32_t)request->arguments[1] : 0;
+    if (command == TIOCSPGRP)
         return answer_set_foreground(request);
-    if (call->use == USE_CONTROL && (uint32_t)request->arguments[1] == FIOASYNC)
+    if (command == FIOASYNC)
         return answer_signal_owner_call(request, call);
+    if (command == SIOCGIFBRDADDR || command == SIOCGIFNETMASK)
+        return answer_interface_question(request);
     if (call->use >= USE_MAKE_SOCKET && call->use <= USE_SET_OPTION)
         return answer_socket_call(request, call);
     switch (call->use) {

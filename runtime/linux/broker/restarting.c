@@ -6,10 +6,7 @@
 
 static bool can_restart_after_child(int thread)
 {
-    char path[PATH_MAX];
-    int64_t length = SYS(readlinkat, AT_FDCWD, proc_path(thread, "exe", -1), path, sizeof path - 1);
-    path[length > 0 ? length : 0] = '\0';
-    const char *name = path_name(path);
+    const char *name = program_name_of(thread);
     return strcmp(name, "dash") == 0 || strcmp(name, "busybox") == 0 || after_prefix(name, "ruby");
 }
 

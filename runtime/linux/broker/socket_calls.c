@@ -29,6 +29,8 @@ static int64_t answer_new_socket(const struct request *request)
     int family = (int)arguments[0], type = (int)arguments[1] & SOCK_TYPE_MASK;
     if (family == AF_UNIX && type != SOCK_STREAM && type != SOCK_SEQPACKET)
         return make_datagram_socket(request);
+    if (is_internet(family) && type != SOCK_STREAM && request->plan->order->net_mode != NET_ALLOW)
+        return make_socket_for_questions(request);
     int64_t socket = SYS(socket, family, arguments[1] | SOCK_CLOEXEC, arguments[2]);
     if (socket < 0)
         return socket;

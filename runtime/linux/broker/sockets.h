@@ -131,6 +131,10 @@ int64_t connect_through_relay(const struct request *request, struct known_socket
 /* Whether an address leads to this very datagram socket. It reaches nobody. */
 bool receives_at(int64_t socket, const struct socket_address *address);
 
+/* interfaces.c */
+
+int64_t make_socket_for_questions(const struct request *request);
+
 /* loopback.c and loopback_seal.c */
 
 int64_t bind_to_loopback(struct known_socket *socket, struct socket_address *address);

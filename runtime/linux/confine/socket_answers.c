@@ -71,6 +71,11 @@ static uint32_t answer_without_broker(const struct plan *plan, enum verdict verd
 
 uint32_t answer_for_socket(const struct circumstances *given, enum verdict verdict)
 {
+    if (verdict == VERDICT_PLAIN_UDP)
+        return given->has_broker ? SECCOMP_RET_USER_NOTIF : SECCOMP_RET_ERRNO | EACCES;
+    if (verdict == VERDICT_INTERFACE)
+        return given->has_broker && !uses(given->plan, HAS_OWN_NETWORK) ? SECCOMP_RET_USER_NOTIF
+                                                                        : SECCOMP_RET_ALLOW;
     if (!given->has_broker)
         return answer_without_broker(given->plan, verdict);
     if (!(socket_duties(given->plan) & duties_of_verdict(verdict)))

@@ -9,6 +9,8 @@
     VERDICT_UNIX_DATAGRAMS,  /* Landlock 9, else replaced by the broker, else denied */    \
     VERDICT_NETLINK_SOCKET,  /* made by the broker */                                      \
     VERDICT_INTERNET_SOCKET, /* made by the broker */                                      \
+    VERDICT_PLAIN_UDP,       /* where there is no UDP: the broker, else denied */          \
+    VERDICT_INTERFACE,       /* a question about one: the broker, unless there is UDP */   \
     VERDICT_CONNECT,         /* the broker */                                              \
     VERDICT_BIND,            /* the broker */                                              \
     VERDICT_LISTEN,          /* the broker; without one, denied if ports are enforced */   \

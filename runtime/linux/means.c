@@ -74,6 +74,8 @@ enum {
     X(GUARANTEE_SIGNALS, 0, CONFINING, "Landlock and seccomp")                                     \
                                                                                                    \
     /* Root owns the files of /proc and /sys that configure the kernel. */                         \
+    X(GUARANTEE_SYSCALLS, TRAIT_ROOT_WRITES_PROC | TRAIT_NO_NETWORK, CONFINING | HAS_OWN_NETWORK,  \
+      "seccomp and dropped capabilities")                                                          \
     X(GUARANTEE_SYSCALLS, TRAIT_UNPRIVILEGED, HAS_SECCOMP, "seccomp and dropped capabilities")     \
     X(GUARANTEE_SYSCALLS, 0, CONFINING, "seccomp and dropped capabilities")                        \
     X(GUARANTEE_SYSCALLS, 0, ROOT_ALONE, "seccomp and dropped capabilities")                       \

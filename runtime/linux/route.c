@@ -102,6 +102,15 @@ static bool depends_on_listener(const struct plan *plan)
            (order->parts.hosts && plan->host.facilities & HAS_OWN_NETWORK);
 }
 
+/* Threads then name each other in a /proc that can be written, which shows the network's files. */
+static void go_without_listener(struct plan *plan)
+{
+    if (!(plan->traits & TRAIT_UNPRIVILEGED) && uses(plan, HAS_OWN_PIDS) &&
+        (plan->order->new_session || !reaches_terminal()))
+        plan->traits |= TRAIT_ROOT_WRITES_PROC;
+    fail_on(do_without_broker(plan));
+}
+
 void choose_route(struct run *run)
 {
     struct plan *plan = run->plan;
@@ -115,7 +124,7 @@ void choose_route(struct run *run)
             plan, (struct namespace_failure){NAMESPACE_FACILITIES, os_error_text(result)});
     if (depends_on_listener(plan) && plan->host.facilities & HAS_BROKER &&
         !can_have_listener(plan, is_filtered))
-        fail_on(do_without_broker(plan));
+        go_without_listener(plan);
     if (!uses(plan, NAMESPACE_FACILITIES))
         return;
     if (is_better_without_namespaces(plan, has_automounter) && can_do_without_namespaces(plan))

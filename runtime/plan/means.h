@@ -25,7 +25,8 @@ enum trait {
     TRAIT_HOSTS = 1 << 14,           /* it has TRAIT_LOOPBACK too */
     TRAIT_PROCESS_LIMIT = 1 << 15,   /* limits.processes alone */
     TRAIT_MEMORY_LIMIT = 1 << 16,    /* limits.total_memory alone */
-    TRAIT_BOTH_LIMITS = 1 << 17
+    TRAIT_BOTH_LIMITS = 1 << 17,
+    TRAIT_ROOT_WRITES_PROC = 1 << 18 /* it is root, and no broker names its threads for it */
 };
 
 /* Facilities are what a host may have or lack. Each platform numbers its own, as bits. */

@@ -285,6 +285,15 @@ static void its_own_pipes_and_terminals_can_change_mode(void)
         "ok\n");
 }
 
+/* From Landlock 6 on, nothing else there calls for a network namespace. */
+static void threads_are_named_with_the_newest_landlock(void)
+{
+    keep_real_landlock();
+    confine_with("");
+    need_namespaces();
+    assert_prints(RUN("./L", "library_call", "name-thread"), "worker\n");
+}
+
 static void an_object_may_have_any_id(void)
 {
     skip_in(LATER_PASSES);
@@ -296,7 +305,8 @@ static void an_object_may_have_any_id(void)
     assert_prints(RUN("unshare", "-i", "sh", "-c", line), "ok\nok\n");
 }
 
-TESTS(TEST(an_object_may_have_any_id), TEST(its_own_pipes_and_terminals_can_change_mode),
+TESTS(TEST_ON(HOST_WSL, threads_are_named_with_the_newest_landlock),
+      TEST(an_object_may_have_any_id), TEST(its_own_pipes_and_terminals_can_change_mode),
       TEST_ON(HOST_DOCKER, its_own_pipes_and_terminals_can_change_mode),
       TEST_ON_EVERY_HOST(each_place_works_and_is_gone_afterwards),
       TEST_ON_EVERY_HOST(those_of_other_processes_and_runs_are_out_of_reach),

@@ -75,19 +75,11 @@ static void check_as(const struct chore *chore, const char *who)
     assert_chore_done(chore, who, run_afresh(chore, who, "run"));
 }
 
-/* With this kernel's Landlock and no listener, root gets no network namespace, and so cannot name a
- * thread. */
-static bool suits_root(const struct chore *chore)
-{
-    return !chore->refuses_root &&
-           !(current_test()->host == HOST_WSL && strstr(chore->name, "thread"));
-}
-
 static void asking_leads_to_a_policy_that_runs_it(void)
 {
     need_confinement();
     struct chore chore = take_chore();
-    if (tries_all() && geteuid() == 0 && suits_root(&chore)) {
+    if (tries_all() && geteuid() == 0 && !chore.refuses_root) {
         prepare_chore(&chore, "root.start");
         check_as(&chore, "root");
     }

@@ -33,14 +33,11 @@ enum { FIELD_GROUP = 3, FIELD_FOREGROUND = 6 };
 
 int64_t field_of_status(const char *status, int index)
 {
-    const char *field = NULL;
-    for (const char *byte = status; *byte; byte++) /* the name may hold a bracket of its own */
-        field = *byte == ')' ? byte : field;
-    for (int i = 0; field && i < index; i++)
-        field = strchr(field + 1, ' ');
-    if (!field)
+    const char *field = after_process_name(status);
+    for (; *field && index > 1; field++)
+        index -= *field == ' ';
+    if (!*field)
         return -EPERM;
-    field++;
     int64_t value = read_decimal(&field);
     return value < 0 ? -ENOTTY : value;
 }

@@ -28,7 +28,7 @@ static _Noreturn void end_launch(int64_t code, int signal)
 
 static _Noreturn void exit_refused(const struct order *order, enum failure_code code, int signal)
 {
-    end_launch(order->refusal_code ? order->refusal_code : code, signal);
+    end_launch(exit_code_of_refusal(order, code), signal);
 }
 
 /* Each step is marked before it is taken, so that one which fails is not taken again. */

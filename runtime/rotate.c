@@ -13,7 +13,7 @@ static struct {
 static void exit_unrotated(const struct error *error)
 {
     say("%s", error->reason);
-    os_exit(rotating.order->refusal_code ? rotating.order->refusal_code : error->code, 0);
+    os_exit(exit_code_of_refusal(rotating.order, error->code), 0);
 }
 
 /* Returns whether all went well. */

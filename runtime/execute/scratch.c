@@ -71,7 +71,7 @@ static void clear_entry(void *context, const char *name)
         move_to_top(clearing, name);
 }
 
-static void empty_directory(os_handle top)
+static int64_t remove_with_contents(const char *path, os_handle top)
 {
     struct clearing clearing = {.top = top, .directory = top, .prefix = unique_name("")};
     os_reclaim_directory(top, NULL);
@@ -79,6 +79,7 @@ static void empty_directory(os_handle top)
         clearing.progressed = false;
         os_list(top, clear_entry, &clearing);
     } while (clearing.progressed);
+    return os_remove_directory(OS_HERE, path);
 }
 
 int64_t remove_tree(const char *path)
@@ -89,9 +90,9 @@ int64_t remove_tree(const char *path)
     os_handle directory = os_open(OS_HERE, path, OPEN_READ | OPEN_DIRECTORY | OPEN_NO_FOLLOW);
     if (directory < 0)
         return directory;
-    empty_directory(directory);
+    int64_t result = remove_with_contents(path, directory);
     os_close(directory);
-    return os_remove_directory(OS_HERE, path);
+    return result;
 }
 
 /* A directory that the program has moved away is the program's, and so is any other in its place.
@@ -102,10 +103,8 @@ static int64_t remove_unless_moved(const char *path, os_handle directory)
     int64_t result = os_status(OS_HERE, path, false, &found);
     if (result >= 0)
         result = os_status_of(directory, &made);
-    if (result < 0 || !is_same_file(&made, &found))
-        return result;
-    empty_directory(directory);
-    return os_remove_directory(OS_HERE, path);
+    return result < 0 || !is_same_file(&made, &found) ? result
+                                                      : remove_with_contents(path, directory);
 }
 
 void remove_scratch(struct run *run)

@@ -298,6 +298,12 @@ struct order {
     ORDER_FIELDS(ORDER_MEMBER)
 };
 
+/* Returns how a launcher exits when it fails or refuses with this code. */
+static inline uint32_t exit_code_of_refusal(const struct order *order, uint32_t code)
+{
+    return order->refusal_code ? order->refusal_code : code;
+}
+
 /* The order of a built launcher, defined by its order.c. */
 extern const struct order postern_order;
 

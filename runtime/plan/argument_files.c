@@ -92,9 +92,8 @@ static const struct error *fill_from_policy(struct filling *filling, bool starts
 {
     const struct plan *plan = filling->plan;
     const struct anchors *anchors = &plan->anchors;
-    struct anchors nowhere = {.home = anchors->home, .scratch = anchors->scratch};
     const char *start;
-    if (caller_path(&nowhere, filling->written, &start)) {
+    if (starts_at_caller(plan, filling->written)) {
         if (is_under_sudo(plan->call))
             return refusal(FAIL_START,
                            "'%s' in [receipt] is relative, so under sudo the caller would choose "

@@ -1,15 +1,20 @@
 /* Where the receipt, the log and the lock are. */
 #include "runtime/plan/resolving.h"
 
+bool starts_at_caller(const struct plan *plan, const char *written)
+{
+    struct anchors nowhere = plan->anchors;
+    nowhere.cwd = NULL;
+    return caller_path(&nowhere, written, &written) != NULL;
+}
+
 const struct error *locate_record(const struct plan *plan, const char *key, const char *written,
                                   const char **path)
 {
     if (!written)
         return NULL;
     TRY(caller_path(&plan->anchors, written, path));
-    struct anchors nowhere = plan->anchors;
-    nowhere.cwd = NULL;
-    if (is_under_sudo(plan->call) && caller_path(&nowhere, written, path))
+    if (is_under_sudo(plan->call) && starts_at_caller(plan, written))
         return refusal(FAIL_START,
                        "%s '%s' is relative, so under sudo the caller would choose the file; "
                        "give an absolute path",

@@ -4,6 +4,10 @@
 
 #include "runtime/plan/plan.h"
 
+/* Whether a path of the policy is relative, so that the caller's directory decides where it leads.
+ */
+bool starts_at_caller(const struct plan *plan, const char *written);
+
 /* Makes absolute the path of a file that the launcher itself writes or hashes, if there is one. */
 const struct error *locate_record(const struct plan *plan, const char *key, const char *written,
                                   const char **path);

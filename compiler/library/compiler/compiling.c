@@ -154,8 +154,8 @@ static void answer_order(struct buffer *answer, const struct compilation *compil
     struct order order;
     const char *refusal = lower_policy(answer->arena, &loaded->policy, host_target(), &order);
     if (refusal) {
-        answer_ending(answer, POSTERN_REFUSED,
-                      order.refusal_code ? (int)order.refusal_code : FAIL_GUARANTEE, refusal);
+        answer_ending(answer, POSTERN_REFUSED, (int)exit_code_of_refusal(&order, FAIL_GUARANTEE),
+                      refusal);
         return;
     }
     if (compilation->pin)

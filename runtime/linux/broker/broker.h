@@ -169,9 +169,6 @@ const char *program_name_of(int thread);
 /* Returns O_CLOEXEC if one of a thread's descriptors has it, or 0. */
 int64_t closing_flag_of(int thread, int descriptor);
 
-/* Returns a field of a stat file, counted from the name; ENOTTY for a negative one. */
-int64_t field_of_status(const char *status, int index);
-
 /* Returns the number after `label` in a thread's /proc status, or an error. */
 int64_t status_number(int thread, const char *label);
 

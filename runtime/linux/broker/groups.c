@@ -29,25 +29,12 @@ int64_t answer_join_group(const struct request *request)
     return group < 0 ? -EINVAL : is_open_to_run(request, group) ? ANSWER_CONTINUE : -EPERM;
 }
 
-enum { FIELD_GROUP = 3, FIELD_FOREGROUND = 6 };
-
-int64_t field_of_status(const char *status, int index)
-{
-    const char *field = after_process_name(status);
-    for (; *field && index > 1; field++)
-        index -= *field == ' ';
-    if (!*field)
-        return -EPERM;
-    int64_t value = read_decimal(&field);
-    return value < 0 ? -ENOTTY : value;
-}
-
 static bool is_caller_in_foreground(void)
 {
     char status[256] = "";
     os_read_at(outside_status(), status, sizeof status - 1, 0);
-    int64_t group = field_of_status(status, FIELD_GROUP);
-    return group >= 0 && group == field_of_status(status, FIELD_FOREGROUND);
+    int64_t group = stat_number(status, STAT_GROUP);
+    return group >= 0 && group == stat_number(status, STAT_FOREGROUND);
 }
 
 /* In the front. */
@@ -65,7 +52,7 @@ static void recover_terminal(void)
 {
     char status[256] = "";
     read_small_file("/proc/self/stat", status, sizeof status);
-    int64_t present = field_of_status(status, FIELD_FOREGROUND);
+    int64_t present = stat_number(status, STAT_FOREGROUND);
     if (present > 0 && is_empty_group((int)present))
         give_terminal_to_caller();
 }
@@ -82,9 +69,9 @@ int64_t answer_set_foreground(const struct request *request)
     char status[256] = "";
     bool shares_terminal = outside_status() && SYS(getsid, request->thread) == 0;
     read_small_file(proc_path(request->thread, "stat", -1), status, sizeof status);
-    int64_t present = field_of_status(status, FIELD_FOREGROUND);
+    int64_t present = stat_number(status, STAT_FOREGROUND);
     if (present < 0)
-        return present;
+        return *status ? -ENOTTY : -EPERM;
     if (present > 0 ? !is_open_to_run(request, (int)present) && !is_empty_group((int)present)
                     : shares_terminal && !is_caller_in_foreground())
         return -EPERM;

@@ -65,7 +65,7 @@ static bool is_granted_target(const struct request *request, struct target *targ
         target->type == S_IFCHR && (is_own_tmpfs(status.st_dev) || is_own_terminal(path, &status));
     bool is_unnamed = *path != '/' && (target->type == S_IFIFO || target->type == S_IFSOCK);
     if (request->granted_file || target->is_own_terminal || is_unnamed ||
-        is_own_unnamed_file(&status) || (status.st_nlink == 0 && after_prefix(path, "/memfd:")))
+        is_own_unnamed_file(&status) || is_memfd(path, &status))
         return true;
     if (request->file_broker)
         return *path == '/' && request->file_broker->access(request, path, target->file) >= access;

@@ -53,4 +53,10 @@ struct crossing_end {
 int64_t cross_grants(const struct request *request, struct crossing_end from,
                      struct crossing_end to, bool links, uint32_t flags);
 
+/* Whether a file with this real path was made by memfd_create. */
+static inline bool is_memfd(const char *path, const struct stat *status)
+{
+    return status->st_nlink == 0 && after_prefix(path, "/memfd:");
+}
+
 #endif

@@ -116,7 +116,7 @@ bool may_open(const struct request *request, const char *path, int64_t file,
               const struct stat *status, int64_t flags)
 {
     bool writes = flags & (O_ACCMODE | O_TRUNC | TMPFILE_BIT);
-    if (*path != '/' || (status->st_nlink == 0 && after_prefix(path, "/memfd:")))
+    if (*path != '/' || is_memfd(path, status))
         return true;
     if (!is_open_in_proc(request, path) || is_in_other_proc(path, file, status) ||
         (writes && (status->st_mode & S_IFMT) != S_IFDIR && is_pinned(path)))

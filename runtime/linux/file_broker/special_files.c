@@ -29,12 +29,12 @@ static int64_t open_callers_terminal(const struct opening *opening)
 
 int64_t open_controlling_terminal(const struct opening *opening)
 {
-    enum { FIELD_TERMINAL = 5, TERMINALS_MAJOR = 136 };
+    enum { TERMINALS_MAJOR = 136 };
     static struct text path;
     char status[256] = "";
     int thread = opening->request->thread;
     read_small_file(proc_path(thread, "stat", -1), status, sizeof status);
-    int64_t device = field_of_status(status, FIELD_TERMINAL);
+    int64_t device = stat_number(status, STAT_TERMINAL);
     if (device > 0 && SYS(getsid, thread) == caller_terminal.session)
         return open_callers_terminal(opening);
     if (device <= 0 || (device >> 8 & 0xfff) != TERMINALS_MAJOR)

@@ -49,22 +49,20 @@ static void try_thread(void *context, const char *name)
 /* The flag is read first, so the sizes of one that has executed are those of its new memory. */
 static bool read_process(struct process_memory *process)
 {
-    /* As proc(5) numbers the fields, less the three up to the state. */
-    enum { PARENT = 1, FLAGS = 6, MINOR_FAULTS = 7, START_TIME = 19 };
     char line[512];
     read_small_file(proc_file(&look_list.path, process->id, "stat"), line, sizeof line);
-    const char *fields = after_process_name(line);
-    process->is_stopped = *fields == 'T' || *fields == 't';
-    process->has_run = *fields == 'R';
-    process->parent = (int)number_at(fields, PARENT);
-    process->is_forked = number_at(fields, FLAGS) & PF_FORKNOEXEC;
-    process->faults = number_at(fields, MINOR_FAULTS);
-    process->start_time = number_at(fields, START_TIME);
+    char state = stat_state(line);
+    process->is_stopped = state == 'T' || state == 't';
+    process->has_run = state == 'R';
+    process->parent = (int)stat_number(line, STAT_PARENT);
+    process->is_forked = stat_number(line, STAT_FLAGS) & PF_FORKNOEXEC;
+    process->faults = stat_number(line, STAT_MINOR_FAULTS);
+    process->start_time = stat_number(line, STAT_START_TIME);
     process->cpu_ns = cpu_ns_of(process->id);
     read_status(process, process->id);
     if (!process->address_space)
         list_threads(&look_list.path, process->id, try_thread, process);
-    return *fields && process->address_space;
+    return state && process->address_space;
 }
 
 static bool lies_between(int64_t value, int64_t one, int64_t other)

@@ -3,7 +3,7 @@
 #include "runtime/linux/supervise/supervise.h"
 
 /* The name in a stat file may hold anything, but no later field has a bracket. */
-const char *after_process_name(const char *line)
+static const char *after_process_name(const char *line)
 {
     const char *rest = line + strlen(line);
     for (; *line; line++)
@@ -12,29 +12,35 @@ const char *after_process_name(const char *line)
     return rest;
 }
 
+char stat_state(const char *line)
+{
+    return *after_process_name(line);
+}
+
+int64_t stat_number(const char *line, enum stat_field field)
+{
+    enum { STATE = 3 };
+    const char *cursor = after_process_name(line);
+    for (unsigned passed = STATE; passed < field && *cursor; cursor++)
+        passed += *cursor == ' ';
+    return read_decimal(&cursor);
+}
+
 char state_of_thread(struct text *path, int thread)
 {
     char line[128];
     read_small_file(proc_file(path, thread, "stat"), line, sizeof line);
-    return *after_process_name(line);
+    return stat_state(line);
 }
 
-/* Returns the number of the process's threads. */
-static int64_t add_times(struct activity *activity, const char *line)
+static void add_times(struct activity *activity, const char *line)
 {
-    /* As proc(5) numbers the fields. The four are its own times and its reaped children's. */
-    enum { STATE = 3, FIRST_TIME = 14, LAST_TIME = 17, THREADS = 20, MS_PER_TICK = 10 };
-    const char *cursor = after_process_name(line);
-    activity->is_busy |= *cursor == 'R' || *cursor == 'D';
-    activity->is_stopped |= *cursor == 'T' || *cursor == 't';
-    int64_t number = 0;
-    for (int field = STATE + 1; field <= THREADS && (cursor = strchr(cursor, ' ')); field++) {
-        cursor++;
-        number = read_decimal(&cursor);
-        if (field >= FIRST_TIME && field <= LAST_TIME)
-            activity->cpu_ms += number * MS_PER_TICK;
-    }
-    return number;
+    enum { MS_PER_TICK = 10 };
+    char state = stat_state(line);
+    activity->is_busy |= state == 'R' || state == 'D';
+    activity->is_stopped |= state == 'T' || state == 't';
+    for (enum stat_field field = STAT_FIRST_TIME; state && field <= STAT_LAST_TIME; field++)
+        activity->cpu_ms += stat_number(line, field) * MS_PER_TICK;
 }
 
 static void add_writes(struct activity *activity, const char *counts)
@@ -82,7 +88,8 @@ struct activity measure_tree(int program)
         char content[512];
         int process = (int)processes.items[i];
         read_small_file(proc_file(&list.path, process, "stat"), content, sizeof content);
-        if (add_times(&activity, content) > 1 && shared.execution_blocks_proc) {
+        add_times(&activity, content);
+        if (stat_number(content, STAT_THREADS) > 1 && shared.execution_blocks_proc) {
             activity.is_busy = true; /* better to wait for it than to cut its work off */
             continue;
         }

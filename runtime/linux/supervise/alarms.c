@@ -55,11 +55,11 @@ int look_up_process(int process, const char **name)
     if (!proc_is_usable() ||
         read_small_file(proc_file(&path, process, "stat"), line, sizeof line) < 0)
         return 0;
-    const char *start = strchr(line, '('), *parent = strchr(after_process_name(line), ' ');
-    if (!start || !parent++)
+    const char *start = strchr(line, '(');
+    if (!start)
         return 0;
     *name = formatted("%s", start + 1);
-    return (int)read_decimal(&parent);
+    return (int)stat_number(line, STAT_PARENT);
 }
 
 int64_t fork_with_lifeline(int *lifeline)

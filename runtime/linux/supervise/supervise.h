@@ -181,7 +181,22 @@ int64_t call_of_thread(struct text *path, int thread);
 /* Returns the letter of a thread's state, or NUL if that cannot be read. */
 char state_of_thread(struct text *path, int thread);
 
-/* Returns the fields of a process's stat file, from its state on. */
-const char *after_process_name(const char *line);
+/* The numbers in a process's stat file, as proc(5) counts its fields. */
+enum stat_field {
+    STAT_PARENT = 4,
+    STAT_GROUP = 5,
+    STAT_TERMINAL = 7,
+    STAT_FOREGROUND = 8,
+    STAT_FLAGS = 9,
+    STAT_MINOR_FAULTS = 10,
+    STAT_FIRST_TIME = 14, /* four: its own times, and its reaped children's */
+    STAT_LAST_TIME = 17,
+    STAT_THREADS = 20,
+    STAT_START_TIME = 22
+};
+
+/* These read a stat file. They return NUL or -1 for a field that is missing or negative. */
+char stat_state(const char *line);
+int64_t stat_number(const char *line, enum stat_field field);
 
 #endif

@@ -66,6 +66,20 @@ int look_up_process(int process, const char **name)
     return (int)facts.pbsi_ppid;
 }
 
+/* The kernel calls a process running whether or not its threads sleep. */
+os_handle open_process_state(int process)
+{
+    (void)process;
+    return -ENOTSUP;
+}
+
+bool is_seen_asleep(os_handle state, int64_t deadline)
+{
+    (void)state;
+    (void)deadline;
+    return false;
+}
+
 int64_t fork_with_lifeline(int *lifeline)
 {
     int ends[2];

@@ -11,7 +11,8 @@ enum { CLOSED_TOGETHER_US = 250000, MOST_ANCESTORS = 16 };
 static struct {
     unsigned decisive; /* a mask of alarms that together prove it, or 0 */
     unsigned sounded;
-    int64_t output_closed_us;
+    os_handle server_state;
+    int64_t input_is_due_us; /* if the output was closed for a client that died; or 0 */
     bool has_gone;
 } client;
 
@@ -51,31 +52,42 @@ static void watch_client(void)
     open_alarms();
     for (int stream = 0; stream < 3; stream++)
         streams[stream] = watch_standard_stream(stream, &is_terminal[stream]);
-    int server = is_ignored(SIGHUP) ? 0 : find_ssh_server();
-    bool sees_server = server > 0 && set_exit_alarm(server, ALARM_SERVER);
+    int server = find_ssh_server();
+    client.server_state = open_process_state(server);
+    bool sees_server = server > 0 && !is_ignored(SIGHUP) && set_exit_alarm(server, ALARM_SERVER);
     int witness = streams[ALARM_ERROR] ? ALARM_ERROR : ALARM_OUTPUT;
     bool may_mislead = streams[witness] == streams[ALARM_OUTPUT] && !is_terminal[witness];
     if (streams[witness] && !(may_mislead && sees_server))
         client.decisive = 1U << witness | (streams[ALARM_INPUT] ? 1U << ALARM_INPUT : 0);
 }
 
-/* When a client dies on a shared connection, OpenSSH stays and keeps standard error open. All that
- * shows is that it closes the output and, straight afterwards, the input. */
 static void note_alarm(int alarm)
 {
-    if (alarm == ALARM_INPUT && client.sounded & 1U << ALARM_OUTPUT)
-        client.has_gone |= os_monotonic_us() - client.output_closed_us < CLOSED_TOGETHER_US;
-    if (alarm == ALARM_OUTPUT)
-        client.output_closed_us = os_monotonic_us();
+    if (alarm == ALARM_INPUT)
+        client.has_gone |= os_monotonic_us() < client.input_is_due_us;
+    if (alarm == ALARM_OUTPUT && !(client.sounded & 1U << ALARM_INPUT))
+        client.input_is_due_us = os_monotonic_us() + CLOSED_TOGETHER_US;
     client.sounded |= 1U << alarm;
     client.has_gone |=
         alarm == ALARM_SERVER || (client.decisive && !(client.decisive & ~client.sounded));
 }
 
-static bool client_has_gone(void)
+static void take_alarms(void)
 {
     for (int alarm; (alarm = take_alarm(false)) >= 0;)
         note_alarm(alarm);
+}
+
+/* When a client dies on a shared connection, OpenSSH stays and keeps standard error open. All that
+ * shows is that it closes the output and then the input, without a sleep in between. A client that
+ * has stopped reading, and whose input ends later, wakes it twice. */
+static bool client_has_gone(void)
+{
+    take_alarms();
+    if (!client.has_gone && is_seen_asleep(client.server_state, client.input_is_due_us)) {
+        take_alarms();
+        client.input_is_due_us = 0;
+    }
     return client.has_gone;
 }
 
@@ -102,7 +114,7 @@ static int64_t lock_for_client(os_handle file, uint64_t wait_ms)
     if (waiter < 0)
         return os_lock(file, wait_ms);
     bool can_wait = set_hang_up_alarm(lifeline, ALARM_LOCK);
-    for (int alarm; can_wait && !client.has_gone && !(client.sounded & 1U << ALARM_LOCK);)
+    for (int alarm; can_wait && !client_has_gone() && !(client.sounded & 1U << ALARM_LOCK);)
         if ((alarm = take_alarm(true)) >= 0)
             note_alarm(alarm);
     SYS(kill, (int)waiter, SIGKILL);

@@ -25,6 +25,12 @@ void wake_by_alarms(struct event_loop *loop);
 /* Returns a process's parent, or 0 if that cannot be told, and sets the process's own name. */
 int look_up_process(int process, const char **name);
 
+/* Returns what is_seen_asleep needs of a process, which works in any namespace; or an error. */
+os_handle open_process_state(int process);
+
+/* Returns whether that process was seen asleep in time; at once, if that cannot be seen. */
+bool is_seen_asleep(os_handle state, int64_t deadline);
+
 /* Makes a pipe, and forks a process that alone holds its other end; returns as fork does. */
 int64_t fork_with_lifeline(int *lifeline);
 

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/syscall.h>
 
 #define WENT_AWAY "the SSH client went away"
 #define SSH_SHELL_POLICY                                                                   \
@@ -105,6 +106,19 @@ static void a_client_that_closes_its_streams_has_not_gone(void)
     assert_job_outlives_its_streams();
 }
 
+/* The input ends as soon as the supervisor has looked at the closed output, and waits again. */
+static void nor_has_one_whose_input_ends_just_after_its_output(void)
+{
+    serve("L", "");
+    put_file("/srv/job", "trap '' PIPE; while echo line; do sleep 0.01; done 2>&-\n"
+                         "echo $1 >/srv/work/supervisor; cat; sleep 0.5\n");
+    const char *producer = textf(
+        "until grep -q '^%d ' /proc/$(cat /srv/work/supervisor)/syscall; do sleep 0.01; done 2>&-",
+        SYS_ppoll);
+    assert_prints(sh("%s | ssh host \"sh 'sh /srv/job \\$PPID'\" | head -n 1", producer), "line\n");
+    assert_field(await_receipt(), "exit_code", "0");
+}
+
 static void joined_streams_do_not_mislead(void)
 {
     serve("L 2>&1", "");
@@ -178,7 +192,8 @@ static void sockets_serve_as_well_as_pipes(void)
 TESTS(TEST_ON_EVERY_HOST(a_dropped_client_ends_a_confined_tree),
       TEST(a_terminal_or_a_closed_input_changes_nothing),
       TEST(a_session_on_a_shared_connection_ends_alone), TEST(working_leftovers_are_ended),
-      TEST(a_client_that_closes_its_streams_has_not_gone), TEST(joined_streams_do_not_mislead),
+      TEST(a_client_that_closes_its_streams_has_not_gone),
+      TEST(nor_has_one_whose_input_ends_just_after_its_output), TEST(joined_streams_do_not_mislead),
       TEST(redirected_streams_and_sudo_hide_nothing), TEST(a_program_may_store_what_it_was_sent),
       TEST(a_wait_for_the_lock_ends_too), LAUNCH_TEST(a_wait_for_the_lock_keeps_its_limit),
       LAUNCH_TEST(sockets_serve_as_well_as_pipes))

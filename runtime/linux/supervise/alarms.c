@@ -62,6 +62,25 @@ int look_up_process(int process, const char **name)
     return (int)stat_number(line, STAT_PARENT);
 }
 
+os_handle open_process_state(int process)
+{
+    return os_open(OS_HERE, proc_file(&(struct text){0}, process, "stat"), OPEN_READ);
+}
+
+bool is_seen_asleep(os_handle state, int64_t deadline)
+{
+    enum { INTERVAL_US = 100 };
+    for (uint32_t never_changes = 0; os_monotonic_us() < deadline;) {
+        char line[128] = "";
+        if (os_read_at(state, line, sizeof line - 1, 0) <= 0)
+            return false;
+        if (stat_state(line) == 'S')
+            return true;
+        await_change(&never_changes, 0, os_monotonic_us() + INTERVAL_US);
+    }
+    return false;
+}
+
 int64_t fork_with_lifeline(int *lifeline)
 {
     int ends[2] = {0};

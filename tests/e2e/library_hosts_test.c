@@ -147,6 +147,11 @@ static void a_run_outlives_its_thread_and_a_fork(void)
     assert_prints(HOSTED("fork", "--", LASTING), "");
 }
 
+static void a_fork_does_not_hide_the_death_of_a_helper(void)
+{
+    assert_prints(HOSTED("lost-after-fork"), "");
+}
+
 static void killing_the_host_ends_the_tree(void)
 {
     need_confinement();
@@ -233,7 +238,7 @@ TESTS(TEST_ON_EVERY_HOST(confines_for_root_and_others),
       TEST(works_where_memory_has_no_such_flags),
       TEST(a_limit_on_file_size_is_an_error_and_no_signal),
       TEST_ON_EVERY_HOST(cancelling_the_thread_ends_the_tree),
-      TEST(a_run_outlives_its_thread_and_a_fork),
+      TEST(a_run_outlives_its_thread_and_a_fork), TEST(a_fork_does_not_hide_the_death_of_a_helper),
       TEST_ON_EVERY_HOST(killing_the_host_ends_the_tree), TEST(so_it_does_after_a_fork),
       TEST(ctrl_c_reaches_the_program_once),
       TEST(a_program_that_stops_itself_does_not_stop_the_supervisor),

@@ -14,6 +14,8 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -311,6 +313,52 @@ static void die_after_forking(void)
     _exit(0);
 }
 
+static bool is_to_meddle;
+
+/* Of this thread's children it is the last. */
+static void kill_helper(void)
+{
+    char children[64] = "", *rest;
+    int file = open("/proc/thread-self/children", O_RDONLY | O_CLOEXEC);
+    require(read(file, children, sizeof children - 1) > 0 && close(file) == 0);
+    require(strtol(children, &rest, 10) > 0);
+    pid_t helper = (pid_t)strtol(rest, NULL, 10);
+    require(helper > 0 && kill(helper, SIGKILL) == 0);
+}
+
+/* These two take libc's place. The first forks whenever the library has made a socket, as another
+ * thread might; the second kills the helper before it has its request. */
+int socketpair(int family, int type, int protocol, int ends[2])
+{
+    int result = (int)syscall(SYS_socketpair, family, type, protocol, ends);
+    if (is_to_meddle && fork() == 0) {
+        char byte;
+        close(piped[1]);
+        _exit((int)read(piped[0], &byte, 1));
+    }
+    return result;
+}
+
+ssize_t send(int socket, const void *bytes, size_t length, int flags)
+{
+    if (is_to_meddle)
+        kill_helper();
+    is_to_meddle = false;
+    return syscall(SYS_sendto, socket, bytes, length, flags, NULL, 0);
+}
+
+static void lose_helper_after_fork(void)
+{
+    struct postern_result result;
+    require_output("echo compiled", "compiled\n");
+    require(pipe2(piped, O_CLOEXEC) == 0);
+    is_to_meddle = true;
+    require(postern_run(policy, (char *[]){"sh", "-c", ":", NULL}, NULL, &result) == 0);
+    require(result.outcome == POSTERN_LOST);
+    postern_result_free(&result);
+    require(close(piped[1]) == 0 && wait(NULL) > 0);
+}
+
 const struct action jobs[] = {{"threads", run_in_threads},
                               {"streams", fill_all_streams},
                               {"leaks", run_without_leaking},
@@ -320,6 +368,7 @@ const struct action jobs[] = {{"threads", run_in_threads},
                               {"cancel", cancel_run},
                               {"passing-thread", start_in_passing_thread},
                               {"fork", fork_during_run},
+                              {"lost-after-fork", lose_helper_after_fork},
                               {"kill", kill_started},
                               {"own-output", run_on_own_output},
                               {"die-after-forking", die_after_forking},

@@ -60,10 +60,8 @@ static int open_output(struct inflow *inflow, size_t most, int *far_end)
 static int open_ends(struct helper *helper, const struct postern_options *options,
                      struct far_ends *far)
 {
-    int ends[2];
-    int error = adopt_pair(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), ends,
-                           &helper->inflows[INFLOW_ANSWER], &far->channel);
-    if (!error && given_descriptor(options, 0) < 0 &&
+    int error = 0;
+    if (given_descriptor(options, 0) < 0 &&
         (far->streams[0] = open_input(options->input, options->input_length)) < 0)
         error = -far->streams[0];
     for (size_t stream = 1; stream < STANDARD_STREAMS && !error; stream++)
@@ -122,6 +120,23 @@ static int spawn_with(struct helper *helper, struct image_file image, char *cons
     return error;
 }
 
+static int spawn_with_socket(struct helper *helper, struct image_file image, char *const *more,
+                             const struct postern_options *options, struct far_ends *far)
+{
+    struct inflow *answer = &helper->inflows[INFLOW_ANSWER];
+    int ends[2], error = adopt_pair(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends), ends,
+                                    answer, &far->channel);
+    if (!error)
+        error = spawn_with(helper, image, more, options, far);
+    drop_descriptor(&far->channel);
+    int successor = error ? -error : receive_successor(answer->descriptor);
+    if (!error && successor == -EAGAIN)
+        return 0;
+    drop_descriptor(&answer->descriptor);
+    answer->descriptor = successor < 0 ? successor : adopt_descriptor(successor);
+    return answer->descriptor < 0 ? -answer->descriptor : 0;
+}
+
 /* The host may reap the helper, or have the kernel do so, and its id may then go to another child.
  * Until it has its request, it does not end by itself. */
 static void open_handle(struct helper *helper)
@@ -178,13 +193,13 @@ static int send_bytes(const struct helper *helper, const void *bytes, size_t len
 /* An image on a file system is busy while a child that another thread has just started still has a
  * copy of the descriptor that wrote it. */
 static int spawn_patiently(struct helper *helper, enum image image, char *const *words,
-                           const struct postern_options *options, const struct far_ends *far)
+                           const struct postern_options *options, struct far_ends *far)
 {
     enum { ATTEMPTS = 100, PAUSE_MS = 10 };
     struct image_file file;
     int error = find_image(image, &file);
     for (int attempt = 1; !error; attempt++) {
-        error = spawn_with(helper, file, words, options, far);
+        error = spawn_with_socket(helper, file, words, options, far);
         if (!error)
             return 0;
         reap(helper);
@@ -210,7 +225,6 @@ int start_helper(struct helper *helper, enum image image, char *const *words,
     request.length = content.length;
     if (!error)
         error = send_bytes(helper, &request, sizeof request);
-    drop_descriptor(&far.channel);
     if (!error)
         error = send_bytes(helper, content.bytes, content.length);
     for (int stream = 0; stream < STANDARD_STREAMS; stream++)

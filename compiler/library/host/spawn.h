@@ -21,11 +21,15 @@ struct spawning {
     char *const *environment;
     const char *directory; /* or null */
     int *descriptors;      /* what each of the first `count` becomes, or -1; they are overwritten */
-    int count;
+    int count;             /* the last is a socket, for which the helper makes a successor */
 };
 
 /* Returns 0 or an errno value. Either way `child` is a process to reap, or 0. The helper starts
  * with all signals blocked, and with whichever other descriptors do not close on exec. */
 int spawn_helper(const struct spawning *spawning, int *child);
+
+/* Returns the host's end of that successor, given its end of the first socket. Returns -EAGAIN if
+ * the helper could make none and has kept the first, or another errno value negated. */
+int receive_successor(int socket);
 
 #endif

@@ -192,17 +192,25 @@ static void sweep_if_doubled(void)
         sweep_sockets();
 }
 
-static void set_copy(struct known_socket *socket, int64_t copy)
+/* Only its family and type tell how a socket is to be judged. */
+static int64_t read_kind(int64_t socket, int *family, int *type)
+{
+    *family = socket_option(socket, SOL_SOCKET, SO_DOMAIN);
+    *type = socket_option(socket, SOL_SOCKET, SO_TYPE);
+    return *family && *type ? 0 : -EACCES;
+}
+
+static void set_copy(struct known_socket *socket, int64_t copy, int family, int type)
 {
     socket->copy = (int)copy;
-    socket->family = socket_option(copy, SOL_SOCKET, SO_DOMAIN);
-    socket->type = socket_option(copy, SOL_SOCKET, SO_TYPE);
+    socket->family = family;
+    socket->type = type;
 }
 
 int64_t give_socket(const struct request *request, int64_t descriptor)
 {
     struct os_status status;
-    int number = 0;
+    int number = 0, family = 0, type = 0;
     sweep_if_doubled();
     descriptor = move_to_keep(descriptor);
     if (descriptor < 0) {
@@ -211,13 +219,15 @@ int64_t give_socket(const struct request *request, int64_t descriptor)
     }
     int64_t answer = os_status_of(descriptor, &status);
     if (answer == 0)
+        answer = read_kind(descriptor, &family, &type);
+    if (answer == 0)
         answer = send_descriptor(request, descriptor, (int64_t)request->arguments[1], &number);
     if (answer < 0) {
         os_close(descriptor);
         return answer;
     }
     struct known_socket *socket = add_socket(status.inode);
-    set_copy(socket, descriptor);
+    set_copy(socket, descriptor, family, type);
     socket->is_kept = true;
     socket->thread = request->thread;
     socket->number = number;
@@ -238,12 +248,13 @@ static int family_by_protocol(int thread, int number)
 /* The private loopback acts only on the sockets that it has sealed, and those are kept. */
 static void borrow_copy(const struct request *request, struct known_socket *socket)
 {
-    int number = (int)request->arguments[0];
+    int number = (int)request->arguments[0], family = 0, type = 0;
     struct os_status status = {0};
     int64_t copy = copy_descriptor(request, number);
-    if (copy > 0 && os_status_of(copy, &status) == 0 && status.inode == socket->inode)
-        set_copy(socket, copy);
-    else if (copy > 0) /* another thread has replaced the descriptor */
+    if (copy > 0 && os_status_of(copy, &status) == 0 && status.inode == socket->inode &&
+        read_kind(copy, &family, &type) == 0)
+        set_copy(socket, copy, family, type);
+    else if (copy > 0) /* as when another thread has replaced the descriptor */
         os_close(copy);
     if (!socket->family)
         socket->family = family_by_protocol(request->thread, number);

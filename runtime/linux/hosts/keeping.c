@@ -69,11 +69,14 @@ static int64_t ask_for_relay(const void *context)
     return 0;
 }
 
+/* A reply that came later would pass for that to the next request. */
 static int64_t await_reply(void)
 {
     int64_t reply = 0;
     bool has_come =
         SYS(recvfrom, keeper.channel, &reply, sizeof reply, 0, NULL, NULL) == (int64_t)sizeof reply;
+    if (!has_come)
+        SYS(shutdown, keeper.channel, SHUT_RDWR);
     return has_come && reply <= 0 && reply > -ERESTARTSYS ? reply : -ENETUNREACH;
 }
 

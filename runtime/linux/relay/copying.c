@@ -9,9 +9,18 @@ static size_t give_bytes(struct side *sink, const void *bytes, size_t length)
 {
     int64_t sent = length ? send_bytes(sink->watcher->socket, bytes, length) : 0;
     sink->is_full = sent < (int64_t)length;
-    if (sent < 0 && sent != -EAGAIN)
+    if (sent < 0 && sent != -EAGAIN) {
         sink->is_broken = true;
+        SYS(shutdown, sink->watcher->socket, SHUT_RD); /* after ENOMEM no end would come */
+    }
     return sent < 0 ? 0 : (size_t)sent;
+}
+
+/* Bytes that stayed would be passed on again. */
+static void take_bytes(struct side *source, size_t length)
+{
+    if (length && !discard_bytes(source->watcher->socket, length))
+        source->is_broken = source->is_drained = true;
 }
 
 /* The kernel reports a reset once, and after that an orderly end. */
@@ -48,7 +57,7 @@ static bool copy_from_server(struct connection *connection)
         return false;
     if (connection->screen.watches_server)
         screen_server(&connection->screen, glance, sent);
-    discard_bytes(connection->server.watcher->socket, sent);
+    take_bytes(&connection->server, sent);
     connection->tally->received += sent;
     return true;
 }
@@ -92,8 +101,7 @@ static bool copy_from_client(struct connection *connection)
         return false;
     size_t sent =
         give_bytes(server, glance, connection->cleared < length ? connection->cleared : length);
-    if (sent)
-        discard_bytes(connection->entrance.socket, sent);
+    take_bytes(&connection->client, sent);
     connection->cleared -= sent;
     connection->tally->sent += sent;
     return !server->is_full;

@@ -111,9 +111,10 @@ int64_t glance_at(int socket)
 }
 
 /* With this flag TCP copies nothing. */
-void discard_bytes(int socket, size_t length)
+bool discard_bytes(int socket, size_t length)
 {
-    SYS(recvfrom, socket, glance, length, MSG_TRUNC | MSG_DONTWAIT, NULL, NULL);
+    return SYS(recvfrom, socket, glance, length, MSG_TRUNC | MSG_DONTWAIT, NULL, NULL) ==
+           (int64_t)length;
 }
 
 int64_t send_bytes(int socket, const void *bytes, size_t length)

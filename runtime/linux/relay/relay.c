@@ -6,9 +6,12 @@ struct relay_setup relay;
 
 static bool run_has_ended;
 
+/* The broker would wait for ever for a reply that was lost, but it sees the end of the relay. */
 void reply_to_launcher(int64_t result)
 {
-    send_bytes(RELAY_CHANNEL, &result, sizeof result);
+    int64_t sent = send_bytes(RELAY_CHANNEL, &result, sizeof result);
+    if (sent != -EPIPE)
+        must(sent, "answer the launcher");
 }
 
 static void serve_request(const struct relay_request *request, int socket)

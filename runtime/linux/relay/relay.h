@@ -59,7 +59,7 @@ bool run_events(bool may_sleep);
 
 /* Copies the start of a socket's queue to `glance`; returns as recv does. */
 int64_t glance_at(int socket);
-void discard_bytes(int socket, size_t length);
+bool discard_bytes(int socket, size_t length);
 int64_t send_bytes(int socket, const void *bytes, size_t length);
 
 /* Returns how many bytes a socket has taken and not sent yet. */

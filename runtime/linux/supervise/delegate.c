@@ -28,7 +28,7 @@ static void be_delegate(void)
     delegate.is_done = true;
     for (int stream = 0; stream < 3; stream++) /* its end may be slow, or never come */
         os_close(stream);
-    SYS(write, loop.bell, "", 1);
+    ring_guardian();
     os_exit(0, 0);
 }
 
@@ -48,7 +48,8 @@ static void run_errand(void)
 
 void ring_guardian(void)
 {
-    SYS(write, delegate.bell[1], "", 1);
+    for (int attempt = 0; attempt < ATTEMPTS && SYS(write, delegate.bell[1], "", 1) < 0;)
+        attempt++;
 }
 
 /* A front that is stopped or dead does not answer, but then the run is stopped or ending too. */

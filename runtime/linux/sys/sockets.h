@@ -22,6 +22,7 @@
 #define SOCK_RAW 3
 #define SOCK_NONBLOCK 04000
 #define SOCK_CLOEXEC 02000000
+#define SHUT_RD 0
 #define SHUT_WR 1
 #define MSG_PEEK 2
 #define MSG_TRUNC 0x20

@@ -84,12 +84,13 @@ static int64_t remove_with_contents(const char *path, os_handle top)
 
 int64_t remove_tree(const char *path)
 {
-    if (os_remove(OS_HERE, path) >= 0 || os_remove_directory(OS_HERE, path) >= 0)
+    int64_t as_file = os_remove(OS_HERE, path);
+    if (as_file >= 0 || os_remove_directory(OS_HERE, path) >= 0)
         return 0;
     os_reclaim_directory(OS_HERE, path);
     os_handle directory = os_open(OS_HERE, path, OPEN_READ | OPEN_DIRECTORY | OPEN_NO_FOLLOW);
     if (directory < 0)
-        return directory;
+        return is_missing(directory) ? as_file : directory;
     int64_t result = remove_with_contents(path, directory);
     os_close(directory);
     return result;

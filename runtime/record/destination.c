@@ -52,11 +52,15 @@ static int stream_by_name(const char *path)
 }
 
 /* Writes a new file beside the receipt; it replaces the receipt or, as a trial, is removed. */
-static int64_t write_beside(const struct records *records, const char *bytes, size_t length,
-                            bool replace)
+static int64_t write_beside(struct records *records, const char *bytes, size_t length, bool replace)
 {
     const char *name = unique_name(".postern-");
     os_handle directory = records->receipt_handle;
+    if (!os_is_windows) { /* where another process takes over from one that was killed */
+        if (records->draft_name)
+            os_remove(directory, records->draft_name);
+        records->draft_name = name;
+    }
     os_handle file = directory < 0
                          ? directory
                          : os_open(directory, name, OPEN_WRITE | OPEN_CREATE | OPEN_EXCLUSIVE);
@@ -66,8 +70,9 @@ static int64_t write_beside(const struct records *records, const char *bytes, si
     int64_t result = written < 0 ? written : closed;
     if (result >= 0 && replace)
         result = os_rename(directory, name, directory, records->receipt_name);
-    if (result < 0 || !replace)
-        os_remove(directory, name);
+    bool is_gone = (result >= 0 && replace) || os_remove(directory, name) >= 0;
+    if (!os_is_windows && is_gone)
+        records->draft_name = NULL;
     return result;
 }
 

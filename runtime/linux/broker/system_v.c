@@ -40,11 +40,20 @@ static int64_t control_object(enum object_kind kind, int64_t id, int command, vo
                                    : SYS(msgctl, id, command, buffer);
 }
 
+/* An object that passed for gone would be left on the host. */
+static int64_t id_by_key(const struct object *object)
+{
+    int64_t id = -1;
+    for (int attempt = 0; attempt < ATTEMPTS && id < 0 && id != -ENOENT; attempt++)
+        id = get_object(object->kind, object->real_key, 0, 0);
+    return id;
+}
+
 /* A removed segment has no key, and is known by its maker. */
 static bool still_exists(struct object *object)
 {
     struct shmid_ds status = {0};
-    bool exists = object->real_key ? get_object(object->kind, object->real_key, 0, 0) == object->id
+    bool exists = object->real_key ? id_by_key(object) == object->id
                                    : SYS(shmctl, object->id, IPC_STAT, &status) == 0 &&
                                          status.shm_cpid == SYS0(getpid);
     if (!exists)
@@ -204,9 +213,11 @@ void remove_system_v_objects(void)
     protect_launcher(); /* changing ids undoes it */
     FOR_EACH_OBJECT (object) {
         struct object last = *object; /* the broker may still be running */
-        int64_t id = last.kind && last.real_key ? get_object(last.kind, last.real_key, 0, 0) : -1;
-        if (id >= 0 && (id == last.id || last.id < 0))
-            control_object(last.kind, id, IPC_RMID, NULL);
+        int64_t id = last.kind && last.real_key ? id_by_key(&last) : -1;
+        bool is_own = id >= 0 && (id == last.id || last.id < 0);
+        int64_t result = is_own ? control_object(last.kind, id, IPC_RMID, NULL) : 0;
+        if (result < 0)
+            say("cannot remove a System V object of the run: %s", os_error_text(result));
     }
     SYS(setresuid, -1, own_id, -1);
     protect_launcher();

@@ -50,10 +50,14 @@ static uint32_t *find_tmp_slot(const char *path)
     return link;
 }
 
+/* An entry that passed for missing would be left on the host. */
 static bool examine_tmp_entry(const char *path, struct statx *status)
 {
-    return SYS(statx, AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_INO | STATX_BTIME,
-               status) == 0;
+    int64_t result = -1;
+    for (int attempt = 0; attempt < ATTEMPTS && result < 0 && result != -ENOENT; attempt++)
+        result = SYS(statx, AT_FDCWD, path, AT_SYMLINK_NOFOLLOW,
+                     STATX_TYPE | STATX_INO | STATX_BTIME, status);
+    return result == 0;
 }
 
 /* Another process may have taken the name since, and the number of the inode with it. */

@@ -22,6 +22,35 @@ static void note_head(struct records *records, const char *line, size_t length)
     records->log_head = head;
 }
 
+/* A process of the launcher that is killed in an append leaves these to another, with the
+ * descriptors and so the lock. On Windows there is no other. */
+static struct chain open_chain;
+static bool is_appending;
+static int64_t size_with_end; /* of the log, once it has the `end` record that is being written */
+
+static void settle_broken_append(struct records *records)
+{
+    struct os_status status;
+    if (os_is_windows || !is_appending)
+        return;
+    if (size_with_end && os_status_of(open_chain.file, &status) >= 0)
+        records->log_is_closed |= status.size >= size_with_end;
+    if (open_chain.lock > 0)
+        os_close(open_chain.lock);
+}
+
+/* Frees the lock. */
+static int64_t write_to_log(struct records *records, const struct chain *chain, const char *bytes,
+                            size_t length)
+{
+    size_with_end = records->is_ending ? chain->size + (int64_t)length : 0;
+    int64_t result = os_write(chain->file, bytes, length);
+    records->log_is_closed = records->is_ending;
+    os_close(chain->lock);
+    is_appending = false;
+    return result;
+}
+
 const char *log_append(struct records *records, const char *event, const struct text *object)
 {
     const char *path = records->plan->records.log;
@@ -31,26 +60,22 @@ const char *log_append(struct records *records, const char *event, const struct 
     text_append(&line, "\n", 1);
     text_append(&line, object->bytes, object->length - 1);
 
-    struct chain chain;
-    if (records->log_lock) /* left by a process of the launcher that was killed */
-        os_close(records->log_lock);
-    const char *cause = chain_open(&chain, path, OPEN_CREATE);
-    records->log_lock = cause ? 0 : chain.lock;
+    struct chain own, *chain = os_is_windows ? &own : &open_chain;
+    is_appending = true;
+    const char *cause = chain_open(chain, path, OPEN_CREATE);
+    is_appending = !cause;
     if (cause)
         return cause;
     /* Under the lock, because later writers rely on it. */
-    if (synced && chain.seq == 0)
+    if (synced && chain->seq == 0)
         chain_sync_name(path);
-    chain.takes_verdict = !run;
-    chain_seal(&chain, &line, event, run);
-    size_t skipped = !chain.lacks_newline;
-    records->log_is_closed = records->is_ending;
-    int64_t result = os_write(chain.file, line.bytes + skipped, line.length - skipped);
-    records->log_lock = 0;
-    os_close(chain.lock);
+    chain->takes_verdict = !run;
+    chain_seal(chain, &line, event, run);
+    size_t skipped = !chain->lacks_newline;
+    int64_t result = write_to_log(records, chain, line.bytes + skipped, line.length - skipped);
     if (result >= 0 && synced)
-        result = os_sync(chain.file);
-    int64_t closed = os_close(chain.file);
+        result = os_sync(chain->file);
+    int64_t closed = os_close(chain->file);
     if (result >= 0)
         result = closed;
     if (result >= 0 && records->plan->order->parts.syslog)
@@ -91,6 +116,7 @@ static void log_start(struct records *records)
 
 static void log_end(struct records *records, const struct text *receipt)
 {
+    settle_broken_append(records);
     const char *cause = records->log_is_closed ? NULL : log_append(records, "end", receipt);
     if (cause)
         lose_record(records, "log", records->plan->records.log, cause);

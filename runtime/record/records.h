@@ -60,9 +60,9 @@ struct records {
     bool receipt_is_open, receipt_has_failed;
     os_handle receipt_handle; /* a stream, or the directory of `receipt_name` */
     const char *receipt_name; /* null for a stream */
+    const char *draft_name;   /* of a file beside it, for as long as that may exist */
 
     const char *run_id;   /* the log's name for this run */
-    os_handle log_lock;   /* while a record is being appended, else 0 */
     bool log_is_closed;   /* it has the `end` record, or cannot take one */
     const char *log_head; /* for syslog: the hash of the last record that this run appended */
 

@@ -14,7 +14,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
+#include <sys/signalfd.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -313,6 +313,42 @@ static void die_after_forking(void)
     _exit(0);
 }
 
+static void end_as(const struct postern_result *result, const sigset_t *held)
+{
+    FILE *receipt = fopen(getenv("POSTERN_RECEIPT"), "we");
+    require(receipt && result->receipt && fputs(result->receipt, receipt) >= 0 && !fclose(receipt));
+    dprintf(output, "%s%s", result->out, result->err);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, result->exit_code == 128 + number ? SIG_DFL : SIG_IGN);
+    if (result->exit_code > 128)
+        raise(result->exit_code - 128);
+    sigprocmask(SIG_UNBLOCK, held, NULL);
+    _exit(result->exit_code);
+}
+
+/* Behaves as the launcher of the policy file that is the command's first word. */
+static void stand_in_for_launcher(void)
+{
+    struct postern_process *process;
+    struct postern_result result;
+    sigset_t held;
+    sigfillset(&held);
+    sigdelset(&held, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &held, NULL);
+    require(postern_policy_add_file(policy, *command) == 0);
+    require(postern_start(policy, command + 1, NULL, &process) == 0);
+    struct pollfd watched[] = {{signalfd(-1, &held, SFD_NONBLOCK), POLLIN, 0},
+                               {postern_descriptor(process), POLLIN, 0}};
+    int error;
+    while ((error = postern_wait(process, 0, &result)) == ETIMEDOUT) {
+        struct signalfd_siginfo info;
+        if (poll(watched, 2, -1) > 0 && read(watched->fd, &info, sizeof info) > 0)
+            require(postern_signal(process, (int)info.ssi_signo) == 0);
+    }
+    require(error == 0);
+    end_as(&result, &held);
+}
+
 static bool is_to_meddle;
 
 /* Of this thread's children it is the last. */
@@ -328,6 +364,9 @@ static void kill_helper(void)
 
 /* These two take libc's place. The first forks whenever the library has made a socket, as another
  * thread might; the second kills the helper before it has its request. */
+int socketpair(int family, int type, int protocol, int ends[2]);
+ssize_t send(int socket, const void *bytes, size_t length, int flags);
+
 int socketpair(int family, int type, int protocol, int ends[2])
 {
     int result = (int)syscall(SYS_socketpair, family, type, protocol, ends);
@@ -369,6 +408,7 @@ const struct action jobs[] = {{"threads", run_in_threads},
                               {"passing-thread", start_in_passing_thread},
                               {"fork", fork_during_run},
                               {"lost-after-fork", lose_helper_after_fork},
+                              {"stand-in", stand_in_for_launcher},
                               {"kill", kill_started},
                               {"own-output", run_on_own_output},
                               {"die-after-forking", die_after_forking},

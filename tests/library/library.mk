@@ -7,3 +7,4 @@ $(LIBRARY_HOST): $(call objects,$(wildcard tests/library/*.c)) $(BUILD)/libposte
 
 $(BUILD)/tests/e2e/library_test: $(BUILD)/libpostern.a | $(LIBRARY_FILES)
 $(BUILD)/tests/e2e/library_hosts_test $(BUILD)/tests/e2e/two_step_test: | $(LIBRARY_HOST)
+$(BUILD)/tests/e2e/stress_test: | $(LIBRARY_HOST)

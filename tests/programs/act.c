@@ -213,16 +213,6 @@ static int use_milliseconds(void)
     return 0;
 }
 
-/* Sleeps for so many microseconds; so does a child in a new session, given a second number. */
-static int linger(void)
-{
-    puts("started");
-    bool is_child = arguments[1] && fork() == 0;
-    if (is_child)
-        setsid();
-    return usleep((unsigned)number(is_child));
-}
-
 static int raise_loopback(void)
 {
     struct ifreq request = {.ifr_name = "lo", .ifr_flags = IFF_UP};
@@ -258,7 +248,6 @@ int main(int argc, char **argv)
                  {"use-memory", use_memory},
                  {"reserve-memory", reserve_memory},
                  {"use-processor", use_milliseconds},
-                 {"linger", linger},
                  {"raise-loopback", raise_loopback},
                  {"dig", dig}};
     alarm(LIFETIME);

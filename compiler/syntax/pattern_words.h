@@ -5,8 +5,6 @@
 #include "compiler/syntax/pattern.h"
 #include "runtime/order/order.h"
 
-#define MOST_REPEATED_WORDS 16
-
 /* An option differs from a form in that it has at least one word, and no `...` of either kind. */
 enum words_use { WORDS_OF_FORM, WORDS_OF_OPTION };
 

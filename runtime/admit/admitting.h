@@ -28,6 +28,7 @@ struct admitting {
     size_t typed_before;    /* how many words the caller counts before those */
     struct path_set *under; /* args.under, once it is resolved */
     struct path_set named;  /* each word's directory as written, and its path_set likewise */
+    struct resolved_path *resolved; /* for each of `given`, what a word last made of it */
     struct miss miss;
     const char *usage;         /* what ends a refusal */
     bool is_restricted;        /* as is_restricted_caller says */

@@ -20,11 +20,14 @@ struct span {
     bool *is_tried; /* for each position, whether it has stopped there; null until it is needed */
 };
 
+/* The arrays with an entry for each position serve all forms, and are cleared after each. */
 struct fitting {
     struct admitting *work;
     const struct form *form;
     struct span *spans;
     struct step *steps;
+    bool *tries;        /* room for each `is_tried` */
+    size_t tries_taken; /* of its entries */
 };
 
 static bool word_fits(struct admitting *work, const struct word *word, size_t index)
@@ -86,8 +89,6 @@ static bool words_fit_after(struct fitting *fitting, size_t word, size_t end)
 static bool rest_fits(struct fitting *fitting, size_t word, size_t start)
 {
     struct admitting *work = fitting->work;
-    if (!fitting->steps)
-        fitting->steps = allocate((work->given.count + 1) * sizeof *fitting->steps);
     for (size_t at = start, furthest = start; at <= furthest; at++) {
         if (fitting->spans[word].is_tried[at] || (at > start && fitting->steps[at].count == 0))
             continue;
@@ -128,8 +129,10 @@ static bool words_fit(struct fitting *fitting, size_t word, size_t at)
             note_miss(work, at, NULL);
         return at == work->given.count;
     }
-    if (!fitting->spans[word].is_tried)
-        fitting->spans[word].is_tried = allocate(work->given.count + 1);
+    if (!fitting->spans[word].is_tried) {
+        fitting->spans[word].is_tried = fitting->tries + fitting->tries_taken;
+        fitting->tries_taken += work->given.count + 1;
+    }
     return form->words[word].repeats ? repeats_fit(fitting, word, at)
                                      : rest_fits(fitting, word, at);
 }
@@ -165,15 +168,28 @@ static const struct error *keep_form(const struct fitting *fitting)
     return NULL;
 }
 
+static bool form_fits(struct fitting *fitting, const struct form *form)
+{
+    if (fitting->tries_taken) {
+        memset(fitting->tries, 0, fitting->tries_taken);
+        memset(fitting->steps, 0, (fitting->work->given.count + 1) * sizeof *fitting->steps);
+    }
+    fitting->tries_taken = 0;
+    fitting->form = form;
+    fitting->spans = allocate(form->count * sizeof *fitting->spans);
+    return words_fit(fitting, 0, 0);
+}
+
 const struct error *admit_by_forms(struct admitting *work)
 {
     const struct forms *forms = &work->order->forms;
     const struct form only_rest = {&(struct word){.kind = WORD_REST}, 1};
-    size_t nearest = 0, furthest = 0;
+    size_t nearest = 0, furthest = 0, positions = work->given.count + 1;
+    struct fitting fitting = {.work = work,
+                              .steps = allocate(positions * sizeof(struct step)),
+                              .tries = allocate(positions * (MOST_REPEATED_WORDS + 1))};
     for (uint32_t i = 0; i == 0 || i < forms->count; i++) {
-        const struct form *form = forms->count ? &forms->items[i] : &only_rest;
-        struct fitting fitting = {work, form, allocate(form->count * sizeof(struct span)), NULL};
-        if (words_fit(&fitting, 0, 0))
+        if (form_fits(&fitting, forms->count ? &forms->items[i] : &only_rest))
             return keep_form(&fitting);
         nearest = work->miss.index > furthest ? i : nearest;
         furthest = work->miss.index;

@@ -6,7 +6,8 @@ enum { LONGEST_PATH = 4095, MOST_STEPS_UP = 16 };
 /* A path, its real form, where each link on the way lies and, for a restricted caller, which
  * directories a .. has left. */
 struct resolved_path {
-    const char *given, *path;
+    const char *text;         /* of an argument */
+    const char *given, *path; /* the latter is null if it cannot be resolved */
     struct strings links, left;
 };
 
@@ -193,7 +194,8 @@ static bool probes_for_name(const struct admitting *work, const struct word *wor
     return false;
 }
 
-/* Resolves a text into `file`. Returns the word's directory in which that lies, or null. */
+/* Resolves a text into `file`, unless that holds it already. Returns the word's directory in which
+ * it lies, or null. */
 static const struct resolved_path *find_directory(struct admitting *work, const struct word *word,
                                                   const char *text, struct resolved_path *file)
 {
@@ -204,8 +206,12 @@ static const struct resolved_path *find_directory(struct admitting *work, const 
         return NULL;
     if (path_is_remote(text) && !is_on_named_share(work, word, text))
         return NULL;
-    *file = (struct resolved_path){.given = path_join(start, text)};
-    if (!trace_path(work, file))
+    if (!file->text || strcmp(file->text, text) != 0) {
+        *file = (struct resolved_path){.text = text, .given = path_join(start, text)};
+        if (!trace_path(work, file))
+            file->path = NULL;
+    }
+    if (!file->path)
         return NULL;
     const struct path_member *member = outermost_over(directories_of_word(work, word), file->path);
     return member && !probes_for_name(work, word, file, member->value) ? member->value : NULL;
@@ -213,14 +219,14 @@ static const struct resolved_path *find_directory(struct admitting *work, const 
 
 bool may_list_directory(struct admitting *work, const struct word *word, const char *text)
 {
-    struct resolved_path file;
+    struct resolved_path file = {0};
     const struct resolved_path *directory = find_directory(work, word, text, &file);
     return directory && is_in_sight(work, file.path, directory);
 }
 
 bool may_show_path(struct admitting *work, const struct word *word, const char *text)
 {
-    struct resolved_path file;
+    struct resolved_path file = {0};
     const struct resolved_path *directory = find_directory(work, word, text, &file);
     return directory && is_in_sight(work, file.path, directory) &&
            fits_pattern(word, &file, directory);
@@ -240,27 +246,31 @@ bool path_fits(struct admitting *work, const struct word *word, size_t index, bo
 {
     const char *argument = work->given.items[index];
     const char *text = path_in_argument(work->order, word, argument);
-    struct resolved_path file;
-    const struct resolved_path *directory = text ? find_directory(work, word, text, &file) : NULL;
-    if (!directory || !fits_pattern(word, &file, directory))
+    if (!work->resolved)
+        work->resolved = allocate(work->given.count * sizeof *work->resolved);
+    struct resolved_path *file = &work->resolved[index];
+    if (keep) /* what takes effect is looked at afresh */
+        file->text = NULL;
+    const struct resolved_path *directory = text ? find_directory(work, word, text, file) : NULL;
+    if (!directory || !fits_pattern(word, file, directory))
         return false;
     if (!keep)
         return true;
 
     const char *shown = shown_argument(work, index);
-    bool has_detour = takes_detour(word, &file, directory);
+    bool has_detour = takes_detour(word, file, directory);
     if (has_detour || (!word->prefix && text != argument)) {
         if (shown != argument)
             return false; /* its new form might escape redaction */
         work->given.items[index] =
-            formatted("%s%s", word->prefix ? word->prefix : "", has_detour ? file.path : text);
+            formatted("%s%s", word->prefix ? word->prefix : "", has_detour ? file->path : text);
         work->paths_rewritten = true;
     }
     if (work->order->parts.argument_files)
-        note_path(work->admission, (struct admitted_path){index, word, file.given, file.path,
+        note_path(work->admission, (struct admitted_path){index, word, file->given, file->path,
                                                           directory->path, NULL});
     if (word->kind != WORD_PATH) {
-        request_file(work->admission, word, shown, &file, directory);
+        request_file(work->admission, word, shown, file, directory);
         work->admission->has_secret_path |= shown != argument;
     }
     return true;

@@ -39,34 +39,31 @@ static const char *read_content(os_handle directory, const char *name, const str
     return length == status->st_size ? bytes : NULL;
 }
 
-static bool has_original(const struct grant *grant)
+static struct original *take_original(const struct grant *grant)
 {
-    for (const struct original *original = originals; original; original = original->next)
-        if (strcmp(original->grant->path, grant->path) == 0)
-            return true;
-    return false;
-}
-
-static void keep_original(const struct grant *grant)
-{
-    struct original *original = allocate(sizeof *original), **end = &originals;
+    struct original *original = allocate(sizeof *original);
     original->grant = grant;
     if (!grant->is_missing)
         must_on(SYS(fstatat, AT_FDCWD, grant->path, &original->status, AT_SYMLINK_NOFOLLOW),
                 "examine", grant->path);
     if (!grant->is_missing && grant->found.kind != KIND_DIRECTORY)
         original->content = read_content(OS_HERE, grant->path, &original->status);
-    while (*end)
-        end = &(*end)->next;
-    *end = original;
+    return original;
 }
 
 void keep_originals(const struct run *run)
 {
-    for (const struct grant *grant = run->plan->grants.first; grant; grant = grant->next)
-        if (grant->own && !run->is_rehearsal && !is_kept_by_means(run->plan, grant) &&
-            !has_original(grant))
-            keep_original(grant);
+    struct original **end = &originals;
+    struct path_set kept = {0};
+    for (const struct grant *grant = run->plan->grants.first; grant; grant = grant->next) {
+        if (!grant->own || run->is_rehearsal || is_kept_by_means(run->plan, grant))
+            continue;
+        struct path_member *member = path_set_add(&kept, grant->path);
+        if (member->value)
+            continue;
+        member->value = *end = take_original(grant);
+        end = &(*end)->next;
+    }
 }
 
 /* Git may have written the same text afresh. */

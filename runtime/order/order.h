@@ -52,6 +52,8 @@ static inline bool word_expands(const struct word *word)
 
 #define CHOICE_PLACEHOLDER "{choice}"
 
+#define MOST_REPEATED_WORDS 16 /* in one form, besides a lone `...` */
+
 struct form {
     const struct word *words;
     uint32_t count;

@@ -9,64 +9,67 @@ static bool is_directory_grant(const struct grant *grant)
            (os_status(OS_HERE, grant->path, false, &status) < 0 || status.kind == KIND_DIRECTORY);
 }
 
-/* Only the grants are looked at, never the files in them. */
-static bool pattern_takes(const struct grants *grants, const struct grant *line)
+static bool would_take(const struct grant *line, enum path_access access)
 {
-    const struct path_rule rule = {.path = line->path, .pattern = &line->pattern->rest};
-    enum path_access taken = line->kind == PATH_HIDDEN ? MAY_READ : MAY_WRITE;
-    if (path_map_ask(&grants->map, line->path).access >= taken)
-        return true;
-    for (const struct grant *grant = grants->first; grant; grant = grant->next) {
-        if (!gives_access(grant) || (taken == MAY_WRITE && grant->kind != PATH_WRITABLE) ||
-            !path_within(grant->path, line->path))
-            continue;
-        struct path_answer answer = path_map_ask(&grants->map, grant->path);
-        if ((answer.rule && answer.rule->line == line) ||
-            (answer.access >= taken && may_match_beneath(&rule, grant->path) &&
-             is_directory_grant(grant)))
-            return true;
-    }
-    return false;
+    return access >= (line->kind == PATH_HIDDEN ? MAY_READ : MAY_WRITE);
 }
 
-/* A grant may lie above a hidden path or beneath it. */
-static bool hide_takes(const struct grants *grants, const struct grant *line)
-{
-    if (path_map_ask(&grants->map, path_parent(line->path)).access != MAY_NOTHING)
-        return true;
-    for (const struct grant *grant = grants->first; grant; grant = grant->next)
-        if (gives_access(grant) &&
-            (path_within(grant->path, line->path) ||
-             (grant->kind == PATH_SOCKET && path_within(line->path, grant->path))))
-            return true;
-    return false;
-}
-
-bool takes_from_grants(const struct plan *plan, const struct grant *grant)
+static bool takes_from_above(const struct plan *plan, const struct grant *line)
 {
     const struct grants *grants = &plan->grants;
-    if (grant->own || (grant->kind != PATH_HIDDEN && grant->kind != PATH_READ_ONLY))
-        return false;
-    if (grant->kind == PATH_HIDDEN && is_in_scratch(&plan->anchors, grant->path))
+    if (line->kind == PATH_HIDDEN && is_in_scratch(&plan->anchors, line->path))
         return true;
-    if (grant->pattern)
-        return pattern_takes(grants, grant);
-    const struct path_rule *rule = path_map_ask(&grants->map, grant->path).rule;
-    if (!rule || rule->line != grant)
+    struct path_answer answer = path_map_ask(&grants->map, line->path);
+    if (line->pattern)
+        return would_take(line, answer.access);
+    if (!answer.rule || answer.rule->line != line)
         return false;
-    if (grant->kind == PATH_HIDDEN)
-        return hide_takes(grants, grant);
-    return may_change(grants, path_parent(grant->path)) ||
-           (rule->beside && rule->beside->kind == PATH_WRITABLE);
+    struct path_answer above = path_map_ask(&grants->map, path_parent(line->path));
+    if (line->kind == PATH_HIDDEN)
+        return above.access != MAY_NOTHING || above.may_connect;
+    return above.access == MAY_WRITE ||
+           (answer.rule->beside && answer.rule->beside->kind == PATH_WRITABLE);
 }
 
-const struct error *refuse_idle_patterns(const struct plan *plan)
+/* Only the grant is looked at, never the files in it. */
+static void mark_lines_over(const struct grants *grants, const struct grant *grant)
+{
+    struct path_answer answer = path_map_ask(&grants->map, grant->path);
+    if (answer.rule && (answer.rule->kind == PATH_HIDDEN || answer.rule->pattern))
+        ((struct grant *)answer.rule->line)->takes_from_beneath = true;
+    for (const struct path_rule *rule = grants->map.patterns; rule; rule = rule->next) {
+        struct grant *line = (struct grant *)rule->line;
+        if (!line->takes_from_beneath && would_take(line, answer.access) &&
+            may_match_beneath(rule, grant->path))
+            line->takes_from_beneath = is_directory_grant(grant);
+    }
+}
+
+bool takes_from_grants(struct plan *plan, const struct grant *line)
+{
+    struct grants *grants = &plan->grants;
+    if (line->own || (line->kind != PATH_HIDDEN && line->kind != PATH_READ_ONLY))
+        return false;
+    if (takes_from_above(plan, line))
+        return true;
+    if (line->kind != PATH_HIDDEN && !line->pattern)
+        return false;
+    /* One pass over the grants serves all lines. */
+    const struct grant *grant = grants->last_marked ? grants->last_marked->next : grants->first;
+    for (; grant; grant = grant->next)
+        if (gives_access(grant))
+            mark_lines_over(grants, grant);
+    grants->last_marked = grants->last;
+    return line->takes_from_beneath;
+}
+
+const struct error *refuse_idle_patterns(struct plan *plan)
 {
     const struct grants *grants = &plan->grants;
     for (const struct path_rule *rule = grants->map.patterns; rule; rule = rule->next) {
         const struct grant *line = rule->line;
         if (line->kind == PATH_READ_ONLY && !line->is_optional &&
-            !path_map_ask(&grants->map, line->path).write_grant && !pattern_takes(grants, line) &&
+            !path_map_ask(&grants->map, line->path).write_grant && !takes_from_grants(plan, line) &&
             !has_write_word(&plan->order->forms, &plan->order->options))
             return refusal(FAIL_START,
                            "the read_only pattern '%s' lies beneath no write grant, and a pattern "

@@ -41,7 +41,7 @@ static struct strings links_to_pin(const struct grants *grants, const struct gra
     return links;
 }
 
-struct strings list_covered_names(const struct plan *plan)
+struct strings list_covered_names(struct plan *plan)
 {
     struct strings names = {0};
     for (const struct grant *grant = plan->grants.first; grant; grant = grant->next) {
@@ -67,15 +67,20 @@ static uint32_t traits_left_by(const struct grants *grants, const struct grant *
 }
 
 /* A scratch directory that stands in for /tmp has no name yet, but any other beside it will do. */
-static bool reaches_own_places(const struct plan *plan, const struct grant *grant)
+static bool hides_own_places(const struct plan *plan)
 {
-    if (!plan->scratch && !plan->order->tmpfs.count)
+    struct path_set hidden = {0}, places = {0};
+    const struct grant *first = plan->grants.first;
+    for (const struct grant *grant = first; grant; grant = grant->next)
+        if (grant->kind == PATH_HIDDEN || grant->kind == PATH_TMPFS)
+            path_set_add(grant->kind == PATH_HIDDEN ? &hidden : &places, grant->path);
+    if (!hidden.members.count || (!plan->scratch && !plan->order->tmpfs.count))
         return false;
-    for (const struct grant *place = plan->grants.first; place; place = place->next)
-        if (place->kind == PATH_TMPFS &&
-            (path_within(place->path, grant->path) || path_within(grant->path, place->path)))
+    for (const struct grant *grant = first; grant; grant = grant->next)
+        if ((grant->kind == PATH_HIDDEN && outermost_over(&places, grant->path)) ||
+            (grant->kind == PATH_TMPFS && outermost_over(&hidden, grant->path)))
             return true;
-    return path_within(plan->scratch ? plan->scratch : name_scratch(plan->call), grant->path);
+    return outermost_over(&hidden, plan->scratch ? plan->scratch : name_scratch(plan->call));
 }
 
 static void weigh_carve_outs(struct plan *plan)
@@ -92,9 +97,9 @@ static void weigh_carve_outs(struct plan *plan)
             (grant->kind == PATH_READ_ONLY && gives_access(grant) &&
              path_map_ask(&grants->map, grant->path).write_grant))
             traits &= ~(uint32_t)TRAIT_NOTHING_TO_COVER;
-        if (grant->kind == PATH_HIDDEN && !grants->hides)
-            grants->hides = takes || reaches_own_places(plan, grant);
+        grants->hides |= grant->kind == PATH_HIDDEN && takes;
     }
+    grants->hides = grants->hides || hides_own_places(plan);
     /* Putting a directory back would not bring the caller back to it. */
     if (grants->keeps_start)
         traits &= ~(uint32_t)TRAIT_NOTHING_TO_COVER;

@@ -27,22 +27,24 @@ struct grant {
     bool is_to_be_made;     /* a {write} file that does not exist yet */
     bool is_no_directory;   /* as far as that is known without a look */
     bool is_optional;
-    bool is_missing;                    /* a hide or read_only path that does not exist */
+    bool takes_from_beneath; /* a hide line or a pattern has been seen to cover a deeper grant */
+    bool is_missing;         /* a hide or read_only path that does not exist */
     const struct path_pattern *pattern; /* or null; `path` is its directory, which may be missing */
     struct grant *next;
 };
 
 struct grants {
-    struct path_map map; /* the `line` of each rule is its grant */
+    struct path_map map;        /* the `line` of each rule is its grant */
+    struct path_map changeable; /* writable wherever an earlier run could have changed something */
     struct grant *first, *last;
+    const struct grant *last_marked; /* up to which the grants count in `takes_from_beneath` */
     bool hides;              /* fs.hide may take something from what the run could otherwise open */
     bool covers_are_mounts;  /* so a carve-out is lost when the host replaces its file */
     bool has_unknown_writes; /* a read_write line cannot be resolved, and is not just missing */
     bool withholds_terminal; /* /dev/tty was left out, since no stream is that terminal */
     bool keeps_start; /* the lines would mean other files if the run moved the caller's directory */
     bool rests_on_repository; /* a carve-out, or a write grant on its work tree, depends on one */
-    struct strings
-        withheld_writes;          /* what a line would give in a repository that is not believed */
+    bool has_relative_writes;
     const struct error *deferred; /* of a line; the arguments are judged first */
 };
 

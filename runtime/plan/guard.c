@@ -1,33 +1,38 @@
 /* Refusing what an earlier run may have arranged for this one. */
 #include "runtime/plan/lines.h"
 
-static bool is_changeable(const struct guard *guard, const char *path)
+static struct path_answer ask_changeable(const struct plan *plan, const char *path)
 {
-    return path_map_ask(&guard->changeable, path).access == MAY_WRITE;
+    return path_map_ask(&plan->grants.changeable, path);
 }
 
-const char *plantable_link(const struct guard *guard, const struct strings *links)
+static bool is_changeable(const struct plan *plan, const char *path)
+{
+    return ask_changeable(plan, path).access == MAY_WRITE;
+}
+
+const char *plantable_link(const struct plan *plan, const struct strings *links)
 {
     for (size_t i = 0; i < links->count; i++)
-        if (is_changeable(guard, links->items[i]))
+        if (is_changeable(plan, links->items[i]))
             return links->items[i];
     return NULL;
 }
 
 /* Returns a file or a link by which a run can have chosen this interpreter, or null. */
-static const char *plantable_namer(const struct guard *guard, const struct grant *grant)
+static const char *plantable_namer(const struct plan *plan, const struct grant *grant)
 {
     while ((grant = grant->named_by)) {
-        const char *link = plantable_link(guard, &grant->links);
-        if (link || is_changeable(guard, grant->path))
+        const char *link = plantable_link(plan, &grant->links);
+        if (link || is_changeable(plan, grant->path))
             return link ? link : grant->path;
     }
     return NULL;
 }
 
-static bool is_suspect(const struct guard *guard, const struct grant *grant)
+static bool is_suspect(const struct plan *plan, const struct grant *grant)
 {
-    return plantable_link(guard, &grant->links) || plantable_namer(guard, grant);
+    return plantable_link(plan, &grant->links) || plantable_namer(plan, grant);
 }
 
 /* A plain read_only line has held in every earlier run, unless the policy excuses it. An optional
@@ -40,48 +45,38 @@ static bool has_always_held(const struct plan *plan, const struct grant *grant)
            !(plan->order->without & GUARANTEE_CARVE_OUTS);
 }
 
-/* Such a grant was elsewhere for a run that started elsewhere in the repository. */
-static void mark_work_trees(struct guard *guard, const struct grant *grant)
+void mark_work_trees(struct plan *plan)
 {
-    for (const struct repository *each = guard->plan->repository; each; each = each->outer)
-        if (each->is_project)
-            path_map_add(&guard->changeable, PATH_WRITABLE, each->top, grant);
+    for (const struct repository *each = plan->repository; each; each = each->outer)
+        if (each->is_project && plan->grants.has_relative_writes)
+            path_map_add(&plan->grants.changeable, PATH_WRITABLE, each->top, NULL);
 }
 
-static void mark_changeable(struct guard *guard)
+void mark_changeable(struct plan *plan, const struct grant *grant)
 {
-    const struct strings *withheld = &guard->plan->grants.withheld_writes;
-    for (size_t i = 0; i < withheld->count; i++)
-        path_map_add(&guard->changeable, PATH_WRITABLE, withheld->items[i], NULL);
-    for (const struct grant *grant = guard->plan->grants.first; grant; grant = grant->next) {
-        if (grant->kind == PATH_WRITABLE || has_always_held(guard->plan, grant))
-            path_map_add(&guard->changeable, grant->kind, grant->path, grant);
-        if (is_relative_write_grant(grant))
-            mark_work_trees(guard, grant);
+    if (grant->kind == PATH_WRITABLE || has_always_held(plan, grant))
+        path_map_add(&plan->grants.changeable, grant->kind, grant->path, grant);
+    if (is_relative_write_grant(grant)) {
+        plan->grants.has_relative_writes = true;
+        mark_work_trees(plan);
     }
 }
 
 /* Whatever takes access away counts, however it is reached. A read_only line that is suspect or
  * missing counts only as far as it does that. */
-static void mark_trusted(struct guard *guard)
-{
-    const struct grant *first = guard->plan->grants.first;
-    for (const struct grant *grant = first; grant; grant = grant->next)
-        if (grant->kind == PATH_HIDDEN ? !grant->pattern
-                                       : has_file(grant) && !is_suspect(guard, grant))
-            path_map_add(&guard->trusted, grant->kind, grant->path, grant);
-    for (const struct grant *grant = first; grant; grant = grant->next)
-        if (grant->kind == PATH_READ_ONLY && !grant->pattern && grant->own != OWN_NAME &&
-            path_map_ask(&guard->trusted, grant->path).access != MAY_NOTHING)
-            path_map_add(&guard->trusted, grant->kind, grant->path, grant);
-    guard->trusted.patterns = guard->plan->grants.map.patterns;
-}
-
 struct guard begin_guard(const struct plan *plan)
 {
     struct guard guard = {.plan = plan};
-    mark_changeable(&guard);
-    mark_trusted(&guard);
+    const struct grant *first = plan->grants.first;
+    for (const struct grant *grant = first; grant; grant = grant->next)
+        if (grant->kind == PATH_HIDDEN ? !grant->pattern
+                                       : has_file(grant) && !is_suspect(plan, grant))
+            path_map_add(&guard.trusted, grant->kind, grant->path, grant);
+    for (const struct grant *grant = first; grant; grant = grant->next)
+        if (grant->kind == PATH_READ_ONLY && !grant->pattern && grant->own != OWN_NAME &&
+            path_map_ask(&guard.trusted, grant->path).access != MAY_NOTHING)
+            path_map_add(&guard.trusted, grant->kind, grant->path, grant);
+    guard.trusted.patterns = plan->grants.map.patterns;
     return guard;
 }
 
@@ -96,15 +91,15 @@ static bool is_granted_anyway(const struct guard *guard, const struct grant *gra
 
 const struct error *guard_grant(const struct guard *guard, const struct grant *grant)
 {
-    if (grant->kind == PATH_HIDDEN || !has_file(grant) || !is_suspect(guard, grant) ||
+    if (grant->kind == PATH_HIDDEN || !has_file(grant) || !is_suspect(guard->plan, grant) ||
         is_granted_anyway(guard, grant))
         return NULL;
-    const char *link = plantable_link(guard, &grant->links);
+    const char *link = plantable_link(guard->plan, &grant->links);
     if (!link)
         return refusal(FAIL_START,
                        "'%s' lies beneath a write grant, and names the interpreter '%s' outside "
                        "the grants; add that to read_only",
-                       plantable_namer(guard, grant), grant->path);
+                       plantable_namer(guard->plan, grant), grant->path);
     bool is_secret = guard->plan->admission.has_secret_path;
     return refusal(FAIL_START,
                    "'%s' is reached through the link '%s', which lies beneath a write grant and "
@@ -124,7 +119,7 @@ static const struct error *guard_path(const struct guard *guard, enum path_rule_
      * a run plant any link. */
     const struct grants *grants = &guard->plan->grants;
     if (grants->deferred &&
-        (grants->has_unknown_writes ? use.links.count > 0 : is_suspect(guard, &use)))
+        (grants->has_unknown_writes ? use.links.count > 0 : is_suspect(guard->plan, &use)))
         return grants->deferred;
     return guard_grant(guard, &use);
 }
@@ -138,7 +133,7 @@ static const struct error *guard_workdir(const struct guard *guard, const char *
     if (guard->plan->has_sought_repository)
         os_real_path(workdir, &real, &links);
     for (size_t i = 0; i < links.count; i++)
-        if (is_changeable(guard, links.items[i]) &&
+        if (is_changeable(guard->plan, links.items[i]) &&
             !share_repository(path_parent(links.items[i]), real))
             return refusal(FAIL_START,
                            "exec.workdir is reached through the link '%s', which lies beneath a "
@@ -177,7 +172,7 @@ static const struct error *guard_shared_file(const struct guard *guard, const ch
     if (!path)
         return NULL;
     TRY(guard_path(guard, PATH_WRITABLE, path, &real));
-    return path_map_ask(&guard->changeable, real).write_grant ? refuse_record(record, path) : NULL;
+    return ask_changeable(guard->plan, real).write_grant ? refuse_record(record, path) : NULL;
 }
 
 /* Where the program can write, it could swap a directory or plant a pipe. So there the receipt's
@@ -189,7 +184,7 @@ static const struct error *guard_receipt(const struct guard *guard, struct recor
         return NULL;
     TRY(guard_path(guard, PATH_WRITABLE, records->receipt, &records->real_receipt));
     TRY(guard_path(guard, PATH_WRITABLE, path_parent(records->receipt), &real));
-    if (path_map_ask(&guard->changeable, real).write_grant)
+    if (ask_changeable(guard->plan, real).write_grant)
         records->receipt_directory = real;
     return NULL;
 }

@@ -56,13 +56,6 @@ static bool is_installation(const char *home, const char *tree)
                      strcmp(real_or_as_written(path_join(home, ".local")), real) != 0);
 }
 
-/* An earlier run could have turned such a link to any other installation. */
-static bool is_reached_by_plantable_link(const struct plan *plan)
-{
-    struct guard guard = begin_guard(plan);
-    return plantable_link(&guard, &plan->program.links);
-}
-
 /* A run that may write a directory on PATH could put the program there, to read the tree above. A
  * policy for installing packages writes in that tree's `lib` too, and means it to be read. */
 static bool may_be_planted(const struct plan *plan, const char *file)
@@ -71,15 +64,15 @@ static bool may_be_planted(const struct plan *plan, const char *file)
     const char *name = plan->admission.program, *directory = path_parent(file);
     if (!name || path_name(name) != name)
         return false;
-    if (strcmp(file, plan->program.real) != 0)
-        directory = real_or_as_written(directory);
-    if (!may_change(grants, directory) || may_change(grants, path_parent(directory)))
+    bool is_real = strcmp(file, plan->program.real) == 0;
+    if (!may_change(grants, is_real ? directory : real_or_as_written(directory)))
         return false;
-    const char *libraries = path_join(path_parent(directory), "lib");
+    const char *tree = real_or_as_written(path_parent(directory));
+    const char *libraries = path_join(tree, "lib");
     for (const struct grant *grant = grants->first; grant; grant = grant->next)
         if (grant->kind == PATH_WRITABLE && path_within(grant->path, libraries))
             return false;
-    return true;
+    return !may_change(grants, tree);
 }
 
 struct strings program_prefixes(const struct plan *plan)
@@ -89,7 +82,8 @@ struct strings program_prefixes(const struct plan *plan)
     const char *as_resolved = path_parent(path_parent(plan->program.real));
     if (is_installation(plan->anchors.home, as_found) && !may_be_planted(plan, plan->program.path))
         strings_add(&prefixes, as_found);
-    if (strcmp(as_found, as_resolved) != 0 && !is_reached_by_plantable_link(plan) &&
+    /* An earlier run could have turned a link in a write grant to any other installation. */
+    if (strcmp(as_found, as_resolved) != 0 && !plantable_link(plan, &plan->program.links) &&
         is_installation(plan->anchors.home, as_resolved) &&
         !may_be_planted(plan, plan->program.real))
         strings_add(&prefixes, as_resolved);

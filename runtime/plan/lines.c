@@ -89,11 +89,9 @@ static bool is_out_of_reach(const struct line *line, int64_t error)
  * it grants nothing, and only keeps that link in place. */
 static bool only_keeps_link(const struct plan *plan, const struct grant *grant)
 {
-    if (grant->kind != PATH_READ_ONLY || !grant->is_optional || !grant->links.count ||
-        path_map_ask(&plan->grants.map, grant->path).write_grant)
-        return false;
-    struct guard guard = begin_guard(plan);
-    return plantable_link(&guard, &grant->links);
+    return grant->kind == PATH_READ_ONLY && grant->is_optional &&
+           plantable_link(plan, &grant->links) &&
+           !path_map_ask(&plan->grants.map, grant->path).write_grant;
 }
 
 const struct error *add_line(struct plan *plan, const struct line *line)
@@ -121,7 +119,7 @@ const struct error *add_line(struct plan *plan, const struct line *line)
             os_close(grant.handle);
         grant.handle = 0;
     }
-    add_grant(&plan->grants, &grant);
+    mark_changeable(plan, add_grant(&plan->grants, &grant));
     return NULL;
 }
 

@@ -8,10 +8,7 @@ static bool is_named_on_purpose(const struct plan *plan, const struct path_rule 
                                 const char *path)
 {
     const struct grant *line = rule->line;
-    if (strcmp(rule->path, path) != 0)
-        return false;
-    struct guard guard = begin_guard(plan);
-    return !plantable_link(&guard, &line->links);
+    return strcmp(rule->path, path) == 0 && !plantable_link(plan, &line->links);
 }
 
 /* A file that the run may change through a {write} word is in no grant yet. */

@@ -58,7 +58,8 @@ static const struct error *add_repository_path(struct plan *plan, struct line li
     if (is_believed && !repository->foreign)
         return add_line(plan, &line);
     if (line.kind == PATH_WRITABLE && repository->is_project)
-        strings_add(&plan->grants.withheld_writes, real_if_made(line.path, NULL, false));
+        path_map_add(&plan->grants.changeable, PATH_WRITABLE, real_if_made(line.path, NULL, false),
+                     NULL);
     if (line.kind == PATH_HIDDEN || line.kind == PATH_READ_ONLY)
         return add_restriction(plan, line);
     if (!is_believed || *line.written == '-' || is_granted_already(plan, &line))
@@ -94,9 +95,11 @@ const struct error *add_placeholder_line(struct plan *plan, struct line line, co
     const char *rest = strchr(text, '}') + 1, *name = after_prefix(text, "{env:");
     if (name)
         return add_variable_line(plan, line, substring(name, (size_t)(rest - 1 - name)), rest);
-    if (!plan->has_sought_repository)
+    if (!plan->has_sought_repository) {
         plan->repository = find_repositories(plan);
-    plan->has_sought_repository = true;
+        plan->has_sought_repository = true;
+        mark_work_trees(plan);
+    }
     bool is_git = after_prefix(text, "{git}");
     plan->grants.rests_on_repository |=
         line.kind < PATH_WRITABLE || (line.kind == PATH_WRITABLE && !is_git);

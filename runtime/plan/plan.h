@@ -98,7 +98,7 @@ const struct error *do_without(struct plan *plan, uint32_t facilities, const cha
                                const char *cure);
 
 /* Returns the existing paths that carve-outs depend on: their own, and links on the way. */
-struct strings list_covered_names(const struct plan *plan);
+struct strings list_covered_names(struct plan *plan);
 
 /* Closes the handles that the plan's grants still hold. */
 void release_plan(struct plan *plan);

@@ -1,42 +1,64 @@
 /* Files that are granted because the caller names them. */
 #include "runtime/plan/resolving.h"
 
-/* The map applies these only where it allows writing, and a {write} file is not in it yet. A file
- * in the place of a parent would keep the host from making the carve-out. */
-static bool is_kept_by_name(const struct grants *grants, const char *path)
+static const struct path_member *member_at(const struct path_set *set, const char *path)
 {
-    struct path_map everywhere = {.patterns = grants->map.patterns};
-    path_map_add(&everywhere, PATH_WRITABLE, "/", NULL);
-    for (const struct grant *grant = grants->first; grant; grant = grant->next)
-        if (!has_file(grant) && (path_within(grant->path, path) ||
-                                 (grant->is_missing && path_within(path, grant->path))))
-            return true;
-    return is_parent_in_pattern(&everywhere, path) ||
-           (!may_change(grants, path) && path_map_ask(&everywhere, path).access != MAY_WRITE);
+    const struct path_member *member = innermost_over(set, path);
+    return member && strlen(member->path) == strlen(path) ? member : NULL;
 }
 
-static bool is_among_own_files(const struct grants *grants, const char *path)
+/* The carve-outs that hold by name. The map applies them only where it allows writing, and a
+ * {write} file is not in it yet. */
+struct kept_names {
+    struct path_set ways; /* each name and its parents; the value of an own file is its grant */
+    struct path_set missing;
+    struct path_map patterns; /* beneath a write grant on everything */
+};
+
+static struct kept_names list_kept_names(const struct grants *grants)
 {
-    for (const struct grant *grant = grants->first; grant; grant = grant->next)
-        if (grant->own && strcmp(grant->path, path) == 0)
-            return true;
-    return false;
+    struct kept_names kept = {.patterns.patterns = grants->map.patterns};
+    path_map_add(&kept.patterns, PATH_WRITABLE, "/", NULL);
+    for (struct grant *grant = grants->first; grant; grant = grant->next) {
+        if (has_file(grant))
+            continue;
+        for (const char *path = grant->path; !member_at(&kept.ways, path); path = path_parent(path))
+            path_set_add(&kept.ways, path);
+        if (grant->own)
+            path_set_add(&kept.ways, grant->path)->value = grant;
+        if (grant->is_missing)
+            path_set_add(&kept.missing, grant->path);
+    }
+    return kept;
+}
+
+/* A file in the place of a parent would keep the host from making the carve-out. */
+static bool is_kept_by_name(const struct grants *grants, const struct kept_names *kept,
+                            const char *path)
+{
+    return member_at(&kept->ways, path) || outermost_over(&kept->missing, path) ||
+           is_parent_in_pattern(&kept->patterns, path) ||
+           (!may_change(grants, path) && path_map_ask(&kept->patterns, path).access != MAY_WRITE);
 }
 
 /* A {write} word makes its directory a write grant for the choice of one file, so a read_only line
  * beneath that directory is a carve-out too. */
 static const struct error *respect_carve_outs(const struct grants *grants,
+                                              const struct kept_names *kept,
                                               const struct file_request *request)
 {
     struct path_answer answer = path_map_ask(&grants->map, request->path);
     if (is_decided_by(answer, PATH_HIDDEN))
         return refusal(FAIL_ARGUMENT, "'%s' is hidden by fs.hide", request->label);
-    if (request->writes && is_among_own_files(grants, request->path))
+    if (!request->writes)
+        return NULL;
+    const struct path_member *name = member_at(&kept->ways, request->path);
+    if (name && name->value)
         return refusal(FAIL_ARGUMENT, "'%s' says what a run may do, so no run may change it",
                        request->label);
     bool is_kept = is_decided_by(answer, PATH_READ_ONLY) &&
                    (is_carved_out(answer) || !path_within(request->directory, answer.rule->path));
-    if (request->writes && (is_kept || is_kept_by_name(grants, request->path)))
+    if (is_kept || is_kept_by_name(grants, kept, request->path))
         return refusal(FAIL_ARGUMENT, "'%s' is kept read-only by fs.read_only", request->label);
     return NULL;
 }
@@ -65,8 +87,9 @@ const struct error *grant_requests(struct plan *plan)
     const struct file_request *request = plan->admission.requests;
     if (!request)
         return NULL;
+    const struct kept_names kept = list_kept_names(&plan->grants);
     for (; request; request = request->next)
-        TRY(respect_carve_outs(&plan->grants, request));
+        TRY(respect_carve_outs(&plan->grants, &kept, request));
     struct guard guard = begin_guard(plan);
     for (request = plan->admission.requests; request; request = request->next) {
         struct grant grant = {.kind = request->writes ? PATH_WRITABLE : PATH_READABLE,

@@ -43,10 +43,10 @@ const struct error *grant_requests(struct plan *plan);
 void grant_jobserver(struct plan *plan);
 
 /* Whether a hide or read_only line keeps anything from a grant that no other line does. */
-bool takes_from_grants(const struct plan *plan, const struct grant *grant);
+bool takes_from_grants(struct plan *plan, const struct grant *line);
 
 /* Refuses a read_only pattern that can lie beneath no write grant, unless it is optional. */
-const struct error *refuse_idle_patterns(const struct plan *plan);
+const struct error *refuse_idle_patterns(struct plan *plan);
 
 /* Whether a policy's path, a line, or a read_write line depends on where the launch starts. */
 bool is_written_relative(const char *path);
@@ -71,17 +71,22 @@ void weigh_grants(struct plan *plan);
 
 /* One run must not widen the next. */
 
+/* Enters the grant of a line in `changeable`. */
+void mark_changeable(struct plan *plan, const struct grant *grant);
+
+/* A relative write grant was elsewhere for a run that started elsewhere in the repository. */
+void mark_work_trees(struct plan *plan);
+
 struct guard {
     const struct plan *plan;
-    struct path_map changeable; /* writable wherever an earlier run could have changed something */
-    struct path_map trusted;    /* the grants that no run can have redirected */
+    struct path_map trusted; /* the grants that no run can have redirected */
 };
 
 /* Looks at the grants that the plan has so far. */
 struct guard begin_guard(const struct plan *plan);
 
 /* Returns a link that lies where a run can change it, or null. */
-const char *plantable_link(const struct guard *guard, const struct strings *links);
+const char *plantable_link(const struct plan *plan, const struct strings *links);
 
 /* These refuse if an earlier run could have chosen where something leads, unless the program could
  * do as much there anyway. */

@@ -2,6 +2,7 @@
 #include "compiler/policy/argument_numbers.h"
 #include "compiler/policy/lookalikes/signs.h"
 #include "compiler/policy/values.h"
+#include "compiler/policy/written_paths.h"
 #include "compiler/syntax/pattern_words.h"
 
 #include <string.h>
@@ -19,11 +20,17 @@ bool find_in_value(const struct value *value, const char *part, struct place *pl
     return at != NULL;
 }
 
+bool names_missing_scratch(const struct reading *reading, const struct value *value,
+                           struct place *place)
+{
+    return !reading->policy->exec.scratch.number && is_complete(reading) &&
+           find_in_value(value, "{scratch}", place);
+}
+
 static void check_scratch(struct reading *reading, const struct value *value)
 {
     struct place place;
-    if (!reading->policy->exec.scratch.number && is_complete(reading) &&
-        find_in_value(value, "{scratch}", &place))
+    if (names_missing_scratch(reading, value, &place))
         report(reading, CODE_BAD_PLACEHOLDER, place, "set `scratch = true` under [exec]",
                "there is no scratch directory for `{scratch}` to name");
 }
@@ -101,14 +108,6 @@ static void check_numbers(struct reading *reading, const struct value *value, si
     }
 }
 
-static bool steps_up(struct str path)
-{
-    for (const char *at = path.ptr; (at = strstr(at, "..")); at++)
-        if (at > path.ptr && is_among(at[-1], "/\\") && (!at[2] || is_among(at[2], "/\\")))
-            return true;
-    return false;
-}
-
 static void check_recorded_files(struct reading *reading, const struct values *paths, size_t fewest)
 {
     for (size_t i = 0; i < paths->count; i++) {
@@ -122,7 +121,7 @@ static void check_recorded_files(struct reading *reading, const struct values *p
                 reading, CODE_BAD_PLACEHOLDER, path->place,
                 "add a `form` that says which arguments the caller gives, as in `form = {path:DIR}`",
                 "an argument's number needs an `args.form`");
-        if (steps_up(str_from(strchr(path->text.ptr, '{'))))
+        if (length_of_steps_up(str_from(strchr(path->text.ptr, '{'))))
             report(reading, CODE_BAD_PLACEHOLDER, path->place,
                    "have the caller name the directory itself",
                    "a `..` after an argument could lead out of what the form admits");

@@ -50,6 +50,10 @@ struct place whole_policy(const struct reading *reading);
 /* Whether a value's text holds `part`; stores its place. */
 bool find_in_value(const struct value *value, const char *part, struct place *place);
 
+/* The same for `{scratch}` in a policy that has no scratch directory. */
+bool names_missing_scratch(const struct reading *reading, const struct value *value,
+                           struct place *place);
+
 /* Whether a word is a path that `args.under` must admit. */
 bool word_uses_under(const struct word *word);
 

@@ -5,8 +5,7 @@
 static void check_scratch(struct reading *reading, const struct value *value)
 {
     struct place place;
-    if (!reading->policy->exec.scratch.number && is_complete(reading) &&
-        find_in_value(value, "{scratch}", &place))
+    if (names_missing_scratch(reading, value, &place))
         advise(reading, CODE_NOT_EXPANDED, place, "set `scratch = true` under [exec]",
                "there is no scratch directory, so `{scratch}` is not expanded");
 }

@@ -52,8 +52,7 @@ static bool ends_component(char byte)
     return byte == '/' || byte == '\\' || byte == '\0';
 }
 
-/* Returns the length of a text up to the end of the last component with a `..`, or 0. */
-static size_t length_of_steps_up(struct str text)
+size_t length_of_steps_up(struct str text)
 {
     size_t length = 0;
     for (const char *at = text.ptr; (at = strstr(at, "..")); at++)

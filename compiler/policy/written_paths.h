@@ -54,4 +54,7 @@ struct path_map written_path_map(struct arena *arena, const struct policy *polic
 /* Returns the list of a policy that makes rules of this kind. */
 const struct values *entries_of_kind(const struct policy *policy, enum path_rule_kind kind);
 
+/* Returns the length of a text up to the end of the last component with a `..`, or 0. */
+size_t length_of_steps_up(struct str text);
+
 #endif

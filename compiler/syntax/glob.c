@@ -45,10 +45,8 @@ size_t brackets_length(struct str text)
 /* Lays the fault on the next `length` bytes. */
 static bool reject(struct glob_reader *reader, size_t length, const char *cause, const char *help)
 {
-    *reader->error = (struct pattern_error){.offset = (size_t)(reader->rest.ptr - reader->start),
-                                            .length = length,
-                                            .cause = cause,
-                                            .help = help};
+    *reader->error =
+        fault_in_pattern(reader->start, (struct str){reader->rest.ptr, length}, cause, help);
     return false;
 }
 

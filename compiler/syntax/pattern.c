@@ -20,10 +20,7 @@ static void advance(struct parser *parser)
 static struct pattern *reject(struct parser *parser, struct str fault, const char *cause,
                               const char *help)
 {
-    *parser->error = (struct pattern_error){.offset = (size_t)(fault.ptr - parser->start),
-                                            .length = fault.len,
-                                            .cause = cause,
-                                            .help = help};
+    *parser->error = fault_in_pattern(parser->start, fault, cause, help);
     return NULL;
 }
 

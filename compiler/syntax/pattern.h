@@ -52,6 +52,14 @@ struct pattern_error {
     bool too_large; /* well formed, but past a limit */
 };
 
+/* Returns the error for a fault that is a part of the text at `start`. */
+static inline struct pattern_error fault_in_pattern(const char *start, struct str fault,
+                                                    const char *cause, const char *help)
+{
+    return (struct pattern_error){
+        .offset = (size_t)(fault.ptr - start), .length = fault.len, .cause = cause, .help = help};
+}
+
 /* Returns the tree of `text`, or null with `error` filled. */
 const struct pattern *parse_pattern(struct arena *arena, enum pattern_dialect dialect,
                                     struct str text, struct pattern_error *error);

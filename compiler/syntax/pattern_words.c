@@ -21,10 +21,7 @@ static const struct {
 static bool reject(const struct splitter *splitter, struct str fault, const char *cause,
                    const char *help)
 {
-    *splitter->error = (struct pattern_error){.offset = (size_t)(fault.ptr - splitter->value.ptr),
-                                              .length = fault.len,
-                                              .cause = cause,
-                                              .help = help};
+    *splitter->error = fault_in_pattern(splitter->value.ptr, fault, cause, help);
     return false;
 }
 

@@ -46,14 +46,6 @@ static const char *describe_place(const struct order *order, const struct word *
     return "within a directory of args.under";
 }
 
-static bool holds_step_up(const char *path)
-{
-    for (; *path; path++)
-        if (after_prefix(path, "/../"))
-            return true;
-    return false;
-}
-
 /* Returns null if the argument was hardly meant as a path. */
 static const char *blame_path(const struct admitting *work, bool has_rivals)
 {
@@ -69,7 +61,7 @@ static const char *blame_path(const struct admitting *work, bool has_rivals)
         text_format(&places, QUOTE_NOTHING, "%s%s", i ? " or " : "",
                     describe_place(work->order, miss->paths[i]));
     bool has_detour = work->is_restricted && shown_argument(work, miss->index) == argument &&
-                      holds_step_up(argument);
+                      find_step_up(argument);
     return formatted("does not resolve to a path %s%s", places.bytes,
                      has_detour ? ", or takes a detour by '..'" : "");
 }

@@ -45,10 +45,7 @@ static bool takes_detour(const struct word *word, const struct resolved_path *fi
         if ((word->glob || !path_within(file->links.items[i], directory->path)) &&
             !holds_string(&directory->links, file->links.items[i]))
             return true;
-    for (const char *at = file->given; *at; at++) {
-        const char *rest = path_is_separator(*at) ? after_prefix(at + 1, "..") : NULL;
-        if (!rest || (*rest && !path_is_separator(*rest)))
-            continue;
+    for (const char *at = file->given; (at = find_step_up(at)); at++) {
         if (word->glob || ++steps_up > MOST_STEPS_UP)
             return true;
         const char *from = real_path(substring(file->given, (size_t)(at + 1 - file->given)));

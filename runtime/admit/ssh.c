@@ -109,8 +109,7 @@ const struct error *confirm_ssh_path(const struct order *order, const char *clai
     const char *target;
     struct strings links = {0}, left = {0};
     bool leads_there =
-        path_is_absolute(claimed) && !path_is_remote(claimed) &&
-        strcmp(path_normal(claimed, STEPS_KEPT), path_normal(claimed, STEPS_TAKEN)) == 0 &&
+        path_is_absolute(claimed) && !path_is_remote(claimed) && !find_step_up(claimed) &&
         os_trace_path(claimed, &target, &links, &left) >= 0 && strcmp(target, real) == 0;
     for (size_t i = 0; i < left.count; i++)
         leads_there &= is_over_any(left.items[i], &links);

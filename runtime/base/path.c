@@ -81,6 +81,14 @@ bool path_within(const char *path, const char *directory)
     return !path[i] || path_is_separator(path[i]) || path_is_separator(directory[i - 1]);
 }
 
+const char *find_step_up(const char *path)
+{
+    for (; *path; path++)
+        if (path_within(path, "/.."))
+            return path;
+    return NULL;
+}
+
 /* Removes the last component of a normal path, unless that is `..` or there is none. */
 static bool drop_last_component(struct text *path, size_t root)
 {

@@ -28,6 +28,9 @@ const char *path_join(const char *directory, const char *path);
 /* Whether `path` is `directory` or lies beneath it, by whole components. Both are real paths. */
 bool path_within(const char *path, const char *directory);
 
+/* Returns the separator before the first `..` component that follows one, or null. */
+const char *find_step_up(const char *path);
+
 /* What becomes of `..`. Taking the step is right only where no link comes before it. */
 enum parent_steps { STEPS_KEPT, STEPS_TAKEN };
 

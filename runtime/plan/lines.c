@@ -18,18 +18,10 @@ static bool meets_no_link(const char *path)
     return file >= 0 || is_missing(file);
 }
 
-static bool has_step_up(const char *path)
-{
-    for (; (path = strchr(path, '/')); path++)
-        if (path_within(path, "/.."))
-            return true;
-    return false;
-}
-
 const char *real_if_made(const char *path, struct strings *links, bool is_plain)
 {
     const char *real, *start = path;
-    if (!has_step_up(path) && (is_plain || meets_no_link(path)))
+    if (!find_step_up(path) && (is_plain || meets_no_link(path)))
         return path_normal(path, STEPS_TAKEN);
     while (os_real_path(start, &real, links) < 0) {
         const char *parent = path_parent(start);

@@ -52,11 +52,8 @@ static const struct error *add_own(struct plan *plan, enum own_kind own, const c
 
 const struct error *keep_passed_directories(struct plan *plan, const char *path)
 {
-    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        const char *rest = after_prefix(slash, "/..");
-        const char *real = rest && (!*rest || *rest == '/')
-                               ? real_path(substring(path, (size_t)(slash - path)))
-                               : NULL;
+    for (const char *slash = path; (slash = find_step_up(slash + 1));) {
+        const char *real = real_path(substring(path, (size_t)(slash - path)));
         if (real)
             TRY(add_own(plan, OWN_NAME, real, false));
     }

@@ -43,10 +43,8 @@ static bool is_granted_already(const struct plan *plan, const struct line *line)
 /* A run can make a `.git` beneath the true one, and `..` then leads somewhere else. */
 static bool leaves_nested_tree(const struct repository *repository, const char *path)
 {
-    if (!repository->is_nested)
-        return false;
-    const char *end = path_normal(path, STEPS_TAKEN);
-    return strcmp(end, path_normal(path, STEPS_KEPT)) != 0 && !path_within(end, repository->top);
+    return repository->is_nested && find_step_up(path) &&
+           !path_within(path_normal(path, STEPS_TAKEN), repository->top);
 }
 
 /* An earlier run may have had the write grant that is withheld here, and left links in it. */

@@ -26,7 +26,26 @@ bool is_secret_argument(const struct order *order, const struct anchors *anchors
 const char *shortened(const char *text)
 {
     enum { SHOWN = 200 };
-    return strlen(text) > SHOWN ? formatted("%s...", substring(text, SHOWN)) : text;
+    size_t length = SHOWN;
+    if (strlen(text) <= SHOWN)
+        return text;
+    while ((text[length] & 0xc0) == 0x80 && length > SHOWN - 3) /* inside a character */
+        length--;
+    return formatted("%s...", substring(text, length));
+}
+
+const char *list_in_brief(const struct list *list)
+{
+    enum { ROOM = 1000 };
+    struct text text = {0};
+    size_t left = list->count;
+    FOR_EACH (item, *list) {
+        if (text.length > ROOM)
+            return formatted("%s and %s more", text.bytes, decimal(left));
+        text_format(&text, QUOTE_NOTHING, "%s%s", text.length ? ", " : "", item);
+        left--;
+    }
+    return text.bytes;
 }
 
 const struct error *refuse_argument(const struct admitting *work, size_t index, const char *cause)

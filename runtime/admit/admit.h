@@ -63,4 +63,8 @@ const struct error *confirm_claimed_path(const struct order *order,
 void record_unadmitted(const struct order *order, const struct call *call,
                        const struct anchors *anchors, struct admission *admission);
 
+/* Returns the entries of a list that is not empty for a message; past 1,000 bytes it counts them.
+ */
+const char *list_in_brief(const struct list *list);
+
 #endif

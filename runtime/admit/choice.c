@@ -17,24 +17,10 @@ const char *program_for_choice(const char *program, const char *choice)
     return replaced(program, CHOICE_PLACEHOLDER, choice);
 }
 
-static const char *list_choices(const struct list *choices)
-{
-    enum { ROOM = 1000 };
-    struct text text = {0};
-    size_t left = choices->count;
-    FOR_EACH (choice, *choices) {
-        if (text.length > ROOM)
-            return formatted("%s and %s more", text.bytes, decimal(left));
-        text_format(&text, QUOTE_NOTHING, "%s%s", text.length ? ", " : "", choice);
-        left--;
-    }
-    return text.bytes;
-}
-
 static const struct error *refuse_choice(const struct admitting *work)
 {
     const char *place = work->order->from_ssh ? "the SSH command" : "argument 1";
-    const char *choices = list_choices(&work->order->choices);
+    const char *choices = list_in_brief(&work->order->choices);
     if (work->given.count == 0)
         return refusal(FAIL_ARGUMENT, "%s is missing; choose from: %s; %s", place, choices,
                        work->usage);

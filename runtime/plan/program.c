@@ -109,18 +109,17 @@ static const struct error *check_denied_roots(const struct plan *plan,
 
 static const struct error *check_roots(const struct plan *plan, const struct program *program)
 {
-    struct text roots = {0};
+    const struct list *roots = &plan->order->roots;
     const char *directory;
-    FOR_EACH (root, plan->order->roots) {
+    FOR_EACH (root, *roots) {
         TRY(caller_path(&plan->anchors, root, &directory));
         if ((directory = real_path(directory)) && path_within(program->real, directory))
             return NULL;
-        text_format(&roots, QUOTE_NOTHING, "%s%s", roots.length ? ", " : "", root);
     }
-    if (!roots.bytes)
+    if (!roots->count)
         return NULL;
     return refusal(FAIL_PROGRAM, "program '%s' lies outside path.root; allowed: %s", program->real,
-                   roots.bytes);
+                   list_in_brief(roots));
 }
 
 const struct error *find_program(const struct plan *plan, struct program *program)

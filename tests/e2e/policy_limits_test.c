@@ -142,8 +142,71 @@ static void many_ordinary_patterns_are_within_that_limit(void)
     assert_exit(sh("postern lint p.policy"), 0);
 }
 
+static void an_automaton_may_have_65535_states(void)
+{
+    put_file("p.policy", CLEAN "[args]\nmatch = a{32767}b{32766}\n");
+    assert_within_limits();
+    assert_exit(
+        capped(textf("run --policy p.policy -- %s%s", repeated("a", 32767), repeated("b", 32766))),
+        0);
+    put_file("p.policy", CLEAN "[args]\nmatch = a{32767}b{32767}\n");
+    assert_past("65,535");
+}
+
+static struct ran check_capped(const char *lines, const char *arguments)
+{
+    need_confinement();
+    put_file("p.policy", CLEAN);
+    sh_ok("(%s) >>p.policy", lines);
+    return capped(textf("check --policy p.policy -- %s >/dev/null", arguments));
+}
+
+/* If each of these lines looked at each other one, the test would run out of time or memory. */
+static void a_launch_may_have_100000_carve_outs(void)
+{
+    assert_exit(check_capped("echo [fs]; seq -f 'hide = -/nowhere/%.0f' 100000", ""), 0);
+    sh_ok("mkdir out data && ln -s data link && cd data && mkdir $(seq 500)");
+    assert_exit(
+        check_capped("echo [fs]; echo read_write = out; seq -f 'hide = -/nowhere/%.0f' 20000; "
+                     "seq -f 'read_only = -link/%.0f' 500",
+                     ""),
+        0);
+}
+
+static void forms_that_fail_leave_no_memory_behind(void)
+{
+    assert_refused(check_capped("echo [args]; echo allow = a; seq -f 'form = ... x%.0f' 1000",
+                                "$(yes a | head -20000)"),
+                   4, "argument 20001 is missing");
+    assert_refused(check_capped("echo [args]; seq -f 'form = {path:.}... x%.0f' 300",
+                                textf("$(yes %s | head -2000)", repeated("a", 250))),
+                   4, "argument 2001 is missing");
+}
+
+static void a_path_argument_may_have_4095_bytes(void)
+{
+    const char *lines = "echo [args]; echo under = /";
+    assert_exit(check_capped(lines, textf("%s/", repeated("/.", 2047))), 0);
+    assert_refused(check_capped(lines, repeated("/.", 2048)), 4, "may not be so long");
+}
+
+static void a_refusal_stays_short_and_keeps_characters_whole(void)
+{
+    struct ran ran = check_capped("echo [path]; seq -f 'root = /nowhere/%.0f' 1000", "");
+    assert_refused(ran, 3, "/nowhere/2, ");
+    assert_contains(ran.err, " more");
+    assert_lacks(ran.err, "/nowhere/999");
+    for (size_t before = 0; before < 4; before++) {
+        ran = check_capped(":", textf("%s%s", repeated("a", before), repeated("\U0001f600", 60)));
+        assert_refused(ran, 4, "\U0001f600...'");
+    }
+}
+
 TESTS(TEST(a_file_may_have_16_mib), TEST(a_value_may_have_128_kib),
       TEST(a_list_may_have_100000_entries), TEST(includes_may_be_32_deep),
       TEST(forms_may_have_32_mib_of_tables), TEST(a_flood_of_problems_stays_small),
       TEST(a_line_may_be_repeated_without_end), TEST(all_patterns_share_one_limit_of_work),
-      TEST(many_ordinary_patterns_are_within_that_limit))
+      TEST(many_ordinary_patterns_are_within_that_limit), TEST(an_automaton_may_have_65535_states),
+      TEST(a_launch_may_have_100000_carve_outs), TEST(forms_that_fail_leave_no_memory_behind),
+      TEST(a_path_argument_may_have_4095_bytes),
+      TEST(a_refusal_stays_short_and_keeps_characters_whole))

@@ -156,6 +156,7 @@ static void what_no_argument_can_hold_is_refused(void)
     assert_denied(ask("", "Bash", "{}"), "string");
     assert_denied(ask(CODEX, "Bash", with_command("apply_patch <<E")), "tool");
     assert_denied(ask("", "Bash", with_command(repeated("a", 200000))), "put it in a file");
+    assert_denied(ask("", "Bash", with_command(repeated("''", 40000))), "put it in a file");
     assert_contains(rewritten("", repeated("a", 100000)), "aaaa'");
     setenv("CLAUDE_CONFIG_DIR", in_test("project/\xff"), 1);
     assert_denied(ask("", "Bash", with_command("ls")), "UTF-8");

@@ -98,6 +98,13 @@ static void append_run(struct buffer *line, const struct hearing *hearing)
     append_words(line, &words);
 }
 
+static bool deny_long_command(struct hearing *hearing)
+{
+    return deny_tool(
+        hearing,
+        "the command, once it is quoted, is longer than 128 KiB; put it in a file, and run that");
+}
+
 bool hear_shell(struct hearing *hearing)
 {
     const struct event *event = hearing->event;
@@ -107,8 +114,7 @@ bool hear_shell(struct hearing *hearing)
         return deny_tool(hearing, "`%s` must be a string with no NUL", event->tool->member);
     ARRAY_PUSH(hearing->arena, &hearing->ruling.subjects, str_from(command));
     if (strlen(command) >= LONGEST_COMMAND)
-        return deny_tool(hearing,
-                         "the command is longer than 128 KiB; put it in a file, and run that");
+        return deny_long_command(hearing);
     /* Codex would have carried this out itself, and the shell has no such program. */
     if (event->harness->kind == CODEX &&
         str_starts_with(str_trim(str_from(command)), "apply_patch"))
@@ -121,6 +127,8 @@ bool hear_shell(struct hearing *hearing)
     append_quoted(&line, str_from(command));
     if (event->harness->kind == CLAUDE && event->tool->kind == TOOL_SHELL)
         keep_directory(hearing, command, &line);
+    if (line.length >= LONGEST_COMMAND) /* the harness hands it to a shell as one argument */
+        return deny_long_command(hearing);
     if (!is_utf8(buffer_text(&line).ptr))
         return deny_tool(hearing, "JSON cannot hold the path of the settings, which is not UTF-8");
     set_string(hearing, event->tool->member, buffer_text(&line));

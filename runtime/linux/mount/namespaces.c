@@ -151,7 +151,9 @@ struct namespace_failure run_in_namespaces(struct run *run)
     const struct plan *plan = run->plan;
     entering.covered = (struct strings){0};
     if (uses(plan, HAS_SOCKET_SURVEY) && !find_foreign_sockets(plan, &entering.covered))
-        return (struct namespace_failure){HAS_SOCKET_SURVEY, "the grants hold others' sockets"};
+        return (struct namespace_failure){
+            HAS_SOCKET_SURVEY,
+            "the grants hold a shared directory, or too many files to search for sockets"};
     struct start_hooks hooks = confining_hooks;
     hooks.started = serve_in_namespaces;
     hooks.ended = leave_namespaces;

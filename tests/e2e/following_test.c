@@ -201,7 +201,18 @@ static void without_a_listener_the_file_is_written_in_place(void)
 
 #define ON_EACH_ROUTE(name) TEST(name), TEST_ON(HOST_DOCKER, name), TEST_ON(HOST_RHEL_9, name)
 
-TESTS(TEST_ON_EVERY_HOST(saves_by_renaming),
+static void there_may_be_256_temporary_files(void)
+{
+    need_broker();
+    put_file("d/f", "a\n");
+    make_confined_shell("read_write = d/f\n" QUIET);
+    struct ran ran =
+        RUN("./L", "i=0; while [ $i -lt 300 ] && true >d/$i.tmp; do i=$((i + 1)); done; echo $i");
+    assert_prints(ran, "256\n");
+    assert_contains(ran.err, "No space left");
+}
+
+TESTS(TEST(there_may_be_256_temporary_files), TEST_ON_EVERY_HOST(saves_by_renaming),
       ON_EACH_ROUTE(saves_in_a_readable_directory_beside_a_hidden_file),
       ON_EACH_ROUTE(everyday_programs_save), ON_EACH_ROUTE(rsync_writes_the_file_of_a_word),
       ON_EACH_ROUTE(gives_no_other_name),

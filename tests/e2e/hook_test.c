@@ -507,7 +507,27 @@ static void the_printed_settings_work_and_fail_closed(void)
     assert_exit(POSTERN("hook", "--print", "codex", "-p", "absent"), 2);
 }
 
-TESTS(TEST(file_tools_get_the_verdict_of_check), TEST(a_path_is_read_as_the_harness_reads_it),
+static void a_search_may_leave_out_1000_files(void)
+{
+    enter_project(AGENT_POLICY "hide = **/*.key\n");
+    sh_ok("cd src && touch $(seq -f %%.0f.key 1000)");
+    assert_int_equal(count_in(ask(CLAUDE, "Grep", with("path", "src")), ".key"), 1000);
+    put_file("src/last.key", "");
+    assert_denied(ask(CLAUDE, "Grep", with("path", "src")), "too many files");
+    put_file(textf("deep/%sfile", repeated("a/", 201)), "");
+    assert_denied(ask(CLAUDE, "Grep", with("path", "deep")), "too large");
+}
+
+static void a_verdict_records_100_subjects(void)
+{
+    enter_project(AGENT_POLICY LOGGING);
+    const char *files = sh_ok("seq -f '*** Add File: new-%%.0f' 101");
+    ask(CODEX, "apply_patch", with_command(textf("*** Begin Patch\n%s*** End Patch\n", files)));
+    assert_int_equal(count_in(field_of(get_file("../audit.log"), "subjects"), "/new-"), 100);
+}
+
+TESTS(TEST(a_search_may_leave_out_1000_files), TEST(a_verdict_records_100_subjects),
+      TEST(file_tools_get_the_verdict_of_check), TEST(a_path_is_read_as_the_harness_reads_it),
       TEST(the_harnesss_settings_cannot_be_written), TEST(the_agent_shell_needs_nothing_added),
       TEST(claude_code_reads_its_own_sessions_output), TEST(plans_need_no_grant),
       TEST(every_file_of_a_patch_is_judged), TEST(grep_leaves_out_what_is_hidden),

@@ -228,7 +228,24 @@ static void a_stalled_upload_does_not_outlast_the_timeout(void)
     assert_int_equal(count_strays(), 0);
 }
 
-TESTS(TEST_ON_BOTH_ROUTES(an_upload_outlives_its_sender),
+static void connections_take_at_most_half_the_descriptors(void)
+{
+    make_reaching_launcher(ECHO);
+    assert_contains(sh("ulimit -n 400; ./L 'crowd www.example.test 7 150'").out, ": served");
+    assert_contains(sh("ulimit -n 400; ./L 'crowd www.example.test 7 201'").out, ": failed");
+}
+
+static void a_run_may_look_up_16383_names(void)
+{
+    skip_in(LATER_PASSES);
+    make_reaching_launcher("host = *.example.test:7\n");
+    struct ran ran = RUN("./L", "count www.example.test 7");
+    assert_contains(ran.out, ": 16382\n"); /* besides that of the step itself */
+    assert_contains(ran.err, "has looked up 16383 names");
+}
+
+TESTS(TEST(connections_take_at_most_half_the_descriptors), TEST(a_run_may_look_up_16383_names),
+      TEST_ON_BOTH_ROUTES(an_upload_outlives_its_sender),
       TEST_ON_BOTH_ROUTES(an_upload_to_an_address_outlives_its_sender),
       TEST_ON_BOTH_ROUTES(the_relay_starts_only_when_it_is_needed),
       TEST_ON(HOST_RHEL_8, each_of_many_ports_is_served),

@@ -305,7 +305,18 @@ static void an_object_may_have_any_id(void)
     assert_prints(RUN("unshare", "-i", "sh", "-c", line), "ok\nok\n");
 }
 
-TESTS(TEST_ON(HOST_WSL, threads_are_named_with_the_newest_landlock),
+static void the_broker_makes_2048_objects(void)
+{
+    need_root();
+    need_namespaces();
+    confine_with("[sandbox]\nnamespaces = never\n");
+    const char *line = step_line("./L", "use_up_objects", "2048");
+    assert_prints(RUN("unshare", "-i", "sh", "-c", textf("(%s) && wc -l </proc/sysvipc/sem", line)),
+                  "ok\n1\n");
+}
+
+TESTS(TEST(the_broker_makes_2048_objects),
+      TEST_ON(HOST_WSL, threads_are_named_with_the_newest_landlock),
       TEST(an_object_may_have_any_id), TEST(its_own_pipes_and_terminals_can_change_mode),
       TEST_ON(HOST_DOCKER, its_own_pipes_and_terminals_can_change_mode),
       TEST_ON_EVERY_HOST(each_place_works_and_is_gone_afterwards),

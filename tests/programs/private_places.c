@@ -265,6 +265,13 @@ static void use_large_id(void)
     EXPECT(queue >= 1 << 30 && msgctl(queue, IPC_RMID, NULL) == 0);
 }
 
+static void use_up_objects(void)
+{
+    for (int i = 0; i < number_after(0); i++)
+        EXPECT(semget(IPC_PRIVATE, 1, 0600) >= 0);
+    EXPECT(semget(IPC_PRIVATE, 1, 0600) < 0 && errno == ENOSPC);
+}
+
 /* On the broker's route the objects are among the host's. */
 static void keep_objects_closed(void)
 {
@@ -508,6 +515,7 @@ int main(int argc, char **argv)
                  STEP(race_for_held),
                  STEP(return_to_terminal),
                  STEP(churn),
+                 STEP(use_up_objects),
                  STEP(fill_memory_names),
                  STEP(publish),
                  STEP(read_published),

@@ -406,6 +406,19 @@ static const char *crowd(struct step *step)
     return "served";
 }
 
+/* count HOST PORT says how many names beneath the host resolve, before one does not. */
+static const char *count_names(struct step *step)
+{
+    char name[256];
+    struct step each = {.host = name, .port = step->port};
+    int count = -1;
+    do
+        (void)snprintf(name, sizeof name, "4/n%d.%s", ++count, step->host);
+    while (count < 1 << 15 && resolve(&each));
+    (void)snprintf(answer, sizeof answer, "%d", count);
+    return answer;
+}
+
 /* drain HOST PORT reads for as long as anything comes. */
 static const char *drain(struct step *step)
 {
@@ -506,6 +519,7 @@ static const struct {
              {"abort", deliver_and_reset},
              {"sip", sip},
              {"crowd", crowd},
+             {"count", count_names},
              {"drain", drain},
              {"pause", say_after_input},
              {"knock", knock},

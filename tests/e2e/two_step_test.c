@@ -204,7 +204,8 @@ static void try_table(enum way way)
     struct tally tally = {0};
     need_confinement();
     for (size_t i = 0; i < sizeof table / sizeof *table; i++)
-        try_both_steps(way, table[i], &tally);
+        if (way != BY_HOOK || !strstr(table[i].lines, "program =")) /* --shell takes only a shell */
+            try_both_steps(way, table[i], &tally);
     assert_int_equal(tally.faults, 0);
     assert_true(tally.started_twice >= 10);
 }

@@ -41,7 +41,7 @@ for program; do
 done
 # Last of all, since often only the end of a long output is kept.
 for program; do
-    grep -aE -m 20 '^\[  (ERROR|FAILED| LINE) ' "$program.log" |
+    grep -aE -m 20 '^(\[  (ERROR|FAILED| LINE) |tests/.*\.c:[0-9]+: |(command|exit|signal|stderr): )' "$program.log" |
         cut -c 1-300 | sed "s|^|${program##*/tests/}: |"
 done
 for program; do count "$program"; done |

@@ -38,7 +38,7 @@ static struct {
     struct sysinfo host; /* at the last look */
     int64_t cpu_ns;      /* of the processes that were known then */
     int64_t grown_us;    /* when a look last found growth */
-    bool has_news;       /* there has been a look since the last survey began */
+    bool has_news; /* the tree has run since the last survey began, which may have missed that */
     bool is_pausing;
     struct text paused;          /* their ids, since a look can miss a process */
     int strikes, survey_strikes; /* of each kind, the last few that were past the limit */
@@ -50,7 +50,7 @@ static struct {
 
 /* A tree that has not run has not grown. But the clock of a running process can lag by a tick, so
  * one that has just grown is not believed, and for one that has just woken the host's memory tells.
- */
+ * Returns whether the tree may have run. */
 static bool look_unless_idle(bool must_look)
 {
     struct sysinfo host = memory_watch.host;
@@ -59,9 +59,10 @@ static bool look_unless_idle(bool must_look)
     FOR_EACH_PROCESS (process, &memory_watch.tree)
         cpu_ns += cpu_ns_of(process->id);
     int64_t now = os_monotonic_us(), host_growth = host.sharedram - memory_watch.host.sharedram;
-    if (!must_look && cpu_ns && cpu_ns == memory_watch.cpu_ns &&
-        now > memory_watch.grown_us + LONGEST_TICK_US &&
-        larger(memory_watch.host.freeram - host.freeram, host_growth) < 4 * MIB)
+    bool is_idle = cpu_ns && cpu_ns == memory_watch.cpu_ns &&
+                   now > memory_watch.grown_us + LONGEST_TICK_US &&
+                   larger(memory_watch.host.freeram - host.freeram, host_growth) < 4 * MIB;
+    if (is_idle && !must_look)
         return false;
     if (!memory_watch.is_real_time)
         mark_host_total(&memory_watch.rush);
@@ -71,7 +72,7 @@ static bool look_unless_idle(bool must_look)
         memory_watch.grown_us = now;
     memory_watch.host = host;
     memory_watch.cpu_ns = cpu_ns;
-    return true;
+    return !is_idle;
 }
 
 static void set_survey_state(uint32_t state)
@@ -211,8 +212,8 @@ static int64_t watch_once(void)
     const struct memory_estimate *estimate = &memory_watch.estimate;
     int64_t likely_before = estimate->likely;
     bool has_survey = survey_state() == SURVEY_DONE;
-    bool has_looked = look_unless_idle(has_survey || memory_watch.strikes);
-    memory_watch.has_news |= has_looked && !has_survey;
+    bool has_run = look_unless_idle(has_survey || memory_watch.strikes);
+    memory_watch.has_news |= has_run;
     if (has_survey)
         adopt_survey();
     if (is_past_limit(estimate))
@@ -226,7 +227,7 @@ static int64_t watch_once(void)
     if (!memory_watch.is_pausing && !memory_watch.survey_strikes)
         detect_rush(&memory_watch.rush, &memory_watch.tree, estimate->likely - likely_before,
                     memory_watch.processors);
-    return time_to_fill_room(estimate->most, has_looked ? MOST_PROCESSORS : IDLE_PROCESSORS);
+    return time_to_fill_room(estimate->most, has_run ? MOST_PROCESSORS : IDLE_PROCESSORS);
 }
 
 /* Likewise. Once the room may be gone it stops the tree first, and counts afterwards. */

@@ -159,11 +159,24 @@ static void signals_and_job_control_pass_through(void)
     assert_job_control("./L");
 }
 
-static void an_ignored_signal_cuts_no_call_short(void)
+static void need_resumed_calls(void)
 {
 #ifdef __aarch64__
     skip_because("on aarch64 the tracer cannot resume a call");
 #endif
+}
+
+/* Only an older kernel lets a signal interrupt it. */
+static void an_ignored_signal_fails_no_fallocate(void)
+{
+    need_resumed_calls();
+    make_launcher("L", SHELL_POLICY LIMIT(8));
+    assert_prints(RUN("./L", "exec forks allocate"), "fallocate 0\n");
+}
+
+static void an_ignored_signal_cuts_no_call_short(void)
+{
+    need_resumed_calls();
     if (sh("printf '5.7\\n%%s\\n' $(uname -r) | sort -CV").status != 0)
         skip_because("before Linux 5.7 the tracer cannot ask what other threads are doing");
     static const char whole[] = "write 1048576\nwrite 1048576\nwrite 1048576\n"
@@ -237,7 +250,7 @@ TESTS(TEST_ON_EVERY_HOST(a_gate_has_exactly_so_many), TEST_ON_EVERY_HOST(so_has_
       TEST(it_holds_beside_noexec_and_the_relay),
       TEST_ON(HOST_RHEL_8, it_holds_beside_noexec_and_the_relay),
       LAUNCH_TEST(signals_and_job_control_pass_through), TEST(an_ignored_signal_cuts_no_call_short),
-      TEST(processor_time_is_counted_once),
+      TEST(an_ignored_signal_fails_no_fallocate), TEST(processor_time_is_counted_once),
       TEST(a_debugger_can_borrow_a_process_but_not_fork_with_it),
       TEST(strace_and_leak_sanitizer_work),
       TEST(a_launcher_that_cannot_trace_refuses_unless_excused), TEST(the_tools_know_the_key))

@@ -62,6 +62,7 @@ static void each_kind_of_memory_counts(void)
          *way; way++)
         assert_too_much(textf("hog %s 48 2", *way));
     assert_too_much("hog copy-on-write 48 3");
+    assert_too_much("hog fallocate 256");
 }
 
 static void root_sees_shared_pages_that_nobody_maps(void)

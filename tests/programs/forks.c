@@ -8,8 +8,10 @@
  *   forks bomb           every process forks for ever; prints whenever there are more than before
  *   forks borrow         traces a child, lets it go, and prints how its forks fare
  *   forks unheeding      makes calls that block while children end; prints what each returns
+ *   forks allocate       does so for a large fallocate in memory, under a signal that it ignores
  */
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -398,6 +400,14 @@ static int go_unheeding(void)
     return 0;
 }
 
+static int allocate_unheeding(void)
+{
+    (void)signal(SIGHUP, SIG_IGN);
+    after_signals(SIGHUP, do_nothing, 0);
+    show("fallocate", fallocate(memfd_create("bulk", 0), 0, 0, (off_t)128 * BULK));
+    return 0;
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "";
@@ -408,6 +418,8 @@ int main(int argc, char **argv)
         return churn((int)strtol(argv[2], NULL, 10), strtol(argv[3], NULL, 10));
     if (strcmp(mode, "unheeding") == 0)
         return go_unheeding();
+    if (strcmp(mode, "allocate") == 0)
+        return allocate_unheeding();
     if (strcmp(mode, "bomb") == 0)
         bomb();
     return strcmp(mode, "race") == 0      ? race()

@@ -3,6 +3,7 @@
  *     hog WAY MIB [WORKERS [HOLD_MS [PATH]]]
  *
  * The workers share the MIB between them, which is at most 1 GiB. */
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>
@@ -113,9 +114,11 @@ static void take_memfd(void)
     filled(memfd_create("hog", 0));
 }
 
+/* On an older kernel any signal undoes the call, even a stop. A program that insists asks again. */
 static void take_allocated(void)
 {
-    check(fallocate(memfd_create("hog", 0), 0, 0, (off_t)size) == 0);
+    for (int file = memfd_create("hog", 0); fallocate(file, 0, 0, (off_t)size) != 0;)
+        check(errno == EINTR);
 }
 
 static void take_mapped_memfd(void)

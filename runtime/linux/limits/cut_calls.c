@@ -29,7 +29,13 @@ void guard_parents_writes(int ended)
 enum { CODE_SEGMENT_64 = 0x33, CALL_INSTRUCTION_SIZE = 2 };
 
 /* The runtime has no other use for these. */
-enum { CALL_readv = 19, CALL_accept = 43, CALL_epoll_wait = 232, CALL_epoll_pwait2 = 441 };
+enum {
+    CALL_readv = 19,
+    CALL_accept = 43,
+    CALL_epoll_wait = 232,
+    CALL_fallocate = 285,
+    CALL_epoll_pwait2 = 441
+};
 
 /* A timeout would start again too, which would make an event loop late. A socket's is only there to
  * notice a dead peer. */
@@ -44,6 +50,7 @@ static bool can_start_again(const uint64_t *registers)
         return !registers[USER_R10];
     case CALL_rt_sigtimedwait:
         return !registers[USER_RDX];
+    case CALL_fallocate: /* an older kernel undoes it, for a file in memory */
     case CALL_semop:
     case CALL_read:
     case CALL_readv:

@@ -2,25 +2,16 @@
  * past libc, errno and whatever the host has put in their place. */
 #include "compiler/library/host/spawn.h"
 
-#include "runtime/linux/sys/sockets.h"
-#include "runtime/linux/sys/sys.h"
+#include "runtime/linux/sys/parcel.h"
 
 #define IN_CHILD __attribute__((no_sanitize("address", "thread")))
 
 enum { STACK_SIZE = 4096 };
 
-/* A message of one byte and one descriptor. */
-struct envelope {
-    struct msghdr message;
-    struct iovec content;
-    struct cmsghdr header;
-    int descriptor;
-};
-
 /* The child finds this from where its own stack is. */
 struct nursery {
     _Alignas(STACK_SIZE) const struct spawning *spawning;
-    struct envelope *envelope;
+    struct parcel *parcel;
     volatile int64_t result;
     _Alignas(16) char stack[STACK_SIZE - 32];
 };
@@ -35,40 +26,28 @@ IN_CHILD bool is_image_file(const struct image_file *file)
            (uint32_t)status.st_ino == file->inode && status.st_size == file->size;
 }
 
-static void address_envelope(struct envelope *envelope, char *byte)
-{
-    enum { LENGTH = sizeof envelope->header + sizeof envelope->descriptor };
-    *envelope = (struct envelope){.message = {.msg_iov = &envelope->content,
-                                              .msg_iovlen = 1,
-                                              .msg_control = &envelope->header,
-                                              .msg_controllen = LENGTH},
-                                  .content = {(uintptr_t)byte, 1},
-                                  .header = {LENGTH, SOL_SOCKET, SCM_RIGHTS},
-                                  .descriptor = -1};
-}
-
 /* Another thread of the host may have forked while the helper's end of the socket was in the host's
  * table. That copy would hide the helper's death. A socket that is made here has no such copy. */
-IN_CHILD static void replace_socket(int *socket, struct envelope *envelope)
+IN_CHILD static void replace_socket(int *socket, struct parcel *parcel)
 {
     int ends[2];
     ends[0] = ends[1] = -1;
     if (SYS(socketpair, AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return;
-    envelope->descriptor = ends[0];
-    if (SYS(sendmsg, *socket, &envelope->message, MSG_NOSIGNAL) == 1)
+    parcel->descriptor = ends[0];
+    if (SYS(sendmsg, *socket, &parcel->message, MSG_NOSIGNAL) == 1)
         *socket = ends[1];
 }
 
 int receive_successor(int socket)
 {
     char byte = 0;
-    struct envelope envelope;
-    address_envelope(&envelope, &byte);
-    int64_t length = SYS(recvmsg, socket, &envelope.message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+    struct parcel parcel;
+    address_parcel(&parcel, &byte, 1);
+    int64_t length = SYS(recvmsg, socket, &parcel.message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
     if (length <= 0)
         return length ? (int)length : -EAGAIN;
-    return envelope.descriptor < 0 ? -EMFILE : envelope.descriptor;
+    return parcel.descriptor < 0 ? -EMFILE : parcel.descriptor;
 }
 
 /* Returns a number for this file that is not about to be overwritten. */
@@ -106,11 +85,11 @@ IN_CHILD static void execute_through_proc(int64_t image, const struct spawning *
 }
 
 /* Only here, in a table of its own, can no other thread replace the image once it is checked. */
-IN_CHILD static int64_t execute(const struct spawning *spawning, struct envelope *envelope)
+IN_CHILD static int64_t execute(const struct spawning *spawning, struct parcel *parcel)
 {
     if (!is_image_file(&spawning->image))
         return -EBADF;
-    replace_socket(&spawning->descriptors[spawning->count - 1], envelope);
+    replace_socket(&spawning->descriptors[spawning->count - 1], parcel);
     int64_t image = out_of_the_way(spawning->image.descriptor, spawning->count);
     int64_t result =
         image < 0 ? image : arrange_descriptors(spawning->descriptors, spawning->count);
@@ -128,7 +107,7 @@ IN_CHILD static void become_helper(void)
 {
     uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
     struct nursery *nursery = (struct nursery *)(frame - frame % STACK_SIZE);
-    nursery->result = execute(nursery->spawning, nursery->envelope);
+    nursery->result = execute(nursery->spawning, nursery->parcel);
 }
 
 /* No handler of the host may run in the child, or libc's own, which pthread_sigmask leaves out. */
@@ -137,10 +116,10 @@ IN_CHILD int spawn_helper(const struct spawning *spawning, int *child)
     struct nursery nursery;
     uint64_t all = UINT64_MAX, mask = 0;
     char byte = 0;
-    struct envelope envelope;
-    address_envelope(&envelope, &byte);
+    struct parcel parcel;
+    address_parcel(&parcel, &byte, 1);
     nursery.spawning = spawning;
-    nursery.envelope = &envelope;
+    nursery.parcel = &parcel;
     nursery.result = 0;
     SYS(rt_sigprocmask, SIG_SETMASK, &all, &mask, sizeof mask);
     int64_t id = clone_on_stack(CALL_clone, CALL_exit, CLONE_VM | CLONE_VFORK | SIGCHLD,

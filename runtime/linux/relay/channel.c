@@ -1,36 +1,23 @@
 #include "runtime/linux/relay/channel.h"
 
-struct parcel {
-    struct cmsghdr header;
-    int socket;
-};
+#include "runtime/linux/sys/parcel.h"
 
-enum { PARCEL_LENGTH = sizeof(struct cmsghdr) + sizeof(int) };
 enum { QUIET_SECONDS = 45, PROBE_SECONDS = 15 };
-
-static int64_t move_request(int call, int channel, const struct relay_request *request,
-                            struct parcel *parcel)
-{
-    struct iovec content = {(uintptr_t)request, sizeof *request};
-    struct msghdr message = {.msg_iov = &content,
-                             .msg_iovlen = 1,
-                             .msg_control = parcel,
-                             .msg_controllen = PARCEL_LENGTH};
-    return call == CALL_sendmsg ? SYS(sendmsg, channel, &message, MSG_NOSIGNAL)
-                                : SYS(recvmsg, channel, &message, MSG_DONTWAIT);
-}
 
 int64_t send_request(int channel, const struct relay_request *request, int64_t socket)
 {
-    struct parcel parcel = {{PARCEL_LENGTH, SOL_SOCKET, SCM_RIGHTS}, (int)socket};
-    return move_request(CALL_sendmsg, channel, request, &parcel);
+    struct parcel parcel;
+    address_parcel(&parcel, request, sizeof *request);
+    parcel.descriptor = (int)socket;
+    return SYS(sendmsg, channel, &parcel.message, MSG_NOSIGNAL);
 }
 
 int64_t receive_request(int channel, struct relay_request *request, int *socket)
 {
-    struct parcel parcel = {.socket = -1};
-    int64_t length = move_request(CALL_recvmsg, channel, request, &parcel);
-    *socket = parcel.socket;
+    struct parcel parcel;
+    address_parcel(&parcel, request, sizeof *request);
+    int64_t length = SYS(recvmsg, channel, &parcel.message, MSG_DONTWAIT);
+    *socket = parcel.descriptor;
     return length;
 }
 

@@ -6,7 +6,7 @@ static int64_t microseconds_on(bool monotonic)
 {
     struct timespec now = {0};
     int64_t result = -1;
-    for (int attempt = 0; attempt < ATTEMPTS && result < 0; attempt++)
+    RETRY_WHILE (result < 0)
         result = SYS(clock_gettime, monotonic ? CLOCK_MONOTONIC : CLOCK_REALTIME, &now);
     must(result, "read the clock");
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;

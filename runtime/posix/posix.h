@@ -6,8 +6,9 @@
 
 #define NO_DEADLINE INT64_MAX
 
-/* How often the supervisor tries a call that should never fail and that it cannot do without. */
-enum { ATTEMPTS = 3 };
+/* A loop of at most three rounds, for a call that should never fail and that the supervisor cannot
+ * do without. */
+#define RETRY_WHILE(condition) for (int attempt = 0; attempt < 3 && (condition); attempt++)
 
 /* How long os_write_stream waits for a reader that takes nothing. */
 enum { STREAM_PATIENCE_MS = 2000 };

@@ -50,7 +50,7 @@ static void forward_signal(const struct watch *watch, int signal, bool reached_g
 int64_t poll_child(int which, int options, int *status, struct rusage *usage)
 {
     int64_t child = -1;
-    for (int attempt = 0; attempt < ATTEMPTS && child < 0 && child != -ECHILD; attempt++)
+    RETRY_WHILE (child < 0 && child != -ECHILD)
         child = SYS(wait4, which, status, WNOHANG | options, usage);
     return child;
 }

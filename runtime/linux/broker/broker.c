@@ -27,7 +27,7 @@ bool send_answer(const struct request *request, int64_t answer)
         .error = answer < 0 ? (int32_t)answer : 0,
         .flags = answer == ANSWER_CONTINUE ? SECCOMP_USER_NOTIF_FLAG_CONTINUE : 0};
     int64_t result = -1; /* ENOENT: the thread no longer waits */
-    for (int attempt = 0; attempt < ATTEMPTS && result < 0 && result != -ENOENT; attempt++) {
+    RETRY_WHILE (result < 0 && result != -ENOENT) {
         result = SYS(ioctl, broker.listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
         if (result == -EINVAL && response.flags) /* before Linux 5.5 no call can continue */
             response = (struct seccomp_notif_resp){.id = request->id, .error = -EPERM};

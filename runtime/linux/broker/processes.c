@@ -5,7 +5,7 @@
 int64_t check_in_run(int process)
 {
     int64_t supervisor = SYS0(getpid), ancestor = -1;
-    for (int attempt = 0; attempt < ATTEMPTS && ancestor <= 0; attempt++) {
+    RETRY_WHILE (ancestor <= 0) {
         if ((ancestor = status_number(process, "PPid:\t")) < 0)
             return ancestor;
         while (ancestor > 1 && ancestor != supervisor)

@@ -44,7 +44,7 @@ static int64_t control_object(enum object_kind kind, int64_t id, int command, vo
 static int64_t id_by_key(const struct object *object)
 {
     int64_t id = -1;
-    for (int attempt = 0; attempt < ATTEMPTS && id < 0 && id != -ENOENT; attempt++)
+    RETRY_WHILE (id < 0 && id != -ENOENT)
         id = get_object(object->kind, object->real_key, 0, 0);
     return id;
 }
@@ -77,7 +77,7 @@ static int64_t make_object(enum object_kind kind, int key, uint64_t size, uint64
         return -ENOSPC;
     system_v.owner = SYS0(geteuid);
     int64_t id = -EEXIST;
-    for (int attempt = 0; attempt < ATTEMPTS && id == -EEXIST; attempt++) {
+    RETRY_WHILE (id == -EEXIST) {
         int random = 0;
         os_random(&random, sizeof random);
         *object = (struct object){kind, key, random | 1, -1};

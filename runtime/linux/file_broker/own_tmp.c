@@ -54,7 +54,7 @@ static uint32_t *find_tmp_slot(const char *path)
 static bool examine_tmp_entry(const char *path, struct statx *status)
 {
     int64_t result = -1;
-    for (int attempt = 0; attempt < ATTEMPTS && result < 0 && result != -ENOENT; attempt++)
+    RETRY_WHILE (result < 0 && result != -ENOENT)
         result = SYS(statx, AT_FDCWD, path, AT_SYMLINK_NOFOLLOW,
                      STATX_TYPE | STATX_INO | STATX_BTIME, status);
     return result == 0;

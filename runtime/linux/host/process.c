@@ -31,7 +31,7 @@ void os_random(void *bytes, size_t length)
 bool has_child(int kind, int id)
 {
     int64_t result = -1;
-    for (int attempt = 0; attempt < ATTEMPTS && result < 0 && result != -ECHILD; attempt++)
+    RETRY_WHILE (result < 0 && result != -ECHILD)
         result = SYS(waitid, kind, id, NULL, WEXITED | WNOHANG | WNOWAIT | WAIT_ANY_KIND, NULL);
     return kind == P_ALL ? result != -ECHILD : result == 0;
 }

@@ -32,9 +32,8 @@ static void enter_relay(void)
 static void end_relay_process(void)
 {
     SYS(kill, keeper.process, SIGKILL);
-    for (int attempt = 0;
-         attempt < ATTEMPTS && SYS(wait4, keeper.process, NULL, WAIT_ANY_KIND, NULL) < 0;)
-        attempt++;
+    RETRY_WHILE (SYS(wait4, keeper.process, NULL, WAIT_ANY_KIND, NULL) < 0)
+        continue;
 }
 
 /* With no signal at its end, nothing else reaps it, so its id stays its own. If it cannot be

@@ -19,7 +19,7 @@ static int64_t seize_child(int child)
         result = seize_thread(child);
     }
     int64_t protection = -1;
-    for (int attempt = 0; attempt < ATTEMPTS && protection < 0; attempt++)
+    RETRY_WHILE (protection < 0)
         protection = protect_launcher();
     kill_unless(protection == 0, child);
     return result;

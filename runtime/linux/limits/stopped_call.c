@@ -4,7 +4,7 @@
 int64_t trace_thread(int request, int thread, int64_t address, int64_t data)
 {
     int64_t result = -1;
-    for (int attempt = 0; attempt < ATTEMPTS && result < 0 && result != -ESRCH; attempt++)
+    RETRY_WHILE (result < 0 && result != -ESRCH)
         result = SYS(ptrace, request, thread, address, data);
     return result;
 }

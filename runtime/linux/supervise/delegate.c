@@ -48,8 +48,8 @@ static void run_errand(void)
 
 void ring_guardian(void)
 {
-    for (int attempt = 0; attempt < ATTEMPTS && SYS(write, delegate.bell[1], "", 1) < 0;)
-        attempt++;
+    RETRY_WHILE (SYS(write, delegate.bell[1], "", 1) < 0)
+        continue;
 }
 
 /* A front that is stopped or dead does not answer, but then the run is stopped or ending too. */

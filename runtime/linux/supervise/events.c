@@ -74,6 +74,6 @@ bool await_change(uint32_t *word, uint32_t value, int64_t deadline)
 
 void wake_waiters(uint32_t *word)
 {
-    for (int attempt = 0; attempt < ATTEMPTS && SYS(futex, word, FUTEX_WAKE, INT32_MAX) < 0;)
-        attempt++;
+    RETRY_WHILE (SYS(futex, word, FUTEX_WAKE, INT32_MAX) < 0)
+        continue;
 }

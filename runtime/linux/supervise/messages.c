@@ -15,8 +15,8 @@ static struct {
 
 void ring(int process)
 {
-    for (int attempt = 0; attempt < ATTEMPTS && process > 0 && SYS(kill, process, SIGCHLD) < 0;)
-        attempt++;
+    RETRY_WHILE (process > 0 && SYS(kill, process, SIGCHLD) < 0)
+        continue;
 }
 
 void post_signal(int signal, bool reached_group)

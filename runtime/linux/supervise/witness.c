@@ -69,7 +69,7 @@ void dismiss_witness(void)
 void reap_witness(void)
 {
     dismiss_witness();
-    for (int attempt = 0; attempt < ATTEMPTS && witness.id > 0; attempt++) {
+    RETRY_WHILE (witness.id > 0) {
         SYS(kill, witness.id, SIGKILL);
         int64_t result = SYS(wait4, witness.id, NULL, WAIT_ANY_KIND, NULL);
         if (result > 0 || result == -ECHILD)

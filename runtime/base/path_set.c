@@ -80,3 +80,9 @@ const struct path_member *innermost_over(const struct path_set *set, const char 
         found = member;
     return found;
 }
+
+const struct path_member *member_at(const struct path_set *set, const char *path)
+{
+    const struct path_member *member = innermost_over(set, path);
+    return member && path_within(member->path, path) ? member : NULL;
+}

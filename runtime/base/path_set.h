@@ -35,4 +35,7 @@ const struct path_member *next_over(struct path_walk *walk);
 const struct path_member *outermost_over(const struct path_set *set, const char *path);
 const struct path_member *innermost_over(const struct path_set *set, const char *path);
 
+/* Returns the member that is this very path, or null. */
+const struct path_member *member_at(const struct path_set *set, const char *path);
+
 #endif

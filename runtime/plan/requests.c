@@ -1,12 +1,6 @@
 /* Files that are granted because the caller names them. */
 #include "runtime/plan/resolving.h"
 
-static const struct path_member *member_at(const struct path_set *set, const char *path)
-{
-    const struct path_member *member = innermost_over(set, path);
-    return member && strlen(member->path) == strlen(path) ? member : NULL;
-}
-
 /* The carve-outs that hold by name. The map applies them only where it allows writing, and a
  * {write} file is not in it yet. */
 struct kept_names {

@@ -5,12 +5,6 @@ const char *shown_path(struct arena *arena, const char *path)
     return shown_word(arena, pseudo_path_text(arena, path));
 }
 
-const struct path_member *member_at(const struct path_set *set, const char *path)
-{
-    const struct path_member *member = innermost_over(set, path);
-    return member && path_within(member->path, path) ? member : NULL;
-}
-
 /* A pseudo path in two parts. `names` is empty or starts with a slash. */
 struct split_path {
     struct str start, names;

@@ -9,9 +9,6 @@
 /* Returns a pseudo path as one word that is safe on a terminal. */
 const char *shown_path(struct arena *arena, const char *path);
 
-/* Returns the member that is this very path, or null. */
-const struct path_member *member_at(const struct path_set *set, const char *path);
-
 /* Whether on some host `path` is `lower` or lies above it, although no link is on the way: `.` may
  * cover `/srv/a`, and `a` may too, but `b` may not. Letter case is ignored, as some hosts do. */
 bool may_cover(const char *path, const char *lower);

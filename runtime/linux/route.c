@@ -41,9 +41,7 @@ static bool can_have_listener(const struct plan *plan, bool is_filtered)
 {
     if (!is_filtered && (plan->host.facilities & HAS_LANDLOCK || has_new_mount_calls()))
         return true;
-    int64_t helper = must(start_helper(CLONE_VFORK, try_listener), "start a process");
-    RETRY_WHILE (SYS(wait4, helper, NULL, WAIT_ANY_KIND, NULL) < 0)
-        continue;
+    reap_child(must(start_helper(CLONE_VFORK, try_listener), "start a process"));
     return has_listener;
 }
 

@@ -64,6 +64,9 @@ void raise_by_default(int signal);
 /* Whether this process may have any child (P_ALL), or surely has this one (P_PID). */
 bool has_child(int kind, int id);
 
+/* Waits for the end of a child of any kind. */
+void reap_child(int64_t child);
+
 /* Whether /proc shows this process's own PID namespace. */
 bool proc_is_usable(void);
 

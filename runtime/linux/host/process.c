@@ -36,6 +36,12 @@ bool has_child(int kind, int id)
     return kind == P_ALL ? result != -ECHILD : result == 0;
 }
 
+void reap_child(int64_t child)
+{
+    RETRY_WHILE (SYS(wait4, child, NULL, WAIT_ANY_KIND, NULL) < 0)
+        continue;
+}
+
 bool proc_is_usable(void)
 {
     char digits[16] = "";

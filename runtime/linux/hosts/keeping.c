@@ -32,8 +32,7 @@ static void enter_relay(void)
 static void end_relay_process(void)
 {
     SYS(kill, keeper.process, SIGKILL);
-    RETRY_WHILE (SYS(wait4, keeper.process, NULL, WAIT_ANY_KIND, NULL) < 0)
-        continue;
+    reap_child(keeper.process);
 }
 
 /* With no signal at its end, nothing else reaps it, so its id stays its own. If it cannot be

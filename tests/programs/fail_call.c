@@ -56,9 +56,9 @@ static long trace(int request, pid_t id, long address, long data)
 
 static struct task *task_with(pid_t id)
 {
-    FOR_EACH_TASK(task)
-    if (task->id == id && !task->is_gone)
-        return task;
+    FOR_EACH_TASK (task)
+        if (task->id == id && !task->is_gone)
+            return task;
     if (task_count == MOST_TASKS)
         abort();
     tasks[task_count].id = id;
@@ -193,32 +193,32 @@ static void handle_stop(struct task *task, int status)
 /* The child of a parent that was killed before it could tell of it is never named. */
 static void release_nameless(void)
 {
-    FOR_EACH_TASK(task)
-    if (!*task->name && !task->is_gone && task->has_stopped) {
-        strcpy(task->name, "?");
-        resume(task, 0);
-    }
+    FOR_EACH_TASK (task)
+        if (!*task->name && !task->is_gone && task->has_stopped) {
+            strcpy(task->name, "?");
+            resume(task, 0);
+        }
 }
 
 /* Until this tracer has seen a task's end, the id is still the task's. */
 static bool kill_victim(void)
 {
-    FOR_EACH_TASK(task)
-    if (strcmp(task->name, harm.victim) == 0 && !task->is_gone) {
-        dprintf(1, "harmed %s, one of %d\n", read_proc(task->id, "comm"), task_count);
-        if (harm.delay_us)
-            usleep((useconds_t)harm.delay_us);
-        return kill(task->id, SIGKILL) == 0;
-    }
+    FOR_EACH_TASK (task)
+        if (strcmp(task->name, harm.victim) == 0 && !task->is_gone) {
+            dprintf(1, "harmed %s, one of %d\n", read_proc(task->id, "comm"), task_count);
+            if (harm.delay_us)
+                usleep((useconds_t)harm.delay_us);
+            return kill(task->id, SIGKILL) == 0;
+        }
     return false;
 }
 
 /* An orphan may be traced, and yet to stop for the first time. */
 static bool any_task_remains(void)
 {
-    FOR_EACH_TASK(task)
-    if (!task->is_gone)
-        return true;
+    FOR_EACH_TASK (task)
+        if (!task->is_gone)
+            return true;
     char children[256], *rest = children, mark[32];
     (void)snprintf(children, sizeof children, "%.255s", read_proc(getpid(), "children"));
     (void)snprintf(mark, sizeof mark, "TracerPid:\t%d\n", getpid());
@@ -241,8 +241,8 @@ static int follow_tasks(void)
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = note_hang}, NULL);
     alarm(HANG_SECONDS);
     for (pid_t id; !has_hung && any_task_remains() && (id = waitpid(-1, &status, __WALL)) > 0;) {
-        FOR_EACH_TASK(task)
-        task->is_gone |= task->id == id && !WIFSTOPPED(status);
+        FOR_EACH_TASK (task)
+            task->is_gone |= task->id == id && !WIFSTOPPED(status);
         if (WIFSTOPPED(status))
             handle_stop(task_with(id), status);
         else if (id == tasks->id)
@@ -272,17 +272,16 @@ static void end_children(void)
 
 static void report_tasks(void)
 {
-    FOR_EACH_TASK(task)
-    {
+    FOR_EACH_TASK (task) {
         if (!harm.task)
             dprintf(1, "task %s %s %ld\n", task->name, task->is_thread ? "thread" : "process",
                     task->calls);
         if (!task->is_gone)
             dprintf(1, "hung %s in %s\n", task->name, read_proc(task->id, "syscall"));
     }
-    FOR_EACH_TASK(task)
-    if (!task->is_gone)
-        kill(task->id, SIGKILL);
+    FOR_EACH_TASK (task)
+        if (!task->is_gone)
+            kill(task->id, SIGKILL);
 }
 
 /* Returns the command, or null. */
